@@ -8,7 +8,7 @@ CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
 
-.PHONY: build demo test test-variants lint generate bench bench-layouts bench-classes scenes gdal clean bench-products bench-family fuzz
+.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-classes scenes gdal clean bench-products bench-family fuzz
 .PHONY: bench-batch check-slurm check-kubernetes
 
 build: gdal
@@ -70,15 +70,18 @@ scenes: gdal $(PEER)
 	go build -o build/tools/makescene ./internal/synthetic/makescene
 	$(PEER) bench/scenes.py build/tools/makescene build/scenes
 
-bench: build scenes
+bench: bench-race bench-survey
+
+bench-race: build scenes
 	$(PEER) bench/race.py bin/pcraster build/scenes
 
 bench-report: build scenes
 	$(PEER) bench/report.py bin/pcraster build/scenes
 
-# Also needs GDAL's programs. CASES chooses among those of bench/layouts.py.
-bench-layouts: build scenes
-	$(PEER) bench/layouts.py bin/pcraster build/scenes $(CASES)
+# Also needs GDAL's programs, and 7 GB more of disk. ROWS chooses some by pattern, as in ROWS='to-*'.
+bench-survey: build scenes
+	go build -o build/tools/api ./bench/api
+	set -f; $(PEER) bench/survey.py bin/pcraster build/tools/api build/scenes build/cases $(ROWS)
 
 # Needs 10 GB of disk.
 bench-batch: build $(PEER)
@@ -100,7 +103,7 @@ bench-classes: build scenes
 	build/tools/makescene build/scenes/landscape.tif
 	/usr/bin/python3 bench/classes.py quality bin/pcraster 12 $(SCENE)
 	bin/pcraster --quiet --overwrite --components 3 build/scenes/multi-raw.tif build/scenes/components.tif
-	/usr/bin/python3 bench/classes.py speed bin/pcraster build/scenes/components.tif
+	/usr/bin/python3 bench/classes.py speed bin/pcraster build/scenes/components.tif $(PEER)
 
 include install.mk
 
@@ -127,4 +130,4 @@ $(LINTER):
 	GOBIN="$(CURDIR)/build/tools" go install $(LINTER_MODULE)
 
 $(PEER):
-	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy rasterio threadpoolctl
+	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy rasterio threadpoolctl scikit-learn libgdal-jp2openjpeg libgdal-netcdf

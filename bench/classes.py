@@ -1,7 +1,7 @@
 """Compare ISO clustering with GRASS and scikit-learn, in quality and in speed.
 
 usage: classes.py quality PCRASTER CLASSES IN [IN...]
-       classes.py speed PCRASTER COMPONENTS.tif
+       classes.py speed PCRASTER COMPONENTS.tif PEER_PYTHON
 
 Needs Debian's grass-core, python3-sklearn and python3-gdal. It exits 1 where a target is missed.
 """
@@ -81,13 +81,13 @@ def quality(program: str, classes: int, inputs: list[str], folder: Path) -> bool
     return to_kmeans <= MOST_ABOVE_KMEANS and to_grass < 1 and agreement >= LEAST_AGREEMENT
 
 
-def speed(program: str, components: Path) -> bool:
+def speed(program: str, components: Path, python: str) -> bool:
     def ours(out: Path) -> list[str | Path]:
         return [program, "cluster", "--classes", str(SPEED_CLASSES), components, out]
 
     measure(ours)  # warms the page cache
     met = [
-        race("scikit-learn", ours, lambda out: [sys.executable, PEER, str(SPEED_CLASSES), components, out], SPEED_TARGET),
+        race("scikit-learn", ours, lambda out: [python, PEER, str(SPEED_CLASSES), components, out], SPEED_TARGET),
         race("GRASS", ours, lambda out: grass_script(components, out.parent, SPEED_CLASSES), SPEED_TARGET),
     ]
     return all(met)
@@ -95,6 +95,6 @@ def speed(program: str, components: Path) -> bool:
 
 if __name__ == "__main__":
     if sys.argv[1] == "speed":
-        sys.exit(not speed(sys.argv[2], Path(sys.argv[3]).resolve()))
+        sys.exit(not speed(sys.argv[2], Path(sys.argv[3]).resolve(), sys.argv[4]))
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit(not quality(sys.argv[2], int(sys.argv[3]), sys.argv[4:], Path(scratch)))

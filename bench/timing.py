@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-RUNS = 6
+RUNS = int(os.environ.get("RUNS", 6))
 MAX_MIB = 256
 # These are set on some machines for old OpenBLAS builds, and slow a current NumPy.
 ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
@@ -22,29 +22,42 @@ class Cost(NamedTuple):
     mib: float
 
 
-def measure(command: Command) -> Cost:
-    """Run once, writing into an empty folder."""
+class Row(NamedTuple):
+    """The best times and the greatest memory of two sides. Other work on a machine adds time and never takes it away."""
+
+    name: str
+    ours: Cost
+    theirs: Cost
+
+    def ratio(self) -> float:
+        return self.theirs.seconds / self.ours.seconds
+
+    def __str__(self) -> str:
+        ours, theirs = (f"{side.seconds:.3g} s and {side.mib:.0f} MiB" for side in (self.ours, self.theirs))
+        return f"{self.name}: {ours} against {theirs} = {self.ratio():.2f}x"
+
+
+def measure(command: Command, own_clock: bool = False) -> Cost:
+    """Run once, writing into an empty folder. With own_clock, the seconds are those that the command prints."""
     with tempfile.TemporaryDirectory() as scratch:
         arguments = command(Path(scratch, "out.tif"))
         start = time.perf_counter()
-        process = subprocess.Popen(arguments, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(arguments, env=ENVIRONMENT, stdout=subprocess.PIPE if own_clock else subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
         if status:
             sys.exit(f"failed: {' '.join(map(str, arguments))}")
-        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        return Cost(float(process.stdout.read()) if process.stdout else seconds, usage.ru_maxrss / 1024)
+
+
+def compare(name: str, ours: Command, peer: Command, runs: int = RUNS, own_clock: bool = False) -> Row:
+    """Run both in turn."""
+    pairs = [(measure(ours, own_clock), measure(peer, own_clock)) for _ in range(runs)]
+    return Row(name, *(Cost(min(c.seconds for c in side), max(c.mib for c in side)) for side in zip(*pairs)))
 
 
 def race(name: str, ours: Command, peer: Command, target: float) -> bool:
-    """Run both in turn, print the result, and report whether the targets are met.
-
-    Other work on a machine adds time and never takes it away, so the best runs are compared.
-    """
-    pairs = [(measure(ours), measure(peer)) for _ in range(RUNS)]
-    best, theirs = (Cost(min(c.seconds for c in side), max(c.mib for c in side)) for side in zip(*pairs))
-    ratio = theirs.seconds / best.seconds
-    print(
-        f"{name}: {best.seconds:.2f} s and {best.mib:.0f} MiB against {theirs.seconds:.2f} s and {theirs.mib:.0f} MiB"
-        f" = {ratio:.2f}x (target {target}x in {MAX_MIB} MiB)",
-        flush=True,
-    )
-    return ratio >= target and best.mib <= MAX_MIB
+    """Compare both, print the result, and report whether the targets are met."""
+    row = compare(name, ours, peer)
+    print(f"{row} (target {target}x in {MAX_MIB} MiB)", flush=True)
+    return row.ratio() >= target and row.ours.mib <= MAX_MIB
