@@ -140,7 +140,7 @@ func TestReportsKeepToTheRulesForFiles(t *testing.T) {
 
 func TestOverviews(t *testing.T) {
 	in := save(t, land(520, 64))
-	for name, format := range map[string]output.Format{"a.tif": {}, "b.tif": {Options: []string{"COMPRESS=DEFLATE"}}, "c.img": {}, "d.bsq": {}} {
+	for name, format := range map[string]output.Format{"a.tif": {}, "b.tif": {Options: []string{"COMPRESS=DEFLATE"}}, "c.img": {}, "d.bsq": {}, "e.tif": {Driver: "COG"}} {
 		format.Overviews = true
 		result := rotate(t, pipeline.RotateJob{
 			Rotation: pipeline.Rotation{Keep: transform.First(2)}, Clustering: pipeline.Clustering{Classes: 3, Iterations: 2}, Sampling: pipeline.Sampling{Size: 500},

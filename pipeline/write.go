@@ -44,9 +44,6 @@ func (out Output) beside(name string) Output {
 	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
 }
 
-// overviewBands is the most bands whose overviews GDAL builds within the default memory.
-const overviewBands = 48
-
 // claimRaster checks the output's name and format, and sets disk space aside for it.
 func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, mostBands int) (*output.Raster, error) {
 	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
@@ -70,9 +67,6 @@ func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, m
 		bytes += bytes / 3
 	}
 	r.engine.Reserve += bytes
-	if target.BuildsOverviews() && mostBands > overviewBands && r.settings.Warn != nil {
-		r.settings.Warn("GDAL may need more than --memory for the overviews of so many bands; leave out --overviews, or give a COG --co OVERVIEWS=NONE")
-	}
 	return target, nil
 }
 

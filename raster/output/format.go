@@ -1,14 +1,9 @@
 package output
 
 import (
-	"bytes"
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,34 +91,31 @@ func (f Format) Extension() (string, error) {
 
 func (f format) is(driver string) bool { return f.driver.Description() == driver }
 
+func (f format) option(key string) string { return gdal.Metadata(f.options).Get(key) }
+
 // isNative reports whether the file that a scan writes is already the output.
 func (f format) isNative() bool { return f.is("GTiff") && len(f.options) == 0 }
 
 func (f format) withDefaults(defaults ...string) format {
 	for _, option := range defaults {
-		if key, _, _ := strings.Cut(option, "="); gdal.Metadata(f.options).Get(key) == "" && f.driver.HasOption(key) {
+		if key, _, _ := strings.Cut(option, "="); f.option(key) == "" && f.driver.HasOption(key) {
 			f.options = append(slices.Clip(f.options), option)
 		}
 	}
 	return f
 }
 
-// convert copies a finished draft into this format.
-func (f format) convert(ctx context.Context, to, draft string, spec Spec, threads int, progress func(permille int)) error {
-	source, err := gdal.Open(draft, writeConfig)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }() // nothing is written to it
+// tunedFor fills in the options that the user left out.
+func (f format) tunedFor(spec Spec, threads int) format {
 	f = f.withDefaults("BIGTIFF=IF_SAFER", "NUM_THREADS="+strconv.Itoa(threads))
 	if f.is("GTiff") {
 		f = f.withDefaults("TILED=YES")
-		if !strings.EqualFold(gdal.Metadata(f.options).Get("COMPRESS"), "JPEG") && spec.photometric() != "RGB" {
+		if !strings.EqualFold(f.option("COMPRESS"), "JPEG") && spec.photometric() != "RGB" {
 			f = f.withDefaults("INTERLEAVE=BAND")
 		}
 	}
 	// A block that holds all bands is kept several times over by each compressing thread.
-	side, allBands := 512, !strings.EqualFold(gdal.Metadata(f.options).Get("INTERLEAVE"), "BAND")
+	side, allBands := 512, !strings.EqualFold(f.option("INTERLEAVE"), "BAND")
 	for allBands && side > 16 && side*side*len(spec.Bands)*spec.Type.Size() > 4<<20 {
 		side /= 2
 	}
@@ -132,88 +124,25 @@ func (f format) convert(ctx context.Context, to, draft string, spec Spec, thread
 	} else if f.is("GTiff") && side < 256 {
 		f = f.withDefaults("BLOCKXSIZE="+strconv.Itoa(side), "BLOCKYSIZE="+strconv.Itoa(side))
 	}
-	if spec.Grid.Pixels()*int64(len(spec.Bands)*spec.Type.Size()) > conversionCache/8 { // else it costs more than converting
-		debug.FreeOSMemory() // the scans' buffers
-		gdal.ReturnFreedMemory()
+	if spec.Type.IsFloat() {
+		f = f.tunedForFloats()
 	}
-	gdal.SetCacheSize(conversionCache)
-	made, err := f.driver.Copy(ctx, to, source, f.options, progress)
-	if err != nil {
-		return err
-	}
-	if f.is("ENVI") {
-		err = completeENVI(made, spec)
-	}
-	if err = cmp.Or(err, made.Close()); err == nil && f.is("ENVI") {
-		err = removeFolderFromHeader(filepath.Dir(to))
-	}
-	if err != nil {
-		return err
-	}
-	return f.verify(to, spec)
+	return f
 }
 
-const conversionCache = 32 << 20
-
-// verify catches drivers that warn and then write something else.
-func (f format) verify(name string, spec Spec) error {
-	made, err := gdal.Open(name, writeConfig)
-	if err != nil {
-		return err
+// tunedForFloats suits compression to scores, whose last digits are noise:
+// LZW makes them larger, and more effort than the least saves about 1%.
+func (f format) tunedForFloats() format {
+	if f.is("COG") && f.option("COMPRESS") == "" {
+		f = f.withDefaults("COMPRESS=DEFLATE", "PREDICTOR=YES")
 	}
-	defer func() { _ = made.Close() }() // nothing is written to it
-	if made.BandCount() < len(spec.Bands) {
-		return fmt.Errorf("%s cannot hold %d bands", f.driver.Description(), len(spec.Bands))
+	switch codec := strings.ToUpper(f.option("COMPRESS")); {
+	case f.is("COG") && (codec == "DEFLATE" || codec == "ZSTD"):
+		return f.withDefaults("LEVEL=1")
+	case f.is("GTiff") && codec == "DEFLATE":
+		return f.withDefaults("ZLEVEL=1")
+	case f.is("GTiff") && codec == "ZSTD":
+		return f.withDefaults("ZSTD_LEVEL=1")
 	}
-	if t, _ := made.Band(1).Type(); t.Union(spec.Type) != t {
-		return fmt.Errorf("%s cannot hold %v values; choose another --type or --format", f.driver.Description(), spec.Type)
-	}
-	if spec.NoData.Set && made.Band(1).Properties().NoData == nil {
-		return errors.New(f.driver.Description() + " cannot declare a nodata value; choose another --format")
-	}
-	return nil
-}
-
-// completeENVI puts in the header what ENVI itself looks for, and GDAL keeps only in the .aux.xml.
-func completeENVI(made *gdal.Dataset, spec Spec) error {
-	var centres, widths, good, items []string
-	for _, b := range spec.Bands {
-		if b.Wavelength.Set {
-			b.WavelengthUnit = spec.Bands[0].WavelengthUnit
-			centres = append(centres, b.InFileUnit(b.Wavelength.Value))
-		}
-		if b.FWHM.Set {
-			widths = append(widths, b.InFileUnit(b.FWHM.Value))
-		}
-		good = append(good, b.goodFlag())
-	}
-	list := func(key string, values []string, wanted bool) {
-		if wanted && len(values) == len(spec.Bands) {
-			items = append(items, key+"={"+strings.Join(values, ", ")+"}")
-		}
-	}
-	list("wavelength", centres, true)
-	list("fwhm", widths, true)
-	list("bbl", good, slices.Contains(good, "0"))
-	if unit := spec.Bands[0].WavelengthUnit; unit != "" {
-		items = append(items, "wavelength_units="+enviText.Replace(unit))
-	}
-	return made.AddMetadata("ENVI", items...)
-}
-
-// enviText replaces what would end an item of a header's list, which has no escapes.
-var enviText = strings.NewReplacer(",", ";", "{", "(", "}", ")", "\n", " ", "\r", " ")
-
-// removeFolderFromHeader takes our private folder out of the description that GDAL gives an ENVI file.
-func removeFolderFromHeader(folder string) error {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		if name := filepath.Join(folder, entry.Name()); err == nil && filepath.Ext(name) == ".hdr" {
-			var text []byte
-			if text, err = os.ReadFile(name); err == nil {
-				err = os.WriteFile(name, bytes.ReplaceAll(text, []byte(folder+"/"), nil), 0o666)
-			}
-		}
-	}
-	return err
+	return f
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
@@ -105,11 +104,6 @@ func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err
 
 // NeedsDraft reports whether the raster is first written uncompressed and then converted.
 func (r *Raster) NeedsDraft() bool { return !r.format.isNative() }
-
-// BuildsOverviews reports whether converting the raster also makes overviews.
-func (r *Raster) BuildsOverviews() bool {
-	return r.format.overviews && r.NeedsDraft() || r.format.is("COG") && !strings.EqualFold(gdal.Metadata(r.format.options).Get("OVERVIEWS"), "NONE")
-}
 
 // Create starts the raster, for a scan with windows of that size. Every format
 // begins as a GeoTIFF whose blocks fit those windows, so that workers fill whole

@@ -150,13 +150,15 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 			}
 		}
 	}
-	if w.raster.format.isNative() {
+	f := w.raster.format
+	err = buildOverviews(ctx, gdal.Edit, t.draft(), w.spec, f.draftOverviews(w.spec), progress("Overviews"))
+	if err == nil && f.isNative() {
 		err = t.promoteDraft()
-	} else {
-		err = cmp.Or(w.raster.format.convert(ctx, t.path(), t.draft(), w.spec, engine.Workers(), progress("Converting")), os.Remove(t.draft()))
+	} else if err == nil {
+		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Workers(), progress("Converting")), os.Remove(t.draft()))
 	}
 	if err == nil {
-		err = cmp.Or(w.raster.format.addOverviews(ctx, t.path(), w.spec, progress("Overviews")), t.writeStyle(w.spec))
+		err = cmp.Or(f.addOverviews(ctx, t.path(), w.spec, progress("Overviews")), t.writeStyle(w.spec))
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
