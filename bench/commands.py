@@ -17,7 +17,7 @@ JOBS: dict[str, str] = {
     "rotate": "--components 3 IN/scene.tif OUT/out.tif",
     "info": "info IN/scene.tif",
     "fit": "fit IN/scene.tif OUT/out.json",
-    "apply": "apply --stats IN/components.stats.json IN/scene.tif OUT/out.tif",
+    "apply": "apply --components 3 --stats IN/components.stats.json IN/scene.tif OUT/out.tif",
     "inverse": "inverse IN/components.tif OUT/out.tif",
     "merge": "merge IN/part-*.json OUT/out.json",
     "report": "report IN/part-0.json OUT/out.txt",

@@ -65,10 +65,10 @@ CASES: dict[str, Case] = {
     "files-200": Case(HYPER, components=10, files=200),
     "wide": Case("multi-raw.tif -srcwin 0 3000 7680 100 -outsize 200000 100"),
     "chip": Case("multi-raw.tif -srcwin 3000 3000 256 256"),
-    "to-deflate": Case(MULTI, flags="--co COMPRESS=DEFLATE --co PREDICTOR=3"),
+    "to-deflate": Case(MULTI, flags="--co COMPRESS=DEFLATE --co PREDICTOR=3 --co ZLEVEL=1"),
     "to-lzw": Case(MULTI, flags="--co COMPRESS=LZW"),
     "to-zstd": Case(MULTI, flags="--co COMPRESS=ZSTD --co ZSTD_LEVEL=1"),
-    "to-cog": Case(MULTI, flags="--format COG"),
+    "to-cog": Case(MULTI, flags="--format COG --co COMPRESS=DEFLATE --co PREDICTOR=YES --co LEVEL=1 --co OVERVIEW_RESAMPLING=AVERAGE"),
     "to-envi": Case(MULTI, flags="--format ENVI"),
 }
 

@@ -3,7 +3,6 @@ package raster
 import (
 	"fmt"
 	"runtime"
-	"strings"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/system"
@@ -13,11 +12,13 @@ const (
 	mebibyte = 1 << 20
 	// processBytes is what the program takes before it reads a pixel, GDAL's
 	// libraries above all, with room for garbage awaiting collection.
-	processBytes  = 80 * mebibyte
-	decoderBytes  = 192 << 10
-	minCache      = 4 * mebibyte
-	jpeg2000Bytes = 20 * mebibyte // the working copies of a tile that is being decoded
-	warperBytes   = 8 * mebibyte
+	processBytes    = 80 * mebibyte
+	decoderBytes    = 192 << 10
+	minCache        = 4 * mebibyte
+	jpeg2000Bytes   = 20 * mebibyte // the working copies of a tile that is being decoded
+	netCDFBytes     = 1200 << 10    // an open netCDF-4 file, before any pixel is read
+	chunkCacheBytes = 16 * mebibyte // what the netCDF library keeps of each open variable
+	warperBytes     = 8 * mebibyte
 )
 
 // DefaultMemory is the budget for so many threads: 256 MiB, and 64 MiB for each beyond two.
@@ -49,41 +50,57 @@ type budgetPlan struct {
 	decoders int   // readers at work while staging
 }
 
+// handleBytes is what an open source keeps: a block as it is stored and as it is decoded, and a decoder.
+func (r *read) handleBytes() int64 {
+	bytes := 2*int64(r.blockBytes()) + decoderBytes
+	if r.source.cachesChunks() {
+		bytes += chunkCacheBytes
+	}
+	return bytes
+}
+
 // planBudget shares the budget between GDAL's cache, the workers and the store.
 // The store gets what the heaviest scan to come is expected to leave.
 func (e *Engine) planBudget(s *Stack) {
 	l, n := s.layout, int64(len(s.selection.Bands))
 	windowBytes := int64(bufferBytes(s.pixelBytes(), l.window))
-	var decoding, cache, codec int64
+	var decoding, largest, cache, codec int64
 	for _, r := range s.reads {
 		if r.isFlat() || r.source == nil {
 			continue
 		}
-		// A handle keeps a block as it is stored and as it is decoded, and a decoder.
-		held, cached := 2*int64(r.blockBytes())+decoderBytes, int64(r.storedBlock.X*r.storedBlock.Y*r.typ.Size())
+		held, cached := r.handleBytes(), int64(r.storedBlock.X*r.storedBlock.Y*r.typ.Size())
 		// Other formats may decode all bands of a block at once, and count on the cache to keep them.
 		if r.source.driver != "GTiff" {
 			cached += 2 * int64(l.window.X*l.window.Y*r.pixelBytes())
 		}
-		if strings.HasPrefix(r.source.driver, "JP2") {
+		if r.source.isJPEG2000() {
 			codec = jpeg2000Bytes
 		}
 		if r.warped {
 			_, bytes := l.warpStrip(r)
 			held, cached = held+warperBytes, max(cached, int64(bytes))
 		}
-		if cache = max(cache, cached); l.staged { // one file at a time
+		if cache, largest = max(cache, cached), max(largest, int64(r.blockBytes())); l.staged { // one file at a time
 			decoding = max(decoding, held)
 		} else {
 			decoding += held
 		}
 	}
+	var opened int64
+	for _, source := range s.inputs.sources {
+		if source.cachesChunks() {
+			opened += netCDFBytes
+		}
+	}
 	p := &budgetPlan{reader: windowBytes + 8*n*int64(l.chunk) + cache}
 	// Matrices: the sums, the covariance, two decompositions and the file's text.
-	available := e.Budget() - processBytes - minCache - e.Held - 120*n*n
+	available := e.Budget() - processBytes - minCache - opened - e.Held - 120*n*n
 	p.decoders = int(max(1, min(int64(e.Workers()), available/(p.reader+decoding))))
+	var unstored int64 // what the store must leave to decoders
 	if l.staged {
-		available -= decoding * int64(p.decoders-1) // one block is outside the promise
+		available -= decoding * int64(p.decoders-1)
+		unstored = decoding - largest // one decoded block is outside the promise
 	} else {
 		p.reader += decoding
 	}
@@ -95,7 +112,7 @@ func (e *Engine) planBudget(s *Stack) {
 	}
 	gdal.SetCacheSize(int(minCache + cache*int64(max(workers, p.decoders))))
 	if s.budget = p; l.staged || e.keeps(s) {
-		s.store.provide(max(0, available-p.working-codec*int64(workers)), e.Scratch, e.Reserve)
+		s.store.provide(max(0, available-p.working-unstored-codec*int64(workers)), e.Scratch, e.Reserve)
 	}
 }
 

@@ -48,10 +48,6 @@ func openFlatTIFF(name string, dataset *gdal.Dataset) *flatFile {
 		structure.Get("COMPRESSION") != "" || structure.Get("SOURCE_COLOR_SPACE") != "" {
 		return nil
 	}
-	// GDAL shows one tall strip of bytes as rows, and then cannot say where they are.
-	if _, stored := first.BlockPlace(image.Point{}); first.BlockSize().Y == 1 && stored >= 2000*int64(dataset.Size().X) && t.Size() == 1 && orderOf(dataset) == byBand {
-		return nil
-	}
 	file, err := os.Open(name)
 	if err != nil {
 		return nil

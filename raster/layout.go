@@ -70,6 +70,7 @@ func (s *Stack) planLayout() layout {
 	if side := divisor.X; l.staged && side < block.X && side%128 == 0 && side*TileStep <= most {
 		l.window = image.Pt(side, min(l.size.Y, max(TileStep, min(2*side, preferred/side)/TileStep*TileStep)))
 	}
+	l.staged = l.staged || l.suitsOneFileAtATime(s.reads)
 	l.sliceRows = s.sliceRows(l.window)
 	return l
 }
@@ -85,6 +86,22 @@ func (l layout) wastes(r *read) bool {
 	step := r.step()
 	// Stored masks are small, and the cache holds the blocks that windows cut.
 	return r.warped || !r.isMask && repeats(l.size.X, l.window.X, step.X, r.shift.X)*repeats(l.size.Y, l.window.Y, step.Y, r.shift.Y) > 1.1
+}
+
+// suitsOneFileAtATime reports whether the sources are better staged although windows cut none of their blocks.
+func (l layout) suitsOneFileAtATime(reads []*read) bool {
+	const mostHeld, fewWindows = 64 * mebibyte, 32
+	var held int64
+	for _, r := range reads {
+		if r.isFlat() || r.source == nil {
+			continue
+		}
+		// Decoding JPEG 2000 is nearly all of a job, and a few windows do not share it evenly.
+		if held += r.handleBytes(); r.source.isJPEG2000() && l.count() <= fewWindows {
+			return true
+		}
+	}
+	return held > mostHeld && len(reads) > 1
 }
 
 // step is the least that can be read without waste: a block, or any pixel of a flat file.
@@ -134,7 +151,8 @@ func chooseWindow(grid, block image.Point, preferred, most int) image.Point {
 	if !fits(unit) {
 		unit = clip(image.Pt(roundUp(block.X, TileStep), roundUp(block.Y, TileStep)))
 	}
-	for !fits(unit) {
+	// A block that has to be cut may as well be cut to the best size.
+	for cut := !fits(unit); !fits(unit) || cut && unit.Y > TileStep && unit.X*unit.Y > preferred; {
 		if unit.Y > TileStep {
 			unit.Y = roundUp(ceilDiv(unit.Y, 2), TileStep)
 		} else {

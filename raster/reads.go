@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -53,7 +52,7 @@ func (r *read) pixelBytes() int { return r.planes() * r.typ.Size() }
 func (r *read) blockBytes() int {
 	size := r.storedBlock.X * r.storedBlock.Y * r.typ.Size()
 	if r.source != nil && r.source.interleaved && !r.isMask {
-		size *= r.source.dataset.BandCount()
+		size *= r.source.bands
 	}
 	return size
 }
@@ -93,22 +92,30 @@ func (s *Stack) membersRead() []*member {
 func (s *Stack) planReads() error {
 	var values *read
 	var hadNoData bool
+	var placed *source
+	var place placement
 	members := s.membersRead()
 	for _, m := range members {
-		source := s.sourceOf(m)
-		_, hasNoData := m.storedNoData()
-		if values == nil || values.source != source || values.typ != m.band.Type || values.warped && hasNoData != hadNoData {
-			place, err := s.frame.place(source, s.inputs.view.Resampling)
-			if err == nil && place.warped && (s.gdalBand(m).MaskKind() == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type)) {
-				err = errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
-			}
-			if err != nil {
+		source, stored := s.sourceOf(m), storedBand{s.sourceOf(m), m.band.SourceBand}
+		if source != placed {
+			var err error
+			if place, err = s.frame.place(source, s.inputs.view.Resampling); err != nil {
 				return fmt.Errorf("cannot bring %s to the grid: %w", source.label, err)
 			}
-			values, hadNoData = s.newRead(source, s.gdalBand(m), m.band.Type, place), hasNoData
 		}
+		if !place.warped { // the warper goes by the nodata that a VRT declares
+			stored = s.inputs.behind(source, stored.number)
+		}
+		_, hasNoData := m.storedNoData()
+		if source != placed || values.source != stored.source || values.typ != m.band.Type || values.warped && hasNoData != hadNoData {
+			if place.warped && (s.gdalBand(m).MaskKind() == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type)) {
+				return fmt.Errorf("cannot bring %s to the grid: GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first", source.label)
+			}
+			values, hadNoData = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place), hasNoData
+		}
+		placed = source
 		m.hasMask = s.gdalBand(m).MaskKind() != gdal.NoMask
-		if m.values = values.add(m.band.SourceBand); !values.warped {
+		if m.values = values.add(stored.number); !values.warped {
 			s.planMask(m)
 		}
 	}
@@ -156,6 +163,8 @@ func (s *Stack) newRead(source *source, band gdal.Band, t pixel.Type, place plac
 	r := &read{source: source, placement: place, typ: t, storedBlock: image.Pt(min(block.X, size.X), min(block.Y, size.Y))}
 	if r.block = r.storedBlock.Mul(place.zoom); place.warped {
 		r.block = image.Pt(1, 1) // no window can follow its blocks
+	} else if source.sequential {
+		r.block = size.Mul(place.zoom)
 	}
 	if r.interleaved = r.isFlat() && source.interleaved; r.interleaved {
 		for n := range source.dataset.BandCount() {

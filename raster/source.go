@@ -17,6 +17,7 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/redact"
+	"pcraster/raster/pixel"
 )
 
 // readConfig returns the options of all reading. Those here override whatever the user's environment says.
@@ -40,6 +41,7 @@ type source struct {
 	label   string // for people: without credentials
 	dataset *gdal.Dataset
 	driver  string
+	bands   int
 	grid    Grid
 	tags    gdal.Metadata
 	files   []string
@@ -48,6 +50,10 @@ type source struct {
 	memberBlock image.Point
 	// interleaved is true where a block holds all bands.
 	interleaved bool
+	// sequential is true where rows can only be had in order: a step back decodes the band from its start.
+	sequential bool
+	// stacked is nil until [Inputs.behind] has looked.
+	stacked map[int]storedBand
 	// flat is nil unless the pixels can be copied straight from the file. Reading them again then costs less than keeping them.
 	flat     *flatFile
 	deflated *deflatedFile // nil for most
@@ -86,13 +92,14 @@ func (s *source) open() (err error) {
 	}
 	s.driver, s.tags = s.dataset.Driver().Description(), s.dataset.Metadata("")
 	s.grid = Grid{s.dataset.Size(), s.dataset.Location(), s.tags.Get("AREA_OR_POINT")}
-	s.interleaved = orderOf(s.dataset) == byPixel
+	s.bands, s.interleaved = s.dataset.BandCount(), orderOf(s.dataset) == byPixel
 	if s.driver == "ENVI" {
 		s.header = enviHeaderOf(s.dataset)
 		s.interleaved = s.header.order == byPixel
 	}
+	s.sequential = s.driver == "GTiff" && isSplitStrip(s.dataset)
 	switch {
-	case !isLocal(s.name):
+	case !isLocal(s.name), s.sequential:
 	case s.driver == "GTiff":
 		s.flat = openFlatTIFF(s.name, s.dataset)
 	case s.driver == "ENVI":
@@ -100,6 +107,18 @@ func (s *source) open() (err error) {
 	}
 	s.deflated, s.files = s.asDeflated(), []string{s.name}
 	return cmp.Or(s.checkAxes(), s.inspectFiles(s.dataset))
+}
+
+// isSplitStrip reports whether GDAL shows a TIFF's one tall strip of bytes as rows, which have no place of their own in the file.
+func isSplitStrip(dataset *gdal.Dataset) bool {
+	const leastRows = 2001
+	first, rows := dataset.Band(1), dataset.Size().Y
+	if first.BlockSize().Y != 1 || rows < leastRows {
+		return false
+	}
+	top, _ := first.BlockPlace(image.Point{})
+	bottom, _ := first.BlockPlace(image.Pt(0, rows-1))
+	return top > 0 && bottom == 0 && (first.IsStoredAs(pixel.Uint8) || first.IsStoredAs(pixel.Int8))
 }
 
 // close has no error to report: nothing was written.
@@ -111,6 +130,10 @@ func (s *source) close() {
 		_ = s.flat.file.Close()
 	}
 }
+
+func (s *source) isJPEG2000() bool { return strings.HasPrefix(s.driver, "JP2") }
+
+func (s *source) cachesChunks() bool { return s.driver == "netCDF" }
 
 func isLocal(name string) bool {
 	_, err := os.Stat(name)

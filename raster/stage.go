@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"pcraster/internal/gdal"
 )
 
 // stage decodes into the store the sources whose blocks the windows cut, such as a hyperspectral
@@ -19,11 +21,13 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 	var plan []cells
 	total := 0
 	for _, r := range s.reads {
-		if !r.isFlat() {
-			plan = append(plan, s.layout.cellsOf(r))
-			total += plan[len(plan)-1].count()
+		for first, together := 0, r.bandsInTask(); !r.isFlat() && first < len(r.bands); first += together {
+			c := s.layout.cellsOf(r)
+			c.first, c.end = first, first+together
+			plan, total = append(plan, c), total+c.count()
 		}
 	}
+	reopen := s.closeChunkCaches()
 	var next atomic.Int64
 	progress := e.counter("Decoding", total)
 	group, ctx := errgroup.WithContext(ctx)
@@ -41,7 +45,7 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 					r.closeDatasets()
 					current = p[0].read.source
 				}
-				if err := r.stageCell(ctx, p[0].read, p[0].bounds(task).Sub(p[0].lead).Intersect(s.Grid().bounds())); err != nil {
+				if err := r.stageCell(ctx, p[0], p[0].bounds(task).Sub(p[0].lead).Intersect(s.Grid().bounds())); err != nil {
 					return err
 				}
 				progress()
@@ -50,6 +54,9 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 		})
 	}
 	err := group.Wait()
+	if err := reopen(); err != nil {
+		return err
+	}
 	if errors.Is(err, errNoRoom) {
 		return nil
 	}
@@ -59,11 +66,42 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 	return err
 }
 
+// closeChunkCaches closes the inputs' own handles of netCDF files, until the function that it returns is called.
+// That library keeps what any handle has decoded until the last is closed, which for a long series is all of it.
+func (s *Stack) closeChunkCaches() (reopen func() error) {
+	closed := map[*source]bool{}
+	for _, r := range s.reads {
+		if r.source != nil && r.source.cachesChunks() {
+			closed[r.source] = true
+			_ = r.source.dataset.Close() // nothing was written
+		}
+	}
+	return func() error {
+		for source := range closed {
+			dataset, err := gdal.Open(source.name, readConfig())
+			if err != nil {
+				return source.readError(err)
+			}
+			*source.dataset = *dataset // readers may have borrowed it
+		}
+		return nil
+	}
+}
+
 // cells cuts a read into the tasks of staging: whole blocks that cover a window.
 type cells struct {
 	read *read
 	layout
-	lead image.Point // how far the first cell starts before the grid
+	lead       image.Point // how far the first cell starts before the grid
+	first, end int         // the read's bands that a task takes
+}
+
+// bandsInTask lets workers share the bands of a GeoTIFF that stores each apart, which may be all its blocks.
+func (r *read) bandsInTask() int {
+	if r.source != nil && r.source.driver == "GTiff" && !r.source.interleaved && !r.warped {
+		return 1
+	}
+	return len(r.bands)
 }
 
 func (l layout) cellsOf(r *read) cells {
@@ -78,7 +116,7 @@ func (l layout) cellsOf(r *read) cells {
 		window.Y = max(1, min(window.Y, minCache/16/(step.X*r.pixelBytes())))
 	}
 	lead := image.Pt(r.shift.X%step.X, r.shift.Y%step.Y)
-	return cells{r, layout{size: l.size.Add(lead), window: image.Pt(roundUp(window.X, step.X), roundUp(window.Y, step.Y))}, lead}
+	return cells{read: r, layout: layout{size: l.size.Add(lead), window: image.Pt(roundUp(window.X, step.X), roundUp(window.Y, step.Y))}, lead: lead}
 }
 
 // warpStrip returns how wide a run of windows can be warped, row after row, with the source blocks under it cached, and their size.
@@ -86,7 +124,7 @@ func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	const most = 32 * mebibyte
 	block, bands := r.storedBlock, len(r.bands)
 	if r.source.interleaved {
-		bands = r.source.dataset.BandCount()
+		bands = r.source.bands
 	}
 	under := func(width int) int {
 		x, y := int(float64(width)/r.sides.X)+1, int(float64(l.window.Y)/r.sides.Y)+1
@@ -100,12 +138,12 @@ func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	return width, min(most, under(width))
 }
 
-func (r *reader) stageCell(ctx context.Context, rd *read, cell image.Rectangle) error {
-	l, atOnce := r.stack.layout, 1
+func (r *reader) stageCell(ctx context.Context, of cells, cell image.Rectangle) error {
+	rd, l, atOnce := of.read, r.stack.layout, 1
 	if rd.warped || rd.source != nil && rd.source.interleaved && rd.blockBytes() < cell.Dx()*cell.Dy()*rd.pixelBytes()/(rd.zoom*rd.zoom) {
 		atOnce = len(rd.bands) // one band of several blocks would evict them before the next band
 	}
-	for first := 0; first < len(rd.bands); first += atOnce {
+	for first := of.first; first < of.end; first += atOnce {
 		for y := cell.Min.Y; y < cell.Max.Y; y = (y/l.window.Y + 1) * l.window.Y {
 			for x := cell.Min.X; x < cell.Max.X; x = (x/l.window.X + 1) * l.window.X {
 				if ctx.Err() != nil {

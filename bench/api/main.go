@@ -60,7 +60,7 @@ func run(ctx context.Context, job, folder, out string) (err error) {
 	case "fit":
 		_, err = pipeline.Fit(ctx, pipeline.FitJob{Input: scene, Stats: document})
 	case "apply":
-		_, err = pipeline.Apply(ctx, pipeline.ApplyJob{Stats: folder + "/components.stats.json", Input: scene, Output: raster})
+		_, err = pipeline.Apply(ctx, pipeline.ApplyJob{Stats: folder + "/components.stats.json", Input: scene, Keep: three.Keep, Output: raster})
 	case "inverse":
 		_, err = pipeline.Inverse(ctx, pipeline.InverseJob{Input: components, Output: raster})
 	case "merge":

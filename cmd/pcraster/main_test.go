@@ -198,6 +198,22 @@ func program(t *testing.T, setup, line string) *exec.Cmd {
 	return cmd
 }
 
+// HDF5 prints its own errors on every thread but the first, and the netCDF library causes some in opening any file.
+func TestNetCDF4IsReadInSilence(t *testing.T) {
+	r := inFolder(t)
+	line := "fit --quiet --threads 4"
+	for b := range 6 {
+		name := fmt.Sprint("day", b, ".nc")
+		line += " " + name
+		if err := r.Pick(b%len(r.Bands)).Write(name, "netCDF", "FORMAT=NC4"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if printed, err := program(t, ":", line+" out.json").CombinedOutput(); err != nil || len(printed) > 0 {
+		t.Errorf("%v: %.200s", err, printed)
+	}
+}
+
 func TestAFailedWriteLeavesTheOldOutput(t *testing.T) {
 	inFolder(t)
 	command(t, 0, "--components 1 in.tif out.tif")

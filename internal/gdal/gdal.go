@@ -26,8 +26,18 @@ static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char *tex
 	if (level == CE_Warning && !m->warning) m->warning = strdup(text);
 }
 
+// The netCDF library stops HDF5 printing its errors, but only on the first thread that it meets.
+static const long long *hdf5ErrorClass; // negative until HDF5 starts, which most jobs need not pay for
+static int (*setHDF5Printer)(long long stack, void *printer, void *data);
+
+static void silenceHDF5(void) {
+	static __thread int silenced;
+	if (!silenced && setHDF5Printer && hdf5ErrorClass && *hdf5ErrorClass > 0) silenced = setHDF5Printer(0, NULL, NULL) >= 0;
+}
+
 // options holds count strings, one after another.
 static Messages *listen(const char *options, int count) {
+	silenceHDF5();
 	const char *list[count + 1];
 	for (int i = 0; i < count; i++, options += strlen(options) + 1) list[i] = options;
 	list[count] = NULL;
@@ -45,7 +55,11 @@ static Messages stopListening(Messages *m, int count) {
 	return heard;
 }
 
-static void silenceOtherThreads(void) { CPLSetErrorHandler(CPLQuietErrorHandler); }
+static void silenceOtherThreads(void) {
+	CPLSetErrorHandler(CPLQuietErrorHandler);
+	hdf5ErrorClass = dlsym(RTLD_DEFAULT, "H5E_ERR_CLS_g");
+	setHDF5Printer = dlsym(RTLD_DEFAULT, "H5Eset_auto2");
+}
 
 static void stopBLASThreads(void) {
 	int (*stop)(void) = dlsym(RTLD_DEFAULT, "blas_thread_shutdown_");
@@ -54,7 +68,6 @@ static void stopBLASThreads(void) {
 
 static void returnFreedMemory(void) {
 #ifdef __GLIBC__
-	mallopt(M_MMAP_THRESHOLD, 256 << 10);
 	malloc_trim(0);
 #endif
 }
@@ -104,8 +117,7 @@ func PinCacheSize(bytes int) (release func()) {
 	return func() { cachePins.Add(-1) }
 }
 
-// ReturnFreedMemory makes the C library give back to the system the large
-// buffers that GDAL has freed and will free. It would keep some for each thread.
+// ReturnFreedMemory makes the C library give back to the system what GDAL has freed. It would keep some for each thread.
 func ReturnFreedMemory() { C.returnFreedMemory() }
 
 // Config is a list of GDAL configuration options, KEY=VALUE. It overrides the

@@ -1,0 +1,118 @@
+package raster
+
+import (
+	"encoding/xml"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pcraster/internal/redact"
+)
+
+// mostStacked is the most files of a VRT that are read directly. GDAL keeps only some of a longer list open.
+const mostStacked = 32
+
+// storedBand is where a band's values are.
+type storedBand struct {
+	source *source
+	number int
+}
+
+// vrtBand is the part of a VRTRasterBand that says where its values come from.
+type vrtBand struct {
+	SubClass string      `xml:"subClass,attr"`
+	NoData   *float64    `xml:"NoDataValue"`
+	Parts    []vrtSource `xml:",any"` // sources, and elements that describe the band
+}
+
+type vrtSource struct {
+	XMLName xml.Name
+	File    struct {
+		Name     string `xml:",chardata"`
+		Relative bool   `xml:"relativeToVRT,attr"`
+	} `xml:"SourceFilename"`
+	Band       string     `xml:"SourceBand"`
+	From       *vrtRect   `xml:"SrcRect"`
+	To         *vrtRect   `xml:"DstRect"`
+	NoData     *float64   `xml:"NODATA"`
+	Properties struct{}   `xml:"SourceProperties"`
+	Changes    []xml.Name `xml:",any"` // scaling, look-up tables, masks, open options
+}
+
+type vrtRect struct {
+	X      float64 `xml:"xOff,attr"`
+	Y      float64 `xml:"yOff,attr"`
+	Width  float64 `xml:"xSize,attr"`
+	Height float64 `xml:"ySize,attr"`
+}
+
+// copied returns the band's one source, if it passes all of that on unchanged.
+func (b vrtBand) copied(whole vrtRect) (from vrtSource, ok bool) {
+	sources := slices.DeleteFunc(b.Parts, func(s vrtSource) bool { return !strings.HasSuffix(s.XMLName.Local, "Source") })
+	if b.SubClass != "" || len(sources) != 1 {
+		return from, false
+	}
+	from = sources[0]
+	isWhole := func(r *vrtRect) bool { return r == nil || *r == whole }
+	// GDAL writes the band's nodata value where the source has its own.
+	keepsNoData := from.NoData == nil || b.NoData != nil && (*from.NoData == *b.NoData || math.IsNaN(*from.NoData) && math.IsNaN(*b.NoData))
+	kind := from.XMLName.Local
+	return from, (kind == "SimpleSource" || kind == "ComplexSource") && from.Changes == nil && isWhole(from.From) && isWhole(from.To) && keepsNoData
+}
+
+// behind returns where a band's values are: in its own source or, if that is a VRT that only stacks
+// local files, in one of those. Reading them there takes the direct paths, and half the time.
+func (in *Inputs) behind(s *source, number int) storedBand {
+	if s.stacked == nil && s.driver == "VRT" && len(s.files) <= 1+mostStacked {
+		s.stacked = in.openStacked(s)
+	}
+	if found, ok := s.stacked[number]; ok {
+		return found
+	}
+	return storedBand{s, number}
+}
+
+// openStacked finds the bands of a VRT that are copies of others. It leaves all that is in doubt to GDAL.
+func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
+	var document struct {
+		Bands []vrtBand `xml:"VRTRasterBand"`
+	}
+	found, opened := map[int]storedBand{}, map[string]*source{}
+	info, err := os.Lstat(vrt.name) // a link's sources are relative to its target
+	if err != nil || !info.Mode().IsRegular() || xml.Unmarshal([]byte(strings.Join(vrt.dataset.Metadata("xml:VRT"), "")), &document) != nil {
+		return found
+	}
+	folder, _ := filepath.Split(vrt.name)
+	for i, b := range document.Bands {
+		from, ok := b.copied(vrtRect{Width: float64(vrt.grid.Size.X), Height: float64(vrt.grid.Size.Y)})
+		name := from.File.Name
+		if from.File.Relative {
+			name = folder + name
+		}
+		number, err := strconv.Atoi(from.Band) // else a mask
+		if !ok || err != nil || !slices.Contains(vrt.files[1:], name) || !isLocal(name) {
+			continue
+		}
+		if _, tried := opened[name]; !tried {
+			opened[name], _ = in.openSource(name, redact.Name(name))
+		}
+		if file := opened[name]; file != nil && file.name == name && vrt.holdsAsIs(i+1, storedBand{file, number}) {
+			found[i+1] = storedBand{file, number}
+		}
+	}
+	return found
+}
+
+// holdsAsIs reports whether one of the source's bands has the size and the type of another.
+func (s *source) holdsAsIs(number int, other storedBand) bool {
+	if other.number < 1 || other.number > other.source.dataset.BandCount() || other.source.grid.Size != s.grid.Size {
+		return false
+	}
+	band := s.dataset.Band(number)
+	own, err := band.Type()
+	theirs, theirErr := other.source.dataset.Band(other.number).Type()
+	return err == nil && theirErr == nil && own == theirs && band.Metadata("IMAGE_STRUCTURE").Get("NBITS") == ""
+}
