@@ -113,6 +113,9 @@ func (s Spectrum) For(used []Band, stackSize int) ([]float64, error) {
 			inOrder[i] = b.Number - 1
 		}
 	}
+	if what := s.mistakenFor(used, inOrder); what != "" {
+		return nil, fmt.Errorf("it holds only the bands' %s; put each band's value after them, in a second column", what)
+	}
 	places, err := s.locate(used, inOrder)
 	if err != nil {
 		return nil, err
@@ -122,6 +125,32 @@ func (s Spectrum) For(used []Band, stackSize int) ([]float64, error) {
 		values[i] = s.Values[place]
 	}
 	return values, nil
+}
+
+// mistakenFor returns "numbers" or "wavelengths" if the values are a column of such labels that has lost the one beside it.
+func (s Spectrum) mistakenFor(used []Band, inOrder []int) string {
+	if s.Labels != nil || len(used) < 2 {
+		return ""
+	}
+	all := func(is func(b Band, place int, v float64) bool) bool {
+		for i, b := range used {
+			if !is(b, inOrder[i], s.Values[inOrder[i]]) {
+				return false
+			}
+		}
+		return true
+	}
+	switch {
+	case all(func(b Band, _ int, v float64) bool { return v == float64(b.Number) }), all(func(_ Band, place int, v float64) bool { return v == float64(place+1) }):
+		return "numbers"
+	case all(func(b Band, _ int, v float64) bool { return b.liesAt(v) }), all(func(b Band, _ int, v float64) bool { return b.liesAt(1000 * v) }):
+		return "wavelengths"
+	}
+	return ""
+}
+
+func (b Band) liesAt(nanometres float64) bool {
+	return b.Wavelength.Set && math.Abs(nanometres-b.Wavelength.Value) <= sameBandTolerance*b.Wavelength.Value
 }
 
 // answersTo reports whether label is the band's name or common name: alone, before its scene, or after its input as in "2:red".
@@ -139,7 +168,7 @@ func (s Spectrum) locate(used []Band, inOrder []int) ([]int, error) {
 	atWavelength := func(unit float64) func(Band, string) bool {
 		return func(b Band, label string) bool {
 			v, ok := number(label)
-			return ok && b.Wavelength.Set && math.Abs(v*unit-b.Wavelength.Value) <= sameBandTolerance*b.Wavelength.Value
+			return ok && b.liesAt(v*unit)
 		}
 	}
 	if s.Labels == nil {

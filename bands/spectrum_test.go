@@ -31,6 +31,7 @@ func TestSpectraAsPeopleSaveThem(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "no value", "value": "not a finite number", "1\n2": "2 values, but 3 bands are used, of the input's 4", "1\nx\n3": "line 2", "nan\n2\n3": "line 1",
 		"1,2,3\n4,5,6\n7,8,9": "columns do not fit", "nm,value\n480,\n660,\n865,": "second column is empty", "480,1\n660\n865,3": "line 2", "500,1\n700,2\n900,3": "not the bands'", "blue,1\nred,2\nswir,3": "not the bands'",
+		"band\n1\n2\n3\n4": "only the bands' numbers", "1,\n3,\n4,": "only the bands' numbers", "1,2,3": "only the bands' numbers", "0.48\n0.66\n0.865": "only the bands' wavelengths",
 		"0,5\n0,2\n0,3": "decimal points", "II*\x00\x08\x00\x01": "not a text file",
 	} {
 		if got, err := values(text, used); err == nil || !strings.Contains(err.Error(), want) {

@@ -159,7 +159,7 @@ func (a *attempt) admit(w pipeline.Workload) error {
 // that is damaged or has lost its raster, which would pass for another file's.
 func (a *attempt) claimHeader(name string) {
 	extension := filepath.Ext(name)
-	if !slices.Contains([]string{".dat", ".envi", ".bil", ".bip", ".bsq"}, extension) {
+	if !slices.Contains(flatExtensions, extension) {
 		return
 	}
 	header := strings.TrimSuffix(name, extension) + ".hdr"
@@ -212,7 +212,7 @@ func (a *attempt) written() (files []File) {
 	for _, ending := range a.endings {
 		name := a.folder.file(a.entry.Name + ending)
 		files = append(files, describeFile(name))
-		for _, side := range []string{name + ".aux.xml", name + ".ovr", strings.TrimSuffix(name, filepath.Ext(name)) + ".hdr"} {
+		for _, side := range []string{name + ".aux.xml", name + ".ovr", name + ".msk", strings.TrimSuffix(name, filepath.Ext(name)) + ".hdr"} {
 			if file := describeFile(side); file.Bytes >= 0 {
 				files = append(files, file)
 			}

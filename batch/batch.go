@@ -27,6 +27,10 @@ type Job struct {
 	// Its Settings are those of the whole batch; Overwrite is only for files that the batch did not write.
 	Each pipeline.RotateJob
 
+	// Stretch or Anomaly, if set, takes the place of the main job, with those options of Each that it has.
+	Stretch *Stretch
+	Anomaly *Anomaly
+
 	// Shared pools all scenes into one rotation and one set of classes.
 	Shared bool
 	// Stats and Signatures are saved files to apply. With Signatures alone, only classes are written.
@@ -90,17 +94,18 @@ func (job Job) Check() error {
 			"  pcraster batch --stats basis.json [--signatures basis.signatures.json] --shard I/N --out-dir DIR --from LIST")
 	case job.Shared && (saved || job.FitOnly), saved && job.FitOnly:
 		return errors.New("give only one of --basis shared, --fit-only, and saved --stats or --signatures")
-	case job.Each.Reporting.Preview != "" && (job.Shared || saved), len(job.Each.Reporting.Files) > 0 && saved:
-		return errors.New("--preview, and each scene's --report, need the scene's own fit; with --basis shared, --report describes the basis")
 	case classes && (saved || job.FitOnly):
 		return errors.New("--classes cannot go with --fit-only, --stats or --signatures; give it to merge, which makes the signatures")
 	}
-	return errors.Join(job.Shard.check(), checkEndings(job.Each))
+	return errors.Join(job.Shard.check(), job.checkDerived(), job.checkEndings())
 }
 
 // Run works through the scenes. Its error is about the batch as a whole: scenes that fail are only counted.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	if err := job.Check(); err != nil {
+		return nil, err
+	}
+	if err := job.checkTarget(); err != nil {
 		return nil, err
 	}
 	budget := (&raster.Engine{Threads: job.Each.Threads, Memory: job.Each.Memory}).Budget()

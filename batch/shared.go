@@ -22,12 +22,12 @@ const (
 // runShared is the three stages that a cluster would run: fit, merge and apply.
 func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	out, each := folder(job.OutDir), job.Each
-	if _, err := each.Output.Format.Extension(); err != nil {
-		return nil, err
-	}
 	merge := pipeline.MergeJob{
 		Rotation: each.Rotation, Clustering: each.Clustering, Seed: each.Sampling.Seed, SkipMisfits: true,
 		Stats: out.file(sharedName + statsEnding), Settings: each.Settings,
+	}
+	if job.isDerived() { // there it concerns the target, not the basis
+		merge.Rotation.Uncentered = false
 	}
 	var reports []string
 	for _, ending := range each.Reporting.Files {
@@ -59,13 +59,15 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	in := &job.Each.Input
 	in.Bands, in.Exclude, in.Raw = bands.Selection{}, bands.Selection{}, false
 	in.Masks = slices.DeleteFunc(slices.Clone(in.Masks), func(m raster.Mask) bool { return m.FitOnly })
-	if job.Each.Rotation.Keep, err = transform.ParsePick(bands.FormatNumbers(basis.Components)); err != nil {
+	if job.isDerived() { // a residual is by default of what the fit kept
+		job.Each.Rotation.Uncentered = each.Rotation.Uncentered
+	} else if job.Each.Rotation.Keep, err = transform.ParsePick(bands.FormatNumbers(basis.Components)); err != nil {
 		return nil, err
 	}
 	if basis.Classes != nil {
 		job.Signatures = basis.Classes.SignatureFile
 	}
-	if job.Each.Reporting = (pipeline.Reporting{}); reports != nil {
+	if reports != nil {
 		_, err = pipeline.Report(ctx, pipeline.ReportJob{
 			Stats: job.Stats, Signatures: job.Signatures, Reporting: pipeline.Reporting{Files: reports, Command: each.Reporting.Command}, Settings: merge.Settings,
 		})

@@ -2,11 +2,9 @@ package batch
 
 import (
 	"context"
-	"fmt"
 	"hash/crc64"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pcraster/cluster"
 	"pcraster/pipeline"
@@ -26,51 +24,24 @@ type stage struct {
 	do func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error)
 }
 
-const (
-	statsEnding      = ".stats.json"
-	classesEnding    = ".classes"
-	signaturesEnding = ".signatures.json"
-)
-
-// furtherOutputs are the options that name a file, which a batch takes as endings.
-func furtherOutputs(job *pipeline.RotateJob) []*string {
-	all := []*string{&job.Labelling.Confidence, &job.Labelling.Probability, &job.Reporting.Preview}
-	job.Reporting.Files = slices.Clone(job.Reporting.Files) // copies of the job share the list
-	for i := range job.Reporting.Files {
-		all = append(all, &job.Reporting.Files[i])
-	}
-	return slices.DeleteFunc(all, func(name *string) bool { return *name == "" })
-}
-
-func checkEndings(job pipeline.RotateJob) error {
-	for _, name := range furtherOutputs(&job) {
-		if strings.ContainsRune(*name, filepath.Separator) {
-			return fmt.Errorf("in a batch %q is added to each scene's name, so it cannot have a folder", *name)
-		}
-	}
-	return nil
-}
-
-func asEnding(name string) string { return "." + strings.TrimPrefix(name, ".") }
-
 // stage returns the one pass of a batch without a shared basis, whose whole list has so many scenes.
 func (job Job) stage(scenes int) (s *stage, err error) {
-	extension, err := job.Each.Output.Format.Extension()
+	endings, err := job.outputEndings()
 	switch {
 	case err != nil:
+	case job.isDerived():
+		s, err = derivedStage(job, endings[0])
 	case job.FitOnly:
 		s, err = fitStage(job.Each, scenes)
 	case job.Stats+job.Signatures != "":
-		s, err = savedStage(job, extension)
+		s, err = savedStage(job, endings[0])
 	default:
-		s, err = rotateStage(job.Each, extension)
+		s, err = rotateStage(job.Each, endings[0])
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range furtherOutputs(&job.Each) {
-		s.endings = append(s.endings, asEnding(*name))
-	}
+	s.endings = endings
 	return s, nil
 }
 
@@ -82,10 +53,7 @@ func summary(r *pipeline.Result, err error) (pixel.Census, []transform.Note, err
 }
 
 func rotateStage(each pipeline.RotateJob, extension string) (s *stage, err error) {
-	s = &stage{title: "Scenes", endings: []string{extension, statsEnding}}
-	if each.Clustering != (pipeline.Clustering{}) {
-		s.endings = append(s.endings, classesEnding+".tif", signaturesEnding)
-	}
+	s = &stage{title: "Scenes"}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
 		job.Output.File, job.Stats = stem+extension, ""
 		return summary(pipeline.Rotate(ctx, job))
@@ -98,7 +66,7 @@ func rotateStage(each pipeline.RotateJob, extension string) (s *stage, err error
 const leastSample = 1024
 
 func fitStage(each pipeline.RotateJob, scenes int) (s *stage, err error) {
-	s = &stage{title: "Fitting", endings: []string{statsEnding, pipeline.SampleBeside(statsEnding)}, sample: max(leastSample, 2*cluster.DefaultSample/scenes)}
+	s = &stage{title: "Fitting", sample: max(leastSample, 2*cluster.DefaultSample/scenes)}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
 		// With one seed, all scenes would be sampled at the same few places.
 		job.Sampling.Seed += crc64.Checksum([]byte(filepath.Base(stem)), crc64.MakeTable(crc64.ECMA))
@@ -111,17 +79,16 @@ func fitStage(each pipeline.RotateJob, scenes int) (s *stage, err error) {
 	return s, err
 }
 
-// savedStage applies statistics, signatures or both. It reads them first, so that a bad file fails once.
-func savedStage(batch Job, extension string) (s *stage, err error) {
+// savedStage applies statistics, signatures or both; its main raster has that ending. It reads them first, so that a bad file fails once.
+func savedStage(batch Job, ending string) (s *stage, err error) {
 	s = &stage{title: "Scenes"}
 	var model *transform.Model
 	if batch.Stats != "" {
 		if model, err = pipeline.ReadStats(batch.Stats); err != nil {
 			return nil, err
 		}
-		s.endings = []string{extension}
 	}
-	classes, inOneScan := classesEnding+extension, ""
+	classes, inOneScan := ending, ""
 	if batch.Signatures != "" {
 		signatures, err := pipeline.ReadSignatures(batch.Signatures)
 		if err != nil {
@@ -130,24 +97,25 @@ func savedStage(batch Job, extension string) (s *stage, err error) {
 		if model != nil {
 			classes = classesEnding + ".tif"
 		}
-		if s.endings = append(s.endings, classes); model != nil && pipeline.InBasis(signatures, model) {
+		if model != nil && pipeline.InBasis(signatures, model) {
 			inOneScan = batch.Signatures
 		}
 	}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, notes []transform.Note, err error) {
-		if job.Output.File = stem + extension; model != nil {
+		if job.Output.File = stem + ending; model != nil {
 			census, notes, err = summary(pipeline.Apply(ctx, pipeline.ApplyJob{
 				Stats: batch.Stats, Signatures: inOneScan, Input: job.Input, Keep: job.Rotation.Keep, Orient: job.Rotation.Orient,
-				Gaps: job.Rotation.Gaps, Labelling: job.Labelling, Output: job.Output, Settings: job.Settings,
+				Gaps: job.Rotation.Gaps, Labelling: job.Labelling, Output: job.Output, Reporting: job.Reporting, Settings: job.Settings,
 			}))
-			job.Output, job.Admit = pipeline.Output{}, nil
+			job.Output, job.Reporting, job.Admit = pipeline.Output{}, pipeline.Reporting{}, nil
 		}
 		if err != nil || batch.Signatures == inOneScan {
 			return census, notes, err
 		}
 		job.Output.File = stem + classes
 		r, err := pipeline.Classify(ctx, pipeline.ClassifyJob{
-			Signatures: batch.Signatures, Input: job.Input, Labelling: job.Labelling, Output: job.Output, Settings: job.Settings,
+			Signatures: batch.Signatures, Input: job.Input, Gaps: job.Rotation.Gaps, Labelling: job.Labelling,
+			Output: job.Output, Reporting: job.Reporting, Settings: job.Settings,
 		})
 		if err != nil {
 			return census, nil, err

@@ -14,6 +14,7 @@ import (
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
+	"pcraster/transform/gaps"
 )
 
 // Limits on classes.
@@ -30,7 +31,9 @@ type Signatures struct {
 	Bands     []bands.Band `json:"bands,omitempty"`
 	StackSize int          `json:"stack_size,omitempty"`
 	Raw       bool         `json:"raw,omitempty"` // declared scales and offsets were ignored
-	// Rotation takes the place of those three where the classes were measured in components.
+	// Gaps fills the bands that a pixel lacks, if they were filled when the classes were measured.
+	Gaps *gaps.Model `json:"gaps,omitempty"`
+	// Rotation takes the place of those four where the classes were measured in components.
 	Rotation *Rotation        `json:"rotation,omitempty"`
 	Notes    []transform.Note `json:"notes,omitempty"`
 	Classes  []Class          `json:"classes"`
@@ -81,6 +84,9 @@ func pool(classes ...Class) *stats.Moments {
 
 // Dimensions is the number of values in a mean.
 func (s *Signatures) Dimensions() int { return len(s.Classes[0].Mean) }
+
+// RecordsBands reports whether the signatures say what they were measured in, as a .gsg file does not.
+func (s *Signatures) RecordsBands() bool { return s.Bands != nil || s.Rotation != nil }
 
 // HighestID is the ID of the last class: they ascend.
 func (s *Signatures) HighestID() int { return s.Classes[len(s.Classes)-1].ID }
@@ -153,6 +159,11 @@ func (s *Signatures) Check() error {
 	}
 	if s.Bands != nil && len(s.Bands) != n {
 		return fmt.Errorf("it lists %d bands, and its means have %d values", len(s.Bands), n)
+	}
+	if s.Gaps != nil {
+		if err := s.Gaps.Check(n); err != nil {
+			return err
+		}
 	}
 	if r := s.Rotation; r != nil {
 		if r.Basis == nil || len(r.Components) != n {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/report"
 	"pcraster/transform"
 )
 
@@ -38,10 +39,17 @@ type AnomalyJob struct {
 	Rotation Rotation
 	Sampling Sampling
 	Output   Output
+	// Reporting shows the scores, and the background's components.
+	Reporting Reporting
 	Settings
 }
 
-func (job AnomalyJob) check() error {
+func (job AnomalyJob) background() *background {
+	return &background{stats: job.Stats, input: job.Input, rotation: job.Rotation, sampling: job.Sampling}
+}
+
+// Check returns an error for options that contradict each other.
+func (job AnomalyJob) Check() error {
 	switch r := job.Rotation; {
 	case job.Score != "" && job.Score != RX && job.Score != Residual:
 		return OptionError("--score is either rx or residual")
@@ -54,15 +62,20 @@ func (job AnomalyJob) check() error {
 	case job.Score == Residual && r.Keep.IsZero() && job.Stats == "":
 		return OptionError("--score residual needs --components or --pick: all components together leave no error")
 	}
-	return nil
+	return job.background().check()
+}
+
+// ReadTarget reads the spectrum of a target.
+func ReadTarget(name string) (bands.Spectrum, error) {
+	return readFile("target spectrum", name, bands.ReadSpectrum)
 }
 
 // Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.
 func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
-	err := job.check()
+	err := job.Check()
 	var spectrum bands.Spectrum
 	if err == nil && job.Target != "" {
-		spectrum, err = readFile("target spectrum", job.Target, bands.ReadSpectrum)
+		spectrum, err = ReadTarget(job.Target)
 	}
 	if err != nil {
 		return nil, err
@@ -72,8 +85,8 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 		return nil, err
 	}
 	defer r.close()
-	b := &background{stats: job.Stats, input: job.Input, rotation: job.Rotation, sampling: job.Sampling}
-	if err = r.selectBackground(b); err != nil {
+	b := job.background()
+	if err = r.selectBackground(b, job.Reporting); err != nil {
 		return nil, err
 	}
 	// The scan may yet drop a band, but no spectrum is longer than the stack.
@@ -108,6 +121,9 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 		if distance, err = model.RX(); err == nil {
 			spec.Bands[0].Name, p.first = "RX", distance.FromStored(scale, offset)
 		}
+	}
+	if r.reporter.product = (&report.Product{Title: "Anomalies"}); job.Target != "" {
+		r.reporter.product.Title = "Target scores"
 	}
 	if err == nil {
 		err = r.addProduct(ctx, target, p)

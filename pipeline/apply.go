@@ -25,6 +25,8 @@ type ApplyJob struct {
 	// same scan then labels the scene by Labelling, into the output's stem + ".classes.tif".
 	Signatures string
 	Labelling  Labelling
+	// Reporting shows the saved rotation, with this scene's pictures, pixel counts and notes.
+	Reporting Reporting
 	Settings
 }
 
@@ -61,6 +63,9 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err = r.fillAsFitted(model, job.Gaps); err != nil {
 		return nil, err
 	}
+	if err = r.claimSavedReports(job.Reporting); err != nil {
+		return nil, err
+	}
 	target, err := r.claimComponents(ctx, job.Output, transform.First(len(numbers)), len(numbers))
 	if err != nil {
 		return nil, err
@@ -72,12 +77,18 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	shown := keeping(model, numbers)
+	r.addScorePictures(shown)
 	if err = r.scanOutputs(ctx); err != nil {
 		return nil, err
 	}
 	r.noteStack(job.Input.NoData, model.Raw)
 	r.notePixels()
-	return r.commit(ctx, &Result{Model: model, Components: numbers, Classes: describeClasses(), Raster: job.Output.File})
+	result := &Result{Model: model, Components: numbers, Classes: describeClasses(), Raster: job.Output.File}
+	if err = r.writeReports(shown, result.Classes); err != nil {
+		return nil, err
+	}
+	return r.commit(ctx, result)
 }
 
 // selectFitted makes the stack of the bands that correspond to the model's, and
@@ -87,6 +98,7 @@ func (r *run) selectFitted(model *transform.Model, noData raster.NoData) error {
 	if slices.ContainsFunc(model.Notes, func(n transform.Note) bool { return n.Kind == noteAlphaMask }) && len(r.inputs.Bands) == size-1 {
 		size-- // this scene lacks the fit's alpha band
 	}
+	r.forNoise = model.Method == transform.MNF
 	if err := r.selectMatching(fitted, size, model.Raw, noData); err != nil {
 		return err
 	}

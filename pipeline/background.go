@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,14 +19,21 @@ type background struct {
 	saved    *transform.Model
 }
 
-// selectBackground makes the stack.
-func (r *run) selectBackground(b *background) (err error) {
-	if b.stats == "" {
-		_, err = r.selectRotated(b.input, b.rotation)
-		return err
-	}
-	if b.input.checkSaved() != nil || b.rotation.NoiseMask.File != "" || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{}) {
+// check refuses the options that contradict each other, or that saved statistics decide.
+func (b *background) check() error {
+	if b.stats != "" && (b.input.checkSaved() != nil || b.rotation.NoiseMask.File != "" || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{})) {
 		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, --noise-mask, --method, --matrix, --sample and --seed")
+	}
+	return b.rotation.check()
+}
+
+// selectBackground makes the stack, and claims the reports.
+func (r *run) selectBackground(b *background, reporting Reporting) (err error) {
+	if b.stats == "" {
+		if _, err = r.selectRotated(b.input, b.rotation); err != nil {
+			return err
+		}
+		return r.reporter.claim(r.outputs, reporting)
 	}
 	if b.saved, err = ReadStats(b.stats); err != nil {
 		return err
@@ -33,7 +41,7 @@ func (r *run) selectBackground(b *background) (err error) {
 	if err = r.selectFitted(b.saved, b.input.NoData); err != nil {
 		return fmt.Errorf("%s does not fit the input: %w", b.stats, err)
 	}
-	return r.fillAsFitted(b.saved, b.rotation.Gaps)
+	return cmp.Or(r.fillAsFitted(b.saved, b.rotation.Gaps), r.claimSavedReports(reporting))
 }
 
 // model returns the saved model, or fits one. Only a fit gives a sample.
@@ -52,12 +60,24 @@ func (r *run) withoutNotes(kind string) {
 
 // finishBackground writes the outputs.
 func (r *run) finishBackground(ctx context.Context, b *background, result *Result) (*Result, error) {
+	shown := result.Model
+	if result.Components != nil {
+		shown = keeping(shown, result.Components)
+	} else if len(shown.Components) == 0 { // a statistics file need not say
+		shown = keeping(shown, []int{1})
+	}
+	if r.reporter.hasFigures {
+		r.addScorePictures(shown)
+	}
 	if err := r.scanOutputs(ctx); err != nil {
 		return nil, err
 	}
 	if b.saved != nil {
 		r.noteStack(b.input.NoData, b.saved.Raw)
 		r.notePixels()
+	}
+	if err := r.writeReports(shown, nil); err != nil {
+		return nil, err
 	}
 	return r.commit(ctx, result)
 }

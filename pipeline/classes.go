@@ -234,7 +234,7 @@ func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signa
 		write := s.Write
 		if isGSG {
 			write = s.WriteGSG
-			notes = []transform.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands or rotation, and takes a name as one word of 31 characters"}}
+			notes = []transform.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
 		}
 		return notes, document.Write(write)
 	}, err

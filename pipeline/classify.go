@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"pcraster/raster/pixel"
 )
@@ -13,17 +15,23 @@ type ClassifyJob struct {
 	Signatures string
 	// Input holds the bands that the signatures were measured in. If those were
 	// components, it may hold them or the original bands.
-	Input     Input
+	Input Input
+	// Gaps are by default filled if they were for the signatures.
+	Gaps      Gaps
 	Labelling Labelling
 	Output    Output // its Type is ignored
+	Reporting Reporting
 	Settings
 }
 
 // Classify writes a class raster. It estimates nothing, so class numbers mean the same in every scene.
 func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	signatures, err := ReadSignatures(job.Signatures)
-	if err != nil {
+	if err = cmp.Or(job.Gaps.check(), err); err != nil {
 		return nil, err
+	}
+	if job.Gaps == FillGaps && !signatures.RecordsBands() {
+		return nil, fmt.Errorf("%w, and %s does not record its bands", errNoGapModel("signatures"), job.Signatures)
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.priorsFile())
 	if err != nil {
@@ -31,11 +39,14 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	}
 	defer r.close()
 	r.outputBytes = r.classBytes(job.Labelling, len(signatures.Classes))
-	space, err := r.selectSpace(job.Input, signatures, job.Signatures)
+	space, err := r.selectSpace(job.Input, signatures, job.Signatures, job.Gaps)
 	if err != nil {
 		return nil, err
 	}
 	outputs, err := r.claimClasses(ctx, job.Output, job.Labelling, signatures.HighestID(), len(signatures.Classes), signatures.Dimensions())
+	if err == nil {
+		err = r.claimSavedReports(job.Reporting)
+	}
 	if err != nil {
 		return nil, err
 	}

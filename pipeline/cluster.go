@@ -13,6 +13,7 @@ import (
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
+	"pcraster/transform/gaps"
 )
 
 // Clustering says how ISO clustering finds classes. Zero values are the defaults of package cluster.
@@ -39,7 +40,9 @@ type ClusterJob struct {
 	Sampling   Sampling
 	Clustering Clustering
 	// Start is a signature file to start from, or "". It also decides the bands, and by default the class count.
-	Start     string
+	Start string
+	// Gaps are by default dropped, or filled if they were for Start.
+	Gaps      Gaps
 	Labelling Labelling
 	// Output is the class raster; its Type is ignored. The signatures go to its stem + ".signatures.json".
 	Output    Output
@@ -74,7 +77,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 		job.Clustering.Classes = cmp.Or(job.Clustering.Classes, len(first.Classes))
 		highest = max(highest, first.HighestID())
 	}
-	if err = job.Clustering.check(); err != nil {
+	if err = cmp.Or(job.Clustering.check(), job.Gaps.check()); err != nil {
 		return nil, err
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Start, job.Labelling.priorsFile())
@@ -83,7 +86,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	}
 	defer r.close()
 	r.outputBytes = r.classBytes(job.Labelling, job.Clustering.most())
-	space, err := r.selectSpace(job.Input, first, job.Start)
+	space, err := r.selectSpace(job.Input, first, job.Start, job.Gaps)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +100,20 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 
 	r.engine.Rescans = true
 	size := r.planSample(job.Sampling, true)
+	var filling *gaps.Model
+	if job.Gaps == FillGaps && (first == nil || !first.RecordsBands()) {
+		r.holdForGaps()
+		if filling, err = r.learnGaps(ctx, job.Input.Raw, transform.Covariance, job.Sampling.Seed); err != nil {
+			return nil, err
+		}
+	}
 	var sample *stats.Sample
 	err = r.scanToFit(ctx, "Sampling", func() pixel.Sink {
 		sample = stats.NewSample(len(r.stack.Bands()), size, job.Sampling.Seed)
 		return sample
 	})
 	if err != nil {
-		return nil, err
+		return nil, r.suggestFilling(err, job.Gaps)
 	}
 	r.noteStack(job.Input.NoData, job.Input.Raw)
 	r.noteFitted()
@@ -111,6 +121,9 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	signatures, features, err := space()
 	if err != nil {
 		return nil, err
+	}
+	if r.notes = append(r.notes, gapNotes(filling, transform.Covariance)...); signatures.Rotation == nil && (filling != nil || job.Gaps == DropGaps) {
+		signatures.Gaps = filling
 	}
 	describe, err := r.addClusters(ctx, found, signatures, features, sample.Chunks(), job.Sampling.Seed)
 	if err != nil {

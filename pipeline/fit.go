@@ -134,7 +134,7 @@ func (r *run) fit(ctx context.Context, in Input, rotation Rotation, sampling Sam
 		found, err = r.measure(ctx, in.Raw, rotation, sampling, size)
 	}
 	if err != nil {
-		return nil, nil, r.suggestFilling(err, rotation)
+		return nil, nil, r.suggestFilling(err, rotation.Gaps)
 	}
 	source := transform.Source{Raw: in.Raw, StackSize: len(r.inputs.Bands), Dropped: r.stack.Dropped()}
 	model, err := solve(ctx, r.stack.Bands(), found, source, rotation)
@@ -159,9 +159,9 @@ func (r *run) fit(ctx context.Context, in Input, rotation Rotation, sampling Sam
 // measure returns the moments, a sample of that size, and what else the method needs.
 // If the user asked for the sample the moments are its own, all but the extremes.
 func (r *run) measure(ctx context.Context, raw bool, rotation Rotation, sampling Sampling, size int) (found measured, err error) {
-	found.seed, found.threads = sampling.Seed, r.engine.Workers()
+	found.seed, found.threads, found.unmixing = sampling.Seed, r.engine.Workers(), r.progress("Unmixing")
 	if rotation.Gaps == FillGaps {
-		if found.gaps, err = r.learnGaps(ctx, raw, rotation, sampling.Seed); err != nil {
+		if found.gaps, err = r.learnGaps(ctx, raw, rotation.Matrix, sampling.Seed); err != nil {
 			return found, err
 		}
 	}

@@ -33,6 +33,13 @@ func ParseGaps(text string) (Gaps, error) {
 	return "", fmt.Errorf("%q is neither drop nor fill", text)
 }
 
+func (g Gaps) check() error {
+	if g != "" && g != DropGaps && g != FillGaps {
+		return OptionError("--gaps is either drop or fill")
+	}
+	return nil
+}
+
 // gapSampleSize is half the usual bound, because the sample is gone through a hundred times.
 func gapSampleSize(bands int) int { return stats.SampleSize(1<<15, 2*bands) }
 
@@ -43,7 +50,7 @@ func (r *run) holdForGaps() {
 }
 
 // learnGaps scans for a sample, fits a model to it, and has later scans fill by that.
-func (r *run) learnGaps(ctx context.Context, raw bool, rotation Rotation, seed uint64) (*gaps.Model, error) {
+func (r *run) learnGaps(ctx context.Context, raw bool, matrix transform.Matrix, seed uint64) (*gaps.Model, error) {
 	var sample *stats.Sample
 	var byBand stats.ByBand
 	r.engine.Rescans = true
@@ -69,7 +76,7 @@ func (r *run) learnGaps(ctx context.Context, raw bool, rotation Rotation, seed u
 	}
 	scale, offset := bands.Scaling(r.stack.Bands(), raw)
 	model, err := gaps.Fit(ctx, gaps.Sample{Chunks: sample.Chunks(), Places: sample.Places(), Bands: moments, Scale: scale, Offset: offset},
-		gaps.Options{Standardise: rotation.Matrix == transform.Correlation, Seed: seed, Threads: r.engine.Workers()})
+		gaps.Options{Standardise: matrix == transform.Correlation, Seed: seed, Threads: r.engine.Workers(), Progress: r.progress("Learning gaps")})
 	if err == nil {
 		r.fillBy(model, raw)
 	}
@@ -80,24 +87,46 @@ func (r *run) fillBy(model *gaps.Model, raw bool) {
 	r.stack.SetGaps(raster.Gaps{Least: model.LeastBands(), Fill: model.Filler(bands.Scaling(r.stack.Bands(), raw))})
 }
 
-// fillAsFitted has the stack, whose bands are the saved model's, fill gaps if the model did and asked allows it.
-func (r *run) fillAsFitted(model *transform.Model, asked Gaps) error {
+// fillAsSaved has the stack, whose bands are those of saved, fill gaps by it, if there is one and asked allows it.
+// holders names the kind of file that it comes from.
+func (r *run) fillAsSaved(saved *gaps.Model, raw bool, asked Gaps, holders string) (fills bool, err error) {
 	switch {
-	case asked == DropGaps:
-		model.Gaps = nil
-	case model.Gaps != nil:
-		r.engine.Held += gaps.Memory(len(model.Bands)) * int64(r.engine.Workers())
-		r.fillBy(model.Gaps, model.Raw)
-		r.notes = append(r.notes, gapNotes(model)...)
-	case asked == FillGaps:
-		return errors.New("--gaps fill needs statistics that were fitted with --gaps fill")
+	case saved == nil && asked == FillGaps:
+		return false, errNoGapModel(holders)
+	case saved == nil, asked == DropGaps:
+		return false, nil
 	}
-	return nil
+	r.engine.Held += gaps.Memory(len(saved.Mean)) * int64(r.engine.Workers())
+	r.fillBy(saved, raw)
+	return true, nil
+}
+
+func errNoGapModel(holders string) error {
+	return fmt.Errorf("--gaps fill needs %s that were fitted with --gaps fill", holders)
+}
+
+// fillAsFitted is fillAsSaved for statistics.
+func (r *run) fillAsFitted(model *transform.Model, asked Gaps) error {
+	fills, err := r.fillAsSaved(model.Gaps, model.Raw, asked, "statistics")
+	if !fills {
+		model.Gaps = nil
+	}
+	r.notes = append(r.notes, gapNotes(model.Gaps, model.Matrix)...)
+	return err
+}
+
+// fillAsSigned is fillAsSaved for signatures.
+func (r *run) fillAsSigned(saved *gaps.Model, raw bool, asked Gaps) error {
+	fills, err := r.fillAsSaved(saved, raw, asked, "signatures")
+	if fills {
+		r.note("gaps", "gaps are filled as they were for the signatures: at rank %d, in pixels that have %d or more bands", saved.Rank, saved.LeastBands())
+	}
+	return err
 }
 
 // suggestFilling adds to the error of a fit whose bands have pixels, but not the same ones.
-func (r *run) suggestFilling(err error, rotation Rotation) error {
-	if errors.Is(err, ErrTooFewPixels) && rotation.Gaps != FillGaps && r.stack.Census().Valid < 2 && slices.Max(append(r.stack.ValidByBand(), 0)) > 2 {
+func (r *run) suggestFilling(err error, asked Gaps) error {
+	if errors.Is(err, ErrTooFewPixels) && asked != FillGaps && r.stack.Census().Valid < 2 && slices.Max(append(r.stack.ValidByBand(), 0)) > 2 {
 		return fmt.Errorf("%w\n  --gaps fill would estimate the bands that a pixel lacks, as in a cloudy time series", err)
 	}
 	return err
@@ -106,14 +135,13 @@ func (r *run) suggestFilling(err error, rotation Rotation) error {
 // uselessFill is the share of the band means' error from which filling is said to be no better.
 const uselessFill = 0.95
 
-func gapNotes(m *transform.Model) []transform.Note {
-	g := m.Gaps
+func gapNotes(g *gaps.Model, matrix transform.Matrix) []transform.Note {
 	if g == nil {
 		return nil
 	}
 	note := transform.Note{Kind: "gaps", Text: fmt.Sprintf("gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches the RMS error was %.4g, and that of band means %.4g",
 		g.Rank, g.LeastBands(), g.Error, g.MeanError)}
-	if m.Matrix == transform.Correlation {
+	if matrix == transform.Correlation {
 		note.Text += ", in standard deviations"
 	}
 	if note.Warning = g.Error > uselessFill*g.MeanError; note.Warning {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"pcraster/bands"
 	"pcraster/cluster"
@@ -24,8 +23,6 @@ func (rotation Rotation) check() error {
 		return OptionError("--method: " + err.Error())
 	}
 	switch isMNF := rotation.Method == transform.MNF; {
-	case !slices.Contains([]Gaps{"", DropGaps, FillGaps}, rotation.Gaps):
-		return OptionError("--gaps is either drop or fill")
 	case !isMNF && rotation.NoiseMask.File != "":
 		return OptionError("--noise-mask applies only to --method mnf")
 	case isMNF && rotation.Matrix == transform.Correlation:
@@ -33,7 +30,7 @@ func (rotation Rotation) check() error {
 	case isMNF && rotation.Gaps == FillGaps:
 		return OptionError("--method mnf cannot go with --gaps fill: filled values have no noise, and would pass for the cleanest signal")
 	}
-	return nil
+	return rotation.Gaps.check()
 }
 
 // dividesByVariance reports whether constant bands must be left out.
@@ -49,6 +46,7 @@ type measured struct {
 	sample      []*pixel.Chunk // of stored values
 	seed        uint64
 	threads     int
+	unmixing    func(done, total int) // hears when ICA starts and ends; may be nil
 }
 
 // holdFor sets aside the memory that a method needs besides the scans and a sample of that size.
@@ -88,6 +86,10 @@ func (m measured) unmix(ctx context.Context, model *transform.Model, keep transf
 		count = len(model.Bands)
 	}
 	chunks := min(len(m.sample), 1+icaSampleSize(len(model.Bands))/pixel.GatherCapacity)
+	if m.unmixing != nil {
+		m.unmixing(0, 1)
+		defer m.unmixing(1, 1)
+	}
 	return model.Unmix(ctx, count, m.sample[:chunks], m.seed, m.threads)
 }
 
@@ -110,5 +112,5 @@ func methodNotes(m *transform.Model) (notes []transform.Note) {
 	default:
 		add("unmixed", false, "ICA unmixed %d components in %d iterations, on %s", u.Components, u.Iterations, counted(int64(u.Sample), "pixel", "pixels"))
 	}
-	return append(notes, gapNotes(m)...)
+	return append(notes, gapNotes(m.Gaps, m.Matrix)...)
 }

@@ -21,7 +21,7 @@ import (
 type Reporting struct {
 	// Files are reports, each in the [report.Format] that its name says.
 	Files []string
-	// Preview is a PNG of the colour composite or, from [Cluster], of the class map.
+	// Preview is a PNG of the colour composite; from [Cluster] and [Classify] of the class map, and from [Stretch] and [Anomaly] of their raster.
 	Preview string
 	// Command is what a page gives as the way to repeat the run.
 	Command []string
@@ -61,6 +61,9 @@ type reporter struct {
 	wanted      []report.Wanted
 	scores      []*stats.Thumbnail // for each of wanted
 	classMap    *stats.Thumbnail
+	// product describes a raster that is not components, and productMap is its thumbnail.
+	product    *report.Product
+	productMap *stats.Thumbnail
 }
 
 // sourceBytes bounds a thumbnail of all bands.
@@ -83,6 +86,20 @@ func (p *reporter) claim(outputs *output.Set, reporting Reporting) error {
 		p.documents = append(p.documents, document)
 	}
 	return nil
+}
+
+// claimSavedReports is for a job that plans no sample, which would set the pictures' memory aside.
+func (r *run) claimSavedReports(reporting Reporting) error {
+	err := r.reporter.claim(r.outputs, reporting)
+	r.engine.Held += r.reporter.memory()
+	return err
+}
+
+// keeping returns the model as a report is to show it: with those components kept.
+func keeping(model *transform.Model, numbers []int) *transform.Model {
+	shown := *model
+	shown.Components = numbers
+	return &shown
 }
 
 func (p *reporter) wantsPixels() bool { return p.hasFigures || p.Preview != "" }
@@ -146,6 +163,24 @@ func (r *run) alsoClassMap(labels pixel.Sink) pixel.Sink {
 	return pixel.Tee{r.reporter.classMap, labels}
 }
 
+// alsoProduct adds a thumbnail of the first bands to the sink of a raster, if a report is about that.
+func (r *run) alsoProduct(writer *output.Writer) pixel.Sink {
+	p := &r.reporter
+	if p.product == nil || !p.wantsPixels() {
+		return writer
+	}
+	shown := writer.Spec().Bands[:min(3, len(writer.Spec().Bands))]
+	for _, b := range shown {
+		p.product.Names = append(p.product.Names, b.Label())
+	}
+	t := pixel.Float32
+	if p.product.IsColours { // rounded as the raster is
+		t = pixel.Uint8
+	}
+	p.productMap = stats.NewThumbnail(r.stack.Grid().Size, report.MapPixels, len(shown), t)
+	return pixel.Tee{p.productMap, writer}
+}
+
 // writeReports follows the last scan. Either the model or the classes may be nil.
 func (r *run) writeReports(model *transform.Model, classes *ClassMap) error {
 	p, grid := &r.reporter, r.stack.Grid()
@@ -157,6 +192,9 @@ func (r *run) writeReports(model *transform.Model, classes *ClassMap) error {
 	}}
 	for i, thumbnail := range p.scores {
 		content.Scores, p.scores[i] = append(content.Scores, report.Scores{Numbers: p.wanted[i].Numbers, Pictures: thumbnail.Pictures()}), nil
+	}
+	if content.Product = p.product; p.productMap != nil {
+		content.Product.Pictures = p.productMap.Pictures()
 	}
 	if classes != nil {
 		content.Classes = &report.Classes{Signatures: classes.Signatures}

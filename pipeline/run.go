@@ -32,7 +32,7 @@ type run struct {
 	reporter    reporter
 	saved       *savedSample // nil unless a fit saves one
 
-	forNoise    bool // the fit compares neighbouring pixels
+	forNoise    bool // the fit, made now or saved, compares neighbouring pixels
 	outputBytes int  // of a pixel, where that can exceed a Float32 for each band
 	// What the writing scan will feed.
 	sinks   pixel.Tee
@@ -138,6 +138,14 @@ func (in Input) checkSaved() error {
 		return errors.New("this job estimates nothing and takes its bands from the fit: leave out Bands, Exclude, Raw and fit-only masks")
 	}
 	return nil
+}
+
+// progress returns the callback for a stage that is no scan, or nil if nobody listens.
+func (r *run) progress(stage string) func(done, total int) {
+	if r.settings.Progress == nil {
+		return nil
+	}
+	return func(done, total int) { r.settings.Progress(stage, done, total) }
 }
 
 func (r *run) note(kind, format string, args ...any) {

@@ -19,7 +19,8 @@ import (
 type space func() (*cluster.Signatures, transform.Affine, error)
 
 // selectSpace makes the stack for new signatures, or for saved ones from the named file.
-func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string) (space, error) {
+// Where those record their bands, it fills gaps as they did, if gaps allows it.
+func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string, gaps Gaps) (space, error) {
 	if saved == nil {
 		return func() (*cluster.Signatures, transform.Affine, error) {
 			return r.ownSpace(in.Raw), r.unscaling(in.Raw), nil
@@ -31,7 +32,7 @@ func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string) (spa
 		}
 		return err
 	}
-	if saved.Bands == nil && saved.Rotation == nil {
+	if !saved.RecordsBands() {
 		return func() (*cluster.Signatures, transform.Affine, error) {
 			own := r.ownSpace(in.Raw)
 			if own.Classes = saved.Classes; len(r.stack.Bands()) != saved.Dimensions() {
@@ -43,7 +44,7 @@ func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string) (spa
 	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
 		return nil, fmt.Errorf("--bands, --exclude-bands and --raw do not apply: %s records its bands", name)
 	}
-	features, err := r.selectRecorded(in, saved)
+	features, err := r.selectRecorded(in, saved, gaps)
 	return func() (*cluster.Signatures, transform.Affine, error) { return saved, features, nil }, mismatch(err)
 }
 
@@ -83,7 +84,7 @@ func (r *run) markOf(b bands.Band) (mark transform.Mark, marked bool) {
 }
 
 // selectRecorded finds the bands or components that signatures record.
-func (r *run) selectRecorded(in Input, s *cluster.Signatures) (transform.Affine, error) {
+func (r *run) selectRecorded(in Input, s *cluster.Signatures, gaps Gaps) (transform.Affine, error) {
 	holdsComponents := !slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
 		_, marked := r.markOf(b)
 		return !marked && !componentName.MatchString(b.Name) && b.Colour != "alpha"
@@ -97,15 +98,19 @@ func (r *run) selectRecorded(in Input, s *cluster.Signatures) (transform.Affine,
 		if err := r.selectMatching(s.Bands, s.StackSize, s.Raw, in.NoData); err != nil {
 			return transform.Affine{}, err
 		}
-		return r.unscaling(s.Raw), nil
+		return r.unscaling(s.Raw), r.fillAsSigned(s.Gaps, s.Raw, gaps)
 	}
 	rotation := s.Rotation
 	if !holdsComponents {
+		r.forNoise = rotation.Method == transform.MNF
 		err := r.selectMatching(rotation.Used(), rotation.StackSize, rotation.Raw, in.NoData)
 		if err != nil {
 			return transform.Affine{}, fmt.Errorf("%w; if it holds components that have lost their metadata, describe its bands as PC1, PC2 and so on", err)
 		}
 		r.note("rotated", "the input is taken as the original bands, and rotated as the signatures were")
+		if err = r.fillAsSigned(rotation.Gaps, rotation.Raw, gaps); err != nil {
+			return transform.Affine{}, err
+		}
 		return rotation.Forward(rotation.Components).FromStored(bands.Scaling(r.stack.Bands(), rotation.Raw)), nil
 	}
 	return r.selectComponents(in, rotation)

@@ -10,6 +10,7 @@ import (
 	"pcraster/bands"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
+	"pcraster/report"
 	"pcraster/stats"
 	"pcraster/transform"
 )
@@ -27,23 +28,37 @@ type StretchJob struct {
 	// Output is a picture, red, green and blue in the order of the bands, if they are three and its Type is Uint8 or unset.
 	// Otherwise it is by default Float32, in the bands' own units.
 	Output Output
+	// Reporting shows the stretched bands, and the components that were whitened.
+	Reporting Reporting
 	Settings
 }
 
 const defaultClip = 2
 
+func (job StretchJob) background() *background {
+	return &background{stats: job.Stats, input: job.Input, rotation: Rotation{Matrix: job.Matrix, Gaps: job.Gaps}, sampling: job.Sampling}
+}
+
+// Check returns an error for options that contradict each other.
+func (job StretchJob) Check() error {
+	if clip := job.Clip.Value; !(clip >= 0 && clip < 50) {
+		return OptionError("--clip must be a percentage from 0 to below 50")
+	}
+	return job.background().check()
+}
+
 // Stretch writes the bands with their correlation removed.
 func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
-	if clip := job.Clip.Value; !(clip >= 0 && clip < 50) {
-		return nil, OptionError("--clip must be a percentage from 0 to below 50")
+	if err := job.Check(); err != nil {
+		return nil, err
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	b := &background{stats: job.Stats, input: job.Input, rotation: Rotation{Matrix: job.Matrix, Gaps: job.Gaps}, sampling: job.Sampling}
-	if err = r.selectBackground(b); err != nil {
+	b := job.background()
+	if err = r.selectBackground(b, job.Reporting); err != nil {
 		return nil, err
 	}
 	presumed := r.stack.Bands()
@@ -75,6 +90,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	if isPicture {
 		p = product{spec: spec, first: r.display(stretch, job.Clip, model, sample), values: transform.Identity(3)}
 	}
+	r.reporter.product = &report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
 	if err = r.addProduct(ctx, target, p); err != nil {
 		return nil, err
 	}

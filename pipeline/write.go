@@ -117,8 +117,11 @@ func (r *run) addProduct(ctx context.Context, target *output.Raster, p product) 
 		b.Typical = stored.Bias[i]
 	}
 	writer, err := r.create(target, p.spec)
-	r.sinks = append(r.sinks, p.through(stored, writer))
-	return err
+	if err != nil {
+		return err
+	}
+	r.sinks = append(r.sinks, p.through(stored, r.alsoProduct(writer)))
+	return nil
 }
 
 // scaleToFit maps lo..hi to all of an integer type but its lowest value, which is nodata.

@@ -32,7 +32,7 @@ func (s *Stack) noteNoiseGrid() {
 			enlarged = append(enlarged, m.band.Number)
 		}
 	}
-	if enlarged != nil {
+	if enlarged != nil && !s.selection.Fixed { // saved statistics have their noise already
 		s.notes.warn("noise-grid", "the grid is finer than band %s, whose neighbouring pixels then repeat each other, so MNF underestimates the noise; use --resolution coarsest",
 			bands.FormatNumbers(enlarged))
 	} else if reduced && s.inputs.view.Resolution == (Resolution{}) {

@@ -23,7 +23,7 @@ type Selection struct {
 	NoData NoData
 	// Fixed keeps every band, even an empty one, as saved statistics need.
 	Fixed bool
-	// ForNoise says that neighbouring pixels will be compared, so that the default grid must repeat none.
+	// ForNoise says that neighbouring pixels will be compared, or were in a saved fit, so that the default grid must repeat none.
 	ForNoise bool
 	// OutputBytes is the size of an output pixel, if it can exceed a Float32 for each band.
 	OutputBytes int

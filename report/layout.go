@@ -66,6 +66,9 @@ func (r *Report) layOut() *layout {
 		l.analysis, l.Title = analyse(r.Model), methodTitles[r.Model.Method]
 		l.addRotation(l.analysis)
 	}
+	if r.Product != nil {
+		l.addProduct(r.Product)
+	}
 	if r.Classes != nil {
 		l.addClasses(r.Classes)
 	}
@@ -147,9 +150,12 @@ func (l *layout) addRotation(a *analysis) {
 	}
 }
 
+func compositeTitle(names []string) string {
+	return listed(names) + " as " + []string{"grey", "orange and blue", "red, green and blue"}[len(names)-1]
+}
+
 func (l *layout) addOverview(names []string, pictures []stats.Picture) {
-	colours := []string{"grey", "orange and blue", "red, green and blue"}[len(names)-1]
-	l.Composite = pictured(listed(names)+" as "+colours, "Each is stretched from its 2nd to its 98th percentile.", func() image.Image { return composite(pictures) })
+	l.Composite = pictured(compositeTitle(names), "Each is stretched from its 2nd to its 98th percentile.", func() image.Image { return composite(pictures) })
 	if len(names) > 1 {
 		l.Density = plotted(names[1]+" against "+names[0], "The picture’s pixels by their scores, shaded on a logarithmic scale. Clumps are often kinds of cover.", func() drawing {
 			return density(pictures[0], pictures[1], names)

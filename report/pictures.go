@@ -27,8 +27,8 @@ const (
 	mostTiles = 500 // and those after them that get a small picture
 )
 
-// PictureBytes is the most memory that the pictures of a report take.
-const PictureBytes = 4 * (4*MapPixels + mostCards*cardPixels + allTiles)
+// PictureBytes is the most memory that the pictures of a report take: the composite, and a product or a class map.
+const PictureBytes = 4 * (6*MapPixels + mostCards*cardPixels + allTiles)
 
 // Wanted asks for pictures of some components, of at most so many pixels each.
 type Wanted struct {
@@ -129,10 +129,15 @@ func grey(p stats.Picture, stretch interval, levels int) image.Image {
 
 // composite shows three pictures as red, green and blue; two as orange and blue; one as grey.
 func composite(pictures []stats.Picture) image.Image {
+	return compositeBy(pictures, func(p stats.Picture) interval { return spreadOf(p).within(stretchTail) })
+}
+
+// compositeBy is composite with the stretch that stretchOf gives each picture.
+func compositeBy(pictures []stats.Picture, stretchOf func(stats.Picture) interval) image.Image {
 	img := image.NewRGBA(image.Rectangle{Max: pictures[0].Size})
 	for channel := range 3 {
 		p := pictures[min(channel, len(pictures)-1)]
-		stretch := spreadOf(p).within(stretchTail)
+		stretch := stretchOf(p)
 		for i, v := range p.Values {
 			if isValid(pictures[0].Values[i]) {
 				img.Pix[4*i+channel], img.Pix[4*i+3] = stretch.level(v, 256), 255

@@ -26,6 +26,8 @@ type Report struct {
 	// Scores has the pictures that [Pictures] asks for, in that order, or none.
 	Scores  []Scores
 	Classes *Classes
+	// Product, if set, takes the place of the components' composite.
+	Product *Product
 }
 
 // Run says where the results came from.
@@ -108,9 +110,11 @@ func (r *Report) Write(w io.Writer, f Format) error {
 	return fmt.Errorf("there is no report format %q", f)
 }
 
-// WritePreview writes as a PNG the colour composite or, without a rotation, the class map. Nodata is transparent.
+// WritePreview writes as a PNG the product, the colour composite or, without a rotation, the class map. Nodata is transparent.
 func (r *Report) WritePreview(w io.Writer) error {
 	switch {
+	case r.Product != nil && r.Product.Pictures != nil:
+		return encodePNG(w, r.Product.picture())
 	case len(r.Scores) > 0:
 		return encodePNG(w, composite(r.Scores[0].Pictures))
 	case r.Classes != nil && r.Classes.Map.Values != nil:

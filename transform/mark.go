@@ -1,12 +1,14 @@
 package transform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
 
 	"pcraster/internal/textfile"
+	"pcraster/transform/gaps"
 )
 
 // Basis is what a component raster carries about its rotation as a whole. With
@@ -20,11 +22,13 @@ type Basis struct {
 	Source
 	Variances   []float64 `json:"variances"` // of the used bands
 	Eigenvalues []float64 `json:"eigenvalues"`
+	// Gaps is how the fit filled them, which classes in these components need to label the original bands.
+	Gaps *gaps.Model `json:"gaps,omitempty"`
 }
 
 // Basis returns the part of the model that goes into a component raster.
 func (m *Model) Basis() *Basis {
-	return &Basis{FormatVersion, m.ID(), m.Method, m.Count, m.Source, m.Variances(), m.Eigenvalues}
+	return &Basis{FormatVersion, m.ID(), m.Method, m.Count, m.Source, m.Variances(), m.Eigenvalues, m.Gaps}
 }
 
 // Mark is what one band of a component raster carries.
@@ -46,6 +50,9 @@ func ParseBasis(text string) (*Basis, error) {
 func (b *Basis) Check() error {
 	if len(b.Variances) != len(b.Bands) || len(b.Eigenvalues) != len(b.Bands) || b.Count < 2 {
 		return errors.New("its variances and eigenvalues do not fit its bands")
+	}
+	if b.Gaps != nil {
+		return cmp.Or(b.check(), b.Gaps.Check(len(b.Bands)))
 	}
 	return b.check()
 }

@@ -14,7 +14,7 @@ func applyCommand(c *console) *cli.Command {
 		Usage:     "Rotate with saved statistics; estimate nothing.",
 		UsageText: "pcraster apply --stats STATS.json [flags] IN... OUT",
 		Flags: slices.Concat(statsFlag("statistics `FILE` to read; it also decides the bands"),
-			sceneFlags(), keepFlags(), orientFlag(), gapsFlag(), rasterFlags("float32"), jobFlags()),
+			sceneFlags(), keepFlags(), orientFlag(), gapsFlag(), rasterFlags("float32"), reportFlags("the colour composite"), jobFlags()),
 		Description: `  pcraster apply --stats june.json --components 3 july.tif july-pc.tif
   pcraster apply --stats june.json --pick 4 --orient 5 july.tif pc4.tif`,
 		Action: withFiles(func(o *options, inputs []string, output string) error {
@@ -23,7 +23,7 @@ func applyCommand(c *console) *cli.Command {
 			}
 			return perform(o, pipeline.Apply, c.showResult, pipeline.ApplyJob{
 				Stats: o.String("stats"), Input: o.input(inputs), Keep: o.keep(), Orient: o.orient(),
-				Gaps: o.gaps(), Output: o.output(output), Settings: o.settings(c),
+				Gaps: o.gaps(), Output: o.output(output), Reporting: o.reporting(c, o.StringSlice("report")), Settings: o.settings(c),
 			})
 		}),
 	}

@@ -20,8 +20,8 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 	if len(words) > 0 && words[0] == "help" {
 		words, names = words[1:], append(names, "help")
 	}
-	title, own := app.Name, app.Flags
-	for commands := app.Commands; len(words) > 0; words = words[1:] {
+	title, own, commands := app.Name, app.Flags, app.Commands
+	for ; len(words) > 0; words = words[1:] {
 		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == words[0] })
 		if i < 0 {
 			break
@@ -53,7 +53,7 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 		return title, nil, usagef("--%s needs a value", names[len(names)-1])
 	}
 	files := slices.Concat(words, literal)
-	if ordered == nil && len(files) > 0 && app.Command(files[0]) != nil {
+	if len(files) > 0 && slices.ContainsFunc(commands, func(c *cli.Command) bool { return c.HasName(files[0]) }) {
 		files[0] = "./" + files[0] // a file after "--" that is named like a command
 	}
 	return title, slices.Concat(ordered, flags, []string{"--"}, files), nil

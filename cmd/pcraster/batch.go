@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pcraster/batch"
+	"pcraster/pipeline"
 	"pcraster/raster"
 )
 
@@ -31,32 +32,64 @@ func batchFlags() []cli.Flag {
 	}
 }
 
+// withBatchFlags returns a batch's own flags, and then the rest of a command's.
+func withBatchFlags(own []cli.Flag, command *cli.Command) []cli.Flag {
+	return slices.Concat(own, slices.DeleteFunc(command.Flags, func(f cli.Flag) bool {
+		return f.Names()[0] == "version" || find(own, f.Names()[0]) != nil
+	}))
+}
+
 func batchCommand(c *console) *cli.Command {
-	inherited := slices.DeleteFunc(rotateCommand(c).Flags, func(f cli.Flag) bool {
-		return f.Names()[0] == "version" || find(batchFlags(), f.Names()[0]) != nil
-	})
 	return &cli.Command{
 		Name:      "batch",
 		Usage:     "Run the main job on many scenes; a FILE to write is an ending for each scene's name. Run it again to resume.",
 		UsageText: "pcraster batch --out-dir DIR [flags] SCENE...",
-		Flags:     append(batchFlags(), inherited...),
+		Flags:     withBatchFlags(batchFlags(), rotateCommand(c)),
 		Description: `  pcraster batch --out-dir out --components 3 scenes/*.tif
   pcraster batch --out-dir out --basis shared --components 3 --classes 12 --from scenes.txt
   pcraster batch --out-dir parts --fit-only --shard 2/8 --from scenes.txt
   pcraster batch --out-dir out --stats basis.json --signatures basis.signatures.json --shard 2/8 --from scenes.txt`,
-		Action: func(ctx *cli.Context) error {
-			job, err := (&options{Context: ctx}).batchJob(c)
-			if err != nil {
-				return err
-			}
-			result, err := batch.Run(ctx.Context, job)
-			if stopped := (interrupted{}); errors.As(err, &stopped) {
-				return batchInterrupted{stopped}
-			} else if err != nil {
-				return err
-			}
-			return c.showBatch(result)
+		Action: c.batchAction(func(*options, *batch.Job) {}),
+		Subcommands: []*cli.Command{
+			derivedBatchCommand(c, stretchCommand(c), func(o *options, job *batch.Job) {
+				job.Stretch = &batch.Stretch{Clip: parsed(o, "clip", parseClip)}
+			}, `  pcraster batch stretch --out-dir out --bands 6,4,2 scenes/*.tif
+  pcraster batch stretch --out-dir out --basis shared --bands 6,4,2 tiles/*.tif`),
+			derivedBatchCommand(c, anomalyCommand(c), func(o *options, job *batch.Job) {
+				job.Anomaly = &batch.Anomaly{Score: parsed(o, "score", pipeline.ParseScore), Target: o.String("target")}
+			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
+  pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
 		},
+	}
+}
+
+// derivedBatchCommand runs a command on many scenes. choose reads the flags that the main job lacks.
+func derivedBatchCommand(c *console, single *cli.Command, choose func(*options, *batch.Job), examples string) *cli.Command {
+	own := slices.DeleteFunc(batchFlags(), func(f cli.Flag) bool { return f.Names()[0] == "signatures" || f.Names()[0] == "fit-only" })
+	own[slices.Index(own, find(own, "basis"))] = text("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all")
+	return &cli.Command{
+		Name:        single.Name,
+		Usage:       "Run " + single.Name + " on many scenes, into each one's name + ." + single.Name + ".tif.",
+		UsageText:   "pcraster batch " + single.Name + " --out-dir DIR [flags] SCENE...",
+		Flags:       withBatchFlags(own, single),
+		Description: examples,
+		Action:      c.batchAction(choose),
+	}
+}
+
+func (c *console) batchAction(choose func(*options, *batch.Job)) cli.ActionFunc {
+	return func(ctx *cli.Context) error {
+		job, err := (&options{Context: ctx}).batchJob(c, choose)
+		if err != nil {
+			return err
+		}
+		result, err := batch.Run(ctx.Context, job)
+		if stopped := (interrupted{}); errors.As(err, &stopped) {
+			return batchInterrupted{stopped}
+		} else if err != nil {
+			return err
+		}
+		return c.showBatch(result)
 	}
 }
 
@@ -69,12 +102,13 @@ func (b batchInterrupted) Error() string {
 
 func (b batchInterrupted) Unwrap() error { return b.interrupted }
 
-func (o *options) batchJob(c *console) (job batch.Job, err error) {
+func (o *options) batchJob(c *console, choose func(*options, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
 		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: parsed(o, "basis", parseBasis), FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: parsed(o, "shard", batch.ParseShard),
 		Windows: o.windows(), Each: o.rotateJob(c, nil, ""), Finished: c.showOutcome,
 	}
+	choose(o, &job)
 	if job.Each.Stats = ""; job.Signatures == "" {
 		o.needClasses(slices.Concat(clusteringFlags(), labellingFlags()))
 	}
@@ -96,6 +130,8 @@ func (o *options) refuseUnused(c *console, job batch.Job) {
 	var kind string
 	used := batchFlags()
 	switch {
+	case job.Stretch != nil, job.Anomaly != nil: // their flags are their commands' already
+		return
 	case job.FitOnly:
 		kind, used = "--fit-only", append(used, fitCommand(c).Flags...)
 	case job.Stats != "":

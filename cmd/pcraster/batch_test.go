@@ -327,7 +327,10 @@ func TestBatchRefusesWrongUsage(t *testing.T) {
 		"--stats s.json --whiten":                      "--whiten does not apply",
 		"--stats s.json --reject 0.1":                  "needs --classes",
 		"--classes 3 --confidence x/c.tif":             "cannot have a folder",
-		"--basis shared --preview .png":                "own fit",
+		"--report .png --preview .png":                 "both be NAME.png",
+		"--basis shared --classes 3 --confidence .tif": "both be NAME.tif",
+		"--classes 3 --confidence classes.img":         "both be NAME.classes.qml",
+		"--format ENVI --classes 3 --probability .bil": "both be NAME.hdr",
 		"--method mnf --gaps fill":                     "no noise",
 		"--format nothing":                             "--format",
 		"--fit-only --window 0,0,9,9 --window 8,8,9,9": "overlaps",
@@ -504,6 +507,6 @@ func TestSharedBasisSparesAFileThatCameLater(t *testing.T) {
 	if string(bytesOf(t, "out/shared.txt")) != "my notes" {
 		t.Fatal("the file was replaced")
 	}
-	wantBatch(t, [4]int{0, 1, 0, 0}, line+" --report .txt --overwrite")
+	wantBatch(t, [4]int{1, 0, 0, 0}, line+" --report .txt --overwrite") // the scene gets a report too
 	wantBatch(t, [4]int{0, 1, 0, 0}, line+" --report .txt")
 }

@@ -63,9 +63,9 @@ func (c Command) all() []Command {
 	return list
 }
 
-// takesFiles is false for a command that only groups others, or whose synopsis is its name alone.
+// takesFiles is false for a command that only groups others, and so has no flag but --help, or whose synopsis is its name alone.
 func (c Command) takesFiles() bool {
-	return c.Path == c.Name || len(c.Commands) == 0 && c.Synopsis != c.Path
+	return (len(c.Commands) == 0 || len(c.Flags) > 1) && c.Synopsis != c.Path
 }
 
 // valueFlags returns the spellings of the flags that take a value in any command.

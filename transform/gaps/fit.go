@@ -31,6 +31,8 @@ type Options struct {
 	Standardise bool
 	Seed        uint64
 	Threads     int // changes no result
+	// Progress, if set, hears of each rank that was tried. The search may end before the total.
+	Progress func(done, total int)
 }
 
 const (
@@ -98,6 +100,9 @@ func Fit(ctx context.Context, sample Sample, options Options) (*Model, error) {
 		}
 		if misses++; best == nil || m.Error < best.Error*(1-leastGain) {
 			best, misses = m.clone(), 0
+		}
+		if options.Progress != nil {
+			options.Progress(i+1, len(ranks)+1)
 		}
 	}
 	return best, f.converge(ctx, best, false)

@@ -34,7 +34,7 @@ func (m *Model) LeastBands() int { return min(10, (len(m.Mean)+3)/4) }
 func (m *Model) Check(bands int) error {
 	misfits := func(row []float64) bool { return len(row) != bands }
 	if m.Rank < 1 || m.Rank > MaxRank || len(m.Loadings) != m.Rank || misfits(m.Mean) || misfits(m.Noise) ||
-		slices.ContainsFunc(m.Loadings, misfits) || slices.Min(m.Noise) <= 0 {
+		slices.ContainsFunc(m.Loadings, misfits) || bands == 0 || slices.Min(m.Noise) <= 0 {
 		return errors.New("its model for filling gaps does not fit its bands and rank")
 	}
 	return nil

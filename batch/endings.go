@@ -1,0 +1,94 @@
+package batch
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pcraster/pipeline"
+)
+
+const (
+	statsEnding      = ".stats.json"
+	classesEnding    = ".classes"
+	signaturesEnding = ".signatures.json"
+)
+
+// flatExtensions are those of rasters that come with a header.
+var flatExtensions = []string{".dat", ".envi", ".bil", ".bip", ".bsq"}
+
+// furtherOutputs are the options that name a file, which a batch takes as endings.
+func furtherOutputs(job *pipeline.RotateJob) []*string {
+	all := []*string{&job.Labelling.Confidence, &job.Labelling.Probability, &job.Reporting.Preview}
+	job.Reporting.Files = slices.Clone(job.Reporting.Files) // copies of the job share the list
+	for i := range job.Reporting.Files {
+		all = append(all, &job.Reporting.Files[i])
+	}
+	return slices.DeleteFunc(all, func(name *string) bool { return *name == "" })
+}
+
+func asEnding(name string) string { return "." + strings.TrimPrefix(name, ".") }
+
+// outputEndings make, after a scene's name, the names of its outputs. The main one comes first.
+func (job Job) outputEndings() (endings []string, err error) {
+	extension, err := job.Each.Output.Format.Extension()
+	classes := job.Each.Clustering != pipeline.Clustering{}
+	switch {
+	case job.Stretch != nil:
+		endings = []string{stretchEnding + extension}
+	case job.Anomaly != nil:
+		endings = []string{anomalyEnding + extension}
+	case job.FitOnly:
+		endings = []string{statsEnding, pipeline.SampleBeside(statsEnding)}
+	case job.Stats == "" && job.Signatures != "":
+		endings = []string{classesEnding + extension}
+	case job.Signatures != "", job.Shared && classes:
+		endings = []string{extension, classesEnding + ".tif"}
+	case job.Stats != "", job.Shared:
+		endings = []string{extension}
+	case classes:
+		endings = []string{extension, statsEnding, classesEnding + ".tif", signaturesEnding}
+	default:
+		endings = []string{extension, statsEnding}
+	}
+	for _, name := range furtherOutputs(&job.Each) {
+		endings = append(endings, asEnding(*name))
+	}
+	return endings, err
+}
+
+// checkEndings refuses those that would fail every scene. Letter case does not tell files apart everywhere.
+func (job Job) checkEndings() error {
+	endings, err := job.outputEndings()
+	if err != nil {
+		return err
+	}
+	taken := map[string]bool{}
+	for _, ending := range endings {
+		if strings.ContainsRune(ending, filepath.Separator) {
+			return fmt.Errorf("in a batch %q is added to each scene's name, so it cannot have a folder", ending[1:])
+		}
+		for _, name := range job.withSideEndings(ending) {
+			if taken[strings.ToLower(name)] {
+				return fmt.Errorf("two outputs of each scene would both be NAME%s; give one of them a longer ending, such as other%s", name, ending)
+			}
+			taken[strings.ToLower(name)] = true
+		}
+	}
+	return nil
+}
+
+// withSideEndings adds those of the side files that are named after an output's stem: a header, and a thematic raster's style.
+func (job Job) withSideEndings(ending string) []string {
+	extension := filepath.Ext(ending)
+	all, stem := []string{ending}, strings.TrimSuffix(ending, extension)
+	if slices.Contains(flatExtensions, strings.ToLower(extension)) {
+		all = append(all, stem+".hdr")
+	}
+	further := slices.ContainsFunc(furtherOutputs(&job.Each), func(name *string) bool { return asEnding(*name) == ending })
+	if stem == classesEnding && !further || ending == asEnding(job.Each.Labelling.Confidence) {
+		all = append(all, stem+".qml")
+	}
+	return all
+}
