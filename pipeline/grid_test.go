@@ -225,3 +225,41 @@ func TestAveragingSkipsAProductsSecondInvalidValue(t *testing.T) {
 		near(t, "average", []float64{valueAt(got, 0, 4, 25)*a.Scale + a.Offset}, []float64{mean*b.Scale + b.Offset}, b.Scale)
 	}
 }
+
+func TestACroppedBandsOwnNoDataAddsToTheProducts(t *testing.T) {
+	f := sentinel2(t, "2A")
+	red := scaled(at(t, f.want.Pick(0), 10, 0, 0), 1, 0).WithNoData(7777) // 65535 is at column 9 and row 50
+	red.Bands[0].Values[50*96+8], red.Bands[0].Values[51*96+8] = 7777, 0
+	put(t, red, f.file("B04_10m.jp2"), "GTiff")
+	job := choosing(t, "B04,B08")
+	job.Input.KeepClouds, job.Output.Type = true, pixel.Float64
+	if result := rotate(t, job, f.folder); result.Model.Bands[0].Maximum > 0 || result.Pixels.NoData < 3 {
+		t.Errorf("the band reaches %v, and the pixels are %+v", result.Model.Bands[0].Maximum, result.Pixels)
+	}
+	job.Input.Resolution.Size = 20
+	got := invert(t, pipeline.InverseJob{Output: job.Output}, rotate(t, job, f.folder).Raster)
+	near(t, "the average of the one valid pixel", []float64{valueAt(got, 0, 4, 25)*got.Bands[0].Scale + got.Bands[0].Offset}, []float64{valueAt(red, 0, 9, 51)*1e-4 - 0.1}, 1e-9)
+}
+
+// Alpha hides the first 5 columns and the mask the first 3 rows. What they hide is 9999, and the rest is below 126.
+func TestResamplingHeedsBothAlphaAndMask(t *testing.T) {
+	r := at(t, synthetic.Correlated(40, 30, 4, pixel.Uint16, 1), 10, 0, 0).Map(func(b, x, y int, v float64) float64 {
+		switch {
+		case b == 3:
+			return float64(255 * min(1, x/5))
+		case x < 5 || y < 3:
+			return 9999
+		}
+		return v
+	})
+	r.Bands[3].Colour, r.Mask = "Alpha", synthetic.New(40, 30, 1, pixel.Uint8, func(_, _, y int) float64 { return float64(min(255, y/3)) }).Bands[0].Values
+	// Outside a TIFF, a mask keeps its own nonzero values.
+	for i, file := range []string{save(t, r), saveAs(t, r, "in.png", "PNG"), save(t, r.WithNoData(7777))} {
+		for _, method := range []gdal.Resampling{"average", "nearest", "bilinear"} {
+			m := rotate(t, viewing(raster.View{Resolution: raster.Resolution{Size: 20}, Resampling: method}), file).Model
+			if m.Count != 18*14 || m.Bands[0].Maximum > 125 {
+				t.Errorf("file %d, %s: %d pixels are valid, up to %v", i, method, m.Count, m.Bands[0].Maximum)
+			}
+		}
+	}
+}

@@ -36,9 +36,9 @@ type Inputs struct {
 
 // home is where a band is stored.
 type home struct {
-	source    *source
-	err       error          // why it cannot be read; then source is nil
-	saturated bands.Optional // a second invalid value, which a product may name
+	source      *source
+	err         error            // why it cannot be read; then source is nil
+	alsoInvalid []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.

@@ -46,7 +46,10 @@ func (in *Inputs) addProduct(e entry, input int) error {
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
 func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
-	b, h := bands.Band{Source: p.folder.label + from.File, SourceBand: 1}, home{saturated: from.Saturated}
+	b, h := bands.Band{Source: p.folder.label + from.File, SourceBand: 1}, home{}
+	if from.Saturated.Set {
+		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
+	}
 	if _, err := p.folder.Stat(from.File); errors.Is(err, fs.ErrNotExist) {
 		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
 	} else if h.source, h.err = in.openSource(p.folder.file(from.File), b.Source); h.err == nil {
@@ -55,8 +58,8 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 			return err
 		}
 		// Whoever cropped the file may have given it a nodata value of their own.
-		if b = described[0]; b.NoData.Set && !b.NoData.Equal(from.Fill) {
-			h.saturated = b.NoData
+		if b = described[0]; b.NoData.Set && !b.NoData.Equal(from.Fill) && !b.NoData.Equal(from.Saturated) {
+			h.alsoInvalid = append(h.alsoInvalid, b.NoData)
 		}
 	}
 	identify(&b, from.Identity, p.Date)

@@ -181,7 +181,7 @@ func (sc *screen) applyMasks() {
 		if !m.mayBeMask || m.excluded != "" {
 			continue
 		}
-		alpha := sc.unpackSpare(m.values)
+		alpha := sc.unpackAlpha(m)
 		clear(alpha[sc.chunk.Len:])
 		opaque := sc.positive(alpha)
 		if sc.stack.rules.roles[i] == roleMask {
@@ -194,6 +194,17 @@ func (sc *screen) applyMasks() {
 			sc.tally.members[i].add(seen)
 		}
 	}
+}
+
+// unpackAlpha gives 0 where a warp found no pixel. The warper writes the band's nodata value there, which would pass for opaque.
+func (sc *screen) unpackAlpha(m *member) []float64 {
+	if m.footprint == nil {
+		return sc.unpackSpare(m.values)
+	}
+	covered := sc.positive(sc.unpackSpare(m.footprint))
+	alpha := sc.unpackSpare(m.values)
+	kernel.Blank(alpha, covered, 0)
+	return alpha
 }
 
 // screenBand counts a member's valid pixels and, if it is used, removes its invalid ones from the joint sets.
@@ -221,8 +232,8 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 			drop(sc.within(plane, math.Inf(-1), math.Inf(1)).Invert(), sc.declared)
 		}
 	}
-	if m.saturated.Set {
-		drop(sc.within(plane, m.saturated.Value, m.saturated.Value), sc.declared)
+	for _, invalid := range m.alsoInvalid {
+		drop(sc.within(plane, invalid.Value, invalid.Value), sc.declared)
 	}
 	if sc.stack.allowsGaps() {
 		drop(sc.hidden[member], sc.visible)

@@ -61,13 +61,13 @@ type Stack struct {
 
 // member is a band that is read: one that was selected, or an alpha band that may be a mask.
 type member struct {
-	band      bands.Band
-	values    *layer
-	ownMask   *layer // nil for most formats
-	footprint *layer // of a warped band: 0 where it has no value
-	selected  bool
-	saturated bands.Optional // a second invalid value, which a product may name
-	hasMask   bool           // its file stores one for it
+	band        bands.Band
+	values      *layer
+	ownMask     *layer // nil for most formats
+	footprint   *layer // of a warped band: 0 where it has no value
+	selected    bool
+	alsoInvalid []bands.Optional // besides its nodata value
+	hasMask     bool             // its file stores one for it
 	// mayBeMask is true for a band tagged alpha that was not asked for by name.
 	mayBeMask bool
 	// excluded is why the band is out whatever its pixels are.
@@ -80,7 +80,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	s := &Stack{inputs: in, selection: selection}
 	chosen, inUse := make([]bool, len(in.Bands)), map[*source]bool{}
 	for _, choice := range selection.Bands {
-		m := &member{band: in.Bands[choice.Index], selected: true, saturated: in.homes[choice.Index].saturated}
+		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.homes[choice.Index].alsoInvalid}
 		if err := in.homes[choice.Index].err; err != nil {
 			return nil, err
 		}
@@ -89,7 +89,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 			m.excluded = bands.Flagged
 		}
 		if selection.NoData.Replace {
-			m.band.NoData, m.saturated = selection.NoData.Value, bands.Optional{}
+			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
 		}
 		s.members, chosen[choice.Index], inUse[s.sourceOf(m)] = append(s.members, m), true, true
 	}

@@ -52,22 +52,29 @@ func (s *Stack) noDataOf(r *read) []float64 {
 	return values
 }
 
-// alsoNoDataOf returns the second invalid value of each band of a warped read, or nil if none has one.
-func (s *Stack) alsoNoDataOf(r *read, noData []float64) (values []float64) {
+// alsoNoDataOf returns the further invalid values of a warped read, as rows with one for each band. noData pads the rows.
+func (s *Stack) alsoNoDataOf(r *read, noData []float64) (rows [][]float64) {
 	for _, m := range s.members {
-		if value, held := storedAs(m.saturated, m.band.Type); held && m.values != nil && m.values.read == r {
-			if values == nil {
-				values = slices.Clone(noData)
+		if m.values == nil || m.values.read != r {
+			continue
+		}
+		row := 0
+		for _, invalid := range m.alsoInvalid {
+			if value, held := storedAs(invalid, m.band.Type); held {
+				if row == len(rows) {
+					rows = append(rows, slices.Clone(noData))
+				}
+				rows[row][m.values.index] = value
+				row++
 			}
-			values[m.values.index] = value
 		}
 	}
-	return values
+	return rows
 }
 
 // storedNoData is the value that the warper is to skip, and to write where it has none.
 func (m *member) storedNoData() (value float64, usable bool) {
-	for _, invalid := range []bands.Optional{m.band.NoData, m.saturated} {
+	for _, invalid := range append([]bands.Optional{m.band.NoData}, m.alsoInvalid...) {
 		if value, held := storedAs(invalid, m.band.Type); held {
 			return value, true
 		}

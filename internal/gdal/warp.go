@@ -4,7 +4,6 @@ package gdal
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <gdal_alg.h>
-#include <gdal_utils.h>
 #include <gdalwarper.h>
 
 static void *copied(const void *from, size_t size) { return from ? memcpy(CPLMalloc(size), from, size) : NULL; }
@@ -41,7 +40,7 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"strconv"
+	"slices"
 	"unsafe"
 
 	"pcraster/internal/kernel"
@@ -79,10 +78,12 @@ type Warp struct {
 	Sides Point
 	// NoData is nil, or for each band the value that takes no part and that marks where nothing did.
 	NoData []float64
-	// AlsoNoData is nil, or for each band a second value that counts as its NoData.
-	AlsoNoData []float64
+	// AlsoNoData has rows of a further value for each band, which counts as its NoData.
+	AlsoNoData [][]float64
 	// Alpha is the band that hides pixels, or 0. A mask that all bands share does so unasked.
 	Alpha int
+	// mask is the band of a view that holds the file's mask as 0 or 255, until that has joined Alpha.
+	mask int
 	// ZeroIsFill keeps the pixels that are 0 in all bands from mixing with others. They stay in the footprint.
 	ZeroIsFill bool
 }
@@ -90,22 +91,18 @@ type Warp struct {
 // Warp resamples bands to a window of the grid that m maps to, and moves m's origin there. It writes
 // them one after another, and then a plane of the same type that is 0 where no source pixel contributed.
 func (d *Dataset) Warp(buffer []byte, m *Mapping, window Location, size image.Point, w Warp) error {
-	// Given a value to skip, the warper may ignore a mask, and recent releases always do. It heeds alpha.
-	if (w.NoData != nil || w.ZeroIsFill) && w.Alpha == 0 && d.Band(w.Bands[0]).MaskKind() == SharedMask {
-		view, err := d.withMaskAsAlpha(&w)
+	var views []*Dataset // each reads the one before it
+	defer func() {
+		for _, view := range slices.Backward(views) {
+			_ = view.Close() // it holds no pixels
+		}
+	}()
+	for d.needsView(w) {
+		view, err := d.nextView(&w)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = view.Close() }() // it holds no pixels
-		d = view
-	}
-	if w.AlsoNoData != nil {
-		view, err := d.withOneNoData(&w)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = view.Close() }() // it holds no pixels
-		d = view
+		d, views = view, append(views, view)
 	}
 	target, err := inMemory(size, len(w.Bands)+1, w.Type)
 	if err != nil {
@@ -168,23 +165,6 @@ func (d *Dataset) restoreHoles(buffer []byte, m *Mapping, window Location, size 
 		}
 	}
 	return nil
-}
-
-// withMaskAsAlpha returns a view of w's bands and, after them, their mask. It changes w to suit the view.
-func (d *Dataset) withMaskAsAlpha(w *Warp) (*Dataset, error) {
-	arguments, renumbered := []string{"-of", "VRT", "-mask", "none"}, make([]int, len(w.Bands))
-	for i, number := range w.Bands {
-		arguments, renumbered[i] = append(arguments, "-b", strconv.Itoa(number)), i+1
-	}
-	arguments = append(arguments, "-b", "mask,"+strconv.Itoa(w.Bands[0]))
-	w.Bands, w.Alpha = renumbered, len(renumbered)+1
-	var s cStrings
-	defer s.free()
-	return newDataset(d.config, func() C.GDALDatasetH {
-		options := C.GDALTranslateOptionsNew(s.list(arguments), nil)
-		defer C.GDALTranslateOptionsFree(options)
-		return C.GDALTranslate(s.add(""), d.c(), options, nil)
-	})
 }
 
 func inMemory(size image.Point, bands int, t pixel.Type) (*Dataset, error) {
