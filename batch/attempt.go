@@ -230,6 +230,7 @@ func (a *attempt) noteStale() {
 		}
 	}
 	if stale != nil {
-		a.entry.Notes = append(a.entry.Notes, transform.Note{Kind: "stale", Warning: true, Text: "left from an earlier run: " + strings.Join(stale, ", ")})
+		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n transform.Note) bool { return n.Kind == pipeline.NoteStale }) // the job's, of the same files
+		a.entry.Notes = append(a.entry.Notes, transform.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(stale, ", ")})
 	}
 }

@@ -88,6 +88,9 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err = r.writeReports(shown, result.Classes); err != nil {
 		return nil, err
 	}
+	if signatures == nil {
+		r.noteStaleClasses(job.Output.File, model)
+	}
 	return r.commit(ctx, result)
 }
 

@@ -275,6 +275,9 @@ func readSaved(job ReportJob) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if content.Classes != nil && isOfAnotherBasis(content.Classes.Signatures, m) {
+		return nil, fmt.Errorf("the classes in %s were measured in components of another basis than that of %s; report each file by itself", job.Signatures, job.Stats)
+	}
 	if !job.Keep.IsZero() || len(m.Components) == 0 {
 		m.Components, err = m.Choose(job.Keep)
 	}

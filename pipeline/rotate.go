@@ -79,6 +79,9 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	if err = cmp.Or(document.Write(model.Write), r.writeReports(model, result.Classes)); err != nil {
 		return nil, err
 	}
+	if !clustering { // after the statistics are written, since it is not about them
+		r.noteStaleClasses(out.File, model)
+	}
 	return r.commit(ctx, result)
 }
 
