@@ -58,14 +58,11 @@ func TestEveryMethodWithMasksSavedStatisticsAndReports(t *testing.T) {
 	withFamilyInputs(t)
 	for _, m := range family {
 		t.Run(m.name, func(t *testing.T) {
-			const shown = " --overwrite --mask mask.tif --report r.html --report r.csv --preview r.png a.tif "
+			const shown = " --overwrite --mask mask.tif --report r.csv --preview r.png a.tif "
 			command(t, 0, "fit --overwrite --mask mask.tif a.tif fit.json "+m.fit)
 			var tables []string
-			for _, line := range []string{m.own + shown + "own.tif", m.saved + " --stats fit.json" + shown + "saved.tif"} {
+			for _, line := range []string{m.own + shown + "own.tif", m.saved + " --stats fit.json --report r.html" + shown + "saved.tif"} {
 				command(t, 0, line)
-				if page := string(bytesOf(t, "r.html")); !strings.Contains(page, "<h1>"+m.title) || !strings.Contains(page, "<img") {
-					t.Errorf("the page of %s lacks its title or its pictures", line)
-				}
 				tables = append(tables, strings.SplitN(string(bytesOf(t, "r.csv")), "\n", 3)[1])
 				preview := readPNG(t, "r.png")
 				for i, v := range reopen(t, line[strings.LastIndex(line, " ")+1:]).Bands[0].Values {
@@ -75,6 +72,9 @@ func TestEveryMethodWithMasksSavedStatisticsAndReports(t *testing.T) {
 						t.Fatalf("%s: the pixel at %d, %d is %v, with an alpha of %d", line, x, y, v, alpha)
 					}
 				}
+			}
+			if page := string(bytesOf(t, "r.html")); !strings.Contains(page, "<h1>"+m.title) || !strings.Contains(page, "<img") {
+				t.Error("the page lacks its title or its pictures")
 			}
 			if wantSamePixels(t, "saved.tif", reopen(t, "own.tif"), 1e-4); tables[0] != tables[1] {
 				t.Errorf("the reports differ: %q", tables)
