@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from numpy.typing import NDArray
+from rasterio.windows import Window
 from threadpoolctl import threadpool_limits
 
 from peer_numpy import POOL, Floats, Moments, Pixels, Scene, affine, axes, mapped, moments, read, rotate, scores, write
@@ -67,7 +68,8 @@ def squared_lengths(vectors: Pixels) -> Pixels:
 
 def info(folder: Path, out: Path) -> None:
     with rasterio.open(folder / "scene.tif") as source:
-        (out / "info.txt").write_text(str((source.profile, source.descriptions, source.scales, source.mask_flag_enums)))
+        middle = source.read(window=Window(source.width // 2 - 128, source.height // 2 - 128, 256, 256))  # only pixels show an empty band
+        (out / "info.txt").write_text(str((source.profile, source.descriptions, source.scales, source.mask_flag_enums, middle.any(axis=(1, 2)))))
 
 
 def apply(folder: Path, out: Path) -> None:
