@@ -8,7 +8,7 @@ CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
 
-.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-classes scenes gdal clean bench-products bench-family fuzz
+.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family fuzz
 .PHONY: bench-batch check-slurm check-kubernetes
 
 build: gdal
@@ -82,6 +82,9 @@ bench-report: build scenes
 bench-survey: build scenes
 	go build -o build/tools/api ./bench/api
 	set -f; $(PEER) bench/survey.py bin/pcraster build/tools/api build/scenes build/cases $(ROWS)
+
+bench-scale: build scenes
+	$(PEER) bench/scale.py bin/pcraster build/scenes
 
 # Needs 10 GB of disk.
 bench-batch: build $(PEER)
