@@ -91,3 +91,20 @@ func TestASeriesOfNetCDFFilesIsDecodedOneAtATime(t *testing.T) {
 		t.Errorf("the stages were %v", stages)
 	}
 }
+
+// We decode LZW ourselves, and leave other predictors to GDAL. The expected values are the rasters that GDAL compressed.
+func TestLZWOfEveryTypeAndPredictor(t *testing.T) {
+	for _, stored := range []pixel.Type{pixel.Uint8, pixel.Int16, pixel.Uint32, pixel.Float32, pixel.Float64} {
+		r, predictors := scene(11, stored), []string{"PREDICTOR=1", "PREDICTOR=2"}
+		if stored.IsFloat() {
+			predictors[1] = "PREDICTOR=3"
+		}
+		for _, predictor := range predictors {
+			for _, layout := range []string{"BLOCKYSIZE=5", "INTERLEAVE=BAND", "TILED=YES BLOCKXSIZE=32 BLOCKYSIZE=16"} {
+				t.Run(fmt.Sprint(stored, predictor, layout), func(t *testing.T) {
+					checkFit(t, fit(t, save(t, r, append(strings.Fields(layout), predictor, "COMPRESS=LZW")...)).Model, r, nil)
+				})
+			}
+		}
+	}
+}

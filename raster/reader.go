@@ -19,11 +19,11 @@ type reader struct {
 
 	flat, decoded, coarse []byte
 	scatter               scatter
-	inflater              inflater
+	decompressor          decompressor
 }
 
 func (s *Stack) newReader() *reader {
-	return &reader{stack: s, datasets: map[*source]*gdal.Dataset{}, mappings: map[*source][]*gdal.Mapping{}, inflater: inflater{files: map[*source]*gdal.File{}}}
+	return &reader{stack: s, datasets: map[*source]*gdal.Dataset{}, mappings: map[*source][]*gdal.Mapping{}, decompressor: decompressor{files: map[*source]*gdal.File{}}}
 }
 
 // reader returns the stack's i-th reader, which is at most one past those that exist.
@@ -63,7 +63,7 @@ func (r *reader) drop(s *source) {
 		_ = dataset.Close() // nothing was written
 	}
 	delete(r.datasets, s)
-	r.inflater.close(s)
+	r.decompressor.close(s)
 }
 
 func sized(buffer *[]byte, bytes int) []byte {
@@ -165,7 +165,7 @@ func (r *reader) copy(buffer []byte, dataset *gdal.Dataset, rd *read, bands []in
 		return dataset.Band(bands[0]).Mask().Read(buffer, bounds, rd.typ)
 	}
 	// Staging takes a block of all bands one band at a time, and needs GDAL to keep it meanwhile.
-	if s := rd.source; s.deflated != nil && len(bands) == len(rd.bands) && r.inflater.read(buffer, s, dataset, bands, bounds) {
+	if s := rd.source; s.compressed != nil && len(bands) == len(rd.bands) && r.decompressor.read(buffer, s, dataset, bands, bounds) {
 		return nil
 	}
 	return dataset.Read(buffer, bounds, bands, rd.typ, rd.interleaved)

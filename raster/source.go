@@ -55,8 +55,8 @@ type source struct {
 	// stacked is nil until [Inputs.behind] has looked.
 	stacked map[int]storedBand
 	// flat is nil unless the pixels can be copied straight from the file. Reading them again then costs less than keeping them.
-	flat     *flatFile
-	deflated *deflatedFile // nil for most
+	flat       *flatFile
+	compressed *compressedFile // nil for most
 }
 
 // openSource opens a raster that is closed with the inputs.
@@ -105,7 +105,7 @@ func (s *source) open() (err error) {
 	case s.driver == "ENVI":
 		s.flat = s.header.openFlat(s.dataset)
 	}
-	s.deflated, s.files = s.asDeflated(), []string{s.name}
+	s.compressed, s.files = s.asCompressed(), []string{s.name}
 	return cmp.Or(s.checkAxes(), s.inspectFiles(s.dataset))
 }
 
