@@ -86,7 +86,7 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	}
 	defer r.close()
 	b := job.background()
-	if err = r.selectBackground(b, job.Reporting); err != nil {
+	if err = r.selectBackground(ctx, b, job.Reporting); err != nil {
 		return nil, err
 	}
 	// The scan may yet drop a band, but no spectrum is longer than the stack.
@@ -109,16 +109,18 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	var distance transform.Distance
 	switch {
 	case job.Target != "":
-		if p.values, err = r.matchedFilter(job, spectrum, model); err == nil {
+		if p.values, err = r.matchedFilter(ctx, job, spectrum, model); err == nil {
 			spec.Bands[0].Name, p.values = "Matched filter", p.values.FromStored(scale, offset)
 		}
 	case job.Score == Residual:
 		if result.Components, err = residualComponents(model, job.Rotation.Keep); err == nil {
-			spec.Bands[0].Name = "Residual after " + bands.FormatNumbers(result.Components)
-			p.first = model.Residual(result.Components).FromStored(scale, offset)
+			distance, err = model.Residual(ctx, result.Components, job.workers())
+		}
+		if err == nil {
+			spec.Bands[0].Name, p.first = "Residual after "+bands.FormatNumbers(result.Components), distance.FromStored(scale, offset)
 		}
 	default:
-		if distance, err = model.RX(); err == nil {
+		if distance, err = model.RX(ctx, job.workers()); err == nil {
 			spec.Bands[0].Name, p.first = "RX", distance.FromStored(scale, offset)
 		}
 	}
@@ -156,7 +158,7 @@ func (r *run) target(name string, spectrum bands.Spectrum) ([]float64, error) {
 	return values, err
 }
 
-func (r *run) matchedFilter(job AnomalyJob, spectrum bands.Spectrum, model *transform.Model) (transform.Affine, error) {
+func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.Spectrum, model *transform.Model) (transform.Affine, error) {
 	values, err := r.target(job.Target, spectrum)
 	if err != nil {
 		return transform.Affine{}, err
@@ -170,5 +172,5 @@ func (r *run) matchedFilter(job AnomalyJob, spectrum bands.Spectrum, model *tran
 	if 2*outside > len(values) {
 		r.warn("target", "the target lies outside the background's range in %d of %d bands; it must be in the bands' units, after scale and offset", outside, len(values))
 	}
-	return model.MatchedFilter(values, job.Rotation.Uncentered)
+	return model.MatchedFilter(ctx, values, job.Rotation.Uncentered, job.workers())
 }

@@ -35,7 +35,7 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err := job.Input.checkSaved(); err != nil {
 		return nil, err
 	}
-	model, err := ReadStats(job.Stats)
+	model, err := job.readStats(ctx, job.Stats)
 	if err != nil {
 		return nil, err
 	}

@@ -28,14 +28,14 @@ func (b *background) check() error {
 }
 
 // selectBackground makes the stack, and claims the reports.
-func (r *run) selectBackground(b *background, reporting Reporting) (err error) {
+func (r *run) selectBackground(ctx context.Context, b *background, reporting Reporting) (err error) {
 	if b.stats == "" {
 		if _, err = r.selectRotated(b.input, b.rotation); err != nil {
 			return err
 		}
 		return r.reporter.claim(r.outputs, reporting)
 	}
-	if b.saved, err = ReadStats(b.stats); err != nil {
+	if b.saved, err = r.settings.readStats(ctx, b.stats); err != nil {
 		return err
 	}
 	if err = r.selectFitted(b.saved, b.input.NoData); err != nil {

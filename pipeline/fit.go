@@ -45,7 +45,7 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 	if err = r.claimSample(job); err != nil {
 		return nil, err
 	}
-	save, err := claimStats(r.outputs, job.Stats)
+	save, err := job.claimStats(r.outputs, job.Stats)
 	if err == nil {
 		err = r.reporter.claim(r.outputs, job.Reporting)
 	}
@@ -69,14 +69,14 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 }
 
 // claimStats returns the last step of a job that writes no raster: it saves the statistics, if named, and commits.
-func claimStats(outputs *output.Set, name string) (save func(context.Context, *transform.Model) (*Result, error), err error) {
+func (s Settings) claimStats(outputs *output.Set, name string) (save func(context.Context, *transform.Model) (*Result, error), err error) {
 	var document output.Document
 	if name != "" {
 		document, err = outputs.ClaimText(name)
 	}
 	return func(ctx context.Context, model *transform.Model) (*Result, error) {
 		if name != "" {
-			if err := document.Write(model.Write); err != nil {
+			if err := s.writeStats(ctx, document, model); err != nil {
 				return nil, err
 			}
 		}
@@ -219,20 +219,9 @@ func (r *run) dropConstant(moments *stats.Moments) (dropped bool) {
 
 // solve makes the model. source gives what concerns the input as a whole.
 func solve(ctx context.Context, used []bands.Band, found measured, source transform.Source, rotation Rotation) (*transform.Model, error) {
-	var model *transform.Model
-	done := make(chan error, 1)
-	go func() { // thousands of bands take long, and a decomposition cannot be interrupted
-		var err error
-		model, err = found.decompose(used, rotation)
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case err := <-done:
-		if err != nil {
-			return nil, err
-		}
+	model, err := found.decompose(ctx, used, rotation)
+	if err != nil {
+		return nil, err
 	}
 	model.Raw, model.StackSize, model.Dropped, model.Gaps = source.Raw, source.StackSize, source.Dropped, found.gaps
 	orient, err := orientation(model.Source, rotation.Orient)

@@ -47,7 +47,7 @@ func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
 		return nil, err
 	}
 	if job.Stats != "" {
-		if model, err = ReadStats(job.Stats); err != nil {
+		if model, err = job.readStats(ctx, job.Stats); err != nil {
 			return nil, err
 		}
 	}

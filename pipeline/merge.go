@@ -35,14 +35,14 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	if len(job.Parts) == 0 {
 		return nil, errors.New("no statistics file was given")
 	}
-	if old, err := ReadStats(job.Stats); err == nil && len(old.Parts) == 1 && job.Overwrite && output.LiesBeside(job.Stats, job.Parts) {
+	if old, err := job.readStats(ctx, job.Stats); err == nil && len(old.Parts) == 1 && job.Overwrite && output.LiesBeside(job.Stats, job.Parts) {
 		return nil, fmt.Errorf("%s lies beside the parts and is one scene's statistics, so it looks like one more part; "+
 			"add the name of the output at the end, or delete that file yourself", job.Stats)
 	}
 	outputs := output.NewSet(job.Parts, job.Overwrite)
 	outputs.Staging = job.Staging
 	defer outputs.Close()
-	save, err := claimStats(outputs, job.Stats)
+	save, err := job.claimStats(outputs, job.Stats)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 		return nil, err
 	}
 	if job.SkipMisfits {
-		if job.Parts, err = commonestFirst(ctx, job.Parts); err != nil {
+		if job.Parts, err = commonestFirst(ctx, job.Settings, job.Parts); err != nil {
 			return nil, err
 		}
 	}
@@ -59,10 +59,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	var usedByAll []int
 	var mismatch error
 	for i, name := range job.Parts {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		part, err := ReadStats(name)
+		part, err := job.readStats(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +95,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	found := measured{moments: pool.Moments, differences: pool.Differences, sample: samples.chunks(), seed: job.Seed, threads: job.workers()}
 	model, err := solve(ctx, pool.Source.Used(), found, pool.Source, rotation)
 	if err == nil {
-		model.Gaps, err = pool.Gaps(model)
+		model.Gaps, err = pool.Gaps(ctx, model, found.threads)
 	}
 	if err != nil {
 		return nil, err

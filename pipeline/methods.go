@@ -65,18 +65,18 @@ func (r *run) holdFor(rotation Rotation, size int) {
 func icaSampleSize(bands int) int { return stats.SampleSize(cluster.DefaultSample, bands) }
 
 // decompose finds the components by the method, those of ICA aside: it starts from the principal ones.
-func (m measured) decompose(used []bands.Band, rotation Rotation) (*transform.Model, error) {
+func (m measured) decompose(ctx context.Context, used []bands.Band, rotation Rotation) (*transform.Model, error) {
 	options := transform.Options{Matrix: rotation.Matrix, Whiten: rotation.Whiten, Uncentered: rotation.Uncentered}
 	switch {
 	case rotation.Method == transform.ICA && m.sample == nil:
 		return nil, errors.New("independent components need pixels, which statistics files do not hold; " +
 			"give --method pca to merge, or fit the parts with batch --fit-only, which saves some")
 	case rotation.Method != transform.MNF:
-		return transform.Fit(used, m.moments, options)
+		return transform.Fit(ctx, used, m.moments, options, m.threads)
 	case m.differences == nil:
 		return nil, errors.New("--method mnf needs every part's noise: fit them all with --method mnf")
 	}
-	return transform.FitMNF(used, m.moments, m.differences, options)
+	return transform.FitMNF(ctx, used, m.moments, m.differences, options, m.threads)
 }
 
 // unmix turns a PCA model into ICA's. The components that were to be kept say how many are unmixed; a pick says all.

@@ -252,8 +252,8 @@ func TestEveryMethodSurvivesItsStatisticsFile(t *testing.T) {
 
 		result.Model.Loadings[1][1] *= 1.01
 		var text strings.Builder
-		check(t, result.Model.Write(&text))
-		_, err := transform.Read(strings.NewReader(text.String()))
+		check(t, result.Model.Write(t.Context(), &text, 1))
+		_, err := transform.Read(t.Context(), strings.NewReader(text.String()), 1)
 		wantError(t, err, "loadings")
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
-	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -71,8 +70,6 @@ func (p *pooledSamples) add(name string, part *transform.Model, source transform
 	return nil
 }
 
-func (job MergeJob) workers() int { return (&raster.Engine{Threads: job.Threads}).Workers() }
-
 // chunks returns the pooled sample, or nil if none was wanted.
 func (p *pooledSamples) chunks() []*pixel.Chunk {
 	if !p.wanted {
@@ -102,7 +99,7 @@ func (p *pooledSamples) cluster(ctx context.Context, model *transform.Model, fou
 }
 
 // commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
-func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
+func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]string, error) {
 	type kind struct {
 		source       transform.Source
 		first, count int
@@ -110,8 +107,8 @@ func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
 	const mostKinds = 64 // keeps the time linear where every part differs
 	var kinds []kind
 	for i, name := range parts {
-		part, err := ReadStats(name)
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		part, err := settings.readStats(ctx, name)
+		if err != nil {
 			return nil, err
 		}
 		k := slices.IndexFunc(kinds, func(k kind) bool { return k.source.Accepts(part) })

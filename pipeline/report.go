@@ -241,7 +241,7 @@ func Report(ctx context.Context, job ReportJob) (*report.Report, error) {
 	if job.Stats+job.Signatures == "" || job.Reporting.Preview != "" {
 		return nil, errors.New("a report needs statistics or signatures, and they hold no pixels for a preview")
 	}
-	content, err := readSaved(job)
+	content, err := readSaved(ctx, job)
 	if err != nil || len(job.Reporting.Files) == 0 {
 		return content, err
 	}
@@ -258,7 +258,7 @@ func Report(ctx context.Context, job ReportJob) (*report.Report, error) {
 	return content, outputs.Commit(ctx)
 }
 
-func readSaved(job ReportJob) (*report.Report, error) {
+func readSaved(ctx context.Context, job ReportJob) (*report.Report, error) {
 	content := &report.Report{}
 	if job.Signatures != "" {
 		s, err := ReadSignatures(job.Signatures)
@@ -271,7 +271,7 @@ func readSaved(job ReportJob) (*report.Report, error) {
 	if job.Stats == "" {
 		return content, nil
 	}
-	m, err := ReadStats(job.Stats)
+	m, err := job.readStats(ctx, job.Stats)
 	if err != nil {
 		return nil, err
 	}

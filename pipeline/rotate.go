@@ -76,7 +76,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	}
 	result := &Result{Model: model, Components: model.Components, Classes: describeClasses(), Raster: out.File, Stats: job.Stats}
 	model.Notes = r.notes
-	if err = cmp.Or(document.Write(model.Write), r.writeReports(model, result.Classes)); err != nil {
+	if err = cmp.Or(job.writeStats(ctx, document, model), r.writeReports(model, result.Classes)); err != nil {
 		return nil, err
 	}
 	if !clustering { // after the statistics are written, since it is not about them

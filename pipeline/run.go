@@ -159,8 +159,20 @@ func (r *run) warn(kind, format string, args ...any) {
 
 // ReadStats reads and checks a statistics file.
 func ReadStats(name string) (*transform.Model, error) {
-	return readFile("statistics", name, transform.Read)
+	return Settings{}.readStats(context.Background(), name)
 }
+
+func (s Settings) readStats(ctx context.Context, name string) (*transform.Model, error) {
+	model, err := readFile("statistics", name, func(r io.Reader) (*transform.Model, error) { return transform.Read(ctx, r, s.workers()) })
+	return model, cmp.Or(context.Cause(ctx), err)
+}
+
+func (s Settings) writeStats(ctx context.Context, document output.Document, model *transform.Model) error {
+	err := document.Write(func(w io.Writer) error { return model.Write(ctx, w, s.workers()) })
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (s Settings) workers() int { return (&raster.Engine{Threads: s.Threads}).Workers() }
 
 // readFile reads a file that holds what.
 func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {

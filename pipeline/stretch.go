@@ -58,7 +58,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	}
 	defer r.close()
 	b := job.background()
-	if err = r.selectBackground(b, job.Reporting); err != nil {
+	if err = r.selectBackground(ctx, b, job.Reporting); err != nil {
 		return nil, err
 	}
 	presumed := r.stack.Bands()
@@ -81,7 +81,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	stretch, err := model.Decorrelation(model.Matrix)
+	stretch, err := model.Decorrelation(ctx, model.Matrix, job.workers())
 	if err != nil {
 		return nil, err
 	}

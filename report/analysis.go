@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"pcraster/stats"
 	"pcraster/transform"
 )
 
@@ -38,7 +37,7 @@ func analyse(m *transform.Model) *analysis {
 	a := &analysis{Model: m, ruled: m, axis: newBandAxis(m.Used()), shares: m.Shares(), explained: make([]float64, n), contribution: make([]float64, n)}
 	a.cumulative = floats.CumSum(make([]float64, len(a.shares)), a.shares)
 	if m.Method == transform.ICA {
-		if pca, err := transform.Fit(m.Used(), stats.FromCovariance(m.Count, m.Mean, m.Mean, m.Mean, m.Covariance), transform.Options{Matrix: m.Matrix}); err == nil {
+		if pca, err := m.Spectrum(); err == nil {
 			a.ruled = pca
 		}
 	}

@@ -47,7 +47,7 @@ func diagonal(variances ...float64) [][]float64 {
 func fitted(t *testing.T, list []bands.Band, covariance [][]float64) *Report {
 	t.Helper()
 	zeros := make([]float64, len(list))
-	m, err := transform.Fit(list, stats.FromCovariance(100, zeros, zeros, zeros, covariance), transform.Options{})
+	m, err := transform.Fit(t.Context(), list, stats.FromCovariance(100, zeros, zeros, zeros, covariance), transform.Options{}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

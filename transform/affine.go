@@ -1,11 +1,11 @@
 package transform
 
 import (
+	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 )
 
@@ -43,9 +43,8 @@ func (a Affine) At(x []float64) []float64 {
 
 // After returns the map that applies first and then a.
 func (a Affine) After(first Affine) Affine {
-	var w mat.Dense
-	w.Mul(mat.NewDense(len(a.Bias), len(a.Centre), a.W), mat.NewDense(len(first.Bias), len(first.Centre), first.W))
-	return Affine{w.RawMatrix().Data, first.Centre, a.At(first.Bias)}
+	w, _ := linalg.Product(context.Background(), linalg.Over(a.W, len(a.Centre)), linalg.Over(first.W, len(first.Centre)), 1) // only cancelling fails
+	return Affine{w.Values, first.Centre, a.At(first.Bias)}
 }
 
 // Outputs implements [pixel.Op].

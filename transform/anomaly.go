@@ -1,15 +1,16 @@
 package transform
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 )
 
@@ -20,19 +21,16 @@ type Distance struct {
 }
 
 // newDistance takes any map of at most as many rows as bands. A triangle that gives the same lengths halves the work.
-func newDistance(rows [][]float64, centre []float64, root bool) Distance {
-	n := len(centre)
-	reversed := mat.NewDense(n, n, nil)
-	for i, row := range rows {
-		copy(reversed.RawRowView(i), row)
-		slices.Reverse(reversed.RawRowView(i))
+func newDistance(ctx context.Context, rows [][]float64, centre []float64, root bool, threads int) (Distance, error) {
+	// Reversing the bands before and after turns the upper triangle of a QR decomposition into a lower one.
+	reversed := linalg.FromRows(rows)
+	for _, row := range reversed.AllRows() {
+		slices.Reverse(row)
 	}
-	var qr mat.QR
-	var upper mat.Dense
-	qr.Factorize(reversed)
-	qr.RTo(&upper)
-	slices.Reverse(upper.RawMatrix().Data)
-	return Distance{Affine{upper.RawMatrix().Data, centre, make([]float64, n)}, root}
+	lower, err := linalg.Triangle(ctx, reversed.Transposed(), threads)
+	w := lower.Transposed().Values
+	slices.Reverse(w)
+	return Distance{Affine{w, centre, make([]float64, len(centre))}, root}, err
 }
 
 // Outputs implements [pixel.Op].
@@ -55,8 +53,8 @@ func (d Distance) FromStored(scale, offset []float64) Distance {
 }
 
 // whitening returns rows that take the model's pixels to unit variance in each direction in which they vary.
-func (m *Model) whitening() ([][]float64, error) {
-	p, err := m.principal(Correlation)
+func (m *Model) whitening(ctx context.Context, threads int) ([][]float64, error) {
+	p, err := m.principal(ctx, Correlation, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -68,29 +66,29 @@ func (m *Model) whitening() ([][]float64, error) {
 }
 
 // RX returns the squared Mahalanobis distance from the mean, in the directions in which the fitted pixels vary.
-func (m *Model) RX() (Distance, error) {
-	rows, err := m.whitening()
+func (m *Model) RX(ctx context.Context, threads int) (Distance, error) {
+	rows, err := m.whitening(ctx, threads)
 	if err != nil {
 		return Distance{}, err
 	}
-	return newDistance(rows, m.Mean, false), nil
+	return newDistance(ctx, rows, m.Mean, false, threads)
 }
 
 // Residual returns the root mean square, over the bands, of what the components of those
 // numbers fail to reconstruct. For a correlation matrix each band counts in its standard deviations.
-func (m *Model) Residual(numbers []int) Distance {
+func (m *Model) Residual(ctx context.Context, numbers []int, threads int) (Distance, error) {
 	components, n := m.Pick(numbers), len(m.Mean)
 	rows := slices.Collect(slices.Chunk(m.Inverse(components).After(m.Forward(components)).W, n))
 	for b, divisor := range m.divisors() {
 		rows[b][b]--
 		floats.Scale(1/(divisor*math.Sqrt(float64(n))), rows[b])
 	}
-	return newDistance(rows, m.Mean, true)
+	return newDistance(ctx, rows, m.Mean, true, threads)
 }
 
 // MatchedFilter returns the map of least variance over the fitted pixels that is 1 at the target and 0 at their mean.
 // If uncentered, it is the map of least energy that is 1 at the target and 0 at zero: constrained energy minimisation.
-func (m *Model) MatchedFilter(target []float64, uncentered bool) (Affine, error) {
+func (m *Model) MatchedFilter(ctx context.Context, target []float64, uncentered bool, threads int) (Affine, error) {
 	if len(target) != len(m.Mean) {
 		return Affine{}, fmt.Errorf("the target has %d values for %d bands", len(target), len(m.Mean))
 	}
@@ -103,7 +101,7 @@ func (m *Model) MatchedFilter(target []float64, uncentered bool) (Affine, error)
 			background.Covariance = append(background.Covariance, energy)
 		}
 	}
-	rows, err := background.whitening()
+	rows, err := background.whitening(ctx, threads)
 	if err != nil {
 		return Affine{}, err
 	}

@@ -111,10 +111,7 @@ func irregular(i int) float64 { return 2 + math.Sin(float64(i)) }
 // checkDecomposition tries the eigenvectors on one irregular vector z: they must
 // give z back, and with the eigenvalues they must give the matrix times z.
 func (m *Model) checkDecomposition() error {
-	matrix, n := m.Covariance, len(m.Bands)
-	if m.Matrix == Correlation {
-		matrix = m.Correlations()
-	}
+	matrix, n := m.decomposed(), len(m.Bands)
 	z, same, product := make([]float64, n), make([]float64, n), make([]float64, n)
 	for i := range z {
 		z[i] = irregular(i)

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -8,22 +9,45 @@ import (
 	"pcraster/internal/textfile"
 )
 
-// Write writes the statistics file.
-func (m *Model) Write(w io.Writer) error {
-	whole := *m
-	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...)
-	whole.Dropped = append([]bands.Dropped{}, m.Dropped...) // [] rather than null
-	return textfile.WriteJSON(w, whole)
+// file is a model as its file holds it.
+type file Model
+
+// Matrices implements [textfile.Large].
+func (f *file) Matrices() []*[][]float64 {
+	list := []*[][]float64{&f.Covariance, &f.Eigenvectors, &f.Loadings}
+	if f.Noise != nil {
+		list = append(list, &f.Noise.Covariance)
+	}
+	if f.Gaps != nil {
+		list = append(list, &f.Gaps.Loadings)
+	}
+	return list
 }
 
-// Read reads and checks a statistics file.
-func Read(r io.Reader) (*Model, error) {
+// Write writes the statistics file, on at most so many threads.
+func (m *Model) Write(ctx context.Context, w io.Writer, threads int) error {
+	whole := file(*m)
+	whole.Noise, whole.Gaps = copyOf(m.Noise), copyOf(m.Gaps)
+	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...)
+	whole.Dropped = append([]bands.Dropped{}, m.Dropped...) // [] rather than null
+	return textfile.WriteLarge(ctx, w, &whole, threads)
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// Read reads and checks a statistics file, on at most so many threads.
+func Read(ctx context.Context, r io.Reader, threads int) (*Model, error) {
 	text := textfile.Decode(r)
 	if !textfile.IsJSON(text) {
 		return nil, errors.New("it is not a statistics file, which is a JSON object")
 	}
 	var m Model
-	if err := textfile.ReadJSON(text, &m, FormatVersion); err != nil {
+	if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion, threads); err != nil {
 		return nil, err
 	}
 	if err := m.check(); err != nil {

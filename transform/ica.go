@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"pcraster/bands"
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/internal/parallel"
 	"pcraster/raster/pixel"
 )
@@ -62,100 +62,106 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 		}
 		return sum
 	}
-	rows := rowsOf(rotation)
+	rows := rotation.AllRows()
 	slices.SortStableFunc(rows, func(a, b []float64) int { return cmp.Compare(variance(b), variance(a)) })
 	variances := make([]float64, count)
 	for k, row := range rows {
 		variances[k] = max(variance(row), m.Eigenvalues[count-1]) // only rounding takes it lower
 	}
 	copy(m.Eigenvalues, variances)
-	s.turn(denseOf(rows))
+	if err = s.turn(ctx, rows, threads); err != nil {
+		return err
+	}
 	m.Method, m.Eigenvectors, m.Loadings = ICA, s.weights, s.loadings
 	m.Reorient(m.Orient)
 	return nil
 }
 
 // iterate returns the orthogonal matrix that takes whitened pixels to independent scores.
-func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads int) (*mat.Dense, error) {
+func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads int) (w linalg.Matrix, err error) {
 	k, rng := u.Components, rand.New(rand.NewPCG(u.Seed, 0))
-	w := mat.NewDense(k, k, nil)
-	w.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, w)
-	w = orthogonal(w)
+	w = linalg.New(k, k)
+	for i := range w.Values {
+		w.Values[i] = rng.NormFloat64()
+	}
+	if w, err = orthogonal(ctx, w, threads); err != nil {
+		return w, err
+	}
 	var lanes [parallel.Lanes]*contrast
 	for i := range lanes {
 		lanes[i] = newContrast(k)
 	}
-	for u.Unsettled = k; w != nil && u.Unsettled > 0 && u.Iterations < mostIterations; u.Iterations++ {
-		err := parallel.EachLane(ctx, threads, func(lane int) {
-			lanes[lane].step.Zero()
-			for i := lane; i < len(whitened); i += len(lanes) {
+	for u.Unsettled = k; u.Unsettled > 0 && u.Iterations < mostIterations; u.Iterations++ {
+		err = parallel.EachLane(ctx, threads, func(lane int) {
+			clear(lanes[lane].step.Values)
+			for i := lane; i < len(whitened) && ctx.Err() == nil; i += len(lanes) {
 				lanes[lane].add(w, whitened[i])
 			}
 		})
 		if err != nil {
-			return nil, err
+			return w, err
 		}
 		step, before := lanes[0].step, w
 		for _, other := range lanes[1:] {
-			step.Add(step, other.step)
+			floats.Add(step.Values, other.step.Values)
 		}
-		w, u.Unsettled = orthogonal(step), 0
-		for i := 0; i < k && w != nil; i++ {
-			if 1-math.Abs(floats.Dot(w.RawRowView(i), before.RawRowView(i))) > icaTolerance {
+		if w, err = orthogonal(ctx, step, threads); err != nil {
+			return w, err
+		}
+		u.Unsettled = 0
+		for i := range k {
+			if 1-math.Abs(floats.Dot(w.Row(i), before.Row(i))) > icaTolerance {
 				u.Unsettled++
 			}
 		}
 	}
-	// Squaring costs orthogonal digits, which the inverse needs.
-	var svd mat.SVD
-	if w == nil || !svd.Factorize(w, mat.SVDThin) {
-		return nil, errNoConvergence
+	// Squaring costs orthogonal digits, which the inverse needs. Each repeat starts from a better matrix.
+	if w, err = orthogonal(ctx, w, threads); err != nil {
+		return w, err
 	}
-	var left, right mat.Dense
-	svd.UTo(&left)
-	svd.VTo(&right)
-	return product(&left, right.T()), nil
+	return orthogonal(ctx, w, threads)
 }
 
-// orthogonal returns (w·wᵀ)^-½·w, the orthogonal matrix nearest to w, or nil on failure.
-func orthogonal(w *mat.Dense) *mat.Dense {
-	values, vectors := eigen(rowsOf(product(w, w.T())), true)
-	if values == nil || values[0] == 0 {
-		return nil
+// orthogonal returns (w·wᵀ)^-½·w, the orthogonal matrix nearest to w.
+func orthogonal(ctx context.Context, w linalg.Matrix, threads int) (linalg.Matrix, error) {
+	squared, err := product(ctx, threads, w, w.Transposed())
+	if err != nil {
+		return w, err
 	}
-	basis := denseOf(vectors)
-	turned := product(basis, w)
+	values, vectors, err := eigen(ctx, squared.AllRows(), threads)
+	if err != nil || values[0] == 0 {
+		return w, cmp.Or(err, linalg.ErrNoConvergence)
+	}
+	basis := linalg.FromRows(vectors)
+	turned, err := product(ctx, threads, basis, w)
+	if err != nil {
+		return w, err
+	}
 	for i, value := range values {
-		floats.Scale(1/math.Sqrt(max(value, 1e-16*values[0])), turned.RawRowView(i))
+		floats.Scale(1/math.Sqrt(max(value, 1e-16*values[0])), turned.Row(i))
 	}
-	return product(basis.T(), turned)
+	return product(ctx, threads, basis.Transposed(), turned)
 }
 
 // contrast sums FastICA's step over pixels z: for each row w, z·tanh(w·z) − w·tanh′(w·z).
 type contrast struct {
-	step   *mat.Dense
+	step   linalg.Matrix
 	scores *pixel.Chunk // w·z, and then its tanh
 	pair   *pixel.Chunk // two costs, and the lesser
 	zeros  []float64
-	// Pixel after pixel, in rows of length values, and what they add to step.
-	byPixel, added []float64
-	length         int
+	pixels linalg.Factor
 }
 
 func newContrast(k int) *contrast {
-	scores, length := pixel.NewChunk(k, pixel.GatherCapacity), (k+kernel.Word-1)&^(kernel.Word-1)
 	return &contrast{
-		step: mat.NewDense(k, k, nil), scores: scores, pair: pixel.NewChunk(3, pixel.GatherCapacity), zeros: make([]float64, max(k, scores.Stride)),
-		byPixel: kernel.Aligned[float64](scores.Stride * length), added: kernel.Aligned[float64](k * length), length: length,
+		step: linalg.New(k, k), scores: pixel.NewChunk(k, pixel.GatherCapacity), pair: pixel.NewChunk(3, pixel.GatherCapacity), zeros: make([]float64, k),
 	}
 }
 
-func (s *contrast) add(w *mat.Dense, c *pixel.Chunk) {
-	k := c.Bands
-	kernel.Affine(s.scores.Values, c.Values, c.Stride, c.Padded(), w.RawMatrix().Data, s.zeros[:k], s.zeros[:k])
-	clear(s.byPixel[c.Len*s.length:])
+func (s *contrast) add(w linalg.Matrix, c *pixel.Chunk) {
+	kernel.Affine(s.scores.Values, c.Values, c.Stride, c.Padded(), w.Values, s.zeros, s.zeros)
 	up, down, least := s.pair.Plane(0)[:c.Len], s.pair.Plane(1)[:c.Len], s.pair.Plane(2)
-	for b := range k {
+	for b := range c.Bands {
 		// The soft minimum of −2y and 2y gives the first the share (1 + tanh y)/2.
 		scores := s.scores.Plane(b)[:c.Len]
 		for i, y := range scores {
@@ -163,13 +169,11 @@ func (s *contrast) add(w *mat.Dense, c *pixel.Chunk) {
 		}
 		kernel.SoftMin(s.pair.Values, s.pair.Values, least, s.pair.Stride, 2)
 		floats.SubTo(scores, up, down)
-		floats.AddScaled(s.step.RawRowView(b), -4*floats.Dot(up, down), w.RawRowView(b))
-		for i, z := range c.Plane(b)[:c.Len] {
-			s.byPixel[i*s.length+b] = z
-		}
+		floats.AddScaled(s.step.Row(b), -4*floats.Dot(up, down), w.Row(b))
 	}
-	kernel.Affine(s.added, s.byPixel, s.length, s.length, s.scores.Values, s.zeros[:c.Stride], s.zeros[:k])
-	for b := range k {
-		floats.Add(s.step.RawRowView(b), s.added[b*s.length:][:k])
+	planes := func(of *pixel.Chunk) linalg.Matrix {
+		return linalg.Matrix{Rows: of.Bands, Columns: c.Len, Stride: of.Stride, Values: of.Values}
 	}
+	s.pixels.SetTransposed(planes(c))
+	s.pixels.AddProduct(s.step, planes(s.scores))
 }

@@ -1,12 +1,13 @@
 package transform
 
 import (
+	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
+
+	"pcraster/internal/linalg"
 )
 
 // Method is the way in which components are found.
@@ -96,40 +97,39 @@ func (m *Model) sphere() (s sphere) {
 }
 
 // principal returns the PCA of the model's covariance by that matrix, whatever the model's own method.
-func (m *Model) principal(matrix Matrix) (*Model, error) {
+func (m *Model) principal(ctx context.Context, matrix Matrix, threads int) (*Model, error) {
 	if m.Method == PCA && m.Matrix == matrix {
 		return m, nil
 	}
 	p := &Model{Options: Options{Method: PCA, Matrix: matrix}, Source: m.Source, Covariance: m.Covariance}
-	return p, p.decompose()
+	return p, p.decompose(ctx, threads)
+}
+
+// Spectrum returns the PCA that the model starts from, without its eigenvectors and rank.
+func (m *Model) Spectrum() (*Model, error) {
+	p := &Model{Options: Options{Method: PCA, Matrix: m.Matrix}, Source: m.Source, Covariance: m.Covariance}
+	values, err := linalg.Eigenvalues(context.Background(), p.decomposed(), 1)
+	p.Eigenvalues = clamped(values)
+	return p, err
 }
 
 // turn replaces the leading components by combinations of them: the rows of an orthogonal matrix.
-func (s sphere) turn(rotation *mat.Dense) {
-	count, _ := rotation.Dims()
-	copy(s.weights, rowsOf(product(rotation, denseOf(s.weights[:count]))))
-	copy(s.loadings, rowsOf(product(rotation, denseOf(s.loadings[:count]))))
+func (s sphere) turn(ctx context.Context, rotation [][]float64, threads int) error {
+	left := linalg.FromRows(rotation)
+	for _, rows := range [][][]float64{s.weights, s.loadings} {
+		turned, err := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
+		if err != nil {
+			return err
+		}
+		for k, row := range turned.AllRows() {
+			copy(rows[k], row)
+		}
+	}
+	return nil
 }
 
 // stretch multiplies a component's scores by a factor.
 func (s sphere) stretch(k int, factor float64) {
 	floats.Scale(factor, s.weights[k])
 	floats.Scale(1/factor, s.loadings[k])
-}
-
-func denseOf(rows [][]float64) *mat.Dense {
-	return mat.NewDense(len(rows), len(rows[0]), slices.Concat(rows...))
-}
-
-func rowsOf(m *mat.Dense) (rows [][]float64) {
-	for i := range m.RawMatrix().Rows {
-		rows = append(rows, slices.Clip(m.RawRowView(i)))
-	}
-	return rows
-}
-
-func product(a, b mat.Matrix) *mat.Dense {
-	var p mat.Dense
-	p.Mul(a, b)
-	return &p
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/linalg"
 	"pcraster/stats"
 )
 
@@ -24,9 +26,9 @@ var ErrNoise = errors.New("cannot estimate the noise")
 
 // FitMNF is [Fit] for the minimum noise fraction: the solutions of C·v = λ·N·v, scaled to
 // unit noise variance. differences are the moments of a [stats.Differences], after scale.
-func FitMNF(used []bands.Band, moments, differences *stats.Moments, options Options) (*Model, error) {
+func FitMNF(ctx context.Context, used []bands.Band, moments, differences *stats.Moments, options Options, threads int) (*Model, error) {
 	options.Matrix = Correlation // any gives the same result, and this one most accurately
-	m, err := Fit(used, moments, options)
+	m, err := Fit(ctx, used, moments, options, threads)
 	if err != nil {
 		return nil, err
 	}
@@ -37,14 +39,21 @@ func FitMNF(used []bands.Band, moments, differences *stats.Moments, options Opti
 	}
 	m.Noise = &Noise{differences.Count, differences.Mean, scaled(0.5, differences.Covariance())}
 	// Where the data have unit variance in every direction, the noise's eigenvalues are the noise fractions.
-	whiten := denseOf(s.weights[:s.rank])
-	fractions, directions := eigen(rowsOf(product(product(whiten, denseOf(m.Noise.Covariance)), whiten.T())), true)
-	if fractions == nil {
-		return nil, errNoConvergence
+	m.Eigenvectors = nil // the sphere has all that they held
+	whiten := linalg.FromRows(s.weights[:s.rank])
+	noise, err := product(ctx, threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
+	if err != nil {
+		return nil, err
+	}
+	fractions, directions, err := eigen(ctx, noise.AllRows(), threads)
+	if err != nil {
+		return nil, err
 	}
 	slices.Reverse(fractions)
 	slices.Reverse(directions)
-	s.turn(denseOf(directions))
+	if err = s.turn(ctx, directions, threads); err != nil {
+		return nil, err
+	}
 	if !(fractions[0] > noiselessFraction*max(1, fractions[s.rank-1])) {
 		return nil, fmt.Errorf("%w: its matrix is singular, because %s between neighbouring pixels; "+
 			"leave out such bands with --exclude-bands", ErrNoise, m.noiseless(s.weights[0]))
@@ -82,15 +91,7 @@ func (m *Model) noiseless(weights []float64) string {
 
 // Redundant returns the bands that earlier ones determine, as many as the rank falls short.
 func (m *Model) Redundant() (list []bands.Band) {
-	// Cholesky's method leaves on the diagonal what earlier bands do not explain.
-	rest, order := m.Correlations(), make([]int, len(m.Bands))
-	unexplained := make([]float64, len(rest))
-	for i, row := range rest {
-		unexplained[i] = row[i]
-		for j := i + 1; j < len(rest) && row[i] > rankTolerance; j++ {
-			floats.AddScaled(rest[j][i+1:], -row[j]/row[i], row[i+1:])
-		}
-	}
+	unexplained, order := linalg.Pivots(m.Correlations(), rankTolerance), make([]int, len(m.Bands))
 	floats.ArgsortStable(unexplained, order)
 	for _, b := range slices.Sorted(slices.Values(order[:len(order)-m.Rank])) {
 		list = append(list, m.Bands[b].Band)

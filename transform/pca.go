@@ -2,14 +2,13 @@ package transform
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"pcraster/bands"
 	"pcraster/stats"
@@ -43,17 +42,12 @@ type Options struct {
 	Orient int `json:"orient"`
 }
 
-const (
-	rankTolerance = 1e-10
-	tieTolerance  = 1e-9
-)
-
-var errNoConvergence = errors.New("the eigenvalues did not converge")
+const tieTolerance = 1e-9
 
 // Fit finds the principal components of the used bands from their moments,
 // which are after scale and offset. It keeps all components, and leaves what
-// concerns the input as a whole for the caller to fill in.
-func Fit(used []bands.Band, moments *stats.Moments, options Options) (*Model, error) {
+// concerns the input as a whole for the caller to fill in. The threads change no result.
+func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options Options, threads int) (*Model, error) {
 	if moments.Count < 2 {
 		return nil, fmt.Errorf("a covariance needs 2 valid pixels, and there are %d", moments.Count)
 	}
@@ -77,32 +71,11 @@ func Fit(used []bands.Band, moments *stats.Moments, options Options) (*Model, er
 			return nil, fmt.Errorf("%v is constant, so it has no correlation; leave it out of the fit with --exclude-bands", b)
 		}
 	}
-	if err := m.decompose(); err != nil {
+	if err := m.decompose(ctx, threads); err != nil {
 		return nil, err
 	}
 	m.Reorient(options.Orient)
 	return m, nil
-}
-
-func (m *Model) decompose() error {
-	// The rank needs a decomposition of its own unless the components come from the same matrix.
-	ofCorrelation := make(chan []float64, 1)
-	if m.Matrix == Covariance {
-		go func() {
-			values, _ := eigen(m.Correlations(), false)
-			ofCorrelation <- values
-		}()
-		m.Eigenvalues, m.Eigenvectors = eigen(m.Covariance, true)
-	} else {
-		m.Eigenvalues, m.Eigenvectors = eigen(m.Correlations(), true)
-		ofCorrelation <- m.Eigenvalues
-	}
-	values := <-ofCorrelation
-	if values == nil || m.Eigenvalues == nil {
-		return errNoConvergence
-	}
-	m.Rank = floats.Count(func(v float64) bool { return v > rankTolerance*values[0] }, values)
-	return nil
 }
 
 // Correlations returns the correlation matrix, with zeros for a constant band.
@@ -121,40 +94,6 @@ func (m *Model) Correlations() [][]float64 {
 		}
 	}
 	return r
-}
-
-// eigen returns a symmetric matrix's eigenvalues, descending and clamped at
-// zero, and on request a unit eigenvector for each. It returns nil on failure.
-func eigen(matrix [][]float64, wantVectors bool) (values []float64, vectors [][]float64) {
-	// The reduction keeps small eigenvalues accurate, where bands differ in scale
-	// by many orders, only if the diagonal ascends.
-	n := len(matrix)
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(matrix[i][i], matrix[j][j]) })
-	sorted := mat.NewSymDense(n, nil)
-	for i := range n {
-		for j := i; j < n; j++ {
-			sorted.SetSym(i, j, matrix[order[i]][order[j]])
-		}
-	}
-	var e mat.EigenSym
-	if !e.Factorize(sorted, wantVectors) {
-		return nil, nil
-	}
-	for k, v := range slices.Backward(e.RawValues()) {
-		values = append(values, max(v, 0))
-		if wantVectors {
-			vector, columns := make([]float64, n), e.RawQ()
-			for i, band := range order {
-				vector[band] = columns.At(i, k)
-			}
-			vectors = append(vectors, vector)
-		}
-	}
-	return values, vectors
 }
 
 // Reorient sets Orient and flips the eigenvectors to suit. Where that band has

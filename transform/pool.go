@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -175,11 +176,11 @@ func (g *pooledGaps) add(part *Model) {
 
 // Gaps returns a model for filling gaps from the covariance of m, the pooled fit, or nil if no part has one.
 // Its rank is the parts' highest, and its errors are theirs, pooled.
-func (p *Pool) Gaps(m *Model) (*gaps.Model, error) {
+func (p *Pool) Gaps(ctx context.Context, m *Model, threads int) (*gaps.Model, error) {
 	if p.gaps.rank == 0 {
 		return nil, nil
 	}
-	pca, err := m.principal(m.Matrix)
+	pca, err := m.principal(ctx, m.Matrix, threads)
 	if err != nil {
 		return nil, err
 	}

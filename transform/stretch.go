@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -13,8 +14,8 @@ import (
 // Decorrelation returns the decorrelation stretch: it whitens the principal components of that matrix,
 // turns them back, and gives each band its own mean and standard deviation again. The bands come out
 // uncorrelated, unless the rank falls short: directions in which the pixels do not vary are not stretched.
-func (m *Model) Decorrelation(matrix Matrix) (Affine, error) {
-	p, err := m.principal(matrix)
+func (m *Model) Decorrelation(ctx context.Context, matrix Matrix, threads int) (Affine, error) {
+	p, err := m.principal(ctx, matrix, threads)
 	if err != nil {
 		return Affine{}, err
 	}

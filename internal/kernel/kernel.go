@@ -1,4 +1,5 @@
-// Package kernel holds the per-pixel loops: AVX2 and AVX-512 assembly, each
+// Package kernel holds the inner loops, over pixels and over large matrices:
+// AVX2 and AVX-512 assembly, each
 // routine beside a plain Go twin that is its specification and the fallback for
 // other processors and the purego build tag.
 //
@@ -38,10 +39,14 @@ type routines struct {
 	argMin          func(label, least, costs *float64, stride, n int, labels *float64, planes int)
 	softMin         func(dst, costs, least *float64, stride, n, planes int, constants *float64)
 	eliminate       func(dst, x, scale, a, b *float64, aStride, bStride, n, planes int)
+	multiplyTile    func(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
+	tileColumns     int
+	dotAndAdd       func(dots, weights, y, x, rows *float64, stride, length int)
+	sweep           func(rows *float64, scale float64, shears *float64, n int)
 }
 
 // supported lists what this processor can run, the Go twins first and the fastest last.
-var supported = append([]routines{{name: "Go", int32Lanes: 1}}, assembly()...)
+var supported = append([]routines{{name: "Go", int32Lanes: 1, tileColumns: goTileColumns}}, assembly()...)
 
 var active = &supported[len(supported)-1]
 

@@ -14,6 +14,7 @@ func assembly() []routines {
 	avx2 := routines{
 		name: "AVX2", within: withinAVX2, blank: blankAVX2, centre: centreAVX2, argMin: argMinAVX2, softMin: softMinAVX2,
 		squaredDistance: squaredDistanceAVX2, eliminate: eliminateAVX2,
+		multiplyTile: multiplyTileAVX2, tileColumns: 8, dotAndAdd: dotAndAddAVX2, sweep: sweepAVX2,
 		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, runningSum: runningSumAVX2,
 	}
 	avx2.deinterleave[1], avx2.deinterleave[2] = deinterleave8AVX2, deinterleave16AVX2
@@ -31,6 +32,7 @@ func assembly() []routines {
 	avx512 := routines{
 		name: "AVX-512", within: withinAVX512, blank: blankAVX512, centre: centreAVX512, argMin: argMinAVX512, softMin: softMinAVX512,
 		squaredDistance: squaredDistanceAVX512, eliminate: eliminateAVX512,
+		multiplyTile: multiplyTileAVX512, tileColumns: 32, dotAndAdd: dotAndAddAVX512, sweep: sweepAVX512,
 		gram: gramAVX512, gramInt16: gramInt16AVX512, int32Lanes: 16, deinterleave: avx2.deinterleave, runningSum: avx2.runningSum,
 	}
 	avx512.widen.set(widenUint8AVX512, widenInt8AVX512, widenUint16AVX512, widenInt16AVX512, widenInt32AVX512, widenFloat32AVX512)

@@ -92,10 +92,19 @@ func softMinAVX2(dst *float64, costs *float64, least *float64, stride int, n int
 func eliminateAVX2(dst *float64, x *float64, scale *float64, a *float64, b *float64, aStride int, bStride int, n int, planes int)
 
 //go:noescape
-func gramAVX2(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+func multiplyTileAVX2(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
 
 //go:noescape
-func gramInt16AVX2(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+func dotAndAddAVX2(dots *float64, weights *float64, y *float64, x *float64, rows *float64, stride int, length int)
+
+//go:noescape
+func sweepAVX2(rows *float64, scale float64, shears *float64, n int)
+
+//go:noescape
+func gramAVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
+
+//go:noescape
+func gramInt16AVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
 
 //go:noescape
 func affine1AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
@@ -194,10 +203,19 @@ func softMinAVX512(dst *float64, costs *float64, least *float64, stride int, n i
 func eliminateAVX512(dst *float64, x *float64, scale *float64, a *float64, b *float64, aStride int, bStride int, n int, planes int)
 
 //go:noescape
-func gramAVX512(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+func multiplyTileAVX512(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
 
 //go:noescape
-func gramInt16AVX512(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+func dotAndAddAVX512(dots *float64, weights *float64, y *float64, x *float64, rows *float64, stride int, length int)
+
+//go:noescape
+func sweepAVX512(rows *float64, scale float64, shears *float64, n int)
+
+//go:noescape
+func gramAVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
+
+//go:noescape
+func gramInt16AVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
 
 //go:noescape
 func affine1AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)

@@ -1726,25 +1726,253 @@ scale:
 	VZEROUPPER
 	RET
 
-// func gramAVX2(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+// func multiplyTileAVX2(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·multiplyTileAVX2(SB), NOSPLIT, $0-48
+	MOVQ       c+0(FP), AX
+	MOVQ       cStride+8(FP), CX
+	MOVQ       b+32(FP), DX
+	MOVQ       aStride+24(FP), BX
+	MOVQ       a+16(FP), SI
+	MOVQ       AX, R8
+	LEAQ       (SI)(BX*2), DI
+	ADDQ       BX, DI
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       CX, R8
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	MOVQ       depth+40(FP), R8
+
+depth:
+	VMOVUPD      (DX), Y12
+	VMOVUPD      32(DX), Y13
+	VBROADCASTSD (SI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (SI)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (SI)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (DI)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (DI)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000001, R8
+	JG           depth
+	VADDPD       (AX), Y0, Y0
+	VADDPD       32(AX), Y1, Y1
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Y2, Y2
+	VADDPD       32(AX), Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Y4, Y4
+	VADDPD       32(AX), Y5, Y5
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y5, 32(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Y6, Y6
+	VADDPD       32(AX), Y7, Y7
+	VMOVUPD      Y6, (AX)
+	VMOVUPD      Y7, 32(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Y8, Y8
+	VADDPD       32(AX), Y9, Y9
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      Y9, 32(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Y10, Y10
+	VADDPD       32(AX), Y11, Y11
+	VMOVUPD      Y10, (AX)
+	VMOVUPD      Y11, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func dotAndAddAVX2(dots *float64, weights *float64, y *float64, x *float64, rows *float64, stride int, length int)
 // Requires: AVX, FMA3
-TEXT ·gramAVX2(SB), NOSPLIT, $0-48
+TEXT ·dotAndAddAVX2(SB), NOSPLIT, $0-56
+	MOVQ         y+16(FP), AX
+	MOVQ         x+24(FP), CX
+	MOVQ         length+48(FP), DX
+	MOVQ         weights+8(FP), BX
+	MOVQ         rows+32(FP), SI
+	MOVQ         stride+40(FP), DI
+	MOVQ         SI, R8
+	ADDQ         DI, R8
+	MOVQ         R8, R9
+	ADDQ         DI, R9
+	MOVQ         R9, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (BX), Y0
+	VBROADCASTSD 8(BX), Y1
+	VBROADCASTSD 16(BX), Y2
+	VBROADCASTSD 24(BX), Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	XORQ         BX, BX
+
+columns:
+	VMOVUPD     (CX)(BX*1), Y8
+	VMOVUPD     (AX)(BX*1), Y9
+	VMOVUPD     (SI)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y4
+	VFMADD231PD Y10, Y0, Y9
+	VMOVUPD     (R8)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y5
+	VFMADD231PD Y10, Y1, Y9
+	VMOVUPD     (R9)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y6
+	VFMADD231PD Y10, Y2, Y9
+	VMOVUPD     (R10)(BX*1), Y10
+	VFMADD231PD Y10, Y8, Y7
+	VFMADD231PD Y10, Y3, Y9
+	VMOVUPD     Y9, (AX)(BX*1)
+	ADDQ        $0x20, BX
+	CMPQ        BX, DX
+	JL          columns
+	VUNPCKHPD   Y5, Y4, Y0
+	VUNPCKLPD   Y5, Y4, Y4
+	VADDPD      Y0, Y4, Y4
+	VUNPCKHPD   Y7, Y6, Y0
+	VUNPCKLPD   Y7, Y6, Y6
+	VADDPD      Y0, Y6, Y6
+	VPERM2F128  $0x31, Y6, Y4, Y0
+	VPERM2F128  $0x20, Y6, Y4, Y4
+	VADDPD      Y0, Y4, Y4
+	MOVQ        dots+0(FP), AX
+	VMOVUPD     Y4, (AX)
+	VZEROUPPER
+	RET
+
+// func sweepAVX2(rows *float64, scale float64, shears *float64, n int)
+// Requires: AVX, FMA3
+TEXT ·sweepAVX2(SB), NOSPLIT, $0-32
+	MOVQ         rows+0(FP), AX
+	MOVQ         shears+16(FP), CX
+	VBROADCASTSD scale+8(FP), Y0
+	VMULPD       (AX), Y0, Y1
+	VMULPD       32(AX), Y0, Y2
+	VMULPD       64(AX), Y0, Y3
+	VMULPD       96(AX), Y0, Y4
+	VMULPD       128(AX), Y0, Y5
+	VMULPD       160(AX), Y0, Y6
+	VMULPD       192(AX), Y0, Y7
+	VMULPD       224(AX), Y0, Y0
+	MOVQ         n+24(FP), DX
+
+shears:
+	VBROADCASTSD (CX), Y8
+	VBROADCASTSD 8(CX), Y9
+	VMOVUPD      256(AX), Y10
+	VMOVAPD      Y1, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y1
+	VMOVUPD      Y11, (AX)
+	VMOVUPD      288(AX), Y10
+	VMOVAPD      Y2, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y2
+	VMOVUPD      Y11, 32(AX)
+	VMOVUPD      320(AX), Y10
+	VMOVAPD      Y3, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y3
+	VMOVUPD      Y11, 64(AX)
+	VMOVUPD      352(AX), Y10
+	VMOVAPD      Y4, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y4
+	VMOVUPD      Y11, 96(AX)
+	VMOVUPD      384(AX), Y10
+	VMOVAPD      Y5, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      Y11, 128(AX)
+	VMOVUPD      416(AX), Y10
+	VMOVAPD      Y6, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y6
+	VMOVUPD      Y11, 160(AX)
+	VMOVUPD      448(AX), Y10
+	VMOVAPD      Y7, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y7
+	VMOVUPD      Y11, 192(AX)
+	VMOVUPD      480(AX), Y10
+	VMOVAPD      Y0, Y11
+	VFMADD231PD  Y8, Y10, Y11
+	VFMADD213PD  Y10, Y9, Y0
+	VMOVUPD      Y11, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x10, CX
+	SUBQ         $0x00000001, DX
+	JG           shears
+	VMOVUPD      Y1, (AX)
+	VMOVUPD      Y2, 32(AX)
+	VMOVUPD      Y3, 64(AX)
+	VMOVUPD      Y4, 96(AX)
+	VMOVUPD      Y5, 128(AX)
+	VMOVUPD      Y6, 160(AX)
+	VMOVUPD      Y7, 192(AX)
+	VMOVUPD      Y0, 224(AX)
+	VZEROUPPER
+	RET
+
+// func gramAVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
+// Requires: AVX, FMA3
+TEXT ·gramAVX2(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
-	MOVQ dstStride+8(FP), CX
-	MOVQ stride+24(FP), DX
-	MOVQ length+32(FP), BX
-	MOVQ planes+16(FP), SI
+	MOVQ stride+32(FP), CX
+	MOVQ length+40(FP), DX
+	MOVQ count+48(FP), BX
+	MOVQ columns+16(FP), SI
 	MOVQ SI, DI
-	ADDQ DX, DI
+	ADDQ CX, DI
 	MOVQ DI, R8
-	ADDQ DX, R8
+	ADDQ CX, R8
 	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ SI, R10
-	MOVQ DI, R11
-	MOVQ rows+40(FP), R12
+	ADDQ CX, R9
+	MOVQ rows+24(FP), R10
 
 pairs:
+	MOVQ   R10, R11
+	ADDQ   CX, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1753,68 +1981,75 @@ pairs:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	XORQ   R13, R13
+	XORQ   R12, R12
 
 pixels:
-	VMOVUPD     (R10)(R13*1), Y8
-	VMOVUPD     (R11)(R13*1), Y9
-	VMOVUPD     (SI)(R13*1), Y10
+	VMOVUPD     (R10)(R12*1), Y8
+	VMOVUPD     (R11)(R12*1), Y9
+	VMOVUPD     (SI)(R12*1), Y10
 	VFMADD231PD Y8, Y10, Y0
 	VFMADD231PD Y9, Y10, Y4
-	VMOVUPD     (DI)(R13*1), Y10
+	VMOVUPD     (DI)(R12*1), Y10
 	VFMADD231PD Y8, Y10, Y1
 	VFMADD231PD Y9, Y10, Y5
-	VMOVUPD     (R8)(R13*1), Y10
+	VMOVUPD     (R8)(R12*1), Y10
 	VFMADD231PD Y8, Y10, Y2
 	VFMADD231PD Y9, Y10, Y6
-	VMOVUPD     (R9)(R13*1), Y10
+	VMOVUPD     (R9)(R12*1), Y10
 	VFMADD231PD Y8, Y10, Y3
 	VFMADD231PD Y9, Y10, Y7
-	ADDQ        $0x20, R13
-	CMPQ        R13, BX
+	ADDQ        $0x20, R12
+	CMPQ        R12, DX
 	JL          pixels
-	VHADDPD     Y1, Y0, Y0
-	VHADDPD     Y3, Y2, Y2
-	VPERM2F128  $0x21, Y2, Y0, Y1
-	VBLENDPD    $0x0c, Y2, Y0, Y0
+	VUNPCKHPD   Y1, Y0, Y8
+	VUNPCKLPD   Y1, Y0, Y0
+	VADDPD      Y8, Y0, Y0
+	VUNPCKHPD   Y3, Y2, Y1
+	VUNPCKLPD   Y3, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VPERM2F128  $0x31, Y2, Y0, Y1
+	VPERM2F128  $0x20, Y2, Y0, Y0
 	VADDPD      Y1, Y0, Y0
 	VADDPD      (AX), Y0, Y0
 	VMOVUPD     Y0, (AX)
-	ADDQ        CX, AX
-	LEAQ        (R10)(DX*2), R10
-	VHADDPD     Y5, Y4, Y4
-	VHADDPD     Y7, Y6, Y6
-	VPERM2F128  $0x21, Y6, Y4, Y5
-	VBLENDPD    $0x0c, Y6, Y4, Y4
-	VADDPD      Y5, Y4, Y4
+	ADDQ        dstStride+8(FP), AX
+	VUNPCKHPD   Y5, Y4, Y0
+	VUNPCKLPD   Y5, Y4, Y4
+	VADDPD      Y0, Y4, Y4
+	VUNPCKHPD   Y7, Y6, Y0
+	VUNPCKLPD   Y7, Y6, Y6
+	VADDPD      Y0, Y6, Y6
+	VPERM2F128  $0x31, Y6, Y4, Y0
+	VPERM2F128  $0x20, Y6, Y4, Y4
+	VADDPD      Y0, Y4, Y4
 	VADDPD      (AX), Y4, Y4
 	VMOVUPD     Y4, (AX)
-	ADDQ        CX, AX
-	LEAQ        (R11)(DX*2), R11
-	SUBQ        $0x00000002, R12
+	ADDQ        dstStride+8(FP), AX
+	LEAQ        (R10)(CX*2), R10
+	SUBQ        $0x00000002, BX
 	JG          pairs
 	VZEROUPPER
 	RET
 
-// func gramInt16AVX2(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
+// func gramInt16AVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
 // Requires: AVX, AVX2
-TEXT ·gramInt16AVX2(SB), NOSPLIT, $0-48
+TEXT ·gramInt16AVX2(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
-	MOVQ dstStride+8(FP), CX
-	MOVQ stride+24(FP), DX
-	MOVQ length+32(FP), BX
-	MOVQ planes+16(FP), SI
+	MOVQ stride+32(FP), CX
+	MOVQ length+40(FP), DX
+	MOVQ count+48(FP), BX
+	MOVQ columns+16(FP), SI
 	MOVQ SI, DI
-	ADDQ DX, DI
+	ADDQ CX, DI
 	MOVQ DI, R8
-	ADDQ DX, R8
+	ADDQ CX, R8
 	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ SI, R10
-	MOVQ DI, R11
-	MOVQ rows+40(FP), R12
+	ADDQ CX, R9
+	MOVQ rows+24(FP), R10
 
 pairs:
+	MOVQ   R10, R11
+	ADDQ   CX, R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1823,33 +2058,33 @@ pairs:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	XORQ   R13, R13
+	XORQ   R12, R12
 
 pixels:
-	VMOVUPD      (R10)(R13*1), Y8
-	VMOVUPD      (R11)(R13*1), Y9
-	VMOVUPD      (SI)(R13*1), Y10
+	VMOVUPD      (R10)(R12*1), Y8
+	VMOVUPD      (R11)(R12*1), Y9
+	VMOVUPD      (SI)(R12*1), Y10
 	VPMADDWD     Y8, Y10, Y11
 	VPADDD       Y11, Y0, Y0
 	VPMADDWD     Y9, Y10, Y10
 	VPADDD       Y10, Y4, Y4
-	VMOVUPD      (DI)(R13*1), Y10
+	VMOVUPD      (DI)(R12*1), Y10
 	VPMADDWD     Y8, Y10, Y11
 	VPADDD       Y11, Y1, Y1
 	VPMADDWD     Y9, Y10, Y10
 	VPADDD       Y10, Y5, Y5
-	VMOVUPD      (R8)(R13*1), Y10
+	VMOVUPD      (R8)(R12*1), Y10
 	VPMADDWD     Y8, Y10, Y11
 	VPADDD       Y11, Y2, Y2
 	VPMADDWD     Y9, Y10, Y10
 	VPADDD       Y10, Y6, Y6
-	VMOVUPD      (R9)(R13*1), Y10
+	VMOVUPD      (R9)(R12*1), Y10
 	VPMADDWD     Y8, Y10, Y8
 	VPADDD       Y8, Y3, Y3
 	VPMADDWD     Y9, Y10, Y8
 	VPADDD       Y8, Y7, Y7
-	ADDQ         $0x20, R13
-	CMPQ         R13, BX
+	ADDQ         $0x20, R12
+	CMPQ         R12, DX
 	JL           pixels
 	VEXTRACTF128 $0x01, Y0, X8
 	VCVTDQ2PD    X8, Y8
@@ -1867,15 +2102,18 @@ pixels:
 	VCVTDQ2PD    X8, Y8
 	VCVTDQ2PD    X3, Y3
 	VADDPD       Y8, Y3, Y3
-	VHADDPD      Y1, Y0, Y0
-	VHADDPD      Y3, Y2, Y2
-	VPERM2F128   $0x21, Y2, Y0, Y1
-	VBLENDPD     $0x0c, Y2, Y0, Y0
+	VUNPCKHPD    Y1, Y0, Y8
+	VUNPCKLPD    Y1, Y0, Y0
+	VADDPD       Y8, Y0, Y0
+	VUNPCKHPD    Y3, Y2, Y1
+	VUNPCKLPD    Y3, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VPERM2F128   $0x31, Y2, Y0, Y1
+	VPERM2F128   $0x20, Y2, Y0, Y0
 	VADDPD       Y1, Y0, Y0
 	VADDPD       (AX), Y0, Y0
 	VMOVUPD      Y0, (AX)
-	ADDQ         CX, AX
-	LEAQ         (R10)(DX*2), R10
+	ADDQ         dstStride+8(FP), AX
 	VEXTRACTF128 $0x01, Y4, X0
 	VCVTDQ2PD    X0, Y0
 	VCVTDQ2PD    X4, Y4
@@ -1892,16 +2130,20 @@ pixels:
 	VCVTDQ2PD    X0, Y0
 	VCVTDQ2PD    X7, Y7
 	VADDPD       Y0, Y7, Y7
-	VHADDPD      Y5, Y4, Y4
-	VHADDPD      Y7, Y6, Y6
-	VPERM2F128   $0x21, Y6, Y4, Y5
-	VBLENDPD     $0x0c, Y6, Y4, Y4
-	VADDPD       Y5, Y4, Y4
+	VUNPCKHPD    Y5, Y4, Y0
+	VUNPCKLPD    Y5, Y4, Y4
+	VADDPD       Y0, Y4, Y4
+	VUNPCKHPD    Y7, Y6, Y0
+	VUNPCKLPD    Y7, Y6, Y6
+	VADDPD       Y0, Y6, Y6
+	VPERM2F128   $0x31, Y6, Y4, Y0
+	VPERM2F128   $0x20, Y6, Y4, Y4
+	VADDPD       Y0, Y4, Y4
 	VADDPD       (AX), Y4, Y4
 	VMOVUPD      Y4, (AX)
-	ADDQ         CX, AX
-	LEAQ         (R11)(DX*2), R11
-	SUBQ         $0x00000002, R12
+	ADDQ         dstStride+8(FP), AX
+	LEAQ         (R10)(CX*2), R10
+	SUBQ         $0x00000002, BX
 	JG           pairs
 	VZEROUPPER
 	RET
@@ -3854,25 +4096,303 @@ scale:
 	VZEROUPPER
 	RET
 
-// func gramAVX512(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gramAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ dstStride+8(FP), CX
-	MOVQ stride+24(FP), DX
-	MOVQ length+32(FP), BX
-	MOVQ planes+16(FP), SI
-	MOVQ SI, DI
-	ADDQ DX, DI
-	MOVQ DI, R8
-	ADDQ DX, R8
-	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ SI, R10
-	MOVQ DI, R11
-	MOVQ rows+40(FP), R12
+// func multiplyTileAVX512(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·multiplyTileAVX512(SB), NOSPLIT, $0-48
+	MOVQ       c+0(FP), AX
+	MOVQ       cStride+8(FP), CX
+	MOVQ       b+32(FP), DX
+	MOVQ       aStride+24(FP), BX
+	MOVQ       a+16(FP), SI
+	MOVQ       AX, R8
+	LEAQ       (SI)(BX*2), DI
+	ADDQ       BX, DI
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       CX, R8
+	VXORPD     Z0, Z0, Z0
+	VXORPD     Z1, Z1, Z1
+	VXORPD     Z2, Z2, Z2
+	VXORPD     Z3, Z3, Z3
+	VXORPD     Z4, Z4, Z4
+	VXORPD     Z5, Z5, Z5
+	VXORPD     Z6, Z6, Z6
+	VXORPD     Z7, Z7, Z7
+	VXORPD     Z8, Z8, Z8
+	VXORPD     Z9, Z9, Z9
+	VXORPD     Z10, Z10, Z10
+	VXORPD     Z11, Z11, Z11
+	VXORPD     Z12, Z12, Z12
+	VXORPD     Z13, Z13, Z13
+	VXORPD     Z14, Z14, Z14
+	VXORPD     Z15, Z15, Z15
+	VXORPD     Z16, Z16, Z16
+	VXORPD     Z17, Z17, Z17
+	VXORPD     Z18, Z18, Z18
+	VXORPD     Z19, Z19, Z19
+	VXORPD     Z20, Z20, Z20
+	VXORPD     Z21, Z21, Z21
+	VXORPD     Z22, Z22, Z22
+	VXORPD     Z23, Z23, Z23
+	MOVQ       depth+40(FP), R8
 
-pairs:
+depth:
+	VMOVUPD      (DX), Z24
+	VMOVUPD      64(DX), Z25
+	VMOVUPD      128(DX), Z26
+	VMOVUPD      192(DX), Z27
+	VBROADCASTSD (SI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (SI)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (SI)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (DI), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (DI)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (DI)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000001, R8
+	JG           depth
+	VADDPD       (AX), Z0, Z0
+	VADDPD       64(AX), Z1, Z1
+	VADDPD       128(AX), Z2, Z2
+	VADDPD       192(AX), Z3, Z3
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Z4, Z4
+	VADDPD       64(AX), Z5, Z5
+	VADDPD       128(AX), Z6, Z6
+	VADDPD       192(AX), Z7, Z7
+	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z5, 64(AX)
+	VMOVUPD      Z6, 128(AX)
+	VMOVUPD      Z7, 192(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Z8, Z8
+	VADDPD       64(AX), Z9, Z9
+	VADDPD       128(AX), Z10, Z10
+	VADDPD       192(AX), Z11, Z11
+	VMOVUPD      Z8, (AX)
+	VMOVUPD      Z9, 64(AX)
+	VMOVUPD      Z10, 128(AX)
+	VMOVUPD      Z11, 192(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Z12, Z12
+	VADDPD       64(AX), Z13, Z13
+	VADDPD       128(AX), Z14, Z14
+	VADDPD       192(AX), Z15, Z15
+	VMOVUPD      Z12, (AX)
+	VMOVUPD      Z13, 64(AX)
+	VMOVUPD      Z14, 128(AX)
+	VMOVUPD      Z15, 192(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Z16, Z16
+	VADDPD       64(AX), Z17, Z17
+	VADDPD       128(AX), Z18, Z18
+	VADDPD       192(AX), Z19, Z19
+	VMOVUPD      Z16, (AX)
+	VMOVUPD      Z17, 64(AX)
+	VMOVUPD      Z18, 128(AX)
+	VMOVUPD      Z19, 192(AX)
+	ADDQ         CX, AX
+	VADDPD       (AX), Z20, Z20
+	VADDPD       64(AX), Z21, Z21
+	VADDPD       128(AX), Z22, Z22
+	VADDPD       192(AX), Z23, Z23
+	VMOVUPD      Z20, (AX)
+	VMOVUPD      Z21, 64(AX)
+	VMOVUPD      Z22, 128(AX)
+	VMOVUPD      Z23, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func dotAndAddAVX512(dots *float64, weights *float64, y *float64, x *float64, rows *float64, stride int, length int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·dotAndAddAVX512(SB), NOSPLIT, $0-56
+	MOVQ         y+16(FP), AX
+	MOVQ         x+24(FP), CX
+	MOVQ         length+48(FP), DX
+	MOVQ         weights+8(FP), BX
+	MOVQ         rows+32(FP), SI
+	MOVQ         stride+40(FP), DI
+	MOVQ         SI, R8
+	ADDQ         DI, R8
+	MOVQ         R8, R9
+	ADDQ         DI, R9
+	MOVQ         R9, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (BX), Z0
+	VBROADCASTSD 8(BX), Z1
+	VBROADCASTSD 16(BX), Z2
+	VBROADCASTSD 24(BX), Z3
+	VXORPD       Z4, Z4, Z4
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VXORPD       Z7, Z7, Z7
+	XORQ         BX, BX
+
+columns:
+	VMOVUPD       (CX)(BX*1), Z8
+	VMOVUPD       (AX)(BX*1), Z9
+	VMOVUPD       (SI)(BX*1), Z10
+	VFMADD231PD   Z10, Z8, Z4
+	VFMADD231PD   Z10, Z0, Z9
+	VMOVUPD       (R8)(BX*1), Z10
+	VFMADD231PD   Z10, Z8, Z5
+	VFMADD231PD   Z10, Z1, Z9
+	VMOVUPD       (R9)(BX*1), Z10
+	VFMADD231PD   Z10, Z8, Z6
+	VFMADD231PD   Z10, Z2, Z9
+	VMOVUPD       (R10)(BX*1), Z10
+	VFMADD231PD   Z10, Z8, Z7
+	VFMADD231PD   Z10, Z3, Z9
+	VMOVUPD       Z9, (AX)(BX*1)
+	ADDQ          $0x40, BX
+	CMPQ          BX, DX
+	JL            columns
+	VUNPCKHPD     Z5, Z4, Z0
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VUNPCKHPD     Z7, Z6, Z0
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z0, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VSHUFF64X2    $0x03, Y6, Y4, Y0
+	VSHUFF64X2    $0x00, Y6, Y4, Y4
+	VADDPD        Y0, Y4, Y4
+	MOVQ          dots+0(FP), AX
+	VMOVUPD       Y4, (AX)
+	VZEROUPPER
+	RET
+
+// func sweepAVX512(rows *float64, scale float64, shears *float64, n int)
+// Requires: AVX, AVX512F
+TEXT ·sweepAVX512(SB), NOSPLIT, $0-32
+	MOVQ         rows+0(FP), AX
+	MOVQ         shears+16(FP), CX
+	VBROADCASTSD scale+8(FP), Z0
+	VMULPD       (AX), Z0, Z1
+	VMULPD       64(AX), Z0, Z2
+	VMULPD       128(AX), Z0, Z3
+	VMULPD       192(AX), Z0, Z0
+	MOVQ         n+24(FP), DX
+
+shears:
+	VBROADCASTSD (CX), Z4
+	VBROADCASTSD 8(CX), Z5
+	VMOVUPD      256(AX), Z6
+	VMOVAPD      Z1, Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VFMADD213PD  Z6, Z5, Z1
+	VMOVUPD      Z7, (AX)
+	VMOVUPD      320(AX), Z6
+	VMOVAPD      Z2, Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VFMADD213PD  Z6, Z5, Z2
+	VMOVUPD      Z7, 64(AX)
+	VMOVUPD      384(AX), Z6
+	VMOVAPD      Z3, Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VFMADD213PD  Z6, Z5, Z3
+	VMOVUPD      Z7, 128(AX)
+	VMOVUPD      448(AX), Z6
+	VMOVAPD      Z0, Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VFMADD213PD  Z6, Z5, Z0
+	VMOVUPD      Z7, 192(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x10, CX
+	SUBQ         $0x00000001, DX
+	JG           shears
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z0, 192(AX)
+	VZEROUPPER
+	RET
+
+// func gramAVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·gramAVX512(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ stride+32(FP), CX
+	MOVQ length+40(FP), DX
+	MOVQ count+48(FP), BX
+	MOVQ columns+16(FP), SI
+	MOVQ SI, DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	ADDQ CX, R9
+	MOVQ rows+24(FP), R10
+
+fours:
+	CMPQ   BX, $+2
+	JLE    pairs
+	MOVQ   R10, R11
+	ADDQ   CX, R11
+	MOVQ   R11, R12
+	ADDQ   CX, R12
+	MOVQ   R12, R13
+	ADDQ   CX, R13
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3881,84 +4401,208 @@ pairs:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	XORQ   R13, R13
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	XORQ   R14, R14
 
-pixels:
-	VMOVUPD       (R10)(R13*1), Z8
-	VMOVUPD       (R11)(R13*1), Z9
-	VMOVUPD       (SI)(R13*1), Z10
-	VFMADD231PD   Z8, Z10, Z0
-	VFMADD231PD   Z9, Z10, Z4
-	VMOVUPD       (DI)(R13*1), Z10
-	VFMADD231PD   Z8, Z10, Z1
-	VFMADD231PD   Z9, Z10, Z5
-	VMOVUPD       (R8)(R13*1), Z10
-	VFMADD231PD   Z8, Z10, Z2
-	VFMADD231PD   Z9, Z10, Z6
-	VMOVUPD       (R9)(R13*1), Z10
-	VFMADD231PD   Z8, Z10, Z3
-	VFMADD231PD   Z9, Z10, Z7
-	ADDQ          $0x40, R13
-	CMPQ          R13, BX
-	JL            pixels
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPD        Y8, Y0, Y0
-	VEXTRACTF64X4 $0x01, Z1, Y8
-	VADDPD        Y8, Y1, Y1
-	VEXTRACTF64X4 $0x01, Z2, Y8
-	VADDPD        Y8, Y2, Y2
-	VEXTRACTF64X4 $0x01, Z3, Y8
-	VADDPD        Y8, Y3, Y3
-	VHADDPD       Y1, Y0, Y0
-	VHADDPD       Y3, Y2, Y2
-	VPERM2F128    $0x21, Y2, Y0, Y1
-	VBLENDPD      $0x0c, Y2, Y0, Y0
+pixelsOfFour:
+	VMOVUPD       (R10)(R14*1), Z16
+	VMOVUPD       (R11)(R14*1), Z17
+	VMOVUPD       (R12)(R14*1), Z18
+	VMOVUPD       (R13)(R14*1), Z19
+	VMOVUPD       (SI)(R14*1), Z20
+	VFMADD231PD   Z16, Z20, Z0
+	VFMADD231PD   Z17, Z20, Z4
+	VFMADD231PD   Z18, Z20, Z8
+	VFMADD231PD   Z19, Z20, Z12
+	VMOVUPD       (DI)(R14*1), Z20
+	VFMADD231PD   Z16, Z20, Z1
+	VFMADD231PD   Z17, Z20, Z5
+	VFMADD231PD   Z18, Z20, Z9
+	VFMADD231PD   Z19, Z20, Z13
+	VMOVUPD       (R8)(R14*1), Z20
+	VFMADD231PD   Z16, Z20, Z2
+	VFMADD231PD   Z17, Z20, Z6
+	VFMADD231PD   Z18, Z20, Z10
+	VFMADD231PD   Z19, Z20, Z14
+	VMOVUPD       (R9)(R14*1), Z20
+	VFMADD231PD   Z16, Z20, Z3
+	VFMADD231PD   Z17, Z20, Z7
+	VFMADD231PD   Z18, Z20, Z11
+	VFMADD231PD   Z19, Z20, Z15
+	ADDQ          $0x40, R14
+	CMPQ          R14, DX
+	JL            pixelsOfFour
+	VUNPCKHPD     Z1, Z0, Z16
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z16, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VUNPCKHPD     Z3, Z2, Z1
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPD        Y1, Y2, Y2
+	VSHUFF64X2    $0x03, Y2, Y0, Y1
+	VSHUFF64X2    $0x00, Y2, Y0, Y0
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
-	ADDQ          CX, AX
-	LEAQ          (R10)(DX*2), R10
+	ADDQ          dstStride+8(FP), AX
+	VUNPCKHPD     Z5, Z4, Z0
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z0, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VADDPD        Y0, Y4, Y4
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPD        Y0, Y5, Y5
+	VUNPCKHPD     Z7, Z6, Z0
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z0, Z6, Z6
 	VEXTRACTF64X4 $0x01, Z6, Y0
 	VADDPD        Y0, Y6, Y6
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VADDPD        Y0, Y7, Y7
-	VHADDPD       Y5, Y4, Y4
-	VHADDPD       Y7, Y6, Y6
-	VPERM2F128    $0x21, Y6, Y4, Y5
-	VBLENDPD      $0x0c, Y6, Y4, Y4
-	VADDPD        Y5, Y4, Y4
+	VSHUFF64X2    $0x03, Y6, Y4, Y0
+	VSHUFF64X2    $0x00, Y6, Y4, Y4
+	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
-	ADDQ          CX, AX
-	LEAQ          (R11)(DX*2), R11
-	SUBQ          $0x00000002, R12
+	ADDQ          dstStride+8(FP), AX
+	VUNPCKHPD     Z9, Z8, Z0
+	VUNPCKLPD     Z9, Z8, Z8
+	VADDPD        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPD        Y0, Y8, Y8
+	VUNPCKHPD     Z11, Z10, Z0
+	VUNPCKLPD     Z11, Z10, Z10
+	VADDPD        Z0, Z10, Z10
+	VEXTRACTF64X4 $0x01, Z10, Y0
+	VADDPD        Y0, Y10, Y10
+	VSHUFF64X2    $0x03, Y10, Y8, Y0
+	VSHUFF64X2    $0x00, Y10, Y8, Y8
+	VADDPD        Y0, Y8, Y8
+	VADDPD        (AX), Y8, Y8
+	VMOVUPD       Y8, (AX)
+	ADDQ          dstStride+8(FP), AX
+	VUNPCKHPD     Z13, Z12, Z0
+	VUNPCKLPD     Z13, Z12, Z12
+	VADDPD        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VADDPD        Y0, Y12, Y12
+	VUNPCKHPD     Z15, Z14, Z0
+	VUNPCKLPD     Z15, Z14, Z14
+	VADDPD        Z0, Z14, Z14
+	VEXTRACTF64X4 $0x01, Z14, Y0
+	VADDPD        Y0, Y14, Y14
+	VSHUFF64X2    $0x03, Y14, Y12, Y0
+	VSHUFF64X2    $0x00, Y14, Y12, Y12
+	VADDPD        Y0, Y12, Y12
+	VADDPD        (AX), Y12, Y12
+	VMOVUPD       Y12, (AX)
+	ADDQ          dstStride+8(FP), AX
+	LEAQ          (R10)(CX*4), R10
+	SUBQ          $0x04, BX
+	JG            fours
+	VZEROUPPER
+	RET
+
+pairs:
+	MOVQ   R10, R11
+	ADDQ   CX, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	XORQ   R12, R12
+
+pixels:
+	VMOVUPD       (R10)(R12*1), Z8
+	VMOVUPD       (R11)(R12*1), Z9
+	VMOVUPD       (SI)(R12*1), Z10
+	VFMADD231PD   Z8, Z10, Z0
+	VFMADD231PD   Z9, Z10, Z4
+	VMOVUPD       (DI)(R12*1), Z10
+	VFMADD231PD   Z8, Z10, Z1
+	VFMADD231PD   Z9, Z10, Z5
+	VMOVUPD       (R8)(R12*1), Z10
+	VFMADD231PD   Z8, Z10, Z2
+	VFMADD231PD   Z9, Z10, Z6
+	VMOVUPD       (R9)(R12*1), Z10
+	VFMADD231PD   Z8, Z10, Z3
+	VFMADD231PD   Z9, Z10, Z7
+	ADDQ          $0x40, R12
+	CMPQ          R12, DX
+	JL            pixels
+	VUNPCKHPD     Z1, Z0, Z8
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z8, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VUNPCKHPD     Z3, Z2, Z1
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPD        Y1, Y2, Y2
+	VSHUFF64X2    $0x03, Y2, Y0, Y1
+	VSHUFF64X2    $0x00, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VADDPD        (AX), Y0, Y0
+	VMOVUPD       Y0, (AX)
+	ADDQ          dstStride+8(FP), AX
+	VUNPCKHPD     Z5, Z4, Z0
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VUNPCKHPD     Z7, Z6, Z0
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z0, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VSHUFF64X2    $0x03, Y6, Y4, Y0
+	VSHUFF64X2    $0x00, Y6, Y4, Y4
+	VADDPD        Y0, Y4, Y4
+	VADDPD        (AX), Y4, Y4
+	VMOVUPD       Y4, (AX)
+	ADDQ          dstStride+8(FP), AX
+	LEAQ          (R10)(CX*2), R10
+	SUBQ          $0x00000002, BX
 	JG            pairs
 	VZEROUPPER
 	RET
 
-// func gramInt16AVX512(dst *float64, dstStride int, planes *byte, stride int, length int, rows int)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI
-TEXT ·gramInt16AVX512(SB), NOSPLIT, $0-48
+// func gramInt16AVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+TEXT ·gramInt16AVX512(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
-	MOVQ dstStride+8(FP), CX
-	MOVQ stride+24(FP), DX
-	MOVQ length+32(FP), BX
-	MOVQ planes+16(FP), SI
+	MOVQ stride+32(FP), CX
+	MOVQ length+40(FP), DX
+	MOVQ count+48(FP), BX
+	MOVQ columns+16(FP), SI
 	MOVQ SI, DI
-	ADDQ DX, DI
+	ADDQ CX, DI
 	MOVQ DI, R8
-	ADDQ DX, R8
+	ADDQ CX, R8
 	MOVQ R8, R9
-	ADDQ DX, R9
-	MOVQ SI, R10
-	MOVQ DI, R11
-	MOVQ rows+40(FP), R12
+	ADDQ CX, R9
+	MOVQ rows+24(FP), R10
 
-pairs:
+fours:
+	CMPQ   BX, $+2
+	JLE    pairs
+	MOVQ   R10, R11
+	ADDQ   CX, R11
+	MOVQ   R11, R12
+	ADDQ   CX, R12
+	MOVQ   R12, R13
+	ADDQ   CX, R13
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3967,93 +4611,275 @@ pairs:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	XORQ   R13, R13
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	XORQ   R14, R14
+
+pixelsOfFour:
+	VMOVUPD       (R10)(R14*1), Z16
+	VMOVUPD       (R11)(R14*1), Z17
+	VMOVUPD       (R12)(R14*1), Z18
+	VMOVUPD       (R13)(R14*1), Z19
+	VMOVUPD       (SI)(R14*1), Z20
+	VPDPWSSD      Z16, Z20, Z0
+	VPDPWSSD      Z17, Z20, Z4
+	VPDPWSSD      Z18, Z20, Z8
+	VPDPWSSD      Z19, Z20, Z12
+	VMOVUPD       (DI)(R14*1), Z20
+	VPDPWSSD      Z16, Z20, Z1
+	VPDPWSSD      Z17, Z20, Z5
+	VPDPWSSD      Z18, Z20, Z9
+	VPDPWSSD      Z19, Z20, Z13
+	VMOVUPD       (R8)(R14*1), Z20
+	VPDPWSSD      Z16, Z20, Z2
+	VPDPWSSD      Z17, Z20, Z6
+	VPDPWSSD      Z18, Z20, Z10
+	VPDPWSSD      Z19, Z20, Z14
+	VMOVUPD       (R9)(R14*1), Z20
+	VPDPWSSD      Z16, Z20, Z3
+	VPDPWSSD      Z17, Z20, Z7
+	VPDPWSSD      Z18, Z20, Z11
+	VPDPWSSD      Z19, Z20, Z15
+	ADDQ          $0x40, R14
+	CMPQ          R14, DX
+	JL            pixelsOfFour
+	VEXTRACTF64X4 $0x01, Z0, Y16
+	VCVTDQ2PD     Y16, Z16
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        Z16, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z1, Y16
+	VCVTDQ2PD     Y16, Z16
+	VCVTDQ2PD     Y1, Z1
+	VADDPD        Z16, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z2, Y16
+	VCVTDQ2PD     Y16, Z16
+	VCVTDQ2PD     Y2, Z2
+	VADDPD        Z16, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z3, Y16
+	VCVTDQ2PD     Y16, Z16
+	VCVTDQ2PD     Y3, Z3
+	VADDPD        Z16, Z3, Z3
+	VUNPCKHPD     Z1, Z0, Z16
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z16, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VUNPCKHPD     Z3, Z2, Z1
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPD        Y1, Y2, Y2
+	VSHUFF64X2    $0x03, Y2, Y0, Y1
+	VSHUFF64X2    $0x00, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VADDPD        (AX), Y0, Y0
+	VMOVUPD       Y0, (AX)
+	ADDQ          dstStride+8(FP), AX
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y4, Z4
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z5, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y5, Z5
+	VADDPD        Z0, Z5, Z5
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y6, Z6
+	VADDPD        Z0, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z7, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y7, Z7
+	VADDPD        Z0, Z7, Z7
+	VUNPCKHPD     Z5, Z4, Z0
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VUNPCKHPD     Z7, Z6, Z0
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z0, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VSHUFF64X2    $0x03, Y6, Y4, Y0
+	VSHUFF64X2    $0x00, Y6, Y4, Y4
+	VADDPD        Y0, Y4, Y4
+	VADDPD        (AX), Y4, Y4
+	VMOVUPD       Y4, (AX)
+	ADDQ          dstStride+8(FP), AX
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y8, Z8
+	VADDPD        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z9, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y9, Z9
+	VADDPD        Z0, Z9, Z9
+	VEXTRACTF64X4 $0x01, Z10, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y10, Z10
+	VADDPD        Z0, Z10, Z10
+	VEXTRACTF64X4 $0x01, Z11, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y11, Z11
+	VADDPD        Z0, Z11, Z11
+	VUNPCKHPD     Z9, Z8, Z0
+	VUNPCKLPD     Z9, Z8, Z8
+	VADDPD        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPD        Y0, Y8, Y8
+	VUNPCKHPD     Z11, Z10, Z0
+	VUNPCKLPD     Z11, Z10, Z10
+	VADDPD        Z0, Z10, Z10
+	VEXTRACTF64X4 $0x01, Z10, Y0
+	VADDPD        Y0, Y10, Y10
+	VSHUFF64X2    $0x03, Y10, Y8, Y0
+	VSHUFF64X2    $0x00, Y10, Y8, Y8
+	VADDPD        Y0, Y8, Y8
+	VADDPD        (AX), Y8, Y8
+	VMOVUPD       Y8, (AX)
+	ADDQ          dstStride+8(FP), AX
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y12, Z12
+	VADDPD        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z13, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y13, Z13
+	VADDPD        Z0, Z13, Z13
+	VEXTRACTF64X4 $0x01, Z14, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y14, Z14
+	VADDPD        Z0, Z14, Z14
+	VEXTRACTF64X4 $0x01, Z15, Y0
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y15, Z15
+	VADDPD        Z0, Z15, Z15
+	VUNPCKHPD     Z13, Z12, Z0
+	VUNPCKLPD     Z13, Z12, Z12
+	VADDPD        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VADDPD        Y0, Y12, Y12
+	VUNPCKHPD     Z15, Z14, Z0
+	VUNPCKLPD     Z15, Z14, Z14
+	VADDPD        Z0, Z14, Z14
+	VEXTRACTF64X4 $0x01, Z14, Y0
+	VADDPD        Y0, Y14, Y14
+	VSHUFF64X2    $0x03, Y14, Y12, Y0
+	VSHUFF64X2    $0x00, Y14, Y12, Y12
+	VADDPD        Y0, Y12, Y12
+	VADDPD        (AX), Y12, Y12
+	VMOVUPD       Y12, (AX)
+	ADDQ          dstStride+8(FP), AX
+	LEAQ          (R10)(CX*4), R10
+	SUBQ          $0x04, BX
+	JG            fours
+	VZEROUPPER
+	RET
+
+pairs:
+	MOVQ   R10, R11
+	ADDQ   CX, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	XORQ   R12, R12
 
 pixels:
-	VMOVUPD       (R10)(R13*1), Z8
-	VMOVUPD       (R11)(R13*1), Z9
-	VMOVUPD       (SI)(R13*1), Z10
+	VMOVUPD       (R10)(R12*1), Z8
+	VMOVUPD       (R11)(R12*1), Z9
+	VMOVUPD       (SI)(R12*1), Z10
 	VPDPWSSD      Z8, Z10, Z0
 	VPDPWSSD      Z9, Z10, Z4
-	VMOVUPD       (DI)(R13*1), Z10
+	VMOVUPD       (DI)(R12*1), Z10
 	VPDPWSSD      Z8, Z10, Z1
 	VPDPWSSD      Z9, Z10, Z5
-	VMOVUPD       (R8)(R13*1), Z10
+	VMOVUPD       (R8)(R12*1), Z10
 	VPDPWSSD      Z8, Z10, Z2
 	VPDPWSSD      Z9, Z10, Z6
-	VMOVUPD       (R9)(R13*1), Z10
+	VMOVUPD       (R9)(R12*1), Z10
 	VPDPWSSD      Z8, Z10, Z3
 	VPDPWSSD      Z9, Z10, Z7
-	ADDQ          $0x40, R13
-	CMPQ          R13, BX
+	ADDQ          $0x40, R12
+	CMPQ          R12, DX
 	JL            pixels
 	VEXTRACTF64X4 $0x01, Z0, Y8
 	VCVTDQ2PD     Y8, Z8
 	VCVTDQ2PD     Y0, Z0
 	VADDPD        Z8, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPD        Y8, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z1, Y8
 	VCVTDQ2PD     Y8, Z8
 	VCVTDQ2PD     Y1, Z1
 	VADDPD        Z8, Z1, Z1
-	VEXTRACTF64X4 $0x01, Z1, Y8
-	VADDPD        Y8, Y1, Y1
 	VEXTRACTF64X4 $0x01, Z2, Y8
 	VCVTDQ2PD     Y8, Z8
 	VCVTDQ2PD     Y2, Z2
 	VADDPD        Z8, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y8
-	VADDPD        Y8, Y2, Y2
 	VEXTRACTF64X4 $0x01, Z3, Y8
 	VCVTDQ2PD     Y8, Z8
 	VCVTDQ2PD     Y3, Z3
 	VADDPD        Z8, Z3, Z3
-	VEXTRACTF64X4 $0x01, Z3, Y8
-	VADDPD        Y8, Y3, Y3
-	VHADDPD       Y1, Y0, Y0
-	VHADDPD       Y3, Y2, Y2
-	VPERM2F128    $0x21, Y2, Y0, Y1
-	VBLENDPD      $0x0c, Y2, Y0, Y0
+	VUNPCKHPD     Z1, Z0, Z8
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z8, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VUNPCKHPD     Z3, Z2, Z1
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z1, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y1
+	VADDPD        Y1, Y2, Y2
+	VSHUFF64X2    $0x03, Y2, Y0, Y1
+	VSHUFF64X2    $0x00, Y2, Y0, Y0
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
-	ADDQ          CX, AX
-	LEAQ          (R10)(DX*2), R10
+	ADDQ          dstStride+8(FP), AX
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VCVTDQ2PD     Y0, Z0
 	VCVTDQ2PD     Y4, Z4
 	VADDPD        Z0, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y0
-	VADDPD        Y0, Y4, Y4
 	VEXTRACTF64X4 $0x01, Z5, Y0
 	VCVTDQ2PD     Y0, Z0
 	VCVTDQ2PD     Y5, Z5
 	VADDPD        Z0, Z5, Z5
-	VEXTRACTF64X4 $0x01, Z5, Y0
-	VADDPD        Y0, Y5, Y5
 	VEXTRACTF64X4 $0x01, Z6, Y0
 	VCVTDQ2PD     Y0, Z0
 	VCVTDQ2PD     Y6, Z6
 	VADDPD        Z0, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y0
-	VADDPD        Y0, Y6, Y6
 	VEXTRACTF64X4 $0x01, Z7, Y0
 	VCVTDQ2PD     Y0, Z0
 	VCVTDQ2PD     Y7, Z7
 	VADDPD        Z0, Z7, Z7
-	VEXTRACTF64X4 $0x01, Z7, Y0
-	VADDPD        Y0, Y7, Y7
-	VHADDPD       Y5, Y4, Y4
-	VHADDPD       Y7, Y6, Y6
-	VPERM2F128    $0x21, Y6, Y4, Y5
-	VBLENDPD      $0x0c, Y6, Y4, Y4
-	VADDPD        Y5, Y4, Y4
+	VUNPCKHPD     Z5, Z4, Z0
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPD        Y0, Y4, Y4
+	VUNPCKHPD     Z7, Z6, Z0
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z0, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VADDPD        Y0, Y6, Y6
+	VSHUFF64X2    $0x03, Y6, Y4, Y0
+	VSHUFF64X2    $0x00, Y6, Y4, Y4
+	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
-	ADDQ          CX, AX
-	LEAQ          (R11)(DX*2), R11
-	SUBQ          $0x00000002, R12
+	ADDQ          dstStride+8(FP), AX
+	LEAQ          (R10)(CX*2), R10
+	SUBQ          $0x00000002, BX
 	JG            pairs
 	VZEROUPPER
 	RET

@@ -34,7 +34,7 @@ func Centre(dst, x []float64, shift float64) Summary {
 	return s
 }
 
-type gramRoutine func(dst *float64, dstStride int, planes *byte, stride, length, rows int)
+type gramRoutine func(dst *float64, dstStride int, columns, rows *byte, stride, length, count int)
 
 // GramOrder is the number of planes, and the side of dst, that [Gram] needs for so many bands.
 func GramOrder(bands int) int { return (bands + 3) &^ 3 }
@@ -69,24 +69,35 @@ func gram[T int16 | float64](simd gramRoutine, dst []float64, planes []T, stride
 	mustBePadded(n)
 	order, size := GramOrder(bands), int(unsafe.Sizeof(T(0)))
 	_, _ = dst[order*order-1], planes[(order-1)*stride+n-1]
-	for j := 0; j < bands; j += 4 {
-		if simd != nil {
-			simd(&dst[j*order+j], order*8, firstByte(planes[j*stride:]), stride*size, n*size, bands-j)
-			continue
-		}
-		plane := func(i int) []T { return planes[i*stride:][:n] }
-		a, b, c, d := plane(j), plane(j+1), plane(j+2), plane(j+3)
-		for i := j; i < bands; i++ {
-			var sa, sb, sc, sd float64
-			for p, value := range plane(i) {
-				v := float64(value)
-				sa += v * float64(a[p])
-				sb += v * float64(b[p])
-				sc += v * float64(c[p])
-				sd += v * float64(d[p])
+	// A block of rows stays in the L2 cache while all columns pass it.
+	const blockBytes = 256 << 10
+	block := GramOrder(1 + blockBytes/(n*size))
+	for top := 0; top < bands; top += block {
+		bottom := min(bands, top+block)
+		for j := 0; j < bottom; j += 4 {
+			i := max(top, j)
+			if simd != nil {
+				simd(&dst[i*order+j], order*8, firstByte(planes[j*stride:]), firstByte(planes[i*stride:]), stride*size, n*size, bottom-i)
+				continue
 			}
-			row := dst[i*order+j:][:4]
-			row[0], row[1], row[2], row[3] = row[0]+sa, row[1]+sb, row[2]+sc, row[3]+sd
+			for ; i < bottom; i++ {
+				addDots(dst[i*order+j:], planes[j*stride:], planes[i*stride:][:n], stride)
+			}
 		}
 	}
+}
+
+// addDots adds the dot products of a plane with four others to dst.
+func addDots[T int16 | float64](dst []float64, others, plane []T, stride int) {
+	n := len(plane)
+	a, b, c, d := others[:n], others[stride:][:n], others[2*stride:][:n], others[3*stride:][:n]
+	var sa, sb, sc, sd float64
+	for p, value := range plane {
+		v := float64(value)
+		sa += v * float64(a[p])
+		sb += v * float64(b[p])
+		sc += v * float64(c[p])
+		sd += v * float64(d[p])
+	}
+	dst[0], dst[1], dst[2], dst[3] = dst[0]+sa, dst[1]+sb, dst[2]+sc, dst[3]+sd
 }

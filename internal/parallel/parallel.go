@@ -1,8 +1,9 @@
-// Package parallel spreads work on a sample over threads.
+// Package parallel spreads work on a sample or a matrix over threads.
 package parallel
 
 import (
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -13,10 +14,17 @@ const Lanes = 4
 // Each runs n tasks that do not depend on each other, on at most so many threads.
 func Each(n, threads int, task func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(max(1, threads))
-	for i := range n {
-		group.Go(func() error { task(i); return nil })
+	var taken atomic.Int64
+	work := func() error {
+		for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
+			task(i - 1)
+		}
+		return nil
 	}
+	for range min(n, threads) - 1 {
+		group.Go(work)
+	}
+	_ = work()       // the caller is one of the threads, so small jobs wake no other
 	_ = group.Wait() // no task fails
 }
 

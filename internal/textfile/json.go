@@ -11,19 +11,17 @@ import (
 )
 
 // WriteJSON writes an object at full precision, with a line for each band, class or matrix row.
-func WriteJSON[Object any](w io.Writer, object Object) error {
+func WriteJSON[Object any](w io.Writer, object Object) error { return writeJSON(w, object, nil) }
+
+// writeJSON calls rows, if it is set, to write the rows of each stand-in for a matrix.
+func writeJSON[Object any](w io.Writer, object Object, rows func(out *bufio.Writer, beforeRow string) error) error {
 	compact, err := json.Marshal(object)
 	if err != nil {
 		return err
 	}
+	// Each key of the top level gets a line, and so does each object or array directly within one. Errors wait in out for Flush.
 	out := bufio.NewWriterSize(w, 1<<16)
-	breakLines(out, compact)
-	return out.Flush()
-}
-
-// breakLines copies compact JSON, giving a line to each key of the top level and
-// to each object or array directly within one. Errors wait in out for Flush.
-func breakLines(out *bufio.Writer, compact []byte) {
+	const rowBreak = "\n    "
 	depth, inString, copied := 0, false, 0
 	breakAt := func(i int, indent string) {
 		_, _ = out.Write(compact[copied:i])
@@ -41,7 +39,18 @@ func breakLines(out *bufio.Writer, compact []byte) {
 		case inString:
 		case c == '{' || c == '[':
 			if depth++; depth == 3 {
-				breakAt(i, "\n    ")
+				breakAt(i, rowBreak)
+			}
+			if rows != nil && bytes.HasPrefix(compact[i:], []byte(standIn)) {
+				breakAt(i+1, "")
+				beforeRow := ""
+				if depth == 2 {
+					beforeRow = rowBreak
+				}
+				if err := rows(out, beforeRow); err != nil {
+					return err
+				}
+				i, copied = i+2, i+3
 			}
 		case c == '}' || c == ']':
 			if depth--; depth == 0 {
@@ -50,6 +59,7 @@ func breakLines(out *bufio.Writer, compact []byte) {
 		}
 	}
 	breakAt(len(compact), "\n")
+	return out.Flush()
 }
 
 // IsJSON reports whether the text starts like a JSON object. It turns away a raster given by mistake before it is loaded.
@@ -64,12 +74,16 @@ func ReadJSON[Object any](text io.Reader, object *Object, newest int) error {
 	if err != nil {
 		return err
 	}
+	return decode(data, object, newest)
+}
+
+func decode[Object any](data []byte, object *Object, newest int) error {
 	lineOf := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 	// The version comes first: a newer format may not decode.
 	var version struct {
 		Number int `json:"format_version"`
 	}
-	err = json.Unmarshal(data, &version)
+	err := json.Unmarshal(data, &version)
 	if problem := (*json.SyntaxError)(nil); errors.As(err, &problem) {
 		return fmt.Errorf("line %d is not valid JSON: %w", lineOf(problem.Offset), problem)
 	}

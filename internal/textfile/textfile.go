@@ -1,4 +1,4 @@
-// Package textfile reads and writes the small text files that users also edit by hand.
+// Package textfile reads and writes the text files that users also edit by hand.
 package textfile
 
 import (

@@ -94,6 +94,17 @@ func clone(r Register) Register {
 	return c
 }
 
+// spaced returns n pointers, stride apart from first on.
+func spaced(first, stride Register, n int) []Register {
+	pointers := []Register{first}
+	for len(pointers) < n {
+		next := clone(pointers[len(pointers)-1])
+		ADDQ(stride, next)
+		pointers = append(pointers, next)
+	}
+	return pointers
+}
+
 // repeat emits body in a loop that runs until n, which must be positive, has
 // been counted down to zero in steps.
 func repeat(label string, n Register, step int, body func()) {

@@ -27,6 +27,9 @@ func main() {
 		}
 		s.softMin()
 		s.eliminate()
+		s.multiplyTile()
+		s.dotAndAdd()
+		s.sweep()
 		s.gram(false)
 		s.gram(true)
 		for rows := 1; rows <= 4; rows++ {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -55,32 +57,26 @@ func (s isa) foldTo256(combine func(...Op), v VecVirtual) {
 	}
 }
 
-// gram emits the dot products of four planes, which stay in the L1 cache,
-// with a run of planes taken two at a time. Strides and length are in bytes.
+// gram emits the dot products of four planes, which stay in the L1 cache, with a run of planes
+// taken two at a time, or four where the registers allow. Strides and length are in bytes.
 func (s isa) gram(integer bool) {
 	name := "gram"
 	if integer {
 		name = "gramInt16"
 	}
-	s.begin(name, "func(dst *float64, dstStride int, planes *byte, stride, length, rows int)")
-	dst, dstStride, stride, length := load("dst"), load("dstStride"), load("stride"), load("length")
-	columns := []Register{load("planes")}
-	for range 3 {
-		next := clone(columns[len(columns)-1])
-		ADDQ(stride, next)
-		columns = append(columns, next)
-	}
-	pair := []Register{clone(columns[0]), clone(columns[1])}
-	repeat("pairs", load("rows"), 2, func() {
-		sums, offset := s.zeros(8), GP64()
+	s.begin(name, "func(dst *float64, dstStride int, columns, rows *byte, stride, length, count int)")
+	dst, stride, length, count := load("dst"), load("stride"), load("length"), load("count")
+	columns, first := spaced(load("columns"), stride, 4), load("rows")
+	group := func(label string, height int) {
+		planes, sums, offset := spaced(first, stride, height), s.zeros(4*height), GP64()
 		XORQ(offset, offset)
-		Label("pixels")
+		Label(label)
 		loadFrom := func(planes []Register) []VecVirtual {
 			return s.each(len(planes), func(i int, v VecVirtual) {
 				VMOVUPD(Mem{Base: planes[i], Index: offset, Scale: 1}, v)
 			})
 		}
-		rows := loadFrom(pair)
+		rows := loadFrom(planes)
 		for c := range columns {
 			column := loadFrom(columns[c : c+1])[0]
 			for r, row := range rows {
@@ -89,13 +85,25 @@ func (s isa) gram(integer bool) {
 		}
 		ADDQ(U8(s.bytes), offset)
 		CMPQ(offset, length)
-		JL(LabelRef("pixels"))
-		for r, plane := range pair {
-			s.addTotals(integer, sums[4*r:4*r+4], at(dst, 0))
-			ADDQ(dstStride, dst)
-			LEAQ(Mem{Base: plane, Index: stride, Scale: 2}, plane)
+		JL(LabelRef(label))
+		for row := range slices.Chunk(sums, 4) {
+			totals := s.totals(integer, row)
+			VADDPD(at(dst, 0), totals, totals)
+			VMOVUPD(totals, at(dst, 0))
+			ADDQ(s.addressOf("dstStride"), dst)
 		}
-	})
+		LEAQ(Mem{Base: first, Index: stride, Scale: uint8(height)}, first)
+	}
+	if s == avx512 {
+		Label("fours")
+		CMPQ(count, I8(2))
+		JLE(LabelRef("pairs"))
+		group("pixelsOfFour", 4)
+		SUBQ(U8(4), count)
+		JG(LabelRef("fours"))
+		end()
+	}
+	repeat("pairs", count, 2, func() { group("pixels", 2) })
 	end()
 }
 
@@ -112,24 +120,34 @@ func (s isa) multiplyAdd(integer bool, a, b, sum VecVirtual) {
 	}
 }
 
-// addTotals adds the total of each of four registers to four float64 at dst.
-func (s isa) addTotals(integer bool, sums []VecVirtual, dst Mem) {
-	for _, v := range sums {
-		if integer {
+// totals returns the total of each of four registers, as four float64.
+func (s isa) totals(integer bool, sums []VecVirtual) Register {
+	if integer {
+		for _, v := range sums {
 			low, high := s.split(v)
 			upper := s.vec()
 			VCVTDQ2PD(high, upper)
 			VCVTDQ2PD(low, v)
 			VADDPD(upper, v, v)
 		}
-		s.foldTo256(VADDPD, v)
 	}
-	a, b, c, d := sums[0].AsY(), sums[1].AsY(), sums[2].AsY(), sums[3].AsY()
-	VHADDPD(b, a, a)
-	VHADDPD(d, c, c)
-	VPERM2F128(U8(0x21), c, a, b)
-	VBLENDPD(U8(0b1100), c, a, a)
-	VADDPD(b, a, a)
-	VADDPD(dst, a, a)
-	VMOVUPD(a, dst)
+	// Neighbouring lanes of two registers are added and interleaved, by instructions that reach all 32 registers.
+	pairUp := func(a, b VecVirtual) Register {
+		odd := s.vec()
+		VUNPCKHPD(b, a, odd)
+		VUNPCKLPD(b, a, a)
+		VADDPD(odd, a, a)
+		s.foldTo256(VADDPD, a)
+		return a.AsY()
+	}
+	a, c, crossed := pairUp(sums[0], sums[1]), pairUp(sums[2], sums[3]), YMM()
+	if s == avx512 {
+		VSHUFF64X2(U8(0b11), c, a, crossed)
+		VSHUFF64X2(U8(0b00), c, a, a)
+	} else {
+		VPERM2F128(U8(0x31), c, a, crossed)
+		VPERM2F128(U8(0x20), c, a, a)
+	}
+	VADDPD(crossed, a, a)
+	return a
 }

@@ -1,0 +1,98 @@
+package textfile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+// Expected texts, values and errors are those of WriteJSON and ReadJSON, which leave all to package json.
+
+type document struct {
+	Version int         `json:"format_version"`
+	Name    string      `json:"name"`
+	Vector  []float64   `json:"vector"`
+	Matrix  [][]float64 `json:"matrix"`
+	Absent  [][]float64 `json:"absent,omitempty"`
+	Inner   struct {
+		Matrix [][]float64 `json:"matrix"`
+	} `json:"inner"`
+}
+
+func (d *document) Matrices() []*[][]float64 {
+	return []*[][]float64{&d.Matrix, &d.Absent, &d.Inner.Matrix}
+}
+
+func example(rows, columns int) document {
+	rng := rand.New(rand.NewPCG(1, 2))
+	d := document{Version: 1, Name: `"[[]],[1]\`, Vector: []float64{1, 2}}
+	d.Inner.Matrix = [][]float64{{0, math.Copysign(0, -1), 1e-6, 9.9e-7, -1e-10, 1e21, 9.9e20, 5e-324, math.MaxFloat64}, {}, {3}}
+	for range rows {
+		row := make([]float64, columns)
+		for i := range row {
+			row[i] = rng.NormFloat64() * math.Pow(10, float64(rng.IntN(40)-15))
+		}
+		d.Matrix = append(d.Matrix, row)
+	}
+	return d
+}
+
+func TestLargeObjectsAreWrittenAndReadAsAnyOther(t *testing.T) {
+	for _, shape := range [][2]int{{0, 0}, {1, 1}, {3, 5}, {170, 1000}} {
+		var want, got bytes.Buffer
+		d := example(shape[0], shape[1])
+		if err := errors.Join(WriteJSON(&want, d), WriteLarge(t.Context(), &got, new(d), 3)); err != nil || got.String() != want.String() {
+			t.Fatalf("%v: error %v; wrote %.900s\nwant %.900s", shape, err, &got, &want)
+		}
+		var read document
+		if err := ReadLarge(t.Context(), Decode(&got), &read, 1, 3); err != nil || !reflect.DeepEqual(read, d) {
+			t.Errorf("%v: what is read differs; error %v", shape, err)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
+
+func TestLargeObjectsFail(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := WriteLarge(t.Context(), io.Discard, &document{Matrix: [][]float64{{math.NaN()}}}, 1); err == nil {
+		t.Error("NaN was written")
+	}
+	if err := WriteLarge(t.Context(), fullDisk{}, new(example(100, 100)), 2); !errors.Is(err, io.ErrShortWrite) {
+		t.Errorf("a full disk gives the error %v", err)
+	}
+	for _, err := range []error{WriteLarge(cancelled, io.Discard, new(example(2, 2)), 1), ReadLarge(cancelled, Decode(strings.NewReader("{}")), &document{}, 1, 1)} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("cancelling gives the error %v", err)
+		}
+	}
+}
+
+func FuzzReadLarge(f *testing.F) {
+	for _, row := range []string{
+		"[1,-0,2.5e-3,0E0]", "[ 1 ,\r\n\t2\n]", "[]", "[ ]", "[1,]", "[,1]", "[1 2]", "[+1]", "[.5]", "[1.]", "[1.e3]", "[01]", "[-01]", "[0x1p0]", "[1_0]", "[-]",
+		"[Inf]", "[NaN]", "[1e999]", "[1,null]", "null", `["1"]`, `[1,"]"]`, "[[1]]", "[{}]", "[true]", "[1\f]", "[1", "7",
+		"[" + strings.Repeat("1.5, ", 2000) + "2]", "[" + strings.Repeat("1.5, ", 2000) + `"]"]`,
+	} {
+		f.Add(`{"name": ",[1]\",[2]\\", "matrix": [[4,` + "\n5],\n" + row + ",\n[6]],\n" + `"vector": [8], "format_version": 1}`)
+	}
+	f.Add(`{"format_version": 1, "vector": [[1]]}`)
+	f.Add(`{"format_version": 1, "other": [[9]], "MATRIX": [[1, 2], [3]], "matrix": [[], [4]]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var got, want document
+		err, wantErr := ReadLarge(t.Context(), Decode(strings.NewReader(text)), &got, 1, 2), ReadJSON(Decode(strings.NewReader(text)), &want, 1)
+		if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && !reflect.DeepEqual(got, want) {
+			t.Errorf("got %v and error %v, want %v and %v", got, err, want, wantErr)
+		}
+	})
+}
