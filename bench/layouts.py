@@ -21,6 +21,7 @@ class Case(NamedTuple):
     files: int = 0  # if set, so many bands become a file each
     as_vrt: bool = False
     speckled: float = 0  # the share of values to make nodata
+    noise: int = 0  # the most to add to a value, so that repeated bands are independent
     flags: str = ""  # for both sides
 
 
@@ -57,7 +58,7 @@ CASES: dict[str, Case] = {
     "bands-13": Case(MULTI + repeated(13, 6)),
     "bands-60-float": Case(HYPER + " -ot Float32" + repeated(60, 218), components=10),
     "bands-425-float": Case("hyper.bil -srcwin 0 0 600 400 -ot Float32" + repeated(425, 218), components=10),
-    "bands-2000": Case("hyper.bil -srcwin 0 0 200 100" + repeated(2000, 218), components=10),
+    "bands-2000": Case("hyper.bil -srcwin 0 0 200 100" + repeated(2000, 218), components=10, noise=40),
     "subset-of-218": Case(HYPER + options("INTERLEAVE=BAND"), flags="--bands 10,30,50,90,130,200"),
     "subset-interleaved": Case(HYPER + options("INTERLEAVE=PIXEL"), flags="--bands 10,30,50,90,130,200"),
     "speckled": Case(MULTI, speckled=0.05),
@@ -80,6 +81,13 @@ def speckle(path: Path, share: float) -> None:
         raster.write(values)
 
 
+def add_noise(path: Path, most: int) -> None:
+    with rasterio.open(path, "r+") as raster:
+        values = raster.read()
+        noise = np.random.default_rng(1).integers(most + 1, size=values.shape).astype(values.dtype)
+        raster.write(np.where(values == raster.nodata, values, values + noise))
+
+
 def make(case: Case, scenes: Path, folder: Path) -> None:
     scene, *arguments = case.source.split()
     bands = [["-b", str(n + 1)] for n in range(case.files)] or [[]]
@@ -88,6 +96,8 @@ def make(case: Case, scenes: Path, folder: Path) -> None:
         subprocess.run(["gdal_translate", "-q", *arguments, *band, scenes / scene, path], check=True)
     if case.speckled:
         speckle(paths[0], case.speckled)
+    if case.noise:
+        add_noise(paths[0], case.noise)
     if case.as_vrt:
         subprocess.run(["gdalbuildvrt", "-q", "-separate", folder / "in.vrt", *paths], check=True)
 
