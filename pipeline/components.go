@@ -20,6 +20,9 @@ const (
 	markKey  = "PCRASTER_COMPONENT" // on each band: a transform.Mark
 )
 
+// markBytes is the memory for each band of each component: its mark holds two numbers as text, of which GDAL makes several copies.
+const markBytes = 240
+
 // componentSpec describes a component raster, all but its bands' identities.
 func (r *run) componentSpec(out Output, count int) output.Spec {
 	t := cmp.Or(out.Type, pixel.Float32)
@@ -34,6 +37,7 @@ func (r *run) claimComponents(ctx context.Context, out Output, keep transform.Ke
 	if keep.IsFixed() {
 		count = most
 	}
+	r.engine.Late += markBytes * int64(count) * int64(len(r.stack.Candidates()))
 	return r.claimRaster(ctx, out, r.componentSpec(out, count), most)
 }
 

@@ -94,8 +94,8 @@ func (e *Engine) planBudget(s *Stack) {
 		}
 	}
 	p := &budgetPlan{reader: windowBytes + 8*n*int64(l.chunk) + cache}
-	// Matrices: the sums, the covariance, two decompositions and the file's text.
-	available := e.Budget() - processBytes - minCache - opened - e.Held - 120*n*n
+	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
+	available, matrices := e.Budget()-processBytes-minCache-opened-e.Held-8*n*n, 40*n*n
 	p.decoders = int(max(1, min(int64(e.Workers()), available/(p.reader+decoding))))
 	var unstored int64 // what the store must leave to decoders
 	if l.staged {
@@ -104,15 +104,15 @@ func (e *Engine) planBudget(s *Stack) {
 	} else {
 		p.reader += decoding
 	}
-	part := int64(l.window.X*l.window.Y*s.outputBytes()) + 8*n*(n+3*int64(l.chunk))
+	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), 8*n*n) + 24*n*int64(l.chunk)
 	workers, parts := e.share(available, p.reader, part, l.count())
 	p.working = int64(workers)*p.reader + int64(parts)*part
-	if need := e.Budget() - available + p.working; need > e.Budget() && e.Warn != nil {
+	if need := e.Budget() - available + max(p.working, matrices) + e.Late; need > e.Budget() && e.Warn != nil {
 		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
 	}
 	gdal.SetCacheSize(int(minCache + cache*int64(max(workers, p.decoders))))
 	if s.budget = p; l.staged || e.keeps(s) {
-		s.store.provide(max(0, available-p.working-unstored-codec*int64(workers)), e.Scratch, e.Reserve)
+		s.store.provide(max(0, available-p.working-matrices-e.Late-unstored-codec*int64(workers)), e.Scratch, e.Reserve)
 	}
 }
 

@@ -11,6 +11,8 @@ const (
 	// A window is large enough to make the cost of a call and a commit small,
 	// and small enough to stay in the last-level cache.
 	preferredWindowBytes = 2 << 20
+	// Committing a window's sums costs as much as summing a hundred pixels, so hundreds of bands need larger windows.
+	windowPixelsPerBand = 4
 	// maxWindowBytes bounds a window's input and output together.
 	maxWindowBytes = 24 << 20
 	// maxWindowPixels keeps a window's sums of 16-bit products exact in float64.
@@ -63,7 +65,7 @@ func (s *Stack) planLayout() layout {
 		}
 	}
 	most := max(TileStep*TileStep, min(maxWindowPixels, maxWindowBytes/(s.pixelBytes()+s.outputBytes())))
-	preferred := min(most, preferredWindowBytes/s.pixelBytes())
+	preferred := min(most, max(preferredWindowBytes/s.pixelBytes(), windowPixelsPerBand*len(s.selection.Bands)))
 	l.window = chooseWindow(l.size, block, preferred, most)
 	l.staged = slices.ContainsFunc(s.reads, l.wastes)
 	// Blocks of several sizes, as in Sentinel-2, are staged fastest into windows that cut none lengthwise.

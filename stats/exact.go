@@ -18,17 +18,23 @@ func newExactSums(bands int) *exactSums {
 
 // add takes the shift out of a window's sums and adds them.
 func (e *exactSums) add(s *windowSums) {
-	products := e.products
+	products, others := e.products, make([]struct{ shift, sum int64 }, len(e.sum))
 	for i := range e.sum {
 		shift, shiftedSum := int64(s.shift[i]), int64(s.sum[i])
+		others[i].shift, others[i].sum = shift, shiftedSum
 		sum := shiftedSum + s.count*shift
 		e.sum[i] += sum
-		for j, product := range s.row(i) {
-			products[j].add(int64(product) + shift*int64(s.sum[j]) + sum*int64(s.shift[j]))
+		row, ownProducts := s.row(i), products[:i+1]
+		for j, other := range others[:len(row)] {
+			ownProducts[j].add(int64(row[j]) + shift*other.sum + sum*other.shift)
 		}
 		products = products[i+1:]
 	}
 }
+
+// fewPixels is the count up to which count²·covariance fits in 64 bits, whatever its terms overflow on the way.
+// It matters where a small scene has thousands of bands.
+const fewPixels = 90_000
 
 // finish sets the means and scatter of m, whose count is already set.
 func (e *exactSums) finish(m *Moments) {
@@ -41,6 +47,10 @@ func (e *exactSums) finish(m *Moments) {
 		m.Mean[i] = float64(sum) / float64(m.Count)
 		for j := range m.row(i) {
 			// count·Σxy − Σx·Σy, where cancellation costs nothing.
+			if m.Count <= fewPixels {
+				m.row(i)[j] = float64(m.Count*int64(products[j].low)-sum*e.sum[j]) / float64(m.Count)
+				continue
+			}
 			left.Lsh(left.SetInt64(products[j].high), 64)
 			product.Mul(count, left.Add(&left, right.SetUint64(products[j].low)))
 			correction.Mul(left.SetInt64(sum), right.SetInt64(e.sum[j]))

@@ -4,6 +4,8 @@ import (
 	"image"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
@@ -19,15 +21,12 @@ type Fold struct {
 	// origin is a pixel that total.Mean is relative to, so that the
 	// differences between windows' means keep their digits.
 	origin []float64
-	window *Moments // scratch for merging
 }
 
 // NewFold returns an empty fold for bands of these stored types.
 func NewFold(types []pixel.Type) *Fold {
 	f := &Fold{total: newMoments(len(types))}
-	if slices.ContainsFunc(types, func(t pixel.Type) bool { return t.Size() > 2 }) {
-		f.window = newMoments(len(types))
-	} else {
+	if !slices.ContainsFunc(types, func(t pixel.Type) bool { return t.Size() > 2 }) {
 		f.exact = newExactSums(len(types))
 	}
 	return f
@@ -84,15 +83,12 @@ func (f *Fold) merge(s *windowSums) {
 	if f.origin == nil {
 		f.origin = slices.Clone(s.shift)
 	}
-	w := f.window
-	w.Count, w.Min, w.Max = s.count, s.lo, s.hi
+	// The products become the window's scatter where they lie.
+	w := &Moments{s.count, make([]float64, len(s.sum)), s.lo, s.hi, s.products, kernel.GramOrder(len(s.sum))}
 	for i := range w.Mean {
 		shiftedMean := s.sum[i] / float64(s.count)
 		w.Mean[i] = s.shift[i] - f.origin[i] + shiftedMean
-		row := w.row(i)
-		for j, product := range s.row(i) {
-			row[j] = product - shiftedMean*s.sum[j]
-		}
+		floats.AddScaled(w.row(i), -shiftedMean, s.sum[:i+1])
 	}
 	f.total.Merge(w)
 }

@@ -7,20 +7,21 @@ import "slices"
 type Moments struct {
 	Count          int64
 	Mean, Min, Max []float64
-	// scatter[i*n+j], j <= i, is the sum of (x[i]-Mean[i])·(x[j]-Mean[j]).
+	// scatter[i*stride+j], j <= i, is the sum of (x[i]-Mean[i])·(x[j]-Mean[j]).
 	scatter []float64
+	stride  int
 }
 
 func newMoments(bands int) *Moments {
 	return &Moments{
 		Mean: make([]float64, bands), Min: make([]float64, bands), Max: make([]float64, bands),
-		scatter: make([]float64, bands*bands),
+		scatter: make([]float64, bands*bands), stride: bands,
 	}
 }
 
 // FromCovariance rebuilds moments from a covariance matrix that was divided by count-1.
 func FromCovariance(count int64, mean, minimum, maximum []float64, covariance [][]float64) *Moments {
-	m := &Moments{count, slices.Clone(mean), slices.Clone(minimum), slices.Clone(maximum), make([]float64, len(mean)*len(mean))}
+	m := &Moments{count, slices.Clone(mean), slices.Clone(minimum), slices.Clone(maximum), make([]float64, len(mean)*len(mean)), len(mean)}
 	for i := range mean {
 		for j := range m.row(i) {
 			m.row(i)[j] = covariance[i][j] * float64(count-1)
@@ -30,7 +31,7 @@ func FromCovariance(count int64, mean, minimum, maximum []float64, covariance []
 }
 
 // row returns row i of the scatter matrix, up to the diagonal.
-func (m *Moments) row(i int) []float64 { return m.scatter[i*len(m.Mean):][:i+1] }
+func (m *Moments) row(i int) []float64 { return m.scatter[i*m.stride:][:i+1] }
 
 // Covariance returns the full covariance matrix, divided by Count-1. It is zero for one pixel.
 func (m *Moments) Covariance() [][]float64 {
@@ -57,9 +58,9 @@ func (m *Moments) Merge(other *Moments) {
 	for i := range delta {
 		delta[i] = other.Mean[i] - m.Mean[i]
 		m.Mean[i] += delta[i] * share
-		row := m.row(i)
+		row, weighted := m.row(i), weight*delta[i]
 		for j, sum := range other.row(i) {
-			row[j] += sum + weight*delta[i]*delta[j]
+			row[j] += sum + weighted*delta[j]
 		}
 	}
 	m.Count += other.Count

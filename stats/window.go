@@ -37,7 +37,9 @@ func (s *windowSums) row(i int) []float64 { return s.products[i*kernel.GramOrder
 func (s *windowSums) reset() {
 	s.count = 0
 	clear(s.sum)
-	clear(s.products)
+	for i := range s.sum { // the other triangle is never read, and its pages never touched
+		clear(s.row(i))
+	}
 }
 
 func (s *windowSums) Add(c *pixel.Chunk) {

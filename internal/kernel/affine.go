@@ -13,9 +13,15 @@ func Affine(dst, src []float64, stride, n int, w, centre, bias []float64) {
 	rows, bands := len(bias), len(centre)
 	_, _, _ = dst[(rows-1)*stride+n-1], src[(bands-1)*stride+n-1], w[rows*bands-1]
 	if active.affine[0] != nil {
-		for r := 0; r < rows; r += len(active.affine) {
-			simd := active.affine[min(rows-r, len(active.affine))-1]
-			simd(&dst[r*stride], &src[0], stride*8, n, &w[r*bands], bands*8, &centre[0], &bias[r], bands)
+		step := n
+		if block := blockBytes / 8 / bands &^ (Word - 1); block > 0 && rows > len(active.affine) {
+			step = block
+		}
+		for i := 0; i < n; i += step {
+			for r := 0; r < rows; r += len(active.affine) {
+				simd := active.affine[min(rows-r, len(active.affine))-1]
+				simd(&dst[r*stride+i], &src[i], stride*8, min(step, n-i), &w[r*bands], bands*8, &centre[0], &bias[r], bands)
+			}
 		}
 		return
 	}

@@ -7,8 +7,8 @@ import (
 
 func TestAffine(t *testing.T) {
 	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
-		for rows := 1; rows < 11; rows++ {
-			for _, bands := range []int{1, 2, 7, 33} {
+		for rows := 1; rows < 14; rows++ {
+			for _, bands := range []int{1, 2, 7, 33, 200} {
 				n := Word * (1 + rows%3)
 				src, dst := integers(rng, bands*n, 65535), guarded[float64](t, rows*n)
 				w, centre, bias := integers(rng, rows*bands, 999), integers(rng, bands, 999), integers(rng, rows, 999)

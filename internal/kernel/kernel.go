@@ -14,6 +14,9 @@ import "unsafe"
 // Word is the number of pixels that one uint64 of a bit mask covers.
 const Word = 64
 
+// blockBytes is how much of its input a kernel passes over repeatedly before it moves on: it stays in the L2 cache.
+const blockBytes = 256 << 10
+
 // Number is a type that rasters store.
 type Number interface {
 	uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64
@@ -32,7 +35,7 @@ type routines struct {
 	gram            gramRoutine
 	gramInt16       gramRoutine
 	int32Lanes      int              // partial sums over which gramInt16 spreads a plane
-	affine          [4]affineRoutine // by rows, from 1
+	affine          [6]affineRoutine // by rows, from 1
 	quadratic       [4]quadraticRoutine
 	squaredDistance func(dst, src *float64, stride, n int, centre *float64, bands int)
 	leastQuadratic  [MostFusedBands]leastQuadraticRoutine // by bands, from 1

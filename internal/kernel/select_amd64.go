@@ -21,7 +21,7 @@ func assembly() []routines {
 	avx2.deinterleave[4], avx2.deinterleave[8] = deinterleave32AVX2, deinterleave64AVX2
 	avx2.widen.set(widenUint8AVX2, widenInt8AVX2, widenUint16AVX2, widenInt16AVX2, widenInt32AVX2, widenFloat32AVX2)
 	avx2.narrow.set(narrowUint8AVX2, nil, narrowUint16AVX2, narrowInt16AVX2, narrowInt32AVX2, narrowFloat32AVX2)
-	avx2.affine = [...]affineRoutine{affine1AVX2, affine2AVX2, affine3AVX2, affine4AVX2}
+	avx2.affine = [...]affineRoutine{affine1AVX2, affine2AVX2, affine3AVX2, affine4AVX2, affine5AVX2, affine6AVX2}
 	avx2.leastQuadratic = [...]leastQuadraticRoutine{
 		leastQuadratic1AVX2, leastQuadratic2AVX2, leastQuadratic3AVX2, leastQuadratic4AVX2, leastQuadratic5AVX2, leastQuadratic6AVX2,
 	}
@@ -37,7 +37,7 @@ func assembly() []routines {
 	}
 	avx512.widen.set(widenUint8AVX512, widenInt8AVX512, widenUint16AVX512, widenInt16AVX512, widenInt32AVX512, widenFloat32AVX512)
 	avx512.narrow.set(narrowUint8AVX512, nil, narrowUint16AVX512, narrowInt16AVX512, narrowInt32AVX512, narrowFloat32AVX512)
-	avx512.affine = [...]affineRoutine{affine1AVX512, affine2AVX512, affine3AVX512, affine4AVX512}
+	avx512.affine = [...]affineRoutine{affine1AVX512, affine2AVX512, affine3AVX512, affine4AVX512, affine5AVX512, affine6AVX512}
 	avx512.leastQuadratic = [...]leastQuadraticRoutine{
 		leastQuadratic1AVX512, leastQuadratic2AVX512, leastQuadratic3AVX512, leastQuadratic4AVX512, leastQuadratic5AVX512, leastQuadratic6AVX512,
 	}

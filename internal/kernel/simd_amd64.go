@@ -131,6 +131,12 @@ func affine4AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowS
 func quadratic4AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bands int, floor float64, row int)
 
 //go:noescape
+func affine5AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+
+//go:noescape
+func affine6AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+
+//go:noescape
 func widenUint8AVX512(dst *float64, src *byte, n int)
 
 //go:noescape
@@ -240,3 +246,9 @@ func affine4AVX512(dst *float64, src *float64, stride int, n int, w *float64, ro
 
 //go:noescape
 func quadratic4AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bands int, floor float64, row int)
+
+//go:noescape
+func affine5AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+
+//go:noescape
+func affine6AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)

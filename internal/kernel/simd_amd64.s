@@ -1955,7 +1955,7 @@ shears:
 	RET
 
 // func gramAVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gramAVX2(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ stride+32(FP), CX
@@ -2012,6 +2012,7 @@ pixels:
 	VADDPD      Y1, Y0, Y0
 	VADDPD      (AX), Y0, Y0
 	VMOVUPD     Y0, (AX)
+	PREFETCHT1  64(AX)
 	ADDQ        dstStride+8(FP), AX
 	VUNPCKHPD   Y5, Y4, Y0
 	VUNPCKLPD   Y5, Y4, Y4
@@ -2024,6 +2025,7 @@ pixels:
 	VADDPD      Y0, Y4, Y4
 	VADDPD      (AX), Y4, Y4
 	VMOVUPD     Y4, (AX)
+	PREFETCHT1  64(AX)
 	ADDQ        dstStride+8(FP), AX
 	LEAQ        (R10)(CX*2), R10
 	SUBQ        $0x00000002, BX
@@ -2032,7 +2034,7 @@ pixels:
 	RET
 
 // func gramInt16AVX2(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·gramInt16AVX2(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ stride+32(FP), CX
@@ -2113,6 +2115,7 @@ pixels:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       (AX), Y0, Y0
 	VMOVUPD      Y0, (AX)
+	PREFETCHT1   64(AX)
 	ADDQ         dstStride+8(FP), AX
 	VEXTRACTF128 $0x01, Y4, X0
 	VCVTDQ2PD    X0, Y0
@@ -2141,6 +2144,7 @@ pixels:
 	VADDPD       Y0, Y4, Y4
 	VADDPD       (AX), Y4, Y4
 	VMOVUPD      Y4, (AX)
+	PREFETCHT1   64(AX)
 	ADDQ         dstStride+8(FP), AX
 	LEAQ         (R10)(CX*2), R10
 	SUBQ         $0x00000002, BX
@@ -2151,41 +2155,41 @@ pixels:
 // func affine1AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, FMA3
 TEXT ·affine1AVX2(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ n+24(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Y0
-	VBROADCASTSD (AX), Y1
-	MOVQ         DX, R10
-	XORQ         R11, R11
+	MOVQ         bias+56(FP), R8
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD (R8), Y1
+	MOVQ         CX, R8
+	XORQ         R9, R9
 
 bands:
-	VBROADCASTSD (SI)(R11*8), Y2
-	VMOVUPD      (R10), Y3
+	VBROADCASTSD (BX)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VSUBPD       Y2, Y3, Y3
-	VMOVUPD      32(R10), Y4
+	VMOVUPD      32(R8), Y4
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD (R8)(R11*8), Y2
+	VBROADCASTSD (SI)(R9*8), Y2
 	VFMADD231PD  Y3, Y2, Y0
 	VFMADD231PD  Y4, Y2, Y1
-	ADDQ         BX, R10
-	INCQ         R11
-	CMPQ         R11, DI
+	ADDQ         DX, R8
+	INCQ         R9
+	CMPQ         R9, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R10
-	VMOVUPD      Y0, (R10)
-	VMOVUPD      Y1, 32(R10)
-	ADDQ         BX, R10
-	ADDQ         $0x00000040, DX
+	MOVQ         AX, R8
+	VMOVUPD      Y0, (R8)
+	VMOVUPD      Y1, 32(R8)
+	ADDQ         DX, R8
 	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000008, R9
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -2197,33 +2201,33 @@ TEXT ·quadratic1AVX2(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ n+24(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   CX, R9
-	XORQ   R10, R10
+	MOVQ   CX, R8
+	XORQ   R9, R9
 
 bands:
-	VBROADCASTSD (BX)(R10*8), Y2
-	VMOVUPD      (R9), Y3
+	VBROADCASTSD (BX)(R9*8), Y2
+	VMOVUPD      (R8), Y3
 	VSUBPD       Y2, Y3, Y3
-	VMOVUPD      32(R9), Y4
+	VMOVUPD      32(R8), Y4
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD (DI)(R10*8), Y2
+	VBROADCASTSD (SI)(R9*8), Y2
 	VFMADD231PD  Y3, Y2, Y0
 	VFMADD231PD  Y4, Y2, Y1
-	ADDQ         DX, R9
-	INCQ         R10
-	CMPQ         R10, SI
+	ADDQ         DX, R8
+	INCQ         R9
+	CMPQ         R9, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Y2
 	VBROADCASTSD floor+64(FP), Y3
-	MOVQ         row+72(FP), R9
-	CMPQ         R9, $+0
+	MOVQ         row+72(FP), R8
+	CMPQ         R8, $+0
 	JE           squares
 	VMOVUPD      (AX), Y2
 	VMOVUPD      32(AX), Y3
@@ -2231,13 +2235,13 @@ bands:
 squares:
 	VFMADD231PD Y0, Y0, Y2
 	VFMADD231PD Y1, Y1, Y3
-	MOVQ        AX, R9
-	VMOVUPD     Y2, (R9)
-	VMOVUPD     Y3, 32(R9)
-	ADDQ        DX, R9
+	MOVQ        AX, R8
+	VMOVUPD     Y2, (R8)
+	VMOVUPD     Y3, 32(R8)
+	ADDQ        DX, R8
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
-	SUBQ        $0x00000008, R8
+	SUBQ        $0x00000008, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -2245,51 +2249,51 @@ squares:
 // func affine2AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, FMA3
 TEXT ·affine2AVX2(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ n+24(FP), R10
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Y0
-	VBROADCASTSD (AX), Y1
-	VBROADCASTSD 8(AX), Y2
-	VBROADCASTSD 8(AX), Y3
-	MOVQ         DX, R11
-	XORQ         R12, R12
+	MOVQ         bias+56(FP), R9
+	VBROADCASTSD (R9), Y0
+	VBROADCASTSD (R9), Y1
+	VBROADCASTSD 8(R9), Y2
+	VBROADCASTSD 8(R9), Y3
+	MOVQ         CX, R9
+	XORQ         R10, R10
 
 bands:
-	VBROADCASTSD (SI)(R12*8), Y4
-	VMOVUPD      (R11), Y5
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R9), Y5
 	VSUBPD       Y4, Y5, Y5
-	VMOVUPD      32(R11), Y6
+	VMOVUPD      32(R9), Y6
 	VSUBPD       Y4, Y6, Y6
-	VBROADCASTSD (R8)(R12*8), Y4
+	VBROADCASTSD (SI)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	VBROADCASTSD (R9)(R12*8), Y4
+	VBROADCASTSD (R8)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y2
 	VFMADD231PD  Y6, Y4, Y3
-	ADDQ         BX, R11
-	INCQ         R12
-	CMPQ         R12, DI
+	ADDQ         DX, R9
+	INCQ         R10
+	CMPQ         R10, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R11
-	VMOVUPD      Y0, (R11)
-	VMOVUPD      Y1, 32(R11)
-	ADDQ         BX, R11
-	VMOVUPD      Y2, (R11)
-	VMOVUPD      Y3, 32(R11)
-	ADDQ         BX, R11
-	ADDQ         $0x00000040, DX
+	MOVQ         AX, R9
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 32(R9)
+	ADDQ         DX, R9
+	VMOVUPD      Y2, (R9)
+	VMOVUPD      Y3, 32(R9)
+	ADDQ         DX, R9
 	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000008, R10
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -2301,40 +2305,40 @@ TEXT ·quadratic2AVX2(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ n+24(FP), R9
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   CX, R10
-	XORQ   R11, R11
+	MOVQ   CX, R9
+	XORQ   R10, R10
 
 bands:
-	VBROADCASTSD (BX)(R11*8), Y4
-	VMOVUPD      (R10), Y5
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R9), Y5
 	VSUBPD       Y4, Y5, Y5
-	VMOVUPD      32(R10), Y6
+	VMOVUPD      32(R9), Y6
 	VSUBPD       Y4, Y6, Y6
-	VBROADCASTSD (DI)(R11*8), Y4
+	VBROADCASTSD (SI)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y0
 	VFMADD231PD  Y6, Y4, Y1
-	VBROADCASTSD (R8)(R11*8), Y4
+	VBROADCASTSD (R8)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y2
 	VFMADD231PD  Y6, Y4, Y3
-	ADDQ         DX, R10
-	INCQ         R11
-	CMPQ         R11, SI
+	ADDQ         DX, R9
+	INCQ         R10
+	CMPQ         R10, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Y4
 	VBROADCASTSD floor+64(FP), Y5
-	MOVQ         row+72(FP), R10
-	CMPQ         R10, $+0
+	MOVQ         row+72(FP), R9
+	CMPQ         R9, $+0
 	JE           squares
 	VMOVUPD      (AX), Y4
 	VMOVUPD      32(AX), Y5
@@ -2344,13 +2348,13 @@ squares:
 	VFMADD231PD Y1, Y1, Y5
 	VFMADD231PD Y2, Y2, Y4
 	VFMADD231PD Y3, Y3, Y5
-	MOVQ        AX, R10
-	VMOVUPD     Y4, (R10)
-	VMOVUPD     Y5, 32(R10)
-	ADDQ        DX, R10
+	MOVQ        AX, R9
+	VMOVUPD     Y4, (R9)
+	VMOVUPD     Y5, 32(R9)
+	ADDQ        DX, R9
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
-	SUBQ        $0x00000008, R9
+	SUBQ        $0x00000008, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -2358,61 +2362,61 @@ squares:
 // func affine3AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, FMA3
 TEXT ·affine3AVX2(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ n+24(FP), R11
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Y0
-	VBROADCASTSD (AX), Y1
-	VBROADCASTSD 8(AX), Y2
-	VBROADCASTSD 8(AX), Y3
-	VBROADCASTSD 16(AX), Y4
-	VBROADCASTSD 16(AX), Y5
-	MOVQ         DX, R12
-	XORQ         R13, R13
+	MOVQ         bias+56(FP), R10
+	VBROADCASTSD (R10), Y0
+	VBROADCASTSD (R10), Y1
+	VBROADCASTSD 8(R10), Y2
+	VBROADCASTSD 8(R10), Y3
+	VBROADCASTSD 16(R10), Y4
+	VBROADCASTSD 16(R10), Y5
+	MOVQ         CX, R10
+	XORQ         R11, R11
 
 bands:
-	VBROADCASTSD (SI)(R13*8), Y6
-	VMOVUPD      (R12), Y7
+	VBROADCASTSD (BX)(R11*8), Y6
+	VMOVUPD      (R10), Y7
 	VSUBPD       Y6, Y7, Y7
-	VMOVUPD      32(R12), Y8
+	VMOVUPD      32(R10), Y8
 	VSUBPD       Y6, Y8, Y8
-	VBROADCASTSD (R8)(R13*8), Y6
+	VBROADCASTSD (SI)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y0
 	VFMADD231PD  Y8, Y6, Y1
-	VBROADCASTSD (R9)(R13*8), Y6
+	VBROADCASTSD (R8)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y2
 	VFMADD231PD  Y8, Y6, Y3
-	VBROADCASTSD (R10)(R13*8), Y6
+	VBROADCASTSD (R9)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y4
 	VFMADD231PD  Y8, Y6, Y5
-	ADDQ         BX, R12
-	INCQ         R13
-	CMPQ         R13, DI
+	ADDQ         DX, R10
+	INCQ         R11
+	CMPQ         R11, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R12
-	VMOVUPD      Y0, (R12)
-	VMOVUPD      Y1, 32(R12)
-	ADDQ         BX, R12
-	VMOVUPD      Y2, (R12)
-	VMOVUPD      Y3, 32(R12)
-	ADDQ         BX, R12
-	VMOVUPD      Y4, (R12)
-	VMOVUPD      Y5, 32(R12)
-	ADDQ         BX, R12
-	ADDQ         $0x00000040, DX
+	MOVQ         AX, R10
+	VMOVUPD      Y0, (R10)
+	VMOVUPD      Y1, 32(R10)
+	ADDQ         DX, R10
+	VMOVUPD      Y2, (R10)
+	VMOVUPD      Y3, 32(R10)
+	ADDQ         DX, R10
+	VMOVUPD      Y4, (R10)
+	VMOVUPD      Y5, 32(R10)
+	ADDQ         DX, R10
 	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000008, R11
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -2424,13 +2428,13 @@ TEXT ·quadratic3AVX2(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ n+24(FP), R10
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Y0, Y0, Y0
@@ -2439,32 +2443,32 @@ pixels:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   CX, R11
-	XORQ   R12, R12
+	MOVQ   CX, R10
+	XORQ   R11, R11
 
 bands:
-	VBROADCASTSD (BX)(R12*8), Y6
-	VMOVUPD      (R11), Y7
+	VBROADCASTSD (BX)(R11*8), Y6
+	VMOVUPD      (R10), Y7
 	VSUBPD       Y6, Y7, Y7
-	VMOVUPD      32(R11), Y8
+	VMOVUPD      32(R10), Y8
 	VSUBPD       Y6, Y8, Y8
-	VBROADCASTSD (DI)(R12*8), Y6
+	VBROADCASTSD (SI)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y0
 	VFMADD231PD  Y8, Y6, Y1
-	VBROADCASTSD (R8)(R12*8), Y6
+	VBROADCASTSD (R8)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y2
 	VFMADD231PD  Y8, Y6, Y3
-	VBROADCASTSD (R9)(R12*8), Y6
+	VBROADCASTSD (R9)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y4
 	VFMADD231PD  Y8, Y6, Y5
-	ADDQ         DX, R11
-	INCQ         R12
-	CMPQ         R12, SI
+	ADDQ         DX, R10
+	INCQ         R11
+	CMPQ         R11, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Y6
 	VBROADCASTSD floor+64(FP), Y7
-	MOVQ         row+72(FP), R11
-	CMPQ         R11, $+0
+	MOVQ         row+72(FP), R10
+	CMPQ         R10, $+0
 	JE           squares
 	VMOVUPD      (AX), Y6
 	VMOVUPD      32(AX), Y7
@@ -2476,13 +2480,13 @@ squares:
 	VFMADD231PD Y3, Y3, Y7
 	VFMADD231PD Y4, Y4, Y6
 	VFMADD231PD Y5, Y5, Y7
-	MOVQ        AX, R11
-	VMOVUPD     Y6, (R11)
-	VMOVUPD     Y7, 32(R11)
-	ADDQ        DX, R11
+	MOVQ        AX, R10
+	VMOVUPD     Y6, (R10)
+	VMOVUPD     Y7, 32(R10)
+	ADDQ        DX, R10
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
-	SUBQ        $0x00000008, R10
+	SUBQ        $0x00000008, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -2490,71 +2494,71 @@ squares:
 // func affine4AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, FMA3
 TEXT ·affine4AVX2(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ rowStride+40(FP), R11
-	ADDQ R10, R11
-	MOVQ n+24(FP), R12
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Y0
-	VBROADCASTSD (AX), Y1
-	VBROADCASTSD 8(AX), Y2
-	VBROADCASTSD 8(AX), Y3
-	VBROADCASTSD 16(AX), Y4
-	VBROADCASTSD 16(AX), Y5
-	VBROADCASTSD 24(AX), Y6
-	VBROADCASTSD 24(AX), Y7
-	MOVQ         DX, R13
-	XORQ         R14, R14
+	MOVQ         bias+56(FP), R11
+	VBROADCASTSD (R11), Y0
+	VBROADCASTSD (R11), Y1
+	VBROADCASTSD 8(R11), Y2
+	VBROADCASTSD 8(R11), Y3
+	VBROADCASTSD 16(R11), Y4
+	VBROADCASTSD 16(R11), Y5
+	VBROADCASTSD 24(R11), Y6
+	VBROADCASTSD 24(R11), Y7
+	MOVQ         CX, R11
+	XORQ         R12, R12
 
 bands:
-	VBROADCASTSD (SI)(R14*8), Y8
-	VMOVUPD      (R13), Y9
+	VBROADCASTSD (BX)(R12*8), Y8
+	VMOVUPD      (R11), Y9
 	VSUBPD       Y8, Y9, Y9
-	VMOVUPD      32(R13), Y10
+	VMOVUPD      32(R11), Y10
 	VSUBPD       Y8, Y10, Y10
-	VBROADCASTSD (R8)(R14*8), Y8
+	VBROADCASTSD (SI)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
-	VBROADCASTSD (R9)(R14*8), Y8
+	VBROADCASTSD (R8)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y2
 	VFMADD231PD  Y10, Y8, Y3
-	VBROADCASTSD (R10)(R14*8), Y8
+	VBROADCASTSD (R9)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y4
 	VFMADD231PD  Y10, Y8, Y5
-	VBROADCASTSD (R11)(R14*8), Y8
+	VBROADCASTSD (R10)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y6
 	VFMADD231PD  Y10, Y8, Y7
-	ADDQ         BX, R13
-	INCQ         R14
-	CMPQ         R14, DI
+	ADDQ         DX, R11
+	INCQ         R12
+	CMPQ         R12, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R13
-	VMOVUPD      Y0, (R13)
-	VMOVUPD      Y1, 32(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Y2, (R13)
-	VMOVUPD      Y3, 32(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Y4, (R13)
-	VMOVUPD      Y5, 32(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Y6, (R13)
-	VMOVUPD      Y7, 32(R13)
-	ADDQ         BX, R13
-	ADDQ         $0x00000040, DX
+	MOVQ         AX, R11
+	VMOVUPD      Y0, (R11)
+	VMOVUPD      Y1, 32(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Y2, (R11)
+	VMOVUPD      Y3, 32(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Y4, (R11)
+	VMOVUPD      Y5, 32(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Y6, (R11)
+	VMOVUPD      Y7, 32(R11)
+	ADDQ         DX, R11
 	ADDQ         $0x00000040, CX
-	SUBQ         $0x00000008, R12
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -2566,15 +2570,15 @@ TEXT ·quadratic4AVX2(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ n+24(FP), R11
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Y0, Y0, Y0
@@ -2585,35 +2589,35 @@ pixels:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, R12
-	XORQ   R13, R13
+	MOVQ   CX, R11
+	XORQ   R12, R12
 
 bands:
-	VBROADCASTSD (BX)(R13*8), Y8
-	VMOVUPD      (R12), Y9
+	VBROADCASTSD (BX)(R12*8), Y8
+	VMOVUPD      (R11), Y9
 	VSUBPD       Y8, Y9, Y9
-	VMOVUPD      32(R12), Y10
+	VMOVUPD      32(R11), Y10
 	VSUBPD       Y8, Y10, Y10
-	VBROADCASTSD (DI)(R13*8), Y8
+	VBROADCASTSD (SI)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y0
 	VFMADD231PD  Y10, Y8, Y1
-	VBROADCASTSD (R8)(R13*8), Y8
+	VBROADCASTSD (R8)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y2
 	VFMADD231PD  Y10, Y8, Y3
-	VBROADCASTSD (R9)(R13*8), Y8
+	VBROADCASTSD (R9)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y4
 	VFMADD231PD  Y10, Y8, Y5
-	VBROADCASTSD (R10)(R13*8), Y8
+	VBROADCASTSD (R10)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y6
 	VFMADD231PD  Y10, Y8, Y7
-	ADDQ         DX, R12
-	INCQ         R13
-	CMPQ         R13, SI
+	ADDQ         DX, R11
+	INCQ         R12
+	CMPQ         R12, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Y8
 	VBROADCASTSD floor+64(FP), Y9
-	MOVQ         row+72(FP), R12
-	CMPQ         R12, $+0
+	MOVQ         row+72(FP), R11
+	CMPQ         R11, $+0
 	JE           squares
 	VMOVUPD      (AX), Y8
 	VMOVUPD      32(AX), Y9
@@ -2627,14 +2631,188 @@ squares:
 	VFMADD231PD Y5, Y5, Y9
 	VFMADD231PD Y6, Y6, Y8
 	VFMADD231PD Y7, Y7, Y9
-	MOVQ        AX, R12
-	VMOVUPD     Y8, (R12)
-	VMOVUPD     Y9, 32(R12)
-	ADDQ        DX, R12
+	MOVQ        AX, R11
+	VMOVUPD     Y8, (R11)
+	VMOVUPD     Y9, 32(R11)
+	ADDQ        DX, R11
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
-	SUBQ        $0x00000008, R11
+	SUBQ        $0x00000008, DI
 	JG          pixels
+	VZEROUPPER
+	RET
+
+// func affine5AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+// Requires: AVX, FMA3
+TEXT ·affine5AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ R10, R11
+	ADDQ DI, R11
+	MOVQ n+24(FP), DI
+
+pixels:
+	MOVQ         bias+56(FP), R12
+	VBROADCASTSD (R12), Y0
+	VBROADCASTSD (R12), Y1
+	VBROADCASTSD 8(R12), Y2
+	VBROADCASTSD 8(R12), Y3
+	VBROADCASTSD 16(R12), Y4
+	VBROADCASTSD 16(R12), Y5
+	VBROADCASTSD 24(R12), Y6
+	VBROADCASTSD 24(R12), Y7
+	VBROADCASTSD 32(R12), Y8
+	VBROADCASTSD 32(R12), Y9
+	MOVQ         CX, R12
+	XORQ         R13, R13
+
+bands:
+	VBROADCASTSD (BX)(R13*8), Y10
+	VMOVUPD      (R12), Y11
+	VSUBPD       Y10, Y11, Y11
+	VMOVUPD      32(R12), Y12
+	VSUBPD       Y10, Y12, Y12
+	VBROADCASTSD (SI)(R13*8), Y10
+	VFMADD231PD  Y11, Y10, Y0
+	VFMADD231PD  Y12, Y10, Y1
+	VBROADCASTSD (R8)(R13*8), Y10
+	VFMADD231PD  Y11, Y10, Y2
+	VFMADD231PD  Y12, Y10, Y3
+	VBROADCASTSD (R9)(R13*8), Y10
+	VFMADD231PD  Y11, Y10, Y4
+	VFMADD231PD  Y12, Y10, Y5
+	VBROADCASTSD (R10)(R13*8), Y10
+	VFMADD231PD  Y11, Y10, Y6
+	VFMADD231PD  Y12, Y10, Y7
+	VBROADCASTSD (R11)(R13*8), Y10
+	VFMADD231PD  Y11, Y10, Y8
+	VFMADD231PD  Y12, Y10, Y9
+	ADDQ         DX, R12
+	INCQ         R13
+	CMPQ         R13, bands+64(FP)
+	JL           bands
+	MOVQ         AX, R12
+	VMOVUPD      Y0, (R12)
+	VMOVUPD      Y1, 32(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Y2, (R12)
+	VMOVUPD      Y3, 32(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Y4, (R12)
+	VMOVUPD      Y5, 32(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Y6, (R12)
+	VMOVUPD      Y7, 32(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Y8, (R12)
+	VMOVUPD      Y9, 32(R12)
+	ADDQ         DX, R12
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func affine6AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+// Requires: AVX, FMA3
+TEXT ·affine6AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ R10, R11
+	ADDQ DI, R11
+	MOVQ R11, R12
+	ADDQ DI, R12
+	MOVQ n+24(FP), DI
+
+pixels:
+	MOVQ         bias+56(FP), R13
+	VBROADCASTSD (R13), Y0
+	VBROADCASTSD (R13), Y1
+	VBROADCASTSD 8(R13), Y2
+	VBROADCASTSD 8(R13), Y3
+	VBROADCASTSD 16(R13), Y4
+	VBROADCASTSD 16(R13), Y5
+	VBROADCASTSD 24(R13), Y6
+	VBROADCASTSD 24(R13), Y7
+	VBROADCASTSD 32(R13), Y8
+	VBROADCASTSD 32(R13), Y9
+	VBROADCASTSD 40(R13), Y10
+	VBROADCASTSD 40(R13), Y11
+	MOVQ         CX, R13
+	XORQ         R14, R14
+
+bands:
+	VBROADCASTSD (BX)(R14*8), Y12
+	VMOVUPD      (R13), Y13
+	VSUBPD       Y12, Y13, Y13
+	VMOVUPD      32(R13), Y14
+	VSUBPD       Y12, Y14, Y14
+	VBROADCASTSD (SI)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y0
+	VFMADD231PD  Y14, Y12, Y1
+	VBROADCASTSD (R8)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y2
+	VFMADD231PD  Y14, Y12, Y3
+	VBROADCASTSD (R9)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y4
+	VFMADD231PD  Y14, Y12, Y5
+	VBROADCASTSD (R10)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y6
+	VFMADD231PD  Y14, Y12, Y7
+	VBROADCASTSD (R11)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y8
+	VFMADD231PD  Y14, Y12, Y9
+	VBROADCASTSD (R12)(R14*8), Y12
+	VFMADD231PD  Y13, Y12, Y10
+	VFMADD231PD  Y14, Y12, Y11
+	ADDQ         DX, R13
+	INCQ         R14
+	CMPQ         R14, bands+64(FP)
+	JL           bands
+	MOVQ         AX, R13
+	VMOVUPD      Y0, (R13)
+	VMOVUPD      Y1, 32(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Y2, (R13)
+	VMOVUPD      Y3, 32(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Y4, (R13)
+	VMOVUPD      Y5, 32(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Y6, (R13)
+	VMOVUPD      Y7, 32(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Y8, (R13)
+	VMOVUPD      Y9, 32(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Y10, (R13)
+	VMOVUPD      Y11, 32(R13)
+	ADDQ         DX, R13
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, DI
+	JG           pixels
 	VZEROUPPER
 	RET
 
@@ -4369,7 +4547,7 @@ shears:
 	RET
 
 // func gramAVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·gramAVX512(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ stride+32(FP), CX
@@ -4454,6 +4632,7 @@ pixelsOfFour:
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VUNPCKHPD     Z5, Z4, Z0
 	VUNPCKLPD     Z5, Z4, Z4
@@ -4470,6 +4649,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VUNPCKHPD     Z9, Z8, Z0
 	VUNPCKLPD     Z9, Z8, Z8
@@ -4486,6 +4666,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y8, Y8
 	VADDPD        (AX), Y8, Y8
 	VMOVUPD       Y8, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VUNPCKHPD     Z13, Z12, Z0
 	VUNPCKLPD     Z13, Z12, Z12
@@ -4502,6 +4683,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y12, Y12
 	VADDPD        (AX), Y12, Y12
 	VMOVUPD       Y12, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	LEAQ          (R10)(CX*4), R10
 	SUBQ          $0x04, BX
@@ -4555,6 +4737,7 @@ pixels:
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VUNPCKHPD     Z5, Z4, Z0
 	VUNPCKLPD     Z5, Z4, Z4
@@ -4571,6 +4754,7 @@ pixels:
 	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	LEAQ          (R10)(CX*2), R10
 	SUBQ          $0x00000002, BX
@@ -4579,7 +4763,7 @@ pixels:
 	RET
 
 // func gramInt16AVX512(dst *float64, dstStride int, columns *byte, rows *byte, stride int, length int, count int)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, MMX+
 TEXT ·gramInt16AVX512(SB), NOSPLIT, $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ stride+32(FP), CX
@@ -4680,6 +4864,7 @@ pixelsOfFour:
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VCVTDQ2PD     Y0, Z0
@@ -4712,6 +4897,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VEXTRACTF64X4 $0x01, Z8, Y0
 	VCVTDQ2PD     Y0, Z0
@@ -4744,6 +4930,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y8, Y8
 	VADDPD        (AX), Y8, Y8
 	VMOVUPD       Y8, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VEXTRACTF64X4 $0x01, Z12, Y0
 	VCVTDQ2PD     Y0, Z0
@@ -4776,6 +4963,7 @@ pixelsOfFour:
 	VADDPD        Y0, Y12, Y12
 	VADDPD        (AX), Y12, Y12
 	VMOVUPD       Y12, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	LEAQ          (R10)(CX*4), R10
 	SUBQ          $0x04, BX
@@ -4845,6 +5033,7 @@ pixels:
 	VADDPD        Y1, Y0, Y0
 	VADDPD        (AX), Y0, Y0
 	VMOVUPD       Y0, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VCVTDQ2PD     Y0, Z0
@@ -4877,6 +5066,7 @@ pixels:
 	VADDPD        Y0, Y4, Y4
 	VADDPD        (AX), Y4, Y4
 	VMOVUPD       Y4, (AX)
+	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
 	LEAQ          (R10)(CX*2), R10
 	SUBQ          $0x00000002, BX
@@ -4887,51 +5077,51 @@ pixels:
 // func affine1AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, AVX512F
 TEXT ·affine1AVX512(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ n+24(FP), R9
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Z0
-	VBROADCASTSD (AX), Z1
-	VBROADCASTSD (AX), Z2
-	VBROADCASTSD (AX), Z3
-	MOVQ         DX, R10
-	XORQ         R11, R11
+	MOVQ         bias+56(FP), R8
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z1
+	VBROADCASTSD (R8), Z2
+	VBROADCASTSD (R8), Z3
+	MOVQ         CX, R8
+	XORQ         R9, R9
 
 bands:
-	VBROADCASTSD (SI)(R11*8), Z4
-	VMOVUPD      (R10), Z5
+	VBROADCASTSD (BX)(R9*8), Z4
+	VMOVUPD      (R8), Z5
 	VSUBPD       Z4, Z5, Z5
-	VMOVUPD      64(R10), Z6
+	VMOVUPD      64(R8), Z6
 	VSUBPD       Z4, Z6, Z6
-	VMOVUPD      128(R10), Z7
+	VMOVUPD      128(R8), Z7
 	VSUBPD       Z4, Z7, Z7
-	VMOVUPD      192(R10), Z8
+	VMOVUPD      192(R8), Z8
 	VSUBPD       Z4, Z8, Z8
-	VBROADCASTSD (R8)(R11*8), Z4
+	VBROADCASTSD (SI)(R9*8), Z4
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z7, Z4, Z2
 	VFMADD231PD  Z8, Z4, Z3
-	ADDQ         BX, R10
-	INCQ         R11
-	CMPQ         R11, DI
+	ADDQ         DX, R8
+	INCQ         R9
+	CMPQ         R9, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R10
-	VMOVUPD      Z0, (R10)
-	VMOVUPD      Z1, 64(R10)
-	VMOVUPD      Z2, 128(R10)
-	VMOVUPD      Z3, 192(R10)
-	ADDQ         BX, R10
-	ADDQ         $0x00000100, DX
+	MOVQ         AX, R8
+	VMOVUPD      Z0, (R8)
+	VMOVUPD      Z1, 64(R8)
+	VMOVUPD      Z2, 128(R8)
+	VMOVUPD      Z3, 192(R8)
+	ADDQ         DX, R8
 	ADDQ         $0x00000100, CX
-	SUBQ         $0x00000020, R9
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -4943,43 +5133,43 @@ TEXT ·quadratic1AVX512(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ n+24(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   CX, R9
-	XORQ   R10, R10
+	MOVQ   CX, R8
+	XORQ   R9, R9
 
 bands:
-	VBROADCASTSD (BX)(R10*8), Z4
-	VMOVUPD      (R9), Z5
+	VBROADCASTSD (BX)(R9*8), Z4
+	VMOVUPD      (R8), Z5
 	VSUBPD       Z4, Z5, Z5
-	VMOVUPD      64(R9), Z6
+	VMOVUPD      64(R8), Z6
 	VSUBPD       Z4, Z6, Z6
-	VMOVUPD      128(R9), Z7
+	VMOVUPD      128(R8), Z7
 	VSUBPD       Z4, Z7, Z7
-	VMOVUPD      192(R9), Z8
+	VMOVUPD      192(R8), Z8
 	VSUBPD       Z4, Z8, Z8
-	VBROADCASTSD (DI)(R10*8), Z4
+	VBROADCASTSD (SI)(R9*8), Z4
 	VFMADD231PD  Z5, Z4, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z7, Z4, Z2
 	VFMADD231PD  Z8, Z4, Z3
-	ADDQ         DX, R9
-	INCQ         R10
-	CMPQ         R10, SI
+	ADDQ         DX, R8
+	INCQ         R9
+	CMPQ         R9, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Z4
 	VBROADCASTSD floor+64(FP), Z5
 	VBROADCASTSD floor+64(FP), Z6
 	VBROADCASTSD floor+64(FP), Z7
-	MOVQ         row+72(FP), R9
-	CMPQ         R9, $+0
+	MOVQ         row+72(FP), R8
+	CMPQ         R8, $+0
 	JE           squares
 	VMOVUPD      (AX), Z4
 	VMOVUPD      64(AX), Z5
@@ -4991,15 +5181,15 @@ squares:
 	VFMADD231PD Z1, Z1, Z5
 	VFMADD231PD Z2, Z2, Z6
 	VFMADD231PD Z3, Z3, Z7
-	MOVQ        AX, R9
-	VMOVUPD     Z4, (R9)
-	VMOVUPD     Z5, 64(R9)
-	VMOVUPD     Z6, 128(R9)
-	VMOVUPD     Z7, 192(R9)
-	ADDQ        DX, R9
+	MOVQ        AX, R8
+	VMOVUPD     Z4, (R8)
+	VMOVUPD     Z5, 64(R8)
+	VMOVUPD     Z6, 128(R8)
+	VMOVUPD     Z7, 192(R8)
+	ADDQ        DX, R8
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
-	SUBQ        $0x00000020, R8
+	SUBQ        $0x00000020, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -5007,67 +5197,67 @@ squares:
 // func affine2AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, AVX512F
 TEXT ·affine2AVX512(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ n+24(FP), R10
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Z0
-	VBROADCASTSD (AX), Z1
-	VBROADCASTSD (AX), Z2
-	VBROADCASTSD (AX), Z3
-	VBROADCASTSD 8(AX), Z4
-	VBROADCASTSD 8(AX), Z5
-	VBROADCASTSD 8(AX), Z6
-	VBROADCASTSD 8(AX), Z7
-	MOVQ         DX, R11
-	XORQ         R12, R12
+	MOVQ         bias+56(FP), R9
+	VBROADCASTSD (R9), Z0
+	VBROADCASTSD (R9), Z1
+	VBROADCASTSD (R9), Z2
+	VBROADCASTSD (R9), Z3
+	VBROADCASTSD 8(R9), Z4
+	VBROADCASTSD 8(R9), Z5
+	VBROADCASTSD 8(R9), Z6
+	VBROADCASTSD 8(R9), Z7
+	MOVQ         CX, R9
+	XORQ         R10, R10
 
 bands:
-	VBROADCASTSD (SI)(R12*8), Z8
-	VMOVUPD      (R11), Z9
+	VBROADCASTSD (BX)(R10*8), Z8
+	VMOVUPD      (R9), Z9
 	VSUBPD       Z8, Z9, Z9
-	VMOVUPD      64(R11), Z10
+	VMOVUPD      64(R9), Z10
 	VSUBPD       Z8, Z10, Z10
-	VMOVUPD      128(R11), Z11
+	VMOVUPD      128(R9), Z11
 	VSUBPD       Z8, Z11, Z11
-	VMOVUPD      192(R11), Z12
+	VMOVUPD      192(R9), Z12
 	VSUBPD       Z8, Z12, Z12
-	VBROADCASTSD (R8)(R12*8), Z8
+	VBROADCASTSD (SI)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z0
 	VFMADD231PD  Z10, Z8, Z1
 	VFMADD231PD  Z11, Z8, Z2
 	VFMADD231PD  Z12, Z8, Z3
-	VBROADCASTSD (R9)(R12*8), Z8
+	VBROADCASTSD (R8)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z4
 	VFMADD231PD  Z10, Z8, Z5
 	VFMADD231PD  Z11, Z8, Z6
 	VFMADD231PD  Z12, Z8, Z7
-	ADDQ         BX, R11
-	INCQ         R12
-	CMPQ         R12, DI
+	ADDQ         DX, R9
+	INCQ         R10
+	CMPQ         R10, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R11
-	VMOVUPD      Z0, (R11)
-	VMOVUPD      Z1, 64(R11)
-	VMOVUPD      Z2, 128(R11)
-	VMOVUPD      Z3, 192(R11)
-	ADDQ         BX, R11
-	VMOVUPD      Z4, (R11)
-	VMOVUPD      Z5, 64(R11)
-	VMOVUPD      Z6, 128(R11)
-	VMOVUPD      Z7, 192(R11)
-	ADDQ         BX, R11
-	ADDQ         $0x00000100, DX
+	MOVQ         AX, R9
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	ADDQ         DX, R9
+	VMOVUPD      Z4, (R9)
+	VMOVUPD      Z5, 64(R9)
+	VMOVUPD      Z6, 128(R9)
+	VMOVUPD      Z7, 192(R9)
+	ADDQ         DX, R9
 	ADDQ         $0x00000100, CX
-	SUBQ         $0x00000020, R10
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -5079,11 +5269,11 @@ TEXT ·quadratic2AVX512(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ n+24(FP), R9
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Z0, Z0, Z0
@@ -5094,39 +5284,39 @@ pixels:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	MOVQ   CX, R10
-	XORQ   R11, R11
+	MOVQ   CX, R9
+	XORQ   R10, R10
 
 bands:
-	VBROADCASTSD (BX)(R11*8), Z8
-	VMOVUPD      (R10), Z9
+	VBROADCASTSD (BX)(R10*8), Z8
+	VMOVUPD      (R9), Z9
 	VSUBPD       Z8, Z9, Z9
-	VMOVUPD      64(R10), Z10
+	VMOVUPD      64(R9), Z10
 	VSUBPD       Z8, Z10, Z10
-	VMOVUPD      128(R10), Z11
+	VMOVUPD      128(R9), Z11
 	VSUBPD       Z8, Z11, Z11
-	VMOVUPD      192(R10), Z12
+	VMOVUPD      192(R9), Z12
 	VSUBPD       Z8, Z12, Z12
-	VBROADCASTSD (DI)(R11*8), Z8
+	VBROADCASTSD (SI)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z0
 	VFMADD231PD  Z10, Z8, Z1
 	VFMADD231PD  Z11, Z8, Z2
 	VFMADD231PD  Z12, Z8, Z3
-	VBROADCASTSD (R8)(R11*8), Z8
+	VBROADCASTSD (R8)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z4
 	VFMADD231PD  Z10, Z8, Z5
 	VFMADD231PD  Z11, Z8, Z6
 	VFMADD231PD  Z12, Z8, Z7
-	ADDQ         DX, R10
-	INCQ         R11
-	CMPQ         R11, SI
+	ADDQ         DX, R9
+	INCQ         R10
+	CMPQ         R10, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Z8
 	VBROADCASTSD floor+64(FP), Z9
 	VBROADCASTSD floor+64(FP), Z10
 	VBROADCASTSD floor+64(FP), Z11
-	MOVQ         row+72(FP), R10
-	CMPQ         R10, $+0
+	MOVQ         row+72(FP), R9
+	CMPQ         R9, $+0
 	JE           squares
 	VMOVUPD      (AX), Z8
 	VMOVUPD      64(AX), Z9
@@ -5142,15 +5332,15 @@ squares:
 	VFMADD231PD Z5, Z5, Z9
 	VFMADD231PD Z6, Z6, Z10
 	VFMADD231PD Z7, Z7, Z11
-	MOVQ        AX, R10
-	VMOVUPD     Z8, (R10)
-	VMOVUPD     Z9, 64(R10)
-	VMOVUPD     Z10, 128(R10)
-	VMOVUPD     Z11, 192(R10)
-	ADDQ        DX, R10
+	MOVQ        AX, R9
+	VMOVUPD     Z8, (R9)
+	VMOVUPD     Z9, 64(R9)
+	VMOVUPD     Z10, 128(R9)
+	VMOVUPD     Z11, 192(R9)
+	ADDQ        DX, R9
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
-	SUBQ        $0x00000020, R9
+	SUBQ        $0x00000020, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -5158,83 +5348,83 @@ squares:
 // func affine3AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, AVX512F
 TEXT ·affine3AVX512(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ n+24(FP), R11
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Z0
-	VBROADCASTSD (AX), Z1
-	VBROADCASTSD (AX), Z2
-	VBROADCASTSD (AX), Z3
-	VBROADCASTSD 8(AX), Z4
-	VBROADCASTSD 8(AX), Z5
-	VBROADCASTSD 8(AX), Z6
-	VBROADCASTSD 8(AX), Z7
-	VBROADCASTSD 16(AX), Z8
-	VBROADCASTSD 16(AX), Z9
-	VBROADCASTSD 16(AX), Z10
-	VBROADCASTSD 16(AX), Z11
-	MOVQ         DX, R12
-	XORQ         R13, R13
+	MOVQ         bias+56(FP), R10
+	VBROADCASTSD (R10), Z0
+	VBROADCASTSD (R10), Z1
+	VBROADCASTSD (R10), Z2
+	VBROADCASTSD (R10), Z3
+	VBROADCASTSD 8(R10), Z4
+	VBROADCASTSD 8(R10), Z5
+	VBROADCASTSD 8(R10), Z6
+	VBROADCASTSD 8(R10), Z7
+	VBROADCASTSD 16(R10), Z8
+	VBROADCASTSD 16(R10), Z9
+	VBROADCASTSD 16(R10), Z10
+	VBROADCASTSD 16(R10), Z11
+	MOVQ         CX, R10
+	XORQ         R11, R11
 
 bands:
-	VBROADCASTSD (SI)(R13*8), Z12
-	VMOVUPD      (R12), Z13
+	VBROADCASTSD (BX)(R11*8), Z12
+	VMOVUPD      (R10), Z13
 	VSUBPD       Z12, Z13, Z13
-	VMOVUPD      64(R12), Z14
+	VMOVUPD      64(R10), Z14
 	VSUBPD       Z12, Z14, Z14
-	VMOVUPD      128(R12), Z15
+	VMOVUPD      128(R10), Z15
 	VSUBPD       Z12, Z15, Z15
-	VMOVUPD      192(R12), Z16
+	VMOVUPD      192(R10), Z16
 	VSUBPD       Z12, Z16, Z16
-	VBROADCASTSD (R8)(R13*8), Z12
+	VBROADCASTSD (SI)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z0
 	VFMADD231PD  Z14, Z12, Z1
 	VFMADD231PD  Z15, Z12, Z2
 	VFMADD231PD  Z16, Z12, Z3
-	VBROADCASTSD (R9)(R13*8), Z12
+	VBROADCASTSD (R8)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z4
 	VFMADD231PD  Z14, Z12, Z5
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z16, Z12, Z7
-	VBROADCASTSD (R10)(R13*8), Z12
+	VBROADCASTSD (R9)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z8
 	VFMADD231PD  Z14, Z12, Z9
 	VFMADD231PD  Z15, Z12, Z10
 	VFMADD231PD  Z16, Z12, Z11
-	ADDQ         BX, R12
-	INCQ         R13
-	CMPQ         R13, DI
+	ADDQ         DX, R10
+	INCQ         R11
+	CMPQ         R11, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R12
-	VMOVUPD      Z0, (R12)
-	VMOVUPD      Z1, 64(R12)
-	VMOVUPD      Z2, 128(R12)
-	VMOVUPD      Z3, 192(R12)
-	ADDQ         BX, R12
-	VMOVUPD      Z4, (R12)
-	VMOVUPD      Z5, 64(R12)
-	VMOVUPD      Z6, 128(R12)
-	VMOVUPD      Z7, 192(R12)
-	ADDQ         BX, R12
-	VMOVUPD      Z8, (R12)
-	VMOVUPD      Z9, 64(R12)
-	VMOVUPD      Z10, 128(R12)
-	VMOVUPD      Z11, 192(R12)
-	ADDQ         BX, R12
-	ADDQ         $0x00000100, DX
+	MOVQ         AX, R10
+	VMOVUPD      Z0, (R10)
+	VMOVUPD      Z1, 64(R10)
+	VMOVUPD      Z2, 128(R10)
+	VMOVUPD      Z3, 192(R10)
+	ADDQ         DX, R10
+	VMOVUPD      Z4, (R10)
+	VMOVUPD      Z5, 64(R10)
+	VMOVUPD      Z6, 128(R10)
+	VMOVUPD      Z7, 192(R10)
+	ADDQ         DX, R10
+	VMOVUPD      Z8, (R10)
+	VMOVUPD      Z9, 64(R10)
+	VMOVUPD      Z10, 128(R10)
+	VMOVUPD      Z11, 192(R10)
+	ADDQ         DX, R10
 	ADDQ         $0x00000100, CX
-	SUBQ         $0x00000020, R11
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -5246,13 +5436,13 @@ TEXT ·quadratic3AVX512(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ n+24(FP), R10
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Z0, Z0, Z0
@@ -5267,44 +5457,44 @@ pixels:
 	VXORPD Z9, Z9, Z9
 	VXORPD Z10, Z10, Z10
 	VXORPD Z11, Z11, Z11
-	MOVQ   CX, R11
-	XORQ   R12, R12
+	MOVQ   CX, R10
+	XORQ   R11, R11
 
 bands:
-	VBROADCASTSD (BX)(R12*8), Z12
-	VMOVUPD      (R11), Z13
+	VBROADCASTSD (BX)(R11*8), Z12
+	VMOVUPD      (R10), Z13
 	VSUBPD       Z12, Z13, Z13
-	VMOVUPD      64(R11), Z14
+	VMOVUPD      64(R10), Z14
 	VSUBPD       Z12, Z14, Z14
-	VMOVUPD      128(R11), Z15
+	VMOVUPD      128(R10), Z15
 	VSUBPD       Z12, Z15, Z15
-	VMOVUPD      192(R11), Z16
+	VMOVUPD      192(R10), Z16
 	VSUBPD       Z12, Z16, Z16
-	VBROADCASTSD (DI)(R12*8), Z12
+	VBROADCASTSD (SI)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z0
 	VFMADD231PD  Z14, Z12, Z1
 	VFMADD231PD  Z15, Z12, Z2
 	VFMADD231PD  Z16, Z12, Z3
-	VBROADCASTSD (R8)(R12*8), Z12
+	VBROADCASTSD (R8)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z4
 	VFMADD231PD  Z14, Z12, Z5
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z16, Z12, Z7
-	VBROADCASTSD (R9)(R12*8), Z12
+	VBROADCASTSD (R9)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z8
 	VFMADD231PD  Z14, Z12, Z9
 	VFMADD231PD  Z15, Z12, Z10
 	VFMADD231PD  Z16, Z12, Z11
-	ADDQ         DX, R11
-	INCQ         R12
-	CMPQ         R12, SI
+	ADDQ         DX, R10
+	INCQ         R11
+	CMPQ         R11, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Z12
 	VBROADCASTSD floor+64(FP), Z13
 	VBROADCASTSD floor+64(FP), Z14
 	VBROADCASTSD floor+64(FP), Z15
-	MOVQ         row+72(FP), R11
-	CMPQ         R11, $+0
+	MOVQ         row+72(FP), R10
+	CMPQ         R10, $+0
 	JE           squares
 	VMOVUPD      (AX), Z12
 	VMOVUPD      64(AX), Z13
@@ -5324,15 +5514,15 @@ squares:
 	VFMADD231PD Z9, Z9, Z13
 	VFMADD231PD Z10, Z10, Z14
 	VFMADD231PD Z11, Z11, Z15
-	MOVQ        AX, R11
-	VMOVUPD     Z12, (R11)
-	VMOVUPD     Z13, 64(R11)
-	VMOVUPD     Z14, 128(R11)
-	VMOVUPD     Z15, 192(R11)
-	ADDQ        DX, R11
+	MOVQ        AX, R10
+	VMOVUPD     Z12, (R10)
+	VMOVUPD     Z13, 64(R10)
+	VMOVUPD     Z14, 128(R10)
+	VMOVUPD     Z15, 192(R10)
+	ADDQ        DX, R10
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
-	SUBQ        $0x00000020, R10
+	SUBQ        $0x00000020, DI
 	JG          pixels
 	VZEROUPPER
 	RET
@@ -5340,99 +5530,99 @@ squares:
 // func affine4AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 // Requires: AVX, AVX512F
 TEXT ·affine4AVX512(SB), NOSPLIT, $0-72
-	MOVQ bias+56(FP), AX
-	MOVQ dst+0(FP), CX
-	MOVQ src+8(FP), DX
-	MOVQ stride+16(FP), BX
-	MOVQ centre+48(FP), SI
-	MOVQ bands+64(FP), DI
-	MOVQ w+32(FP), R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ rowStride+40(FP), R11
-	ADDQ R10, R11
-	MOVQ n+24(FP), R12
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ n+24(FP), DI
 
 pixels:
-	VBROADCASTSD (AX), Z0
-	VBROADCASTSD (AX), Z1
-	VBROADCASTSD (AX), Z2
-	VBROADCASTSD (AX), Z3
-	VBROADCASTSD 8(AX), Z4
-	VBROADCASTSD 8(AX), Z5
-	VBROADCASTSD 8(AX), Z6
-	VBROADCASTSD 8(AX), Z7
-	VBROADCASTSD 16(AX), Z8
-	VBROADCASTSD 16(AX), Z9
-	VBROADCASTSD 16(AX), Z10
-	VBROADCASTSD 16(AX), Z11
-	VBROADCASTSD 24(AX), Z12
-	VBROADCASTSD 24(AX), Z13
-	VBROADCASTSD 24(AX), Z14
-	VBROADCASTSD 24(AX), Z15
-	MOVQ         DX, R13
-	XORQ         R14, R14
+	MOVQ         bias+56(FP), R11
+	VBROADCASTSD (R11), Z0
+	VBROADCASTSD (R11), Z1
+	VBROADCASTSD (R11), Z2
+	VBROADCASTSD (R11), Z3
+	VBROADCASTSD 8(R11), Z4
+	VBROADCASTSD 8(R11), Z5
+	VBROADCASTSD 8(R11), Z6
+	VBROADCASTSD 8(R11), Z7
+	VBROADCASTSD 16(R11), Z8
+	VBROADCASTSD 16(R11), Z9
+	VBROADCASTSD 16(R11), Z10
+	VBROADCASTSD 16(R11), Z11
+	VBROADCASTSD 24(R11), Z12
+	VBROADCASTSD 24(R11), Z13
+	VBROADCASTSD 24(R11), Z14
+	VBROADCASTSD 24(R11), Z15
+	MOVQ         CX, R11
+	XORQ         R12, R12
 
 bands:
-	VBROADCASTSD (SI)(R14*8), Z16
-	VMOVUPD      (R13), Z17
+	VBROADCASTSD (BX)(R12*8), Z16
+	VMOVUPD      (R11), Z17
 	VSUBPD       Z16, Z17, Z17
-	VMOVUPD      64(R13), Z18
+	VMOVUPD      64(R11), Z18
 	VSUBPD       Z16, Z18, Z18
-	VMOVUPD      128(R13), Z19
+	VMOVUPD      128(R11), Z19
 	VSUBPD       Z16, Z19, Z19
-	VMOVUPD      192(R13), Z20
+	VMOVUPD      192(R11), Z20
 	VSUBPD       Z16, Z20, Z20
-	VBROADCASTSD (R8)(R14*8), Z16
+	VBROADCASTSD (SI)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z0
 	VFMADD231PD  Z18, Z16, Z1
 	VFMADD231PD  Z19, Z16, Z2
 	VFMADD231PD  Z20, Z16, Z3
-	VBROADCASTSD (R9)(R14*8), Z16
+	VBROADCASTSD (R8)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z4
 	VFMADD231PD  Z18, Z16, Z5
 	VFMADD231PD  Z19, Z16, Z6
 	VFMADD231PD  Z20, Z16, Z7
-	VBROADCASTSD (R10)(R14*8), Z16
+	VBROADCASTSD (R9)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z8
 	VFMADD231PD  Z18, Z16, Z9
 	VFMADD231PD  Z19, Z16, Z10
 	VFMADD231PD  Z20, Z16, Z11
-	VBROADCASTSD (R11)(R14*8), Z16
+	VBROADCASTSD (R10)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z12
 	VFMADD231PD  Z18, Z16, Z13
 	VFMADD231PD  Z19, Z16, Z14
 	VFMADD231PD  Z20, Z16, Z15
-	ADDQ         BX, R13
-	INCQ         R14
-	CMPQ         R14, DI
+	ADDQ         DX, R11
+	INCQ         R12
+	CMPQ         R12, bands+64(FP)
 	JL           bands
-	MOVQ         CX, R13
-	VMOVUPD      Z0, (R13)
-	VMOVUPD      Z1, 64(R13)
-	VMOVUPD      Z2, 128(R13)
-	VMOVUPD      Z3, 192(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Z4, (R13)
-	VMOVUPD      Z5, 64(R13)
-	VMOVUPD      Z6, 128(R13)
-	VMOVUPD      Z7, 192(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Z8, (R13)
-	VMOVUPD      Z9, 64(R13)
-	VMOVUPD      Z10, 128(R13)
-	VMOVUPD      Z11, 192(R13)
-	ADDQ         BX, R13
-	VMOVUPD      Z12, (R13)
-	VMOVUPD      Z13, 64(R13)
-	VMOVUPD      Z14, 128(R13)
-	VMOVUPD      Z15, 192(R13)
-	ADDQ         BX, R13
-	ADDQ         $0x00000100, DX
+	MOVQ         AX, R11
+	VMOVUPD      Z0, (R11)
+	VMOVUPD      Z1, 64(R11)
+	VMOVUPD      Z2, 128(R11)
+	VMOVUPD      Z3, 192(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Z4, (R11)
+	VMOVUPD      Z5, 64(R11)
+	VMOVUPD      Z6, 128(R11)
+	VMOVUPD      Z7, 192(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Z8, (R11)
+	VMOVUPD      Z9, 64(R11)
+	VMOVUPD      Z10, 128(R11)
+	VMOVUPD      Z11, 192(R11)
+	ADDQ         DX, R11
+	VMOVUPD      Z12, (R11)
+	VMOVUPD      Z13, 64(R11)
+	VMOVUPD      Z14, 128(R11)
+	VMOVUPD      Z15, 192(R11)
+	ADDQ         DX, R11
 	ADDQ         $0x00000100, CX
-	SUBQ         $0x00000020, R12
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
 	JG           pixels
 	VZEROUPPER
 	RET
@@ -5444,15 +5634,15 @@ TEXT ·quadratic4AVX512(SB), NOSPLIT, $0-80
 	MOVQ src+8(FP), CX
 	MOVQ stride+16(FP), DX
 	MOVQ centre+48(FP), BX
-	MOVQ bands+56(FP), SI
-	MOVQ w+32(FP), DI
-	MOVQ rowStride+40(FP), R8
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
 	ADDQ DI, R8
-	MOVQ rowStride+40(FP), R9
-	ADDQ R8, R9
-	MOVQ rowStride+40(FP), R10
-	ADDQ R9, R10
-	MOVQ n+24(FP), R11
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ n+24(FP), DI
 
 pixels:
 	VXORPD Z0, Z0, Z0
@@ -5471,49 +5661,49 @@ pixels:
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   CX, R12
-	XORQ   R13, R13
+	MOVQ   CX, R11
+	XORQ   R12, R12
 
 bands:
-	VBROADCASTSD (BX)(R13*8), Z16
-	VMOVUPD      (R12), Z17
+	VBROADCASTSD (BX)(R12*8), Z16
+	VMOVUPD      (R11), Z17
 	VSUBPD       Z16, Z17, Z17
-	VMOVUPD      64(R12), Z18
+	VMOVUPD      64(R11), Z18
 	VSUBPD       Z16, Z18, Z18
-	VMOVUPD      128(R12), Z19
+	VMOVUPD      128(R11), Z19
 	VSUBPD       Z16, Z19, Z19
-	VMOVUPD      192(R12), Z20
+	VMOVUPD      192(R11), Z20
 	VSUBPD       Z16, Z20, Z20
-	VBROADCASTSD (DI)(R13*8), Z16
+	VBROADCASTSD (SI)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z0
 	VFMADD231PD  Z18, Z16, Z1
 	VFMADD231PD  Z19, Z16, Z2
 	VFMADD231PD  Z20, Z16, Z3
-	VBROADCASTSD (R8)(R13*8), Z16
+	VBROADCASTSD (R8)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z4
 	VFMADD231PD  Z18, Z16, Z5
 	VFMADD231PD  Z19, Z16, Z6
 	VFMADD231PD  Z20, Z16, Z7
-	VBROADCASTSD (R9)(R13*8), Z16
+	VBROADCASTSD (R9)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z8
 	VFMADD231PD  Z18, Z16, Z9
 	VFMADD231PD  Z19, Z16, Z10
 	VFMADD231PD  Z20, Z16, Z11
-	VBROADCASTSD (R10)(R13*8), Z16
+	VBROADCASTSD (R10)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z12
 	VFMADD231PD  Z18, Z16, Z13
 	VFMADD231PD  Z19, Z16, Z14
 	VFMADD231PD  Z20, Z16, Z15
-	ADDQ         DX, R12
-	INCQ         R13
-	CMPQ         R13, SI
+	ADDQ         DX, R11
+	INCQ         R12
+	CMPQ         R12, bands+56(FP)
 	JL           bands
 	VBROADCASTSD floor+64(FP), Z16
 	VBROADCASTSD floor+64(FP), Z17
 	VBROADCASTSD floor+64(FP), Z18
 	VBROADCASTSD floor+64(FP), Z19
-	MOVQ         row+72(FP), R12
-	CMPQ         R12, $+0
+	MOVQ         row+72(FP), R11
+	CMPQ         R11, $+0
 	JE           squares
 	VMOVUPD      (AX), Z16
 	VMOVUPD      64(AX), Z17
@@ -5537,15 +5727,263 @@ squares:
 	VFMADD231PD Z13, Z13, Z17
 	VFMADD231PD Z14, Z14, Z18
 	VFMADD231PD Z15, Z15, Z19
-	MOVQ        AX, R12
-	VMOVUPD     Z16, (R12)
-	VMOVUPD     Z17, 64(R12)
-	VMOVUPD     Z18, 128(R12)
-	VMOVUPD     Z19, 192(R12)
-	ADDQ        DX, R12
+	MOVQ        AX, R11
+	VMOVUPD     Z16, (R11)
+	VMOVUPD     Z17, 64(R11)
+	VMOVUPD     Z18, 128(R11)
+	VMOVUPD     Z19, 192(R11)
+	ADDQ        DX, R11
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
-	SUBQ        $0x00000020, R11
+	SUBQ        $0x00000020, DI
 	JG          pixels
+	VZEROUPPER
+	RET
+
+// func affine5AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+// Requires: AVX, AVX512F
+TEXT ·affine5AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ R10, R11
+	ADDQ DI, R11
+	MOVQ n+24(FP), DI
+
+pixels:
+	MOVQ         bias+56(FP), R12
+	VBROADCASTSD (R12), Z0
+	VBROADCASTSD (R12), Z1
+	VBROADCASTSD (R12), Z2
+	VBROADCASTSD (R12), Z3
+	VBROADCASTSD 8(R12), Z4
+	VBROADCASTSD 8(R12), Z5
+	VBROADCASTSD 8(R12), Z6
+	VBROADCASTSD 8(R12), Z7
+	VBROADCASTSD 16(R12), Z8
+	VBROADCASTSD 16(R12), Z9
+	VBROADCASTSD 16(R12), Z10
+	VBROADCASTSD 16(R12), Z11
+	VBROADCASTSD 24(R12), Z12
+	VBROADCASTSD 24(R12), Z13
+	VBROADCASTSD 24(R12), Z14
+	VBROADCASTSD 24(R12), Z15
+	VBROADCASTSD 32(R12), Z16
+	VBROADCASTSD 32(R12), Z17
+	VBROADCASTSD 32(R12), Z18
+	VBROADCASTSD 32(R12), Z19
+	MOVQ         CX, R12
+	XORQ         R13, R13
+
+bands:
+	VBROADCASTSD (BX)(R13*8), Z20
+	VMOVUPD      (R12), Z21
+	VSUBPD       Z20, Z21, Z21
+	VMOVUPD      64(R12), Z22
+	VSUBPD       Z20, Z22, Z22
+	VMOVUPD      128(R12), Z23
+	VSUBPD       Z20, Z23, Z23
+	VMOVUPD      192(R12), Z24
+	VSUBPD       Z20, Z24, Z24
+	VBROADCASTSD (SI)(R13*8), Z20
+	VFMADD231PD  Z21, Z20, Z0
+	VFMADD231PD  Z22, Z20, Z1
+	VFMADD231PD  Z23, Z20, Z2
+	VFMADD231PD  Z24, Z20, Z3
+	VBROADCASTSD (R8)(R13*8), Z20
+	VFMADD231PD  Z21, Z20, Z4
+	VFMADD231PD  Z22, Z20, Z5
+	VFMADD231PD  Z23, Z20, Z6
+	VFMADD231PD  Z24, Z20, Z7
+	VBROADCASTSD (R9)(R13*8), Z20
+	VFMADD231PD  Z21, Z20, Z8
+	VFMADD231PD  Z22, Z20, Z9
+	VFMADD231PD  Z23, Z20, Z10
+	VFMADD231PD  Z24, Z20, Z11
+	VBROADCASTSD (R10)(R13*8), Z20
+	VFMADD231PD  Z21, Z20, Z12
+	VFMADD231PD  Z22, Z20, Z13
+	VFMADD231PD  Z23, Z20, Z14
+	VFMADD231PD  Z24, Z20, Z15
+	VBROADCASTSD (R11)(R13*8), Z20
+	VFMADD231PD  Z21, Z20, Z16
+	VFMADD231PD  Z22, Z20, Z17
+	VFMADD231PD  Z23, Z20, Z18
+	VFMADD231PD  Z24, Z20, Z19
+	ADDQ         DX, R12
+	INCQ         R13
+	CMPQ         R13, bands+64(FP)
+	JL           bands
+	MOVQ         AX, R12
+	VMOVUPD      Z0, (R12)
+	VMOVUPD      Z1, 64(R12)
+	VMOVUPD      Z2, 128(R12)
+	VMOVUPD      Z3, 192(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Z4, (R12)
+	VMOVUPD      Z5, 64(R12)
+	VMOVUPD      Z6, 128(R12)
+	VMOVUPD      Z7, 192(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Z8, (R12)
+	VMOVUPD      Z9, 64(R12)
+	VMOVUPD      Z10, 128(R12)
+	VMOVUPD      Z11, 192(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Z12, (R12)
+	VMOVUPD      Z13, 64(R12)
+	VMOVUPD      Z14, 128(R12)
+	VMOVUPD      Z15, 192(R12)
+	ADDQ         DX, R12
+	VMOVUPD      Z16, (R12)
+	VMOVUPD      Z17, 64(R12)
+	VMOVUPD      Z18, 128(R12)
+	VMOVUPD      Z19, 192(R12)
+	ADDQ         DX, R12
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func affine6AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+// Requires: AVX, AVX512F
+TEXT ·affine6AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+48(FP), BX
+	MOVQ w+32(FP), SI
+	MOVQ rowStride+40(FP), DI
+	MOVQ SI, R8
+	ADDQ DI, R8
+	MOVQ R8, R9
+	ADDQ DI, R9
+	MOVQ R9, R10
+	ADDQ DI, R10
+	MOVQ R10, R11
+	ADDQ DI, R11
+	MOVQ R11, R12
+	ADDQ DI, R12
+	MOVQ n+24(FP), DI
+
+pixels:
+	MOVQ         bias+56(FP), R13
+	VBROADCASTSD (R13), Z0
+	VBROADCASTSD (R13), Z1
+	VBROADCASTSD (R13), Z2
+	VBROADCASTSD (R13), Z3
+	VBROADCASTSD 8(R13), Z4
+	VBROADCASTSD 8(R13), Z5
+	VBROADCASTSD 8(R13), Z6
+	VBROADCASTSD 8(R13), Z7
+	VBROADCASTSD 16(R13), Z8
+	VBROADCASTSD 16(R13), Z9
+	VBROADCASTSD 16(R13), Z10
+	VBROADCASTSD 16(R13), Z11
+	VBROADCASTSD 24(R13), Z12
+	VBROADCASTSD 24(R13), Z13
+	VBROADCASTSD 24(R13), Z14
+	VBROADCASTSD 24(R13), Z15
+	VBROADCASTSD 32(R13), Z16
+	VBROADCASTSD 32(R13), Z17
+	VBROADCASTSD 32(R13), Z18
+	VBROADCASTSD 32(R13), Z19
+	VBROADCASTSD 40(R13), Z20
+	VBROADCASTSD 40(R13), Z21
+	VBROADCASTSD 40(R13), Z22
+	VBROADCASTSD 40(R13), Z23
+	MOVQ         CX, R13
+	XORQ         R14, R14
+
+bands:
+	VBROADCASTSD (BX)(R14*8), Z24
+	VMOVUPD      (R13), Z25
+	VSUBPD       Z24, Z25, Z25
+	VMOVUPD      64(R13), Z26
+	VSUBPD       Z24, Z26, Z26
+	VMOVUPD      128(R13), Z27
+	VSUBPD       Z24, Z27, Z27
+	VMOVUPD      192(R13), Z28
+	VSUBPD       Z24, Z28, Z28
+	VBROADCASTSD (SI)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z0
+	VFMADD231PD  Z26, Z24, Z1
+	VFMADD231PD  Z27, Z24, Z2
+	VFMADD231PD  Z28, Z24, Z3
+	VBROADCASTSD (R8)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z4
+	VFMADD231PD  Z26, Z24, Z5
+	VFMADD231PD  Z27, Z24, Z6
+	VFMADD231PD  Z28, Z24, Z7
+	VBROADCASTSD (R9)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z8
+	VFMADD231PD  Z26, Z24, Z9
+	VFMADD231PD  Z27, Z24, Z10
+	VFMADD231PD  Z28, Z24, Z11
+	VBROADCASTSD (R10)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z12
+	VFMADD231PD  Z26, Z24, Z13
+	VFMADD231PD  Z27, Z24, Z14
+	VFMADD231PD  Z28, Z24, Z15
+	VBROADCASTSD (R11)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z16
+	VFMADD231PD  Z26, Z24, Z17
+	VFMADD231PD  Z27, Z24, Z18
+	VFMADD231PD  Z28, Z24, Z19
+	VBROADCASTSD (R12)(R14*8), Z24
+	VFMADD231PD  Z25, Z24, Z20
+	VFMADD231PD  Z26, Z24, Z21
+	VFMADD231PD  Z27, Z24, Z22
+	VFMADD231PD  Z28, Z24, Z23
+	ADDQ         DX, R13
+	INCQ         R14
+	CMPQ         R14, bands+64(FP)
+	JL           bands
+	MOVQ         AX, R13
+	VMOVUPD      Z0, (R13)
+	VMOVUPD      Z1, 64(R13)
+	VMOVUPD      Z2, 128(R13)
+	VMOVUPD      Z3, 192(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Z4, (R13)
+	VMOVUPD      Z5, 64(R13)
+	VMOVUPD      Z6, 128(R13)
+	VMOVUPD      Z7, 192(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Z8, (R13)
+	VMOVUPD      Z9, 64(R13)
+	VMOVUPD      Z10, 128(R13)
+	VMOVUPD      Z11, 192(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Z12, (R13)
+	VMOVUPD      Z13, 64(R13)
+	VMOVUPD      Z14, 128(R13)
+	VMOVUPD      Z15, 192(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Z16, (R13)
+	VMOVUPD      Z17, 64(R13)
+	VMOVUPD      Z18, 128(R13)
+	VMOVUPD      Z19, 192(R13)
+	ADDQ         DX, R13
+	VMOVUPD      Z20, (R13)
+	VMOVUPD      Z21, 64(R13)
+	VMOVUPD      Z22, 128(R13)
+	VMOVUPD      Z23, 192(R13)
+	ADDQ         DX, R13
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, DI
+	JG           pixels
 	VZEROUPPER
 	RET

@@ -69,8 +69,6 @@ func gram[T int16 | float64](simd gramRoutine, dst []float64, planes []T, stride
 	mustBePadded(n)
 	order, size := GramOrder(bands), int(unsafe.Sizeof(T(0)))
 	_, _ = dst[order*order-1], planes[(order-1)*stride+n-1]
-	// A block of rows stays in the L2 cache while all columns pass it.
-	const blockBytes = 256 << 10
 	block := GramOrder(1 + blockBytes/(n*size))
 	for top := 0; top < bands; top += block {
 		bottom := min(bands, top+block)

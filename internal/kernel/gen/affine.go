@@ -12,23 +12,20 @@ import (
 // affine emits rows output planes of w·(x−centre)+bias or, if squared, one
 // plane with the sum of their squares. Strides are in bytes.
 func (s isa) affine(rows int, squared bool) {
-	var bias Register
 	if squared {
 		s.begin(fmt.Sprint("quadratic", rows), "func(dst, src *float64, stride, n int, w *float64, rowStride int, centre *float64, bands int, floor float64, row int)")
 	} else {
 		s.begin(fmt.Sprint("affine", rows), "func(dst, src *float64, stride, n int, w *float64, rowStride int, centre, bias *float64, bands int)")
-		bias = load("bias")
 	}
 	dst, src, stride := load("dst"), load("src"), load("stride")
-	centre, bands := load("centre"), load("bands")
-	weights := []Register{load("w")}
-	for len(weights) < rows {
-		next := load("rowStride")
-		ADDQ(weights[len(weights)-1], next)
-		weights = append(weights, next)
-	}
+	centre := load("centre")
+	weights := spaced(load("w"), load("rowStride"), rows)
 	width := s.bytes / 16 // registers of pixels: as many as leave room for the sums
 	repeat("pixels", load("n"), width*s.lanes(), func() {
+		var bias Register
+		if !squared {
+			bias = load("bias")
+		}
 		sums := s.each(rows*width, func(i int, v VecVirtual) {
 			if squared {
 				VXORPD(v, v, v)
@@ -57,7 +54,7 @@ func (s isa) affine(rows int, squared bool) {
 		}
 		ADDQ(stride, plane)
 		INCQ(band)
-		CMPQ(band, bands)
+		CMPQ(band, s.addressOf("bands"))
 		JL(LabelRef("bands"))
 
 		if squared {

@@ -32,9 +32,10 @@ func main() {
 		s.sweep()
 		s.gram(false)
 		s.gram(true)
-		for rows := 1; rows <= 4; rows++ {
-			s.affine(rows, false)
-			s.affine(rows, true)
+		for rows := 1; rows <= 6; rows++ {
+			if s.affine(rows, false); rows <= 4 {
+				s.affine(rows, true)
+			}
 		}
 	}
 	Generate()

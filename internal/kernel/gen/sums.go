@@ -90,6 +90,7 @@ func (s isa) gram(integer bool) {
 			totals := s.totals(integer, row)
 			VADDPD(at(dst, 0), totals, totals)
 			VMOVUPD(totals, at(dst, 0))
+			PREFETCHT1(at(dst, 64)) // for the calls to come: no processor foresees a walk down columns
 			ADDQ(s.addressOf("dstStride"), dst)
 		}
 		LEAQ(Mem{Base: first, Index: stride, Scale: uint8(height)}, first)
