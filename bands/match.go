@@ -35,15 +35,15 @@ func Match(fitted []Band, fittedStack int, have []Band, haveStack int) ([]Pair, 
 		}
 	}
 	for i, want := range fitted {
-		if m.pairs[i].By == "" {
-			m.take(i, m.where(func(b Band) bool { return sameName(want, b) }), ByName)
+		if m.pairs[i].By == "" && want.Named {
+			m.take(i, m.where(func(b *Band) bool { return sameName(want, *b) }), ByName)
 		}
 	}
 	for i, want := range fitted {
 		switch {
 		case m.pairs[i].By != "":
 		case fittedStack == haveStack:
-			m.take(i, m.where(func(b Band) bool { return b.Number == want.Number }), ByPosition)
+			m.take(i, m.where(func(b *Band) bool { return b.Number == want.Number }), ByPosition)
 		case len(have) == len(fitted) && slices.IsSorted(NumbersOf(fitted)):
 			m.take(i, []int{i}, ByPosition)
 		default:
@@ -82,9 +82,9 @@ func (m matcher) tolerance(i int) float64 {
 	return tolerance
 }
 
-func (m matcher) where(is func(Band) bool) (found []int) {
-	for i, b := range m.have {
-		if is(b) {
+func (m matcher) where(is func(*Band) bool) (found []int) {
+	for i := range m.have {
+		if is(&m.have[i]) {
 			found = append(found, i)
 		}
 	}
@@ -115,8 +115,11 @@ func (m matcher) take(i int, candidates []int, by Basis) {
 // Doubt describes the first band that was matched by position although the names disagree, or returns "".
 func Doubt(fitted, matched []Band, pairs []Pair) string {
 	for i, pair := range pairs {
+		if pair.By != ByPosition || fitted[i].Name == matched[i].Name {
+			continue
+		}
 		elsewhere := slices.ContainsFunc(matched, func(b Band) bool { return b.Name == fitted[i].Name && b.Name != DefaultName(b.Number) })
-		if pair.By == ByPosition && fitted[i].Name != matched[i].Name && (elsewhere || fitted[i].Named && matched[i].Named) {
+		if elsewhere || fitted[i].Named && matched[i].Named {
 			return fmt.Sprintf("%v of %s stands in for %v by position alone", matched[i], matched[i].Source, fitted[i])
 		}
 	}

@@ -226,6 +226,15 @@ func ReadSignatures(name string) (*cluster.Signatures, error) {
 	return readFile("signatures", name, cluster.Read)
 }
 
+// HoldsSignatures reports whether a file holds sound signatures. Of a statistics file, which can be huge, it reads only the start.
+func HoldsSignatures(name string) bool {
+	if isStats, _ := readFile("statistics", name, transform.StartsLikeFile); isStats {
+		return false
+	}
+	_, err := ReadSignatures(name)
+	return err == nil
+}
+
 // claimSignatures returns the step that writes a signature file, in the format that its name says.
 func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]transform.Note, error), err error) {
 	isGSG := strings.HasSuffix(strings.ToLower(name), ".gsg")

@@ -169,10 +169,12 @@ func writeText(w io.Writer, tables []Table) error {
 				widths[column] = max(widths[column], utf8.RuneCountInString(cell))
 			}
 		})
+		blanks := strings.Repeat(" ", 2+slices.Max(widths)) // package fmt is too slow for millions of cells
 		t.eachLine(printable, digits(7), func(cells []string) {
 			_, _ = fmt.Fprintf(out, "%*s  %-*s", widths[0], cells[0], widths[1], cells[1])
 			for column, cell := range cells[2:] {
-				_, _ = fmt.Fprintf(out, "  %*s", widths[2+column], cell)
+				_, _ = out.WriteString(blanks[:2+widths[2+column]-utf8.RuneCountInString(cell)])
+				_, _ = out.WriteString(cell)
 			}
 			_ = out.WriteByte('\n')
 		})

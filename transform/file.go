@@ -2,6 +2,7 @@ package transform
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 
@@ -38,6 +39,18 @@ func copyOf[T any](p *T) *T {
 		return nil
 	}
 	return new(*p)
+}
+
+// StartsLikeFile reports whether a text is a JSON object with a covariance, and reads no further than that key.
+func StartsLikeFile(r io.Reader) (bool, error) {
+	decoder := json.NewDecoder(textfile.Decode(r))
+	token, err := decoder.Token()
+	for isObject := token == json.Delim('{'); isObject && err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
+		if key, _ := decoder.Token(); key == "covariance" {
+			return true, nil
+		}
+	}
+	return false, err
 }
 
 // Read reads and checks a statistics file, on at most so many threads.

@@ -55,8 +55,7 @@ func holdsSignatures(name string) bool {
 	if lower := strings.ToLower(name); strings.HasSuffix(lower, ".gsg") || strings.HasSuffix(lower, ".signatures.json") {
 		return true
 	}
-	_, err := pipeline.ReadSignatures(name)
-	return err == nil
+	return pipeline.HoldsSignatures(name)
 }
 
 func (c *console) showReport(r *report.Report, written []string) error {
