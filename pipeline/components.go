@@ -37,7 +37,9 @@ func (r *run) claimComponents(ctx context.Context, out Output, keep transform.Ke
 	if keep.IsFixed() {
 		count = most
 	}
-	r.engine.Late += markBytes * int64(count) * int64(len(r.stack.Candidates()))
+	if keep.IsFixed() || keep.IsZero() {
+		r.engine.Late += markBytes * int64(most) * int64(len(r.stack.Candidates()))
+	}
 	return r.claimRaster(ctx, out, r.componentSpec(out, count), most)
 }
 

@@ -107,7 +107,7 @@ func (e *Engine) planBudget(s *Stack) {
 	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), 8*n*n) + 24*n*int64(l.chunk)
 	workers, parts := e.share(available, p.reader, part, l.count())
 	p.working = int64(workers)*p.reader + int64(parts)*part
-	if need := e.Budget() - available + max(p.working, matrices) + e.Late; need > e.Budget() && e.Warn != nil {
+	if need := e.Budget() - available + max(p.working, matrices) + max(0, e.Late-e.Held); need > e.Budget() && e.Warn != nil {
 		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
 	}
 	gdal.SetCacheSize(int(minCache + cache*int64(max(workers, p.decoders))))

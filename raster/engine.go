@@ -26,7 +26,7 @@ type Engine struct {
 	Reserve int64
 	// Held is the memory, in bytes, that the caller needs besides the scans, as for a sample.
 	Held int64
-	// Late is like Held, but is needed only once the output is begun, and is not worth giving up a worker for.
+	// Late is the memory that the caller needs once the output is begun, when most of Held is free again. No worker is given up for it.
 	Late int64
 	// Progress, if set, is called as work advances, by one goroutine at a time.
 	Progress func(stage string, done, total int)

@@ -108,15 +108,18 @@ func TestFloatsFarFromZeroKeepTheirDigits(t *testing.T) {
 }
 
 func TestExactSumsPassSixtyFourBits(t *testing.T) {
-	// 2^13 windows of 2^21 pixels, half 0 and half 65535: the variance is 65535²/4 · n/(n-1).
-	sums, exact := newWindowSums(1, true), newExactSums(1)
-	sums.count, sums.shift[0], sums.sum[0], sums.products[0] = 1<<21, 65535, -65535<<20, 65535*65535<<20
-	for range 1 << 13 {
-		exact.add(sums)
-	}
-	m := newMoments(1)
-	m.Count = 1 << 34
-	if exact.finish(m); m.Mean[0] != 32767.5 || m.Variance(0) != 65535*65535*(1<<32)/(1<<34-1.0) {
-		t.Errorf("mean %v, variance %v", m.Mean[0], m.Variance(0))
+	// Windows of pixels that are half 0 and half 65535: the variance is 65535²/4 · n/(n-1), the most there can be.
+	for _, c := range []struct{ windows, pixels int64 }{{1 << 13, 1 << 21}, {1, fewPixels}, {1, 100_000}} {
+		sums, exact, half := newWindowSums(1, true), newExactSums(1), float64(c.pixels/2)
+		sums.count, sums.shift[0], sums.sum[0], sums.products[0] = c.pixels, 65535, -65535*half, 65535*65535*half
+		for range c.windows {
+			exact.add(sums)
+		}
+		m := newMoments(1)
+		m.Count = c.windows * c.pixels
+		want, _ := new(big.Rat).Mul(big.NewRat(65535*65535, 4), big.NewRat(m.Count, m.Count-1)).Float64()
+		if exact.finish(m); m.Mean[0] != 32767.5 || m.Variance(0) != want {
+			t.Errorf("%d pixels: mean %v, variance %v, want %v", m.Count, m.Mean[0], m.Variance(0), want)
+		}
 	}
 }

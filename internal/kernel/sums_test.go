@@ -67,6 +67,18 @@ func TestGram(t *testing.T) {
 	})
 }
 
+func TestGramOfSeveralBlocks(t *testing.T) {
+	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
+		const n = blockBytes / 8 / 16
+		for bands := 41; bands < 45; bands++ {
+			order := GramOrder(bands)
+			planes, dst := integers(rng, order*n, 65535), guarded[float64](t, order*order)
+			Gram(dst, planes, n, bands, n)
+			checkGram(t, dst, planes, n, bands, n, 0)
+		}
+	})
+}
+
 func TestGramInt16IsExactUpToItsRun(t *testing.T) {
 	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
 		const bands, stride = 7, 1024
