@@ -105,8 +105,9 @@ func (e *Engine) planBudget(s *Stack) {
 		p.reader += decoding
 	}
 	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), 8*n*n) + 24*n*int64(l.chunk)
-	workers, parts := e.share(available, p.reader, part, l.count())
-	p.working = int64(workers)*p.reader + int64(parts)*part
+	workers, _ := e.share(available, p.reader, part, l.count())
+	_, parts := e.share(available-e.Late, p.reader, part, l.count())
+	p.working = int64(workers)*p.reader + int64(max(workers, parts))*part
 	if need := e.Budget() - available + max(p.working, matrices) + max(0, e.Late-e.Held); need > e.Budget() && e.Warn != nil {
 		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
 	}
