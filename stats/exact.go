@@ -13,7 +13,9 @@ type exactSums struct {
 }
 
 func newExactSums(bands int) *exactSums {
-	return &exactSums{make([]int64, bands), make([]int128, bands*(bands+1)/2)}
+	e := &exactSums{make([]int64, bands), make([]int128, bands*(bands+1)/2)}
+	clear(e.products) // to write its pages first, as in newWindowSums
+	return e
 }
 
 // add takes the shift out of a window's sums and adds them.

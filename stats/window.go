@@ -24,11 +24,13 @@ type windowSums struct {
 
 func newWindowSums(bands int, smallIntegers bool) *windowSums {
 	order := kernel.GramOrder(bands)
-	return &windowSums{
+	s := &windowSums{
 		shift: make([]float64, bands), sum: make([]float64, bands), lo: make([]float64, bands), hi: make([]float64, bands),
 		products: kernel.Aligned[float64](order * order), summaries: make([]kernel.Summary, bands),
 		tryInt16: smallIntegers && bands >= minInt16Bands,
 	}
+	s.reset() // a page that is read before it is written faults twice, and interrupts the other cores
+	return s
 }
 
 // row returns the products of band i with the bands up to it.
@@ -37,7 +39,7 @@ func (s *windowSums) row(i int) []float64 { return s.products[i*kernel.GramOrder
 func (s *windowSums) reset() {
 	s.count = 0
 	clear(s.sum)
-	for i := range s.sum { // the other triangle is never read, and its pages never touched
+	for i := range s.sum { // the other triangle is never read
 		clear(s.row(i))
 	}
 }

@@ -19,8 +19,7 @@ var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 // The method is Householder's reduction and the QR algorithm. Divide and conquer would
 // take fewer operations, but lose the small eigenvalues of bands that differ widely in scale.
 func Eigen(ctx context.Context, matrix [][]float64, threads int) (values []float64, vectors [][]float64, err error) {
-	const rowsWorthSharing = 128
-	if len(matrix) < rowsWorthSharing {
+	if len(matrix) < 128 { // waking a thread would take longer
 		threads = 1
 	}
 	r, err := reduce(ctx, matrix, threads)

@@ -151,7 +151,7 @@ func TestEigenOnHardMatrices(t *testing.T) {
 
 // The matrix min(i, j), from 1, has the eigenvalues 1 / (4·sin²((2k−1)·π / (4n+2))). It is large enough for every use of threads.
 func TestEigenIsRightAndTheSameOnAnyThreads(t *testing.T) {
-	const n = 660
+	const n = rowsWorthSharing + 45
 	matrix, want := symmetric(n, func(_, j int) float64 { return float64(j + 1) }), make([]float64, n)
 	for k := range want {
 		want[k] = 0.25 / math.Pow(math.Sin(float64(2*k+1)*math.Pi/(4*n+2)), 2)

@@ -15,6 +15,9 @@ type tridiagonal struct{ diagonal, beside []float64 }
 // panelSteps is how many steps of the reduction pass before the rest of the matrix is brought up to date.
 const panelSteps = 32
 
+// rowsWorthSharing is the size from which a step of the reduction is split into lanes.
+const rowsWorthSharing = 384
+
 // reduction is Householder's, in the blocked form of Dongarra, Hammarling and Sorensen. Each step takes
 // v·wᵀ + w·vᵀ from the matrix, but only when its panel ends; until then, what is read is corrected.
 type reduction struct {
@@ -26,18 +29,22 @@ type reduction struct {
 	sums    Matrix // a row for each lane
 	left    Matrix
 	right   Factor
-	threads int
+	team    *parallel.Team
 }
 
 // tridiagonalise reduces the symmetric matrix with that diagonal and, in a matrix from newPadded that is zero
 // elsewhere, those entries above it. It leaves reflection k to the right of entry (k, k), and returns their τ.
 func tridiagonalise(ctx context.Context, diagonal []float64, upper Matrix, threads int) (t tridiagonal, taus []float64, err error) {
 	n := len(diagonal)
+	if n < rowsWorthSharing {
+		threads = 1
+	}
 	most := 2 * min(n, panelSteps)
 	r := &reduction{
 		tridiagonal: tridiagonal{diagonal, make([]float64, n-1)}, rowOps: newRowOps(max(most, upper.Stride)), upper: upper,
-		pending: newPadded(most, n), sums: newPadded(parallel.Lanes, n), left: New(n, most), threads: threads,
+		pending: newPadded(most, n), sums: newPadded(parallel.Lanes, n), left: New(n, most), team: parallel.NewTeam(threads),
 	}
+	defer r.team.Close()
 	taus = make([]float64, n-1)
 	for k := range taus {
 		if ctx.Err() != nil {
@@ -95,13 +102,12 @@ func (r *reduction) updateDiagonal(i, steps int) {
 
 // multiply adds to y the matrix, from row and column first on, times x. Reading the matrix is most of the reduction's time.
 func (r *reduction) multiply(y, x []float64, first int) {
-	const rowsWorthSharing = 640
 	n, lanes := len(r.diagonal), 1
 	if n-first >= rowsWorthSharing {
 		lanes = parallel.Lanes
 	}
 	groups := ceilDiv(n-first, 4)
-	parallel.Each(lanes, r.threads, func(lane int) {
+	r.team.Each(lanes, func(lane int) {
 		sum := r.sums.padded(lane)
 		clear(sum)
 		for g := lane; g < groups; g += lanes {
@@ -126,7 +132,8 @@ func (r *reduction) multiply(y, x []float64, first int) {
 func (r *reduction) update(first int) {
 	rest := r.upper.from(first, first)
 	r.right.Set(r.pending.from(0, first))
-	eachSlab(rest.Rows, r.threads, func(lo, hi int) {
+	r.team.Each(ceilDiv(rest.Rows, slabRows), func(i int) {
+		lo, hi := i*slabRows, (i+1)*slabRows
 		slab := rest.rowRange(lo, hi)
 		left := r.left.rowRange(lo, lo+slab.Rows)
 		r.pending.columnRange(first+lo, first+hi).transposeTo(left.Values, left.Stride)

@@ -77,24 +77,16 @@ func writeRows(ctx context.Context, out io.Writer, rows [][]float64, beforeRow s
 	return nil
 }
 
-// appendRow formats numbers as package json does: the fewest digits that read back the same.
 func appendRow(text []byte, row []float64) ([]byte, error) {
 	text = append(slices.Grow(text, 24*len(row)), '[')
 	for i, v := range row {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		switch size := math.Abs(v); {
-		case size == 0 || size >= 1e-6 && size < 1e21:
-			text = strconv.AppendFloat(text, v, 'f', -1, 64)
-		case size <= math.MaxFloat64:
-			text = strconv.AppendFloat(text, v, 'e', -1, 64)
-			if end := len(text); string(text[end-4:end-1]) == "e-0" {
-				text = append(text[:end-2], text[end-1])
-			}
-		default:
+		if !(math.Abs(v) <= math.MaxFloat64) {
 			return text, fmt.Errorf("JSON cannot hold the value %v", v)
 		}
+		text = appendNumber(text, v)
 	}
 	return append(text, ']'), nil
 }
