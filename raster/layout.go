@@ -132,6 +132,11 @@ func (s *Stack) sliceRows(window image.Point) int {
 		}
 		rows = max(rows, ceilDiv(callBytes, together))
 	}
+	// A slice ends in a part of a chunk, which for many bands costs nearly as much as a whole one.
+	const manyBands, leastFill = 128, 0.9
+	for chunk := chunkPixels(manyBands); len(s.selection.Bands) >= manyBands && float64(rows*window.X) < leastFill*float64(roundUp(rows*window.X, chunk)); {
+		rows++
+	}
 	return min(rows, window.Y)
 }
 

@@ -38,9 +38,14 @@ func (m *Moments) Covariance() [][]float64 {
 	c := make([][]float64, len(m.Mean))
 	for i := range c {
 		c[i] = make([]float64, len(c))
-		for j, sum := range m.row(i) {
-			c[i][j] = sum / float64(max(1, m.Count-1))
-			c[j][i] = c[i][j]
+	}
+	const block = 64 // columns, so that their mirror images stay in the cache
+	for left := 0; left < len(c); left += block {
+		for i := left; i < len(c); i++ {
+			for j, row := left, m.row(i); j < min(left+block, len(row)); j++ {
+				c[i][j] = row[j] / float64(max(1, m.Count-1))
+				c[j][i] = c[i][j]
+			}
 		}
 	}
 	return c

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"pcraster/internal/parallel"
 )
 
 // ErrNoConvergence is what a matrix with a NaN or an infinity gives.
@@ -19,22 +21,22 @@ var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 // The method is Householder's reduction and the QR algorithm. Divide and conquer would
 // take fewer operations, but lose the small eigenvalues of bands that differ widely in scale.
 func Eigen(ctx context.Context, matrix [][]float64, threads int) (values []float64, vectors [][]float64, err error) {
-	if len(matrix) < 128 { // waking a thread would take longer
-		threads = 1
-	}
-	r, err := reduce(ctx, matrix, threads)
+	team := newTeam(len(matrix), threads)
+	defer team.Close()
+	run := each(team.Each)
+	r, err := reduce(ctx, matrix, run)
 	if err == nil {
-		err = multiplyOut(ctx, r.work, r.taus, threads)
+		err = multiplyOut(ctx, r.work, r.taus, run)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	rotated := newPanels(r.work, r.largeEndsFirst(), threads)
-	if err = diagonalise(ctx, r.tridiagonal, rotated, threads); err != nil {
+	rotated := newPanels(r.work, r.largeEndsFirst(), run)
+	if err = diagonalise(ctx, r.tridiagonal, rotated, run); err != nil {
 		return nil, nil, err
 	}
 	ranking, values, vectors := descending(r.diagonal), make([]float64, len(matrix)), r.work.AllRows()
-	eachSlab(len(values), threads, func(lo, hi int) {
+	run.slabs(len(values), func(lo, hi int) {
 		for k := lo; k < min(hi, len(values)); k++ {
 			values[k] = r.diagonal[ranking[k]] / r.scale
 			rotated.scatterRow(vectors[k], r.order, ranking[k])
@@ -45,7 +47,9 @@ func Eigen(ctx context.Context, matrix [][]float64, threads int) (values []float
 
 // Eigenvalues is [Eigen] without the vectors, in about half the time.
 func Eigenvalues(ctx context.Context, matrix [][]float64, threads int) ([]float64, error) {
-	r, err := reduce(ctx, matrix, threads)
+	team := newTeam(len(matrix), threads)
+	r, err := reduce(ctx, matrix, team.Each)
+	team.Close()
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +66,11 @@ func Eigenvalues(ctx context.Context, matrix [][]float64, threads int) ([]float6
 	return r.diagonal, nil
 }
 
+// newTeam takes no more threads than so many rows keep busy.
+func newTeam(rows, threads int) *parallel.Team {
+	return parallel.NewTeam(min(threads, 1+rows/rowsWorthSharing))
+}
+
 // reduced is the tridiagonal form of a matrix times scale, with its rows and columns in that order.
 type reduced struct {
 	tridiagonal
@@ -71,7 +80,7 @@ type reduced struct {
 	taus  []float64
 }
 
-func reduce(ctx context.Context, matrix [][]float64, threads int) (r reduced, err error) {
+func reduce(ctx context.Context, matrix [][]float64, run each) (r reduced, err error) {
 	n, largest := len(matrix), 0.0
 	diagonal := make([]float64, n)
 	for i, row := range matrix {
@@ -89,7 +98,7 @@ func reduce(ctx context.Context, matrix [][]float64, threads int) (r reduced, er
 	r.scale = math.Ldexp(1, min(400-exponent, 1000))
 	// The reduction keeps small eigenvalues accurate only if it starts with the largest entries.
 	r.order, r.work = descending(diagonal), newPadded(n, n)
-	eachSlab(n, threads, func(lo, hi int) {
+	run.slabs(n, func(lo, hi int) {
 		for i := lo; i < min(hi, n); i++ {
 			from, to := matrix[r.order[i]], r.work.Row(i)
 			diagonal[i] = from[r.order[i]] * r.scale
@@ -98,7 +107,7 @@ func reduce(ctx context.Context, matrix [][]float64, threads int) (r reduced, er
 			}
 		}
 	})
-	r.tridiagonal, r.taus, err = tridiagonalise(ctx, diagonal, r.work, threads)
+	r.tridiagonal, r.taus, err = tridiagonalise(ctx, diagonal, r.work, run)
 	return r, err
 }
 

@@ -22,7 +22,7 @@ func Triangle(ctx context.Context, a Matrix, threads int) (Matrix, error) {
 			clear(row[copy(row, x[:k]):])
 			row[k] = length
 		}
-		r.apply(work.from(end, start), r.y, r.v, threads)
+		r.apply(work.from(end, start), r.y, r.v, onThreads(threads))
 	}
 	return l, context.Cause(ctx)
 }

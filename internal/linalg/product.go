@@ -19,15 +19,23 @@ func Product(ctx context.Context, a, b Matrix, threads int) (Matrix, error) {
 	var right Factor
 	for k := 0; k < a.Columns && ctx.Err() == nil; k += blockDepth {
 		right.Set(b.rowRange(k, k+blockDepth))
-		eachSlab(c.Rows, threads, func(lo, hi int) {
+		onThreads(threads).slabs(c.Rows, func(lo, hi int) {
 			right.AddProduct(c.rowRange(lo, hi), a.rowRange(lo, hi).columnRange(k, k+blockDepth))
 		})
 	}
 	return c, context.Cause(ctx)
 }
 
-func eachSlab(rows, threads int, work func(lo, hi int)) {
-	parallel.Each(ceilDiv(rows, slabRows), threads, func(i int) { work(i*slabRows, (i+1)*slabRows) })
+// each runs n tasks that do not depend on each other.
+type each func(n int, task func(i int))
+
+func onThreads(threads int) each {
+	return func(n int, task func(int)) { parallel.Each(n, threads, task) }
+}
+
+// slabs runs work on each slab of so many rows. The last hi may exceed them.
+func (e each) slabs(rows int, work func(lo, hi int)) {
+	e(ceilDiv(rows, slabRows), func(i int) { work(i*slabRows, (i+1)*slabRows) })
 }
 
 // Factor is the right factor of products, copied into the order in which the kernel reads it:

@@ -50,12 +50,12 @@ func (r *reflections) prepend(v []float64, tau float64) {
 
 // apply multiplies rows, which have the last columns only, by I + inᵀ·out, and empties the product, which must
 // not reach the other columns. With V and Y that is the product itself, and with Y and V its transpose.
-func (r *reflections) apply(rows, in, out Matrix, threads int) {
+func (r *reflections) apply(rows, in, out Matrix, run each) {
 	first := r.v.Columns - rows.Columns
 	r.in.SetTransposed(in.rowRange(0, r.count).from(0, first))
 	r.out.Set(out.rowRange(0, r.count).from(0, first))
 	clear(r.along.Values)
-	eachSlab(rows.Rows, threads, func(lo, hi int) {
+	run.slabs(rows.Rows, func(lo, hi int) {
 		slab := rows.rowRange(lo, hi)
 		along := r.along.rowRange(lo, lo+slab.Rows).columnRange(0, r.count)
 		r.in.AddProduct(along, slab)
@@ -65,7 +65,7 @@ func (r *reflections) apply(rows, in, out Matrix, threads int) {
 }
 
 // multiplyOut replaces the reflections that tridiagonalise left in a by their product, the last one leftmost.
-func multiplyOut(ctx context.Context, a Matrix, taus []float64, threads int) error {
+func multiplyOut(ctx context.Context, a Matrix, taus []float64, run each) error {
 	n, r := a.Rows, newReflections(a.Rows, a.Rows)
 	toIdentity := func(i int) {
 		clear(a.Row(i))
@@ -80,7 +80,7 @@ func multiplyOut(ctx context.Context, a Matrix, taus []float64, threads int) err
 		for i := start + 1; i <= end; i++ {
 			toIdentity(i)
 		}
-		r.apply(a.from(start+1, start+1), r.v, r.y, threads)
+		r.apply(a.from(start+1, start+1), r.v, r.y, run)
 	}
 	toIdentity(0)
 	return context.Cause(ctx)

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"pcraster/internal/kernel"
-	"pcraster/internal/parallel"
 )
 
 const (
@@ -27,9 +26,9 @@ type panels struct {
 }
 
 // newPanels copies the rows of m in that order.
-func newPanels(m Matrix, order []int, threads int) panels {
+func newPanels(m Matrix, order []int, run each) panels {
 	p := panels{make([][]kernel.PanelRow, ceilDiv(m.Columns, panelWidth)), slices.Repeat([]float64{1}, m.Rows)}
-	parallel.Each(len(p.strips), threads, func(j int) {
+	run(len(p.strips), func(j int) {
 		p.strips[j] = unsafe.Slice((*kernel.PanelRow)(kernel.Aligned[float64](m.Rows*panelWidth)), m.Rows)
 		for i, from := range order {
 			copy(p.strips[j][i][:], m.Row(from)[j*panelWidth:])
@@ -46,15 +45,15 @@ func (p panels) scatterRow(dst []float64, places []int, i int) {
 }
 
 // diagonalise finds the eigenvalues of t, and applies the rotations that do so to p.
-func diagonalise(ctx context.Context, t tridiagonal, p panels, threads int) error {
+func diagonalise(ctx context.Context, t tridiagonal, p panels, run each) error {
 	q := iteration{tridiagonal: t, last: len(t.beside)}
 	ready, coming := &schedule{}, &schedule{}
 	// The next batch is planned while this one is applied.
-	for ready.plan(q.next(batchSweeps), p.scales); len(ready.runs) > 0; ready, coming = coming, ready {
+	for ready.plan(q.next(batchSweeps), p.scales); len(ready.stretches) > 0; ready, coming = coming, ready {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		parallel.Each(1+len(p.strips), threads, func(task int) {
+		run(1+len(p.strips), func(task int) {
 			if task == 0 {
 				coming.plan(q.next(batchSweeps), p.scales)
 			} else {
@@ -70,18 +69,19 @@ func diagonalise(ctx context.Context, t tridiagonal, p panels, threads int) erro
 
 // schedule is a batch of sweeps as calls of [kernel.Sweep].
 type schedule struct {
-	runs   []run
-	shears []kernel.Shear // of all runs, in turn
+	stretches []stretch
+	shears    []kernel.Shear // of all stretches, in turn
 }
 
-type run struct {
+// stretch is one call: it scales a row, and applies so many shears from there on.
+type stretch struct {
 	row, shears int
 	scale       float64
 }
 
 // plan orders the rotations in waves: each takes a piece of every sweep, one row behind that of the sweep before.
 func (s *schedule) plan(sweeps []sweep, scales []float64) {
-	s.runs, s.shears = s.runs[:0], slices.Grow(s.shears[:0], len(sweeps)*len(scales))
+	s.stretches, s.shears = s.stretches[:0], slices.Grow(s.shears[:0], len(sweeps)*len(scales))
 	for top := 0; top < len(scales)+len(sweeps); top += waveRows {
 		for lag, w := range sweeps {
 			if lo, hi := max(top-lag, w.first), min(top-lag+waveRows, w.first+len(w.rotations)); lo < hi {
@@ -93,12 +93,12 @@ func (s *schedule) plan(sweeps []sweep, scales []float64) {
 
 // add plans rotations from a row on.
 func (s *schedule) add(row int, rotations []rotation, scales []float64) {
-	current := run{row, 0, 1}
+	current := stretch{row, 0, 1}
 	for _, r := range rotations {
 		x, y := scales[row], scales[row+1]
 		if math.Abs(x) < leastScale || math.Abs(y) < leastScale {
-			s.runs = append(s.runs, current, run{row + 1, 0, y})
-			current, x, y = run{row, 0, x}, 1, 1
+			s.stretches = append(s.stretches, current, stretch{row + 1, 0, y})
+			current, x, y = stretch{row, 0, x}, 1, 1
 		}
 		if math.Abs(r.cos) < leastCosine {
 			r.cos = leastCosine
@@ -108,12 +108,12 @@ func (s *schedule) add(row int, rotations []rotation, scales []float64) {
 		current.shears++
 		row++
 	}
-	s.runs = append(s.runs, current)
+	s.stretches = append(s.stretches, current)
 }
 
 func (s *schedule) apply(strip []kernel.PanelRow) {
 	shears := s.shears
-	for _, r := range s.runs {
+	for _, r := range s.stretches {
 		kernel.Sweep(strip[r.row:], r.scale, shears[:r.shears])
 		shears = shears[r.shears:]
 	}

@@ -29,22 +29,18 @@ type reduction struct {
 	sums    Matrix // a row for each lane
 	left    Matrix
 	right   Factor
-	team    *parallel.Team
+	run     each
 }
 
 // tridiagonalise reduces the symmetric matrix with that diagonal and, in a matrix from newPadded that is zero
 // elsewhere, those entries above it. It leaves reflection k to the right of entry (k, k), and returns their τ.
-func tridiagonalise(ctx context.Context, diagonal []float64, upper Matrix, threads int) (t tridiagonal, taus []float64, err error) {
+func tridiagonalise(ctx context.Context, diagonal []float64, upper Matrix, run each) (t tridiagonal, taus []float64, err error) {
 	n := len(diagonal)
-	if n < rowsWorthSharing {
-		threads = 1
-	}
 	most := 2 * min(n, panelSteps)
 	r := &reduction{
 		tridiagonal: tridiagonal{diagonal, make([]float64, n-1)}, rowOps: newRowOps(max(most, upper.Stride)), upper: upper,
-		pending: newPadded(most, n), sums: newPadded(parallel.Lanes, n), left: New(n, most), team: parallel.NewTeam(threads),
+		pending: newPadded(most, n), sums: newPadded(parallel.Lanes, n), left: New(n, most), run: run,
 	}
-	defer r.team.Close()
 	taus = make([]float64, n-1)
 	for k := range taus {
 		if ctx.Err() != nil {
@@ -107,7 +103,7 @@ func (r *reduction) multiply(y, x []float64, first int) {
 		lanes = parallel.Lanes
 	}
 	groups := ceilDiv(n-first, 4)
-	r.team.Each(lanes, func(lane int) {
+	r.run(lanes, func(lane int) {
 		sum := r.sums.padded(lane)
 		clear(sum)
 		for g := lane; g < groups; g += lanes {
@@ -132,8 +128,7 @@ func (r *reduction) multiply(y, x []float64, first int) {
 func (r *reduction) update(first int) {
 	rest := r.upper.from(first, first)
 	r.right.Set(r.pending.from(0, first))
-	r.team.Each(ceilDiv(rest.Rows, slabRows), func(i int) {
-		lo, hi := i*slabRows, (i+1)*slabRows
+	r.run.slabs(rest.Rows, func(lo, hi int) {
 		slab := rest.rowRange(lo, hi)
 		left := r.left.rowRange(lo, lo+slab.Rows)
 		r.pending.columnRange(first+lo, first+hi).transposeTo(left.Values, left.Stride)

@@ -29,20 +29,24 @@ func appendNumber(text []byte, v float64) []byte {
 	if last == 0 {
 		count -= bits.LeadingZeros64(middle) / 8
 	}
-	put := func(at int) {
-		out[at] = '0' + first
-		binary.LittleEndian.PutUint64(out[at+1:], middle|zeros)
-		binary.LittleEndian.PutUint64(out[at+9:], last|zeros)
-	}
-	if size >= 1e-6 && point <= 0 {
+	isFraction := size >= 1e-6 && point <= 0
+	at := 1
+	if isFraction {
+		at = 2 - point
 		copy(out, "0.000000")
-		put(2 - point)
-		return text[:start+2-point+count]
 	}
-	whole := max(1, point)
-	put(1)
-	for i := range whole {
-		out[i] = out[i+1]
+	out[at] = '0' + first
+	binary.LittleEndian.PutUint64(out[at+1:], middle|zeros)
+	binary.LittleEndian.PutUint64(out[at+9:], last|zeros)
+	if isFraction {
+		return text[:start+at+count]
+	}
+	// The digits before the point move up to make room for it.
+	whole, leading := max(1, point), uint64(first)|middle<<8|zeros
+	if moved := uint64(1)<<uint(8*whole) - 1; whole <= 8 {
+		binary.LittleEndian.PutUint64(out, leading&moved|leading<<8&^moved)
+	} else {
+		copy(out[:whole], out[1:])
 	}
 	out[whole] = '.'
 	if text = text[:start+whole]; count > whole {
