@@ -27,8 +27,11 @@ func (s *source) asCompressed() *compressedFile {
 	codec, predictor := structure.Get("COMPRESSION"), cmp.Or(structure.Get("PREDICTOR"), "1")
 	t, err := first.Type()
 	if s.driver != "GTiff" || err != nil || !first.IsStoredAs(t) || first.Metadata("IMAGE_STRUCTURE").Get("NBITS") != "" ||
-		hostIsBigEndian || isRemote(s.name) || s.sequential || structure.Get("SOURCE_COLOR_SPACE") != "" ||
-		!(predictor == "2" && t.Size() == 2 && (codec == "DEFLATE" || codec == "LZW") || predictor == "1" && codec == "LZW") {
+		hostIsBigEndian || isRemote(s.name) || s.sequential || structure.Get("SOURCE_COLOR_SPACE") != "" {
+		return nil
+	}
+	isLZW, predicted := codec == "LZW", predictor == "2" && t.Size() == 2
+	if known := isLZW && (predicted || predictor == "1") || codec == "DEFLATE" && predicted; !known {
 		return nil
 	}
 	file, err := readConfig().OpenFile(s.name)
@@ -40,7 +43,7 @@ func (s *source) asCompressed() *compressedFile {
 	if _, err = file.ReadAt(magic[:], 0); err != nil || magic != [2]byte{'I', 'I'} {
 		return nil
 	}
-	c := &compressedFile{block: first.BlockSize(), valueSize: t.Size(), perPixel: 1, isLZW: codec == "LZW", predicted: predictor == "2"}
+	c := &compressedFile{block: first.BlockSize(), valueSize: t.Size(), perPixel: 1, isLZW: isLZW, predicted: predicted}
 	if s.interleaved {
 		c.perPixel = s.bands
 	}
@@ -141,7 +144,8 @@ func (d *decompressor) decode(s *source, dataset *gdal.Dataset, band int, part i
 		return nil
 	}
 	buffer := sized(&d.decoded, lzw.Lead+blockBytes+lzw.Slack)[:lzw.Lead+blockBytes+lzw.Slack]
-	block, length := buffer[lzw.Lead:][:blockBytes], 0
+	block := buffer[lzw.Lead:][:blockBytes]
+	var length int
 	if c.isLZW {
 		length = lzw.Decode(buffer, stored[:size+lzw.Slack])
 	} else {

@@ -16,8 +16,10 @@ const (
 	mostCodes                     = 5120
 	// step is the bytes of one copy.
 	step = 16
-	// Lead and Slack are the bytes that a buffer needs before and after the decoded block. A source needs Slack too.
-	Lead, Slack = 256, step
+	// Lead is the bytes that a buffer needs before the decoded block.
+	Lead = 256
+	// Slack is the bytes that a buffer and a source need after their blocks.
+	Slack = step
 )
 
 // span is where a code's string lies in the buffer.
