@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pcraster/internal/redact"
+	"pcraster/internal/system"
 	"pcraster/pipeline"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -57,6 +58,8 @@ func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	case ctx.Err() != nil:
 		return Outcome{}, context.Cause(ctx)
 	case errors.Is(err, errTooLarge), errors.Is(err, errNameTaken), isUsage(err):
+		return Outcome{}, err
+	case a.FitOnly && system.IsExhausted(err): // no fault of the scene's, so the basis must not go without it
 		return Outcome{}, err
 	case errors.Is(err, pipeline.ErrNoPixels):
 		e.Status, e.Reason = Empty, redact.Text(err.Error())

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"pcraster/internal/system"
 )
@@ -41,6 +42,9 @@ func exists(name string) bool {
 	return err == nil
 }
 
+// leastFiles is how many handles a run needs even to keep its records and clear up.
+const leastFiles = 12
+
 // open makes the folder, clears what dead runs left, and returns a place for this run's unfinished files.
 func (f folder) open(overwrite bool) (work string, release func(), err error) {
 	if strings.HasPrefix(string(f), "/vsi") || strings.Contains(string(f), "://") {
@@ -49,6 +53,9 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 	if !overwrite && exists(f.log()) && !f.isBatch() {
 		return "", nil, errForeign(f.log())
 	}
+	if system.SpareFiles(leastFiles) < leastFiles {
+		return "", nil, fmt.Errorf("%w; raise ulimit -n", syscall.EMFILE)
+	}
 	runs := f.file(".batch/work")
 	work = filepath.Join(runs, rand.Text())
 	var lock *os.File
@@ -56,6 +63,7 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 		err = os.MkdirAll(runs, 0o777)
 	}
 	if err == nil {
+		defer system.LockFolder(runs)() // until it is locked, our file looks like a dead run's
 		lock, err = os.Create(work + ".lock")
 	}
 	if err == nil {
@@ -70,7 +78,7 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 	}
 	others, _ := os.ReadDir(runs)
 	for _, run := range others {
-		if name := filepath.Join(runs, run.Name()); run.IsDir() && name != work {
+		if name, isLock := strings.CutSuffix(filepath.Join(runs, run.Name()), ".lock"); isLock && name != work {
 			clearIfDead(name)
 		}
 	}

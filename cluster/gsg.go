@@ -109,7 +109,17 @@ func readGSG(r io.Reader) (s *Signatures, starts []int, err error) {
 	if g.err == nil && len(g.lines) > 0 {
 		g.err = g.lines[0].Errorf("more follows the %d classes that the file announces", classes)
 	}
+	if g.err == nil && g.last.Unended && endsShort(g.last.Text) {
+		g.err = g.last.Errorf("its last number has fewer digits than the one before, so the file seems truncated; if it is whole, end it with a line break")
+	}
 	return s, starts, g.err
+}
+
+// endsShort reports whether a row's last number lacks the exponent or some decimals of the one before. Programs write them all alike.
+func endsShort(row string) bool {
+	fields := strings.Fields(row)
+	tail := func(number string) int { return len(strings.TrimLeft(number, "+-0123456789")) }
+	return len(fields) > 2 && tail(fields[len(fields)-1]) < tail(fields[len(fields)-2])
 }
 
 func (g *gsgReader) class(n int, what string) (c Class, start int) {

@@ -22,7 +22,7 @@ var pairPattern = regexp.MustCompile(`^["']?(\d{1,9})(?:\.0+)?["']?[\s\p{Zs}]*(?
 
 // readPairs reads lines like example. Headings, which hold no digit, may come first.
 func readPairs(r io.Reader, example string) (pairs []pair, err error) {
-	lines, err := textfile.Lines(textfile.Decode(r))
+	lines, err := textfile.ReadLines(r)
 	if err != nil {
 		return nil, err
 	}

@@ -190,7 +190,7 @@ func (c Class) check(n int) error {
 	case c.ID < 1 || c.ID > MaxID:
 		return fmt.Errorf("its id must be from 1 to %d", MaxID)
 	case c.Count < 1 || c.Count > 1<<50:
-		return fmt.Errorf("its count is %d", c.Count)
+		return fmt.Errorf("its count is %d, not from 1 to the limit of 2^50", c.Count)
 	case n == 0 || len(c.Mean) != n || len(c.Covariance) != n || slices.ContainsFunc(c.Covariance, func(row []float64) bool { return len(row) != n }):
 		return fmt.Errorf("its mean and covariance are not for %d bands", max(n, 1))
 	case slices.ContainsFunc(slices.Concat(append(slices.Clip(c.Covariance), c.Mean)...), func(v float64) bool { return !(math.Abs(v) < maxMagnitude) }):

@@ -64,11 +64,11 @@ func (r *run) close() {
 	for _, w := range r.writers {
 		w.Close()
 	}
-	r.outputs.Close()
 	if r.stack != nil {
 		r.stack.Close()
 	}
 	r.inputs.Close()
+	r.outputs.Close() // last, as removing folders takes handles
 	runtime.UnlockOSThread()
 }
 
@@ -181,7 +181,10 @@ func readFile[Content any](what, name string, read func(io.Reader) (Content, err
 		return content, fmt.Errorf("cannot read the %s file: %w", what, err)
 	}
 	defer func() { _ = file.Close() }()
-	if content, err = read(file); err != nil {
+	if err = checkLoadable(file); err == nil {
+		content, err = read(file)
+	}
+	if err != nil {
 		err = fmt.Errorf("cannot use the %s in %s: %w", what, name, err)
 	}
 	return content, err

@@ -178,6 +178,12 @@ func TestCancellingAtEachStageLeavesAnOldOutputAlone(t *testing.T) {
 	}
 }
 
+func TestAnInputThatIsReplacedMeanwhileIsRefused(t *testing.T) {
+	file, other, job := save(t, scene(3, pixel.Uint8)), save(t, scene(3, pixel.Uint16)), replacing(t)
+	job.Progress = func(string, int, int) { _ = os.Rename(other, file) }
+	refused(t, job, []string{file}, "in.tif changed while it was read")
+}
+
 func TestOfTwoRunsOnOneOutputOneWins(t *testing.T) {
 	out, errs := temp(t, "out.tif"), make([]error, 2)
 	var started, finished sync.WaitGroup

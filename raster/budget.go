@@ -48,6 +48,7 @@ type budgetPlan struct {
 	working  int64 // for readers and parts
 	reader   int64 // what one reader takes of that
 	decoders int   // readers at work while staging
+	readers  int   // the most that can have their files open
 }
 
 // handleBytes is what an open source keeps: a block as it is stored and as it is decoded, and a decoder.
@@ -61,7 +62,8 @@ func (r *read) handleBytes() int64 {
 
 // planBudget shares the budget between GDAL's cache, the workers and the store.
 // The store gets what the heaviest scan to come is expected to leave.
-func (e *Engine) planBudget(s *Stack) {
+// It returns an error, and yet a plan, if the system cannot give what the job needs.
+func (e *Engine) planBudget(s *Stack) error {
 	l, n := s.layout, int64(len(s.selection.Bands))
 	windowBytes := int64(bufferBytes(s.pixelBytes(), l.window))
 	var decoding, largest, cache, codec int64
@@ -96,7 +98,9 @@ func (e *Engine) planBudget(s *Stack) {
 	p := &budgetPlan{reader: windowBytes + 8*n*int64(l.chunk) + cache}
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
 	available, matrices := e.Budget()-processBytes-minCache-opened-e.Held-8*n*n, 40*n*n
-	p.decoders = int(max(1, min(int64(e.Workers()), available/(p.reader+decoding))))
+	var scratch string
+	p.readers, scratch = s.planFiles(e.Workers(), e.Scratch)
+	p.decoders = int(max(1, min(int64(p.readers), available/(p.reader+decoding))))
 	var unstored int64 // what the store must leave to decoders
 	if l.staged {
 		available -= decoding * int64(p.decoders-1)
@@ -108,13 +112,20 @@ func (e *Engine) planBudget(s *Stack) {
 	workers, _ := e.share(available, p.reader, part, l.count())
 	_, parts := e.share(available-e.Late, p.reader, part, l.count())
 	p.working = int64(workers)*p.reader + int64(max(workers, parts))*part
-	if need := e.Budget() - available + max(p.working, matrices) + max(0, e.Late-e.Held); need > e.Budget() && e.Warn != nil {
-		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
+	if need := e.Budget() - available + max(p.working, matrices) + max(0, e.Late-e.Held); need > e.Budget() {
+		if err := system.CheckMemory(need - processBytes); err != nil {
+			s.budget = p
+			return fmt.Errorf("the job is too large: %w; take fewer bands or classes, or a smaller --sample or --window", err)
+		}
+		if e.Warn != nil {
+			e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
+		}
 	}
 	gdal.SetCacheSize(int(minCache + cache*int64(max(workers, p.decoders))))
 	if s.budget = p; l.staged || e.keeps(s) {
-		s.store.provide(max(0, available-p.working-matrices-e.Late-unstored-codec*int64(workers)), e.Scratch, e.Reserve)
+		s.store.provide(max(0, available-p.working-matrices-e.Late-unstored-codec*int64(workers)), scratch, e.Reserve)
 	}
+	return nil
 }
 
 // keeps reports whether scans put the windows that they decode in the store.

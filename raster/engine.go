@@ -57,7 +57,7 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 		return errors.New("no band is left to use: name an alpha or flagged band with --bands to make it data")
 	}
 	seen, err := e.scan(ctx, s, s.layout.count(), func(i int) int { return i }, fitting, sinks, e.counter(stage, s.layout.count()))
-	if err == nil && s.tally == nil {
+	if err = cmp.Or(s.inputs.checkUnchanged(), err); err == nil && s.tally == nil {
 		s.tally = seen
 	}
 	if err == nil && fitting {
@@ -69,8 +69,11 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // Prepare must come once before a stack is scanned, and before sinks are made
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
-	if e.planBudget(s); s.layout.staged {
-		if err := e.stage(ctx, s); err != nil {
+	if err := e.planBudget(s); err != nil {
+		return err
+	}
+	if s.layout.staged {
+		if err := s.untilCancelled(ctx, func() error { return e.stage(ctx, s) }); err != nil {
 			return err
 		}
 	}
@@ -81,7 +84,7 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
 // and, where that leaves doubt, the corners and the quarter points.
 func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if s.budget == nil {
-		e.planBudget(s)
+		_ = e.planBudget(s) // a probe needs little of it
 	}
 	if err := s.readCorners(); err != nil {
 		return err
@@ -128,7 +131,7 @@ func (e *Engine) counter(stage string, total int) (advance func()) {
 // scan works through count windows, the i-th of which has index windowAt(i).
 func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(int) int, fitting bool, sinks pixel.Tee, advance func()) (*tally, error) {
 	workers, parts := e.share(s.budget.working, s.budget.reader, int64(sinks.PartBytes(s.layout.window.X*s.layout.window.Y, s.layout.chunk)), count)
-	if !s.store.holdsAll() || sinks == nil {
+	if workers = min(workers, s.budget.readers); !s.store.holdsAll() || sinks == nil {
 		workers = min(workers, s.budget.decoders)
 	}
 	queue := newQueue(count, parts, sinks, func(i int, part pixel.Part) error {
@@ -141,8 +144,10 @@ func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(in
 		reader, screen := s.reader(w), s.newScreen(fitting && slices.ContainsFunc(s.filters, func(f filter) bool { return f.FitOnly }))
 		screens[w] = screen
 		work := func() error {
-			return queue.work(groupCtx, func(i int, part pixel.Part) error {
-				return s.process(windowAt(i), reader, screen, part, keep)
+			return s.untilCancelled(ctx, func() error {
+				return queue.work(groupCtx, func(i int, part pixel.Part) error {
+					return s.process(windowAt(i), reader, screen, part, keep)
+				})
 			})
 		}
 		if workers > 1 {

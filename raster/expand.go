@@ -81,7 +81,7 @@ func (in *Inputs) expandOne(name string) ([]entry, error) {
 	return []entry{e}, nil
 }
 
-var sideFileName = regexp.MustCompile(`(?i)\.(ovr|msk|aux|rrd|sta|hdr|xml|json|geojson|txt|csv|md|html|pdf|svg|prj|tfw|wld|rpb|shp|shx|dbf|gpkg|kml|kmz|zip|tar|gz)$`)
+var sideFileName = regexp.MustCompile(`(?i)\.(ovr|msk|aux|rrd|sta|hdr|xml|json|geojson|txt|csv|md|html|pdf|svg|prj|qml|tfw|wld|rpb|shp|shx|dbf|gpkg|kml|kmz|zip|tar|gz)$`)
 
 // expandFolder returns a folder's product, or else its rasters in natural order.
 func (in *Inputs) expandFolder(f folder) (entries []entry, err error) {

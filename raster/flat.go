@@ -25,14 +25,18 @@ const (
 // out ourselves, in pieces that stay in the cache. GDAL's own shortcuts copy
 // twice, and in 3.6 the one for ENVI misreads BIL.
 type flatFile struct {
-	file    *os.File
-	block   image.Point // as stored; for ENVI the whole raster
-	bands   int
-	order   order
-	swapped bool
+	file *os.File
+	// released is true once the file is closed. Each read then opens it for itself.
+	released bool
+	block    image.Point // as stored; for ENVI the whole raster
+	bands    int
+	order    order
+	swapped  bool
 	// locate returns the offset of a block's first value of that band, or false if the block is not stored whole.
 	locate func(dataset *gdal.Dataset, band int, place image.Point, bytes int64) (int64, bool)
 }
+
+func (f *flatFile) release() { f.released, _ = true, f.file.Close() }
 
 var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
@@ -106,7 +110,15 @@ func (f *flatFile) read(v *scatter, dataset *gdal.Dataset, buffer []byte, bands 
 	if f.order == byLine {
 		rowsAtOnce = 1
 	}
-	v.reset(f.file)
+	file := f.file
+	if f.released {
+		var err error
+		if file, err = os.Open(file.Name()); err != nil {
+			return true, err
+		}
+		defer func() { _ = file.Close() }()
+	}
+	v.reset(file)
 	for top := bounds.Min.Y; top < bounds.Max.Y; top = (top/rowsAtOnce + 1) * rowsAtOnce {
 		bottom := min(bounds.Max.Y, (top/rowsAtOnce+1)*rowsAtOnce)
 		for i, band := range bands {

@@ -13,12 +13,6 @@ import (
 	"pcraster/bands"
 )
 
-// Limits on input, checked before anything is allocated for it.
-const (
-	MaxBands  = 4096    // used at once
-	MaxValues = 1 << 40 // pixels times the bands read
-)
-
 // Inputs are open rasters, with the masks and the view that apply to them.
 type Inputs struct {
 	// Bands are all bands of all inputs, in order.
@@ -62,6 +56,9 @@ func (in *Inputs) open(names []string) error {
 	if err != nil {
 		return err
 	}
+	if len(entries) > MaxInputs {
+		return fmt.Errorf("%d inputs are more than the limit of %d; several inputs are bands of one scene, and batch takes many scenes", len(entries), MaxInputs)
+	}
 	for i, e := range entries {
 		if e.isProduct {
 			err = in.addProduct(e, i+1)
@@ -87,6 +84,9 @@ func (in *Inputs) addRaster(e entry, input int, several bool) error {
 	s, err := in.openSource(e.name, e.label)
 	if err != nil {
 		return err
+	}
+	if total := len(in.Bands) + s.dataset.BandCount(); total > MaxOpenBands {
+		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", s.label, total, MaxOpenBands)
 	}
 	described, err := s.describeBands()
 	for _, b := range described {

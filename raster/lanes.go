@@ -1,10 +1,14 @@
 package raster
 
-import "pcraster/internal/gdal"
+import (
+	"pcraster/internal/gdal"
+	"pcraster/internal/system"
+)
 
 const (
 	laneBytes = 40 * mebibyte // the least that is worth a lane
 	laneCache = 8 * mebibyte
+	laneFiles = 3*otherFiles + scratchFiles
 )
 
 // Lanes is a division of one engine's threads and memory among jobs that run side by side.
@@ -15,10 +19,11 @@ type Lanes struct {
 	Memory  int64
 }
 
-// Lanes returns as many lanes as the threads and the memory allow, and at most that many.
+// Lanes returns as many lanes as the threads, the memory and the limit on open files allow, and at most that many.
 func (e *Engine) Lanes(most int) Lanes {
 	spare := e.Budget() - processBytes
 	count := max(1, min(most, e.Workers(), int(spare/laneBytes)))
+	count = max(1, system.SpareFiles(count*laneFiles)/laneFiles)
 	return Lanes{count, e.Workers() / count, processBytes + spare/int64(count) - (laneCache - minCache)}
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path"
 	"strings"
+	"syscall"
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
@@ -47,6 +48,9 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 	name, layerName, _ := strings.Cut(o.File, layerOption)
 	f := &overlayFile{label: label, band: cmp.Or(o.Band, 1)}
 	s, rasterErr := in.openSource(name, label)
+	if errors.Is(rasterErr, syscall.EMFILE) {
+		return nil, rasterErr
+	}
 	if rasterErr == nil && layerName == "" {
 		if f.source = s; f.band < 1 || f.band > s.dataset.BandCount() {
 			return nil, fmt.Errorf("%s has no band %d: the last is %d", f.label, f.band, s.dataset.BandCount())
@@ -57,12 +61,18 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 	if strings.EqualFold(path.Ext(name), ".zip") && !strings.HasPrefix(name, "/vsizip") { // as shapefiles are passed round
 		vector = "/vsizip/{" + vector + "}"
 	}
+	if err := checkVectorFile(virtualName(name)); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", f.label, err)
+	}
 	layers, files, err := gdal.ReadPolygons(vector, o.Attribute, readConfig())
 	if err != nil && files == nil {
 		return nil, cmp.Or(rasterErr, err)
 	}
 	if err == nil {
 		f.polygons, err = chooseLayer(layers, layerName, o.Attribute)
+	}
+	if err == nil {
+		err = checkProjectionFile(name, f.polygons)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", f.label, err)

@@ -11,12 +11,13 @@ import (
 	"os"
 	"path"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/redact"
+	"pcraster/internal/unfinished"
 	"pcraster/raster/pixel"
 )
 
@@ -29,8 +30,7 @@ func readConfig() gdal.Config {
 		"GTIFF_IGNORE_READ_ERRORS=NO",
 		"GDAL_ONE_BIG_READ=NO",              // that path reads the missing part of a cut file as zeros, and misreads BIL
 		"GDAL_ERROR_ON_LIBJPEG_WARNING=YES", // a cut JPEG is only a warning otherwise
-		// Each source that a VRT keeps open holds a block and a decoder.
-		fmt.Sprint("GDAL_MAX_DATASET_POOL_SIZE=", max(24, 6*runtime.NumCPU())),
+		fmt.Sprint("GDAL_MAX_DATASET_POOL_SIZE=", poolSize()),
 		"CPL_VSIL_GZIP_WRITE_PROPERTIES=NO", // it would leave a file beside the input
 	)
 }
@@ -45,7 +45,8 @@ type source struct {
 	grid    Grid
 	tags    gdal.Metadata
 	files   []string
-	header  enviHeader // empty for other formats
+	opened  os.FileInfo // nil unless it is a local file
+	header  enviHeader  // empty for other formats
 	// memberBlock is the block size of a VRT's first source.
 	memberBlock image.Point
 	// interleaved is true where a block holds all bands.
@@ -62,7 +63,11 @@ type source struct {
 // openSource opens a raster that is closed with the inputs.
 func (in *Inputs) openSource(name, label string) (*source, error) {
 	s := &source{label: label}
-	if err := persist(virtualName(name), func(bool) error { s.close(); s.name = virtualName(name); return s.open() }); err != nil {
+	err := in.makeRoom()
+	if err == nil {
+		err = persist(virtualName(name), func(bool) error { s.close(); s.name = virtualName(name); return s.open() })
+	}
+	if err != nil {
 		s.close()
 		return nil, fmt.Errorf("cannot open %s: %w", s.label, err)
 	}
@@ -76,6 +81,12 @@ func (s *source) open() (err error) {
 			return err
 		}
 	}
+	if err = unfinished.Check(s.name); err != nil {
+		return err
+	}
+	if info, err := os.Stat(s.name); err == nil && !info.IsDir() {
+		s.opened = info
+	}
 	if s.dataset, err = gdal.Open(s.name, readConfig()); err != nil {
 		return explainOpen(s.name, err)
 	}
@@ -85,7 +96,7 @@ func (s *source) open() (err error) {
 			return cmp.Or(err, errors.New("it has no bands"))
 		}
 		s.close()
-		s.name = only
+		s.name, s.opened = only, nil
 		err = s.open()
 		s.files = append(s.files, container)
 		return err
@@ -127,7 +138,7 @@ func (s *source) close() {
 		_ = s.dataset.Close()
 	}
 	if s.flat != nil {
-		_ = s.flat.file.Close()
+		s.flat.release()
 	}
 }
 
@@ -144,6 +155,9 @@ func explainOpen(name string, err error) error {
 	if _, statErr := os.Stat(name); errors.Is(statErr, fs.ErrNotExist) && !strings.ContainsAny(name, ":<") && !strings.HasPrefix(name, "/vsi") {
 		return fs.ErrNotExist
 	}
+	if strings.Contains(err.Error(), "IO error during reading") {
+		return fmt.Errorf("it is truncated or corrupt: %w", err)
+	}
 	return err
 }
 
@@ -158,7 +172,7 @@ func (s *source) inspectFiles(dataset *gdal.Dataset) error {
 		}
 	}
 	redact.Remember(files...)
-	if err := checkWhole(dataset, files); err != nil {
+	if err := cmp.Or(checkSideFiles(dataset, files), checkWhole(dataset, files)); err != nil {
 		return err
 	}
 	for _, file := range files {
@@ -166,6 +180,9 @@ func (s *source) inspectFiles(dataset *gdal.Dataset) error {
 			continue
 		}
 		s.files = append(s.files, file)
+		if err := unfinished.Check(file); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
 		// TIFF and JPEG 2000 report their own damage, and a mosaic can have thousands.
 		selfChecking := slices.Contains([]string{".tif", ".tiff", ".jp2"}, strings.ToLower(path.Ext(file)))
 		isSubdataset := !isLocal(file) && !strings.Contains(file, "/vsi") && !strings.Contains(file, "://")
@@ -187,6 +204,9 @@ func (s *source) inspectFiles(dataset *gdal.Dataset) error {
 
 // readError says which file failed, and why if GDAL did not.
 func (s *source) readError(err error) error {
+	if errors.Is(err, syscall.EMFILE) {
+		return fmt.Errorf("cannot read %s: %w; raise ulimit -n", s.label, err)
+	}
 	if isRemote(s.name) {
 		return fmt.Errorf("cannot read %s, even after retries; the server failed or the file is damaged: %w", s.label, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"sync/atomic"
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
@@ -57,6 +58,8 @@ type Stack struct {
 	store   *store      // decoded windows
 	readers []*reader   // kept from scan to scan with their handles and buffers
 	budget  *budgetPlan // made at the first scan
+
+	stopWarps *atomic.Int32 // apart, because C reads it
 }
 
 // member is a band that is read: one that was selected, or an alpha band that may be a mask.
@@ -77,7 +80,7 @@ type member struct {
 
 // Select makes a stack. Close it before the inputs.
 func (in *Inputs) Select(selection Selection) (*Stack, error) {
-	s := &Stack{inputs: in, selection: selection}
+	s := &Stack{inputs: in, selection: selection, stopWarps: new(atomic.Int32)}
 	chosen, inUse := make([]bool, len(in.Bands)), map[*source]bool{}
 	for _, choice := range selection.Bands {
 		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.homes[choice.Index].alsoInvalid}
@@ -115,8 +118,8 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	if err = s.planReads(); err != nil {
 		return nil, err
 	}
-	if size := s.Grid().Size; float64(s.Grid().Pixels())*float64(s.layersRead()) > MaxValues {
-		return nil, fmt.Errorf("%d x %d pixels of %d bands are more than the limit of 2^40 values", size.X, size.Y, s.layersRead())
+	if err = s.checkLimits(); err != nil {
+		return nil, err
 	}
 	s.noteResampling()
 	s.noteNoiseGrid()

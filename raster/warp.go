@@ -3,6 +3,7 @@ package raster
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"image"
 	"math"
 	"slices"
@@ -19,7 +20,7 @@ func (s *Stack) setWarps() {
 		if !r.warped {
 			continue
 		}
-		w := gdal.Warp{Bands: r.bands, Type: r.typ, Method: r.method, Sides: r.sides}
+		w := gdal.Warp{Bands: r.bands, Type: r.typ, Method: r.method, Sides: r.sides, Stop: s.stopWarps}
 		// The nearest neighbour mixes nothing, and the screen sees its values as they are stored.
 		if r.method != gdal.Nearest {
 			w.NoData, w.ZeroIsFill = s.noDataOf(r), s.ZeroIsFill()
@@ -35,6 +36,15 @@ func (s *Stack) setWarps() {
 		}
 		r.warp = w
 	}
+}
+
+// untilCancelled runs work on the stack, and lets the context end its warps.
+func (s *Stack) untilCancelled(ctx context.Context, work func() error) error {
+	defer context.AfterFunc(ctx, func() { s.stopWarps.Store(1) })()
+	if err := work(); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // noDataOf returns the stored nodata value of each band of a warped read, whose bands all have one or all lack it.

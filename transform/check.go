@@ -12,11 +12,17 @@ import (
 )
 
 // maxStackSize bounds what a damaged file can make us allocate.
-const maxStackSize = 1 << 20
+const maxStackSize = 1 << 16
+
+// maxCount is the most pixels that statistics can stand for: a thousand of the largest scenes. Sums of such counts cannot overflow.
+const maxCount = 1 << 50
 
 func (s Source) check() error {
 	if len(s.Bands) == 0 || len(s.Mean) != len(s.Bands) {
 		return fmt.Errorf("it has %d bands and %d means", len(s.Bands), len(s.Mean))
+	}
+	if s.StackSize > maxStackSize {
+		return fmt.Errorf("its stack_size is more than the limit of %d", maxStackSize)
 	}
 	all, placed := s.Used(), 0
 	for _, d := range s.Dropped {
@@ -26,7 +32,7 @@ func (s Source) check() error {
 		all, placed = append(all, d.Band), d.Position
 	}
 	for _, b := range all {
-		if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize || s.StackSize > maxStackSize {
+		if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize {
 			return fmt.Errorf("%v lacks a type, a scale, or a number within stack_size", b)
 		}
 	}
@@ -49,6 +55,8 @@ func (m *Model) check() error {
 		return fmt.Errorf("its matrix is %q, neither covariance nor correlation", m.Matrix)
 	case m.Count < 2 || m.Population < m.Count:
 		return fmt.Errorf("its count is %d and its population %d", m.Count, m.Population)
+	case m.Population > maxCount || m.Noise != nil && m.Noise.Count > 4*maxCount:
+		return errors.New("its count is more than the limit of 2^50 pixels")
 	case !isSquare(m.Covariance) || !isSquare(m.Eigenvectors) || len(m.Eigenvalues) != n:
 		return fmt.Errorf("its covariance, eigenvalues and eigenvectors are not all for %d bands", n)
 	case (m.Method != PCA || m.Loadings != nil) && !isSquare(m.Loadings):

@@ -52,6 +52,9 @@ func (p *Pool) Add(name string, part *Model) error {
 		}
 		p.fileOf[id] = name
 	}
+	if p.Moments != nil && p.Moments.Count+part.Population > maxCount {
+		return fmt.Errorf("with %s the parts have more than the limit of 2^50 pixels", name)
+	}
 	order, err := p.match(name, part)
 	if err != nil {
 		return err

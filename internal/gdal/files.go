@@ -2,6 +2,7 @@ package gdal
 
 /*
 #include <cpl_conv.h>
+#include <cpl_minixml.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal.h>
@@ -70,6 +71,21 @@ func (config Config) IsRaster(name string) (is bool) {
 	defer s.free()
 	config.listen(func() { is = C.GDALIdentifyDriverEx(s.add(name), C.GDAL_OF_RASTER, nil, nil) != nil })
 	return is
+}
+
+// CheckXML returns an error unless GDAL can parse the file.
+func (config Config) CheckXML(name string) error {
+	var s cStrings
+	defer s.free()
+	err := config.call(func() bool {
+		tree := C.CPLParseXMLFile(s.add(name))
+		C.CPLDestroyXMLNode(tree)
+		return tree != nil
+	})
+	if errors.Is(err, ErrUnexplained) {
+		return errors.New("it holds no XML")
+	}
+	return err
 }
 
 // ForgetRemote drops what GDAL has cached of a remote file.

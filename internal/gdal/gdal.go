@@ -8,6 +8,7 @@ package gdal
 #cgo CFLAGS: -D_GNU_SOURCE
 #cgo linux LDFLAGS: -ldl
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef __GLIBC__
@@ -17,11 +18,25 @@ package gdal
 #include <cpl_string.h>
 #include <gdal.h>
 
-typedef struct { char *failure, *warning; } Messages;
+typedef struct { char *failure, *warning; int exhausted; } Messages;
+
+// GDAL seldom says that it ran out of disk or of handles, and at times does not even fail.
+static void noteExhaustion(Messages *m) {
+	if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EMFILE || errno == ENFILE) m->exhausted = errno;
+}
+
+// libtiff only warns when a file ends within the tags that give its nodata, scale or place.
+static int losesTag(const char *text) {
+	const char *phrase = "IO error during reading of \"", *tag = strstr(text, phrase);
+	if (tag) tag += strlen(phrase);
+	return tag && (!strncmp(tag, "GDAL", 4) || !strncmp(tag, "Geo", 3) || !strncmp(tag, "RPC", 3));
+}
 
 // The first failure is the cause; later ones only report that it happened.
 static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char *text) {
 	Messages *m = CPLGetErrorHandlerUserData();
+	noteExhaustion(m);
+	if (level == CE_Warning && losesTag(text)) level = CE_Failure;
 	if (level >= CE_Failure && !m->failure) m->failure = strdup(text);
 	if (level == CE_Warning && !m->warning) m->warning = strdup(text);
 }
@@ -44,10 +59,12 @@ static Messages *listen(const char *options, int count) {
 	if (count) CPLSetThreadLocalConfigOptions(list);
 	Messages *m = calloc(1, sizeof *m);
 	CPLPushErrorHandlerEx(record, m);
+	errno = 0;
 	return m;
 }
 
 static Messages stopListening(Messages *m, int count) {
+	noteExhaustion(m);
 	Messages heard = *m;
 	CPLPopErrorHandler();
 	if (count) CPLSetThreadLocalConfigOptions(NULL);
@@ -80,6 +97,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"pcraster/internal/redact"
@@ -127,6 +145,12 @@ type Config []string
 // listen runs f with the options set and returns the first failure and warning
 // that GDAL raised. Both options and handlers belong to the OS thread.
 func (config Config) listen(f func()) (failure, warning string) {
+	failure, warning, _ = config.watch(f)
+	return failure, warning
+}
+
+// watch is listen that also tells what the system ran out of, or gives 0.
+func (config Config) watch(f func()) (failure, warning string, exhausted syscall.Errno) {
 	register()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -141,7 +165,7 @@ func (config Config) listen(f func()) (failure, warning string) {
 		defer C.free(unsafe.Pointer(c))
 		return redact.Text(strings.TrimSpace(C.GoString(c)))
 	}
-	return text(messages.failure), text(messages.warning)
+	return text(messages.failure), text(messages.warning), syscall.Errno(messages.exhausted)
 }
 
 // ErrUnexplained is a failure for which GDAL gave no message.
@@ -151,8 +175,10 @@ var ErrUnexplained = errors.New("GDAL gave no reason")
 // nor silence is enough: each GDAL release has calls that fail by one sign only.
 func (config Config) call(f func() (ok bool)) error {
 	var ok bool
-	failure, _ := config.listen(func() { ok = f() })
+	failure, _, exhausted := config.watch(func() { ok = f() })
 	switch {
+	case exhausted != 0:
+		return exhausted
 	case failure != "":
 		return errors.New(failure)
 	case !ok:

@@ -8,7 +8,10 @@ package gdal
 import "C"
 
 import (
+	"cmp"
+	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -45,19 +48,21 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 		return nil, nil, err
 	}
 	defer func() { _ = d.Close() }() // nothing was written
+	var damage error
 	err = config.call(func() bool {
 		for i := range C.GDALDatasetGetLayerCount(d.c()) {
-			if layer := readLayer(C.GDALDatasetGetLayer(d.c(), i), attribute); layer.Polygons != nil {
+			layer, err := readLayer(C.GDALDatasetGetLayer(d.c(), i), attribute)
+			if damage = cmp.Or(damage, err); layer.Polygons != nil {
 				layers = append(layers, layer)
 			}
 		}
 		return true
 	})
-	return layers, d.Files(), err
+	return layers, d.Files(), cmp.Or(err, damage)
 }
 
-func readLayer(handle C.OGRLayerH, attribute string) VectorLayer {
-	layer := VectorLayer{Name: C.GoString(C.OGR_L_GetName(handle)), CRS: goCRS(C.OGR_L_GetSpatialRef(handle))}
+func readLayer(handle C.OGRLayerH, attribute string) (layer VectorLayer, err error) {
+	layer = VectorLayer{Name: C.GoString(C.OGR_L_GetName(handle)), CRS: goCRS(C.OGR_L_GetSpatialRef(handle))}
 	definition, field, numeric := C.OGR_L_GetLayerDefn(handle), C.int(0), false
 	for i := range C.OGR_FD_GetFieldCount(definition) {
 		f := C.OGR_FD_GetFieldDefn(definition, i)
@@ -66,6 +71,7 @@ func readLayer(handle C.OGRLayerH, attribute string) VectorLayer {
 			layer.HasField, field, numeric = true, i, kind == C.OFTInteger || kind == C.OFTInteger64 || kind == C.OFTReal
 		}
 	}
+	text := slices.IndexFunc(layer.Fields, func(name string) bool { return strings.EqualFold(name, "WKT") })
 	for feature := C.OGR_L_GetNextFeature(handle); feature != nil; feature = C.OGR_L_GetNextFeature(handle) {
 		label, labelled := Polygon{Value: 1}, !layer.HasField || C.OGR_F_IsFieldSetAndNotNull(feature, field) != 0
 		if numeric {
@@ -78,10 +84,12 @@ func readLayer(handle C.OGRLayerH, attribute string) VectorLayer {
 			straight := C.OGR_G_GetLinearGeometry(geometry, 0, nil)
 			layer.Polygons = appendPolygons(layer.Polygons, straight, label)
 			C.OGR_G_DestroyGeometry(straight)
+		} else if geometry == nil && text >= 0 && err == nil && *C.OGR_F_GetFieldAsString(feature, C.int(text)) != 0 { // the CSV driver says nothing
+			err = fmt.Errorf("the WKT of feature %d is truncated or corrupt", C.OGR_F_GetFID(feature))
 		}
 		C.OGR_F_Destroy(feature)
 	}
-	return layer
+	return layer, err
 }
 
 const pointBytes = C.int(unsafe.Sizeof(Point{}))

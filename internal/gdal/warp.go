@@ -8,9 +8,11 @@ package gdal
 
 static void *copied(const void *from, size_t size) { return from ? memcpy(CPLMalloc(size), from, size) : NULL; }
 
+static int CPL_STDCALL goesOn(double done, const char *text, void *stop) { return !__atomic_load_n((int *)stop, __ATOMIC_RELAXED); }
+
 // The destination has one band more than count, for the footprint.
 static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method, int count, int *bands,
-		double *srcNoData, double *dstNoData, int alpha, char **extra) {
+		double *srcNoData, double *dstNoData, int alpha, char **extra, void *stop) {
 	GDALWarpOptions *o = GDALCreateWarpOptions();
 	o->hSrcDS = src, o->hDstDS = dst, o->eResampleAlg = method, o->dfWarpMemoryLimit = 8 << 20;
 	o->eWorkingDataType = GDALGetRasterDataType(GDALGetRasterBand(dst, 1));
@@ -19,6 +21,7 @@ static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method
 	o->padfSrcNoDataReal = copied(srcNoData, count * sizeof(double));
 	o->padfDstNoDataReal = copied(dstNoData, count * sizeof(double));
 	o->nSrcAlphaBand = alpha, o->nDstAlphaBand = count + 1;
+	if (stop) o->pfnProgress = goesOn, o->pProgressArg = stop;
 	o->papszWarpOptions = CSLDuplicate(extra);
 	// Interpolating along rows, to a thousandth of a pixel, spares most calls to PROJ.
 	o->pfnTransformer = GDALApproxTransform;
@@ -41,6 +44,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"pcraster/internal/kernel"
@@ -86,6 +90,8 @@ type Warp struct {
 	mask int
 	// ZeroIsFill keeps the pixels that are 0 in all bands from mixing with others. They stay in the footprint.
 	ZeroIsFill bool
+	// Stop, if set, makes the warp fail once it is not 0. A much coarser window can take minutes.
+	Stop *atomic.Int32
 }
 
 // Warp resamples bands to a window of the grid that m maps to, and moves m's origin there. It writes
@@ -120,7 +126,7 @@ func (d *Dataset) Warp(buffer []byte, m *Mapping, window Location, size image.Po
 		options = append(options, "SRC_ALPHA_MAX=1e-30", "DST_ALPHA_MAX=100") // any nonzero alpha is opaque
 		options = append(options, fmt.Sprint("XSCALE=", w.Sides.X), fmt.Sprint("YSCALE=", w.Sides.Y))
 		return C.warp(d.c(), target.c(), m.handle, resamplings[method], C.int(len(sources)), &sources[0],
-			first(skipped), first(marks), C.int(w.Alpha), s.list(options)) == C.CE_None
+			first(skipped), first(marks), C.int(w.Alpha), s.list(options), unsafe.Pointer(w.Stop)) == C.CE_None
 	}
 	transform := window.Affine()
 	err = d.config.call(func() bool {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"regexp"
 	"strings"
 )
@@ -12,6 +13,8 @@ import (
 type Line struct {
 	Number int
 	Text   string
+	// Unended is true of a last line with no line break after it.
+	Unended bool
 }
 
 // Errorf returns an error that gives the line's number.
@@ -24,6 +27,27 @@ const maxBytes = 256 << 20
 
 var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 
+// CheckSize refuses a file of more than so many bytes before it is read. Other readers pass.
+func CheckSize(r io.Reader, most int64) (size int64, err error) {
+	if file, isFile := r.(fs.File); isFile {
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	if size > most {
+		err = fmt.Errorf("it is larger than the limit of %d MiB", most>>20)
+	}
+	return size, err
+}
+
+// ReadLines is [Lines] for a file that is yet to be decoded.
+func ReadLines(r io.Reader) ([]Line, error) {
+	if _, err := CheckSize(r, maxBytes); err != nil {
+		return nil, err
+	}
+	return Lines(Decode(r))
+}
+
 // Lines returns the lines of decoded text that are neither blank nor comments, which start with #.
 func Lines(text io.Reader) (lines []Line, err error) {
 	data, err := io.ReadAll(io.LimitReader(text, maxBytes+1))
@@ -33,9 +57,10 @@ func Lines(text io.Reader) (lines []Line, err error) {
 	if len(data) > maxBytes || strings.Contains(strings.TrimRight(string(data[:min(len(data), 4096)]), "\x00"), "\x00") {
 		return nil, errors.New("it is not a text file of at most 256 MiB")
 	}
-	for i, line := range lineEnd.Split(string(data), -1) {
+	all := lineEnd.Split(string(data), -1)
+	for i, line := range all {
 		if line = strings.TrimSpace(strings.Trim(line, "\x00\x1a")); line != "" && line[0] != '#' {
-			lines = append(lines, Line{i + 1, line})
+			lines = append(lines, Line{i + 1, line, i == len(all)-1})
 		}
 	}
 	return lines, nil

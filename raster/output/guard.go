@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/unfinished"
 	"pcraster/raster"
 )
 
@@ -126,7 +127,7 @@ func (t *target) staleSideFiles(keep []string) (stale []string) {
 	stem := strings.TrimSuffix(main, filepath.Ext(main))
 	for _, base := range t.oldFiles() {
 		rest, ours := strings.CutPrefix(base, stem)
-		if ours && sideFileEnding.MatchString(strings.TrimPrefix(rest, filepath.Ext(main))) && !slices.Contains(stale, base) {
+		if ours && exists(folderOf(t.name)+base) && sideFileEnding.MatchString(strings.TrimPrefix(rest, filepath.Ext(main))) && !slices.Contains(stale, base) {
 			stale = append(stale, base)
 		}
 	}
@@ -137,6 +138,7 @@ var sideFileEnding = regexp.MustCompile(`(?i)^(\.(hdr|sta|aux|rrd|rde|ige|tfw|wl
 
 // oldFiles lists, without folders, the files of the raster that t replaces.
 func (t *target) oldFiles() (names []string) {
+	names = unfinished.Files(t.name) // a header may have come without its raster
 	if t.hasOurStyle() {
 		names = append(names, t.styleName())
 	}
@@ -164,7 +166,7 @@ func withExisting(name string, use func(*gdal.Dataset)) {
 // become the output: a file beside the inputs that is not a raster of ours, or that
 // has the metadata item inputKey, which marks what this job reads.
 func RefuseForgottenOutput(name string, inputs []string, inputKey string) error {
-	if !exists(name) || !LiesBeside(name, inputs) {
+	if !exists(name) || !LiesBeside(name, inputs) || unfinished.IsMarked(name) {
 		return nil
 	}
 	// A damaged output may be replaced, but not a text file.

@@ -18,6 +18,7 @@ import (
 
 	"pcraster/internal/redact"
 	"pcraster/internal/system"
+	"pcraster/internal/unfinished"
 )
 
 // Set is the outputs of one run. Claim them all before the heavy work, write
@@ -34,7 +35,9 @@ type Set struct {
 type target struct {
 	name     string
 	private  string
+	lock     *os.File // shows that the private folder is in use; nil under Staging
 	isRaster bool
+	replaces []string // the files, without folders, that committing will write or remove
 }
 
 // The private folder holds the finished files apart from all else.
@@ -61,8 +64,8 @@ func (s *Set) claim(name string, isRaster bool) (*target, error) {
 		s.targets = append(s.targets, t)
 		return t, t.writeError(os.MkdirAll(t.finished(), 0o700))
 	}
-	var err error
-	if t.private, err = os.MkdirTemp(folderOf(name), ".pcraster-"); err != nil {
+	isNewFolder := !slices.ContainsFunc(s.targets, func(other *target) bool { return folderOf(other.name) == folderOf(name) })
+	if err := t.makePrivate(isNewFolder); err != nil {
 		return nil, t.writeError(err)
 	}
 	s.targets = append(s.targets, t)
@@ -86,10 +89,19 @@ func (t *target) writeError(err error) error {
 	case err == nil:
 		return nil
 	case t.private != "" && strings.Contains(err.Error(), filepath.Base(t.private)):
-		err = errors.New(strings.NewReplacer(t.path(), t.name, t.draft(), t.name).Replace(err.Error()))
+		err = reworded{err, strings.NewReplacer(t.path(), t.name, t.draft(), t.name).Replace(err.Error())}
 	}
 	return fmt.Errorf("cannot write %s: %w", t.name, err)
 }
+
+// reworded is an error with another text and the same cause.
+type reworded struct {
+	cause error
+	text  string
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }
 
 // Document is a claimed file that is not a raster.
 type Document struct{ target *target }
@@ -121,6 +133,7 @@ func (d Document) Write(write func(io.Writer) error) error {
 }
 
 // Commit puts all files in place, the rasters last. If it fails, it puts the old ones back.
+// If it is killed, the marks of package unfinished stay, and readers refuse the files.
 func (s *Set) Commit(ctx context.Context) error {
 	if len(s.targets) == 0 {
 		return nil
@@ -139,15 +152,41 @@ func (s *Set) Commit(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	slices.SortStableFunc(moves, func(a, b move) int { return compareBool(a.isRaster, b.isRaster) })
-	for i, m := range moves {
-		if err := m.do(); err != nil {
+	unmark, err := s.mark(moves)
+	for i := 0; i < len(moves) && err == nil; i++ {
+		if err = moves[i].do(); err != nil {
+			err = fmt.Errorf("cannot replace %s: %w", moves[i].to, errors.Unwrap(err))
 			for _, done := range slices.Backward(moves[:i+1]) {
-				done.undo()
+				if done.undo() != nil {
+					unmark = nil
+				}
 			}
-			return fmt.Errorf("cannot replace %s: %w", m.to, errors.Unwrap(err))
 		}
 	}
-	return nil
+	if err == nil {
+		unmark = s.targets
+	}
+	for _, t := range unmark {
+		unfinished.Clear(t.name)
+	}
+	return err
+}
+
+// mark marks the targets if some of the moves without the rest could mislead, and returns those that had no mark.
+func (s *Set) mark(moves []move) (marked []*target, err error) {
+	hasSideFiles := len(moves) > len(s.targets)
+	if len(moves) == 1 || !hasSideFiles && !slices.ContainsFunc(moves, func(m move) bool { return exists(m.to) }) {
+		return nil, nil
+	}
+	for _, t := range s.targets {
+		if !unfinished.IsMarked(t.name) {
+			marked = append(marked, t)
+		}
+		if err = unfinished.Mark(t.name, t.replaces); err != nil {
+			return marked, t.writeError(err)
+		}
+	}
+	return marked, nil
 }
 
 func compareBool(a, b bool) int {
@@ -169,7 +208,8 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, base := range slices.Concat(t.staleSideFiles(files), files) {
+	t.replaces = slices.Concat(t.staleSideFiles(files), files)
+	for _, base := range t.replaces {
 		m := move{to: folderOf(t.name) + base, backup: filepath.Join(t.private, fmt.Sprint("old", len(moves)))}
 		if slices.Contains(files, base) {
 			m.from, m.isRaster = filepath.Join(t.finished(), base), t.isRaster && base == filepath.Base(t.name)
@@ -195,8 +235,13 @@ func (t *target) listFinished() (names []string, err error) {
 // Close removes the private folders with all that was not committed.
 func (s *Set) Close() {
 	for _, t := range s.targets {
+		if t.lock != nil {
+			_ = t.lock.Close() // all first, as removing a folder takes handles
+		}
+	}
+	for _, t := range s.targets {
 		if s.Staging == "" || !holdsOnly(t.private, 1) || !holdsOnly(t.finished(), 0) {
-			_ = os.RemoveAll(t.private) // at worst a hidden folder stays
+			_ = os.RemoveAll(t.private) // at worst a hidden folder stays for the next run to clear
 		}
 	}
 }
@@ -225,12 +270,15 @@ func (m move) do() error {
 	return os.Rename(m.from, m.to)
 }
 
-func (m move) undo() {
-	if exists(m.backup) {
-		_ = os.Rename(m.backup, m.to)
-	} else if m.from != "" && !exists(m.from) {
-		_ = os.Remove(m.to)
+func (m move) undo() error {
+	switch {
+	case m.from != "" && exists(m.from) && exists(m.to): // it never came to pass
+	case exists(m.backup):
+		return os.Rename(m.backup, m.to)
+	case m.from != "" && !exists(m.from):
+		return os.Remove(m.to)
 	}
+	return nil
 }
 
 // Protect adds to the files that the run reads. Call it before claiming outputs.
