@@ -23,6 +23,14 @@ demo: build
 picture: demo
 	cp demo/report.png docs/report.png
 
+# Every case of internal/stress, with ROUNDS random trials each. As root it also fills a small tmpfs. It needs 5 GB of disk.
+SEED ?= 1
+ROUNDS ?= 6
+.PHONY: stress
+stress: gdal
+	@scripts/ensure-tools strace:strace gdal_translate:gdal-bin
+	go test ./internal/stress -count=1 -timeout 2h -seed $(SEED) -rounds $(ROUNDS)
+
 test: gdal
 	go test ./...
 

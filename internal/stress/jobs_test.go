@@ -1,0 +1,186 @@
+//go:build linux && !race && !purego
+
+package stress
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pcraster/internal/synthetic"
+	"pcraster/raster/pixel"
+)
+
+// job is a command that writes: it reads from in/ and writes to out/.
+type job struct {
+	name, arguments string
+
+	// It runs on two sets of inputs. The first gives the old outputs, and the second the new.
+	once     sync.Once
+	lock     sync.Mutex // on its folder, which must stay the same: a batch knows scenes by their paths
+	old, new files
+	took     time.Duration
+}
+
+var jobs = []*job{
+	{name: "main", arguments: "--components 3 in/scene.tif out/pc.tif"},
+	{name: "everything", arguments: "--components 2 --classes 3 --sample 2000 --confidence out/sure.tif --report out/r.html --report out/r.csv --preview out/p.png --overviews in/scene.tif out/pc.tif"},
+	{name: "ENVI", arguments: "--components 2 in/scene.tif in/training.tif out/pc.bil"},
+	{name: "COG", arguments: "--components 2 --format COG in/scene.tif out/pc.tif"},
+	{name: "HFA", arguments: "--components 2 --type int16 --overviews in/scene.tif out/pc.img"},
+	{name: "deflate", arguments: "--method mnf --co COMPRESS=DEFLATE in/scene.tif out/pc.tif"},
+	{name: "fit", arguments: "fit --report out/r.svg in/scene.tif out/s.json"},
+	{name: "apply", arguments: "apply --stats in/pc.stats.json in/scene.tif out/pc.tif"},
+	{name: "inverse", arguments: "inverse --overviews in/pc.tif out/back.dat"},
+	{name: "merge", arguments: "merge --classes 3 in/parts/scene.stats.json in/parts/other.stats.json out/s.json"},
+	{name: "report", arguments: "report in/pc.stats.json out/r.txt out/r.csv out/r.png"},
+	{name: "cluster", arguments: "cluster --classes 4 --sample 2000 in/scene.tif out/classes.tif"},
+	{name: "classify", arguments: "classify --signatures in/pc.signatures.json --probability out/p.tif in/scene.tif out/classes.dat"},
+	{name: "create", arguments: "signatures create --training in/training.tif in/scene.tif out/s.json"},
+	{name: "edit", arguments: "signatures edit --merge 1,2 in/pc.signatures.json out/s.gsg"},
+	{name: "stretch", arguments: "stretch --bands 1-3 in/scene.tif out/s.png"},
+	{name: "anomaly", arguments: "anomaly in/scene.tif out/a.tif"},
+	{name: "batch", arguments: "batch --components 2 --format ENVI --out-dir out in/scene.tif in/other.tif"},
+	{name: "stretches", arguments: "batch stretch --basis shared --bands 1-3 --out-dir out in/scene.tif in/other.tif"},
+	{name: "shared", arguments: "batch --basis shared --components 2 --classes 3 --out-dir out in/scene.tif in/other.tif"},
+}
+
+func named(names ...string) []*job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !slices.Contains(names, j.name) })
+}
+
+// A batch replaces its outputs scene by scene.
+func (j *job) isBatch() bool { return strings.HasPrefix(j.arguments, "batch") }
+
+func (j *job) command() string { return "pcraster " + j.arguments + " --overwrite" }
+
+func (j *job) folder() string { return filepath.Join(root, j.name) }
+
+func (j *job) out() string { return filepath.Join(j.folder(), "out") }
+
+var (
+	inputsOnce sync.Once
+	inputs     [2]files
+)
+
+func inputFolder(set int) string { return filepath.Join(root, fmt.Sprint("inputs", set)) }
+
+// makeInputs gives the two sets other sizes, so that even their outputs' headers differ.
+func makeInputs(t *testing.T) {
+	for set := range inputs {
+		folder, width, height := inputFolder(set), 280+20*set, 60
+		check(t, os.Mkdir(folder, 0o700))
+		for i, name := range []string{"scene.tif", "other.tif"} {
+			check(t, synthetic.Landscape(width, height, synthetic.Multispectral, uint64(2*set+i)).Write(filepath.Join(folder, name), "GTiff", "COMPRESS=DEFLATE"))
+		}
+		training := synthetic.New(width, height, 1, pixel.Uint8, func(_, x, _ int) float64 { return float64(1 + x/100) })
+		check(t, training.Write(filepath.Join(folder, "training.tif"), "GTiff"))
+		succeed(t, folder, "--components 3 --classes 3 --sample 2000 scene.tif pc.tif")
+		succeed(t, folder, "batch --fit-only --out-dir parts scene.tif other.tif")
+		inputs[set] = read(t, folder)
+	}
+}
+
+// use points a link at a set of inputs.
+func use(t *testing.T, link string, set int) {
+	_ = os.Remove(link)
+	check(t, os.Symlink(inputFolder(set), link))
+}
+
+// prepare records what undisturbed runs write.
+func (j *job) prepare(t *testing.T) {
+	inputsOnce.Do(func() { makeInputs(t) })
+	for set, outputs := range []*files{&j.old, &j.new} {
+		files{}.replace(t, j.out())
+		use(t, filepath.Join(j.folder(), "in"), set)
+		j.took = succeed(t, j.folder(), j.arguments, "--overwrite").took
+		*outputs = read(t, j.out())
+	}
+}
+
+// each runs a test on those jobs side by side, and sees that it leaves the inputs alone.
+func each(t *testing.T, chosen []*job, test func(*testing.T, *job)) {
+	t.Parallel()
+	for _, j := range chosen {
+		t.Run(j.name, func(t *testing.T) {
+			t.Parallel()
+			j.lock.Lock()
+			defer j.lock.Unlock()
+			if j.once.Do(func() { j.prepare(t) }); j.new == nil {
+				t.Fatal("the job fails even undisturbed")
+			}
+			test(t, j)
+			for set, want := range inputs {
+				if !maps.Equal(read(t, inputFolder(set)), want) {
+					t.Error("the inputs have changed")
+				}
+			}
+		})
+	}
+}
+
+// results leaves out hidden files and a batch's log, which holds times.
+func (f files) results() files {
+	kept := maps.Clone(f)
+	maps.DeleteFunc(kept, func(name, _ string) bool {
+		return strings.HasPrefix(name, ".") || strings.Contains(name, "/.") || filepath.Base(name) == "batch.jsonl"
+	})
+	return kept
+}
+
+func (f files) names() []string { return slices.Sorted(maps.Keys(f)) }
+
+// state is what has become of a job's outputs.
+type state string
+
+const (
+	allOld state = "old"
+	allNew state = "new"
+	mixed  state = "mixed"
+)
+
+// state fails the test unless each output is, byte for byte, as it was before or as an undisturbed run writes it.
+func (j *job) state(t *testing.T, before files, o outcome) state {
+	t.Helper()
+	now, old, fresh := read(t, j.out()).results(), before.results(), j.new.results()
+	for _, name := range slices.Concat(now.names(), old.names()) {
+		if text, exists := now[name]; text != old[name] && text != fresh[name] || text == "" {
+			t.Errorf("%s (exists: %v, %d bytes) is neither old nor new after %v", name, exists, len(text), o)
+		}
+	}
+	switch {
+	case maps.Equal(now, fresh):
+		return allNew
+	case maps.Equal(now, old):
+		return allOld
+	}
+	return mixed
+}
+
+// wantTidy looks for unfinished files.
+func (j *job) wantTidy(t *testing.T, o outcome) {
+	t.Helper()
+	for _, pattern := range []string{".pcraster*", ".batch/work/*", "parts/.pcraster*", "parts/.batch/work/*"} {
+		if left, _ := filepath.Glob(filepath.Join(j.out(), pattern)); left != nil {
+			t.Errorf("%v is left after %v", left, o)
+		}
+	}
+}
+
+// wantAllOrNothing checks a run that could clean up after itself. It succeeded, or else it changed nothing and gave that cause.
+func (j *job) wantAllOrNothing(t *testing.T, before files, o outcome, code int, cause string) {
+	t.Helper()
+	switch state := j.state(t, before, o); {
+	case o.code == 0 && state != allNew, o.code != 0 && state != allOld && !j.isBatch():
+		t.Errorf("the outputs are %s after %v", state, o)
+	case o.code != 0 && (o.code != code || !o.says(cause)):
+		t.Errorf("want exit %d and %q from %v", code, cause, o)
+	}
+	j.wantTidy(t, o)
+}
