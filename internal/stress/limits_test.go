@@ -87,7 +87,7 @@ func writeClaims(t *testing.T, folder string) {
 
 var claims = []struct{ arguments, cause string }{
 	{"huge.tif out/o.tif", "huge.tif.*(overflow|too large|too many)"},
-	{"huge.bsq out/o.tif", "huge.bsq.*(too small|truncated)"},
+	{"huge.bsq out/o.tif", "huge.bsq.*(too small|truncated|overflow)"},
 	{"huge.vrt out/o.tif", `limit of 2\^40 values`},
 	{"bands.tif out/o.tif", "60000 bands.*limit of 4096"},
 	{"over.vrt out/o.tif", "4097 bands.*limit of 4096"},

@@ -18,10 +18,12 @@ var (
 	scratchName = regexp.MustCompile(`^\.pcraster-scratch-\d+$`)
 )
 
+const lockName = "lock"
+
 func tag(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
 
 func openLock(private string) (*os.File, error) {
-	return os.OpenFile(filepath.Join(private, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	return os.OpenFile(filepath.Join(private, lockName), os.O_RDWR|os.O_CREATE, 0o600)
 }
 
 // makePrivate makes the target's private folder beside it.

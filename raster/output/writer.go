@@ -155,10 +155,13 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	if err == nil && f.isNative() {
 		err = t.promoteDraft()
 	} else if err == nil {
-		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Workers(), progress("Converting")), os.Remove(t.draft()))
+		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Workers(), progress("Converting")), t.checkRoom(), os.Remove(t.draft()))
 	}
 	if err == nil {
 		err = cmp.Or(f.addOverviews(ctx, t.path(), w.spec, progress("Overviews")), t.writeStyle(w.spec))
+	}
+	if err == nil && f.overviews {
+		err = t.checkRoom()
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
