@@ -1,9 +1,11 @@
 package raster
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -73,12 +75,20 @@ func checkENVIHeader(dataset *gdal.Dataset, name string) error {
 	return nil
 }
 
-// checkVectorFile refuses a file of polygons that is too large to load.
+// checkVectorFile refuses a file of polygons that is too large to load, or a CSV that ends within quotes.
 func checkVectorFile(name string) error {
 	if size, _, _ := readConfig().Stat(name); size > maxVectorBytes {
 		return fmt.Errorf("it is no raster that GDAL can open, and is larger than the limit of %d GiB for polygons", maxVectorBytes>>30)
 	}
-	return nil
+	if !strings.EqualFold(path.Ext(name), ".csv") || !isLocal(name) {
+		return nil
+	}
+	text, err := os.ReadFile(name)
+	isOpen := func(part []byte) bool { return bytes.Count(part, []byte(`"`))%2 == 1 }
+	if isOpen(text) && isOpen(text[bytes.LastIndexAny(text, "\r\n")+1:]) {
+		return errors.New("it is truncated: its last line ends within quotes")
+	}
+	return err
 }
 
 // checkProjectionFile finds a shapefile's cut .prj, without which its polygons would pass for being in the scene's CRS.

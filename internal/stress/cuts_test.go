@@ -134,7 +134,7 @@ var cutCases = []cutCase{
 	{name: "shx", file: "p.shx", make: made("ogr2ogr p.shp p.geojson"), arguments: inPolygons + "p.shp"},
 	{name: "dbf", file: "p.dbf", make: made("ogr2ogr p.shp p.geojson"), arguments: inPolygons + "p.shp"},
 	{name: "prj", file: "p.prj", make: made("ogr2ogr -t_srs EPSG:25833 p.shp p.geojson"), arguments: inPolygons + "p.shp"},
-	{name: "CSV of polygons", file: "p.csv", make: made("ogr2ogr -lco GEOMETRY=AS_WKT p.csv p.geojson"), arguments: inPolygons + "p.csv", wellFormed: `\)"(,"?\d*"?)?\s*$`},
+	{name: "CSV of polygons", file: "p.csv", make: made("ogr2ogr -lco GEOMETRY=AS_WKT p.csv p.geojson"), arguments: inPolygons + "p.csv", wellFormed: `\)"(,("\d+")?)?\s*$`},
 	{name: "statistics", file: "pc.stats.json", make: made(classified), arguments: "apply --stats in/pc.stats.json in/s.tif out/pc.tif"},
 	{name: "signatures", file: "pc.signatures.json", make: made(classified), arguments: "classify --signatures in/pc.signatures.json in/s.tif out/c.tif"},
 	{name: "gsg", file: "s.gsg", make: made(classified + " && pcraster signatures edit pc.signatures.json s.gsg"), arguments: "signatures edit in/s.gsg out/s.json"},
