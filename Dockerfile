@@ -12,6 +12,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 RUN CGO_ENABLED=1 go build -trimpath -ldflags='-s -w' -o /pcraster ./cmd/pcraster
+RUN scripts/gather-notices >/third-party-notices.txt
 
 FROM ${BASE}
 COPY --from=build /gdal-package /tmp/
@@ -20,6 +21,7 @@ RUN apt-get update -qq \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/* /tmp/gdal-package
 COPY --from=build /pcraster /usr/local/bin/
+COPY --from=build /third-party-notices.txt /usr/local/share/doc/pcraster/
 # A number, so that Kubernetes can tell that it is not root. Nothing depends on which.
 USER 65532:65532
 WORKDIR /data

@@ -7,12 +7,15 @@ PURE := ./bands/... ./cluster ./stats ./transform/... ./report ./raster/pixel ./
 CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
+# The licences of the code and fonts in the binary. They are gathered as it is built, since `sudo make install` may lack Go.
+NOTICES := bin/third-party-notices.txt
 
 .PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family fuzz
 .PHONY: bench-batch check-slurm check-kubernetes
 
 build: gdal
 	go build -o bin/pcraster ./cmd/pcraster
+	scripts/gather-notices >$(NOTICES).new && mv -f $(NOTICES).new $(NOTICES)
 
 demo: build
 	@mkdir -p demo
