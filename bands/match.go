@@ -7,20 +7,20 @@ import (
 	"strings"
 )
 
-// Basis is the evidence on which two bands were taken to be the same.
-type Basis string
+// Evidence is why two bands were taken to be the same.
+type Evidence string
 
 // The kinds of evidence, strongest first.
 const (
-	ByWavelength Basis = "wavelength"
-	ByName       Basis = "name"
-	ByPosition   Basis = "position"
+	ByWavelength Evidence = "wavelength"
+	ByName       Evidence = "name"
+	ByPosition   Evidence = "position"
 )
 
 // Pair says which band corresponds to a fitted one.
 type Pair struct {
 	Index int // in the list that was searched
-	By    Basis
+	By    Evidence
 }
 
 // Match finds each fitted band in have: by wavelength, else by a name that both
@@ -93,7 +93,7 @@ func (m matcher) where(is func(*Band) bool) (found []int) {
 
 // take pairs fitted band i with a free candidate. Ties, as between two dates of
 // one sensor, go to the same name, then to the same number, then to the first.
-func (m matcher) take(i int, candidates []int, by Basis) {
+func (m matcher) take(i int, candidates []int, by Evidence) {
 	best, bestScore := -1, -1
 	for _, c := range candidates {
 		score := 0

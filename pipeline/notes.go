@@ -203,7 +203,7 @@ func modelNotes(m *transform.Model) (notes []transform.Note) {
 
 // noteMatching says how a saved fit's bands were found.
 func (r *run) noteMatching(fitted, matched []bands.Band, pairs []bands.Pair) {
-	for _, by := range []bands.Basis{bands.ByWavelength, bands.ByName, bands.ByPosition} {
+	for _, by := range []bands.Evidence{bands.ByWavelength, bands.ByName, bands.ByPosition} {
 		var list []bands.Band
 		for i, pair := range pairs {
 			if pair.By == by {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -31,7 +32,11 @@ func (list fields) get(group string, keys ...string) string {
 	return ""
 }
 
-func parseFields(text string) (fields, error) {
+func readFields(folder fs.FS, name string) (fields, error) {
+	text, err := readManifest(folder, name)
+	if err != nil {
+		return nil, err
+	}
 	switch text = strings.Trim(text, "\x00 \t\r\n"); {
 	case text == "":
 		return nil, errors.New("it is empty")

@@ -66,11 +66,7 @@ func identifyLandsat(name string) (File, bool) {
 }
 
 func readLandsat(folder fs.FS, name string) (*Product, error) {
-	text, err := readManifest(folder, name)
-	if err != nil {
-		return nil, err
-	}
-	mtl, err := parseFields(text)
+	mtl, err := readFields(folder, name)
 	if err != nil {
 		return nil, err
 	}

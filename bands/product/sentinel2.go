@@ -40,11 +40,7 @@ func identifySentinel2(name string) (File, bool) {
 }
 
 func readSentinel2(folder fs.FS, name string) (*Product, error) {
-	text, err := readManifest(folder, name)
-	if err != nil {
-		return nil, err
-	}
-	mtd, err := parseFields(text)
+	mtd, err := readFields(folder, name)
 	if err != nil {
 		return nil, err
 	}
