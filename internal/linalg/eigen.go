@@ -12,7 +12,7 @@ import (
 	"pcraster/internal/parallel"
 )
 
-// ErrNoConvergence is what a matrix with a NaN or an infinity gives.
+// ErrNoConvergence is the error of a matrix with a NaN or an infinity, and of an iteration that reaches its limit.
 var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 
 // Eigen returns the eigenvalues of a symmetric matrix, descending, and a unit eigenvector for each.

@@ -183,6 +183,30 @@ func TestEigenKeepsTheSmallEigenvaluesOfGradedMatrices(t *testing.T) {
 	}
 }
 
+// Where each band dwarfs the next, the eigenvalues are Cholesky's pivots, to within the ratio of their variances.
+// A few such matrices in a thousand cost the reduction up to ten digits; a swap of rows in a sweep would cost all.
+func TestEigenKeepsTheSmallEigenvaluesAcrossWideGaps(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 400 {
+		n, gap := 3+rng.IntN(6), math.Pow(10, -6-9*rng.Float64())
+		x := random(rng, n, 3*n)
+		for i := range n {
+			floats.Scale(math.Pow(gap, float64(i)), x.Row(i))
+		}
+		var factor mat.Cholesky
+		factor.Factorize(mat.NewSymDense(n, slices.Concat(gram(x)...)))
+		values, _, err := Eigen(t.Context(), gram(x), 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for k, value := range values {
+			if want := math.Pow(factor.RawU().At(k, k), 2); !(math.Abs(value/want-1) < 1e-5) {
+				t.Fatalf("%d bands, each %.1g of the last: eigenvalue %d is %v, want %v", n, gap, k, value, want)
+			}
+		}
+	}
+}
+
 func TestEigenFails(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 		if _, _, err := Eigen(t.Context(), [][]float64{{1, bad}, {bad, 1}}, 1); !errors.Is(err, ErrNoConvergence) {

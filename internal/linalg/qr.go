@@ -108,6 +108,11 @@ func chase(d, e []float64, rotations []rotation) {
 		r := (d[i+1]-g)*sin + 2*cos*b
 		moved = sin * r
 		d[i], g, rotations[i] = g+moved, cos*r-b, rotation{cos, sin}
+		// What cancels is known only to within rounding. Taken as 0, it would make
+		// the next rotation swap two rows, and the smaller of those lose its digits.
+		if noise := epsilon * b; math.Abs(g) < math.Abs(noise) {
+			g = noise
+		}
 	}
 	d[last], e[last-1] = d[last]-moved, g
 }
