@@ -107,13 +107,13 @@ func decode[Object any](data []byte, object *Object, newest int) error {
 
 var (
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	listedNull = []byte("null")
+	null       = []byte("null")
 )
 
 // nullInList returns the offset of the first null in an array of valid JSON, or 0. Go would read it as 0.
 func nullInList(data []byte) int64 {
-	for from := 0; ; from += len(listedNull) {
-		i := bytes.Index(data[from:], listedNull)
+	for from := 0; ; from += len(null) {
+		i := bytes.Index(data[from:], null)
 		if i < 0 {
 			return 0
 		}

@@ -91,6 +91,18 @@ func appendRow(text []byte, row []float64) ([]byte, error) {
 	return append(text, ']'), nil
 }
 
+// appendNumber formats a finite number as package json does, which is slow to call for each.
+func appendNumber(text []byte, v float64) []byte {
+	if size := math.Abs(v); size == 0 || size >= 1e-6 && size < 1e21 {
+		return strconv.AppendFloat(text, v, 'f', -1, 64)
+	}
+	text = strconv.AppendFloat(text, v, 'e', -1, 64)
+	if end := len(text); string(text[end-4:end-1]) == "e-0" {
+		return append(text[:end-2], text[end-1])
+	}
+	return text
+}
+
 // ReadLarge is [ReadJSON] for a large object.
 func ReadLarge[Object any, Pointer interface {
 	*Object
