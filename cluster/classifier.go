@@ -76,17 +76,16 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 	case rule == Angle:
 		c.Costs = angleCosts(means, s.toBands())
 	case rule == Mahalanobis && !needDistances:
-		w, _ := sp.whitener(sp.pooled)
-		costs := linearCosts(means, sp.centre, w)
+		costs := linearCosts(means, sp.centre, sp.whitener(sp.pooledFactor))
 		floats.Add(costs.Bias, c.floors)
 		c.Costs = costs
 	default:
 		costs := quadraticCosts{means: means, floors: c.floors}
-		w, logDet := sp.whitener(sp.pooled)
+		w, logDet := sp.whitener(sp.pooledFactor), sp.pooledFactor.LogDet()
 		for k, class := range c.Classes {
 			if rule == Likelihood {
-				covariance, _ := sp.covarianceOf(class)
-				w, logDet = sp.whitener(covariance)
+				own := sp.gaussianOf(class)
+				w, logDet = sp.whitener(own.factor), own.logDet
 			}
 			costs.whiteners = append(costs.whiteners, w)
 			c.floors[k] += logDet

@@ -102,8 +102,7 @@ func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
 func (e *Edit) merge(group []Class) Class {
 	merged := group[0]
 	if len(group) > 1 {
-		all := pool(group...)
-		merged.Count, merged.Mean, merged.Covariance = all.Count, all.Mean, all.Covariance()
+		merged = joined(group...)
 	}
 	for _, c := range slices.Backward(group) {
 		if name, given := e.Names[c.ID]; given {

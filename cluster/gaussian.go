@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"pcraster/internal/linalg"
 	"pcraster/stats"
 )
 
@@ -19,9 +20,10 @@ type space struct {
 	// informative leaves out what is constant over all classes, or follows from earlier dimensions.
 	informative []int
 	// residual is the whole's variance in each informative dimension, given the earlier ones.
-	residual []float64
-	pooled   *mat.SymDense
-	centre   []float64
+	residual     []float64
+	pooled       *mat.SymDense
+	pooledFactor linalg.Cholesky
+	centre       []float64
 }
 
 func (s *Signatures) space() space {
@@ -44,12 +46,15 @@ func (s *Signatures) space() space {
 		sp.informative, sp.residual = []int{0}, []float64{1}
 	}
 	sp.pooled = sp.restrict(within)
-	for ridge := 1e-6; !sp.isRegular(sp.pooled); ridge *= 10 {
+	for ridge := 1e-6; ; ridge *= 10 {
+		var isRegular bool
+		if sp.pooledFactor, isRegular = sp.factorise(sp.pooled); isRegular {
+			return sp
+		}
 		for i, d := range sp.informative {
 			sp.pooled.SetSym(i, i, sp.pooled.At(i, i)+ridge*max(total[d][d], sp.residual[i]))
 		}
 	}
-	return sp
 }
 
 // spreads returns the classes' pooled covariance, and that plus the covariance
@@ -92,51 +97,60 @@ func (sp space) restrict(covariance [][]float64) *mat.SymDense {
 	return m
 }
 
-func (sp space) isRegular(covariance *mat.SymDense) bool {
-	var factor mat.Cholesky
-	if !factor.Factorize(covariance) {
-		return false
-	}
+// factorise also reports whether the covariance has variance in every direction.
+func (sp space) factorise(covariance *mat.SymDense) (factor linalg.Cholesky, isRegular bool) {
+	factor, isRegular = linalg.NewCholesky(covariance)
 	for i, whole := range sp.residual {
-		if pivot := factor.RawU().At(i, i); !(pivot*pivot > singular*whole) {
-			return false
-		}
+		pivot := factor.At(i, i)
+		isRegular = isRegular && pivot*pivot > singular*whole
 	}
-	return true
+	return factor, isRegular
 }
 
 // PixelsPerBand is how many pixels a class needs, for each band, before its covariance is trusted as it stands.
 const PixelsPerBand = 5
 
-// covarianceOf returns a class's covariance in the informative dimensions. If it is singular,
-// as for saturated cloud, or rests on few pixels, a share of the pooled covariance is added.
-func (sp space) covarianceOf(c Class) (covariance *mat.SymDense, regularised bool) {
-	covariance = sp.restrict(c.Covariance)
+// gaussian is a class in the informative dimensions.
+type gaussian struct {
+	mean        []float64
+	covariance  *mat.SymDense
+	factor      linalg.Cholesky
+	logDet      float64
+	regularised bool
+}
+
+// gaussianOf adds a share of the pooled covariance to a class's own if that is singular, as for saturated cloud, or rests on few pixels.
+func (sp space) gaussianOf(c Class) gaussian {
+	g := gaussian{mean: make([]float64, len(sp.informative)), covariance: sp.restrict(c.Covariance)}
+	for i, d := range sp.informative {
+		g.mean[i] = c.Mean[d]
+	}
 	n, count := float64(len(sp.informative)), float64(c.Count)
-	lack := max(0, 1-count/(PixelsPerBand*n))
-	for share := max(1e-3, lack*lack, n/(n+count)); lack > 0 && !regularised || !sp.isRegular(covariance); share *= 2 {
+	lack, isRegular := max(0, 1-count/(PixelsPerBand*n)), false
+	if lack == 0 {
+		g.factor, isRegular = sp.factorise(g.covariance)
+	}
+	for share := max(1e-3, lack*lack, n/(n+count)); !isRegular; share *= 2 {
 		var part mat.SymDense
 		part.ScaleSym(share, sp.pooled)
-		covariance.AddSym(covariance, &part)
-		regularised = true
+		g.covariance.AddSym(g.covariance, &part)
+		g.factor, isRegular = sp.factorise(g.covariance)
+		g.regularised = true
 	}
-	return covariance, regularised
+	g.logDet = g.factor.LogDet()
+	return g
 }
 
 // whitener returns the lower triangular W, over all dimensions, for which
-// |W·d|² is the squared Mahalanobis length of d; and the covariance's log determinant.
-func (sp space) whitener(covariance *mat.SymDense) (w []float64, logDet float64) {
-	var factor mat.Cholesky
-	var inverse mat.TriDense
-	factor.Factorize(covariance)
-	_ = inverse.InverseTri(factor.RawU()) // it complains of bands on far different scales, which do no harm here
-	w = make([]float64, sp.dimensions*sp.dimensions)
+// |W·d|² is the squared Mahalanobis length of d under the covariance with that factor.
+func (sp space) whitener(factor linalg.Cholesky) []float64 {
+	w, inverse := make([]float64, sp.dimensions*sp.dimensions), factor.Inverse()
 	for i, row := range sp.informative {
 		for j, column := range sp.informative[:i+1] {
 			w[row*sp.dimensions+column] = inverse.At(j, i)
 		}
 	}
-	return w, factor.LogDet()
+	return w
 }
 
 // times returns the square matrix w times v, and transposed its transpose times v.
@@ -156,7 +170,7 @@ func minus(a, b []float64) []float64 { return floats.SubTo(slices.Clone(a), a, b
 func (s *Signatures) Singular() (classes []Class) {
 	sp := s.space()
 	for _, c := range s.Classes {
-		if _, regularised := sp.covarianceOf(c); regularised {
+		if sp.gaussianOf(c).regularised {
 			classes = append(classes, c)
 		}
 	}

@@ -69,29 +69,36 @@ func agglomerate(pieces []Class, least, most int) []Class {
 	}
 	sp := (&Signatures{Classes: pieces}).space()
 	// cost is −2·log likelihood of a Gaussian class's pixels, with its share, up to a constant.
-	cost := func(c Class) float64 { return float64(c.Count) * (sp.bellOf(c).logDet - 2*math.Log(float64(c.Count))) }
-	union := func(i, j int) Class { return NewClass(pieces[i].ID, pool(pieces[i], pieces[j])) }
+	cost := func(c Class) float64 {
+		return float64(c.Count) * (sp.gaussianOf(c).logDet - 2*math.Log(float64(c.Count)))
+	}
 	n := float64(len(sp.informative))
 	price := (n + 1) * (n + 2) / 2 * math.Log(float64(pool(pieces...).Count))
-	own, loss := map[int]float64{}, map[[2]int]float64{} // by ID
-	for _, c := range pieces {
-		own[c.ID] = cost(c)
-	}
-	lossOf := func(i, j int) float64 {
-		key := [2]int{pieces[i].ID, pieces[j].ID}
-		if _, known := loss[key]; !known {
-			loss[key] = cost(union(i, j)) - own[key[0]] - own[key[1]]
+	// loss[j][i], for i < j, is what merging those pieces adds to their own costs.
+	own, loss := make([]float64, len(pieces)), make([][]float64, len(pieces))
+	weigh := func(i, j int) { loss[j][i] = cost(joined(pieces[i], pieces[j])) - own[i] - own[j] }
+	for j, c := range pieces {
+		own[j], loss[j] = cost(c), make([]float64, j)
+		for i := range j {
+			weigh(i, j)
 		}
-		return loss[key]
 	}
-	for nextID := pieces[len(pieces)-1].ID + 1; len(pieces) > least; nextID++ {
-		i, j := closestPair(len(pieces), lossOf)
-		if len(pieces) <= most && lossOf(i, j) > price {
+	for len(pieces) > least {
+		i, j := closestPair(len(pieces), func(i, j int) float64 { return loss[j][i] })
+		if len(pieces) <= most && loss[j][i] > price {
 			break
 		}
-		pieces[i] = union(i, j)
-		pieces[i].ID, own[nextID] = nextID, cost(pieces[i])
-		pieces = slices.Delete(pieces, j, j+1)
+		pieces[i] = joined(pieces[i], pieces[j])
+		own[i] = cost(pieces[i])
+		for later := j + 1; later < len(loss); later++ {
+			loss[later] = slices.Delete(loss[later], j, j+1)
+		}
+		pieces, own, loss = slices.Delete(pieces, j, j+1), slices.Delete(own, j, j+1), slices.Delete(loss, j, j+1)
+		for other := range pieces {
+			if other != i {
+				weigh(min(i, other), max(i, other))
+			}
+		}
 	}
 	return pieces
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -22,16 +21,8 @@ const (
 	DefaultMinClassSize = 20
 )
 
-const (
-	restarts, startPoints = 5, 12_800
-	// mostSteps bounds the rounds of splitting, which dissolving may undo, and the exchanges.
-	mostSteps = 12
-	// Halves of a class this far apart are two classes, and two classes closer than
-	// mergeBelow are one. See [points.separation].
-	splitAbove, mergeBelow = 1.5, 1.4
-	// splitPoints is enough of a class to tell how it would split.
-	splitPoints = 2000
-)
+// So many starts compete, each on at least so many points.
+const restarts, startPoints = 5, 12_800
 
 // Options control ISO clustering. Zero values are the defaults.
 type Options struct {
@@ -159,169 +150,6 @@ func (s *iso) begin() (groups []Class) {
 	parallel.Each(2, s.threads, func(i int) { tries[i] = s.refine(tries[i].means) })
 	s.best = slices.MinFunc(tries[:2], byScatter)
 	return groups
-}
-
-func (s *iso) reshape(means [][]float64) {
-	s.best, s.reshaped = s.refine(means), true
-}
-
-// dissolveSmall gives the pixels of classes that are too small to their neighbours.
-func (s *iso) dissolveSmall() {
-	for len(s.best.means) > 1 && slices.Min(s.best.counts) < s.MinClassSize && s.ctx.Err() == nil {
-		// At most a quarter go at a time, since the rest may grow by it.
-		counts := s.best.counts
-		bound := min(s.MinClassSize-1, slices.Sorted(slices.Values(counts))[(len(counts)-1)/4])
-		s.setAsideStrays()
-		var kept [][]float64
-		for j, mean := range s.best.means {
-			if counts[j] > bound || j == len(counts)-1 && kept == nil {
-				kept = append(kept, mean)
-			}
-		}
-		s.outcome.Merges += len(counts) - len(kept)
-		s.reshape(kept)
-	}
-}
-
-// split is how a class would be cut in two.
-type split struct {
-	class      int
-	halves     [][]float64
-	gain       float64 // in the sum of squares
-	separation float64
-}
-
-// splits returns a few ways to cut each class into halves that are both large enough.
-func (s *iso) splits() []split {
-	const tries = 3
-	found := make([][]split, len(s.best.means))
-	s.attempts++
-	parallel.Each(len(found), s.threads, func(class int) {
-		if s.best.counts[class] < 2*s.MinClassSize {
-			return
-		}
-		members, rng := s.members(s.best, class, splitPoints), rand.New(rand.NewPCG(s.Seed+s.attempts, uint64(class)))
-		weight := float64(s.best.counts[class]) / float64(members.n)
-		whole := members.relax(s.ctx, [][]float64{members.at(0)}, 1, 1).scatter
-		for range tries {
-			r := members.relax(s.ctx, members.seed(2, rng), s.Iterations, DefaultConvergence)
-			if len(r.means) == 2 && float64(slices.Min(r.counts))*weight >= float64(s.MinClassSize) {
-				cut := split{class, r.means, weight * (whole - r.scatter), members.separation(r, 0, 1)}
-				floats.Add(cut.halves[0], members.centre)
-				floats.Add(cut.halves[1], members.centre)
-				found[class] = append(found[class], cut)
-			}
-		}
-	})
-	return slices.Concat(found...)
-}
-
-func byGain(a, b split) int { return cmp.Compare(a.gain, b.gain) }
-
-func (cut split) applyTo(means [][]float64) [][]float64 {
-	means = append(slices.Clone(means), cut.halves[1])
-	means[cut.class] = cut.halves[0]
-	return means
-}
-
-// merged returns means in which the partition's classes a < b are one.
-func (r *partition) merged(means [][]float64, a, b int) [][]float64 {
-	share := float64(r.counts[b]) / float64(max(1, r.counts[a]+r.counts[b]))
-	means = slices.Clone(means)
-	means[a] = floats.AddScaledTo(make([]float64, len(means[a])), means[a], share, minus(means[b], means[a]))
-	return slices.Delete(means, b, b+1)
-}
-
-// mergeCost is what merging two classes adds to the sum of squares.
-func (r *partition) mergeCost(a, b int) float64 {
-	gap, na, nb := floats.Distance(r.means[a], r.means[b], 2), float64(r.counts[a]), float64(r.counts[b])
-	return gap * gap * na * nb / (na + nb)
-}
-
-// fitRange splits and merges until the class count is in range and, within that, suits the data.
-func (s *iso) fitRange() {
-	const rounds = 3 // a merge can make room for another split
-	for range rounds {
-		for budget := mostSteps; budget > 0 && s.splitSome(); budget-- {
-			s.dissolveSmall()
-		}
-		merges := 0
-		for s.mergeOne() {
-			merges++
-		}
-		if merges == 0 {
-			return
-		}
-	}
-}
-
-// splitSome cuts the classes that gain most: any, to reach the least count, and beyond that only those with distinct halves.
-func (s *iso) splitSome() bool {
-	means := s.best.means
-	if len(means) >= s.MaxClasses || s.ctx.Err() != nil {
-		return false
-	}
-	cuts, done := s.splits(), map[int]bool{}
-	slices.SortStableFunc(cuts, byGain)
-	for _, cut := range slices.Backward(cuts) {
-		if wanted := len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation >= splitAbove; wanted && !done[cut.class] {
-			means, done[cut.class] = cut.applyTo(means), true
-		}
-	}
-	if len(done) > 0 {
-		s.outcome.Splits += len(done)
-		s.reshape(means)
-	}
-	return len(done) > 0
-}
-
-func (s *iso) mergeOne() bool {
-	r := s.best
-	if len(r.means) <= s.Classes || s.ctx.Err() != nil {
-		return false
-	}
-	// Only a class's cheapest partner can overlap it much.
-	a, b, least := 0, 1, math.Inf(1)
-	for i := range r.means {
-		costs := make([]float64, len(r.means))
-		for j := range costs {
-			costs[j] = r.mergeCost(i, j)
-		}
-		costs[i] = math.Inf(1)
-		j := floats.MinIdx(costs)
-		if separation := s.separation(r, i, j); separation < least {
-			a, b, least = min(i, j), max(i, j), separation
-		}
-	}
-	if least >= mergeBelow && len(r.means) <= s.MaxClasses {
-		return false
-	}
-	s.outcome.Merges++
-	s.reshape(r.merged(r.means, a, b))
-	return true
-}
-
-// exchange leaves local minima: it merges the two classes that lose least by
-// it and splits the one that gains most, for as long as the result is better.
-func (s *iso) exchange() {
-	for range mostSteps {
-		r := s.best
-		if len(r.means) < 3 || s.ctx.Err() != nil {
-			return
-		}
-		a, b := closestPair(len(r.means), r.mergeCost)
-		cuts := slices.DeleteFunc(s.splits(), func(cut split) bool { return cut.class == a || cut.class == b })
-		if len(cuts) == 0 {
-			return
-		}
-		next := s.refine(r.merged(slices.MaxFunc(cuts, byGain).applyTo(r.means), a, b))
-		if next.scatter > r.scatter*(1-1e-4) || slices.Min(next.counts) < s.MinClassSize {
-			return
-		}
-		s.best = next
-		s.outcome.Splits++
-		s.outcome.Merges++
-	}
 }
 
 // number puts the classes back where the sample was, and gives them their identities.

@@ -6,50 +6,31 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"pcraster/internal/linalg"
 )
 
-// bell is a class as a Gaussian in the informative dimensions.
-type bell struct {
-	mean       *mat.VecDense
-	covariance *mat.SymDense
-	logDet     float64
-}
-
-func (sp space) bellOf(c Class) bell {
-	b := bell{mean: mat.NewVecDense(len(sp.informative), nil)}
-	for i, d := range sp.informative {
-		b.mean.SetVec(i, c.Mean[d])
-	}
-	var factor mat.Cholesky
-	b.covariance, _ = sp.covarianceOf(c)
-	factor.Factorize(b.covariance)
-	b.logDet = factor.LogDet()
-	return b
-}
-
-func bhattacharyya(a, b bell) float64 {
+// bhattacharyya returns gapᵀ·C⁻¹·gap/8 + ln(det C / √(det A·det B))/2, where C is the average of the covariances A and B.
+func bhattacharyya(a, b gaussian) float64 {
 	var average mat.SymDense
-	var gap, solved mat.VecDense
-	var factor mat.Cholesky
 	average.AddSym(a.covariance, b.covariance)
 	average.ScaleSym(0.5, &average)
-	factor.Factorize(&average)
-	gap.SubVec(a.mean, b.mean)
-	_ = factor.SolveVecTo(&solved, &gap) // as in whitener
-	return max(0, mat.Dot(&gap, &solved)/8+(factor.LogDet()-(a.logDet+b.logDet)/2)/2)
+	factor, _ := linalg.NewCholesky(&average) // both are regular
+	gap := minus(a.mean, b.mean)
+	return max(0, floats.Dot(gap, factor.Solve(gap))/8+(factor.LogDet()-(a.logDet+b.logDet)/2)/2)
 }
 
 // pairwise returns a symmetric matrix of the classes' Bhattacharyya distances, or of those between their means.
 func (s *Signatures) pairwise(meansOnly bool) [][]float64 {
 	sp, matrix := s.space(), make([][]float64, len(s.Classes))
-	var bells []bell
+	var gaussians []gaussian
 	for i, c := range s.Classes {
-		bells, matrix[i] = append(bells, sp.bellOf(c)), make([]float64, len(matrix))
+		gaussians, matrix[i] = append(gaussians, sp.gaussianOf(c)), make([]float64, len(matrix))
 		for j := range i {
 			if meansOnly {
 				matrix[i][j] = floats.Distance(c.Mean, s.Classes[j].Mean, 2)
 			} else {
-				matrix[i][j] = bhattacharyya(bells[i], bells[j])
+				matrix[i][j] = bhattacharyya(gaussians[i], gaussians[j])
 			}
 			matrix[j][i] = matrix[i][j]
 		}

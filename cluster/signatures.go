@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"pcraster/bands"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
@@ -80,6 +81,13 @@ func pool(classes ...Class) *stats.Moments {
 		}
 	}
 	return all
+}
+
+// joined returns the first class with the pixels of all.
+func joined(classes ...Class) Class {
+	c, all := classes[0], pool(classes...)
+	c.Count, c.Mean, c.Covariance = all.Count, all.Mean, all.Covariance()
+	return c
 }
 
 // Dimensions is the number of values in a mean.
@@ -208,7 +216,7 @@ func (c Class) check(n int) error {
 		}
 		padded.SetSym(i, i, row[i]*(1+slack*float64(n))+1e-200)
 	}
-	if !new(mat.Cholesky).Factorize(padded) {
+	if _, ok := linalg.NewCholesky(padded); !ok {
 		return errors.New("its covariance is impossible: it gives a negative variance in some direction")
 	}
 	return nil

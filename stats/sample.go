@@ -101,6 +101,7 @@ func (p *samplePart) Add(c *pixel.Chunk) {
 	}
 }
 
+// waitingValues is how many values a part collects before it takes the lock.
 const waitingValues = 8192
 
 func (p *samplePart) Commit(image.Rectangle) error {
@@ -191,7 +192,9 @@ func (s *Sample) sorted() []sampled {
 	}
 	start := int32(0)
 	for _, end := range before {
-		slices.SortFunc(order[start:end], func(a, b sampled) int { return cmp.Compare(a.priority, b.priority) })
+		if end-start > 1 { // most bins hold fewer
+			slices.SortFunc(order[start:end], func(a, b sampled) int { return cmp.Compare(a.priority, b.priority) })
+		}
 		start = end
 	}
 	if s.kept = order; len(order) >= s.size && s.size > 0 {

@@ -1,7 +1,6 @@
 // Package kernel holds the inner loops, over pixels and over large matrices:
-// AVX2 and AVX-512 assembly, each
-// routine beside a plain Go twin that is its specification and the fallback for
-// other processors and the purego build tag.
+// AVX2 and AVX-512 assembly, each routine beside a plain Go twin that is its
+// specification and the fallback for other processors and the purego build tag.
 //
 // Arithmetic works on planes: one band's values for a run of pixels, padded to
 // a multiple of [Word] so that no arithmetic kernel has a tail.
@@ -13,6 +12,9 @@ import "unsafe"
 
 // Word is the number of pixels that one uint64 of a bit mask covers.
 const Word = 64
+
+// Words returns how many uint64 a bit mask of n pixels takes.
+func Words(n int) int { return (n + Word - 1) / Word }
 
 // blockBytes is how much of its input a kernel passes over repeatedly before it moves on: it stays in the L2 cache.
 const blockBytes = 256 << 10

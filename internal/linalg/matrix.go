@@ -1,5 +1,6 @@
 // Package linalg is the dense linear algebra that must be quick at thousands of bands: products, the
-// symmetric eigen-decomposition and a triangular factor, on the kernels of package kernel.
+// symmetric eigen-decomposition and a triangular factor, on the kernels of package kernel. [Cholesky] is
+// for the small matrices that are factorised by the thousand.
 //
 // gonum's LAPACK takes its BLAS from a variable of the whole process, which a library must not set, and
 // its own has no AVX. So the blocked drivers are here, and gonum makes the single reflections.

@@ -33,12 +33,12 @@ const MaxCapacity = 2048
 // NewChunk returns an empty chunk with room for capacity pixels, a multiple of 64.
 func NewChunk(bands, capacity int) *Chunk {
 	// One spare cache line keeps the planes out of each other's cache sets.
-	stride := capacity + 8
+	stride := capacity + kernel.Line
 	return &Chunk{Bands: bands, Stride: stride, Values: kernel.Aligned[float64](bands * stride), Valid: NewMask(capacity)}
 }
 
 // Capacity is the most pixels that c can hold.
-func (c *Chunk) Capacity() int { return c.Stride - 8 }
+func (c *Chunk) Capacity() int { return c.Stride - kernel.Line }
 
 // Padded is the length of a plane.
 func (c *Chunk) Padded() int { return len(c.Valid) * kernel.Word }

@@ -11,11 +11,11 @@ import (
 type Mask []uint64
 
 // NewMask returns an empty set with room for n pixels.
-func NewMask(n int) Mask { return make(Mask, (n+kernel.Word-1)/kernel.Word) }
+func NewMask(n int) Mask { return make(Mask, kernel.Words(n)) }
 
 // Fill resizes m to hold n pixels and puts them all in it.
 func (m *Mask) Fill(n int) {
-	*m = (*m)[:(n+kernel.Word-1)/kernel.Word]
+	*m = (*m)[:kernel.Words(n)]
 	for i := range *m {
 		(*m)[i] = ^uint64(0)
 	}

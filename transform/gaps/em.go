@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 )
 
@@ -26,7 +27,7 @@ type evidence struct {
 }
 
 func newEvidence(bands, rank int) *evidence {
-	padded := func(n int) int { return (n + kernel.Word - 1) &^ (kernel.Word - 1) }
+	padded := func(n int) int { return kernel.Words(n) * kernel.Word }
 	e := &evidence{solver: newSolver(bands, rank), productsLength: padded(triangle(rank + 1)), termsLength: padded(rank + 1)}
 	e.upper, e.byPixel, e.spare = e.planes(rank*(rank+1)), e.planes(e.productsLength), make([]float64, e.productsLength*sumRows)
 	e.products, e.terms = make([]float64, bands*e.productsLength), make([]float64, bands*e.termsLength)
@@ -121,8 +122,6 @@ func (f *fitter) maximise(m *Model, e *evidence) (noise float64, err error) {
 	const meanRidge = 1e-3
 	r, count := m.Rank, 0.0
 	ridge := m.Noise[0] / (f.divisors[0] * f.divisors[0]) * float64(r) / f.variance
-	var factor mat.Cholesky
-	var solution mat.VecDense
 	for b, divisor := range f.divisors {
 		system, terms := unpack(e.products[b*e.productsLength:], r+1), e.terms[b*e.termsLength:][:r+1]
 		count += system.At(r, r)
@@ -130,11 +129,11 @@ func (f *fitter) maximise(m *Model, e *evidence) (noise float64, err error) {
 			system.SetSym(k, k, system.At(k, k)+ridge)
 		}
 		system.SetSym(r, r, system.At(r, r)+meanRidge)
-		if !factor.Factorize(system) {
+		factor, ok := linalg.NewCholesky(system)
+		if !ok {
 			return 0, errOverflow
 		}
-		_ = factor.SolveVecTo(&solution, mat.NewVecDense(r+1, terms)) // it only warns of a poor condition
-		c := solution.RawVector().Data
+		c := factor.Solve(terms)
 		m.Mean[b] += c[r]
 		for k, row := range m.Loadings {
 			row[b] = c[k]
@@ -161,11 +160,10 @@ func standardise(m *Model, sums *mat.SymDense) error {
 			covariance.SetSym(i, j, (sums.At(i, j)-sums.At(i, r)*sums.At(j, r)/count)/count)
 		}
 	}
-	var factor mat.Cholesky
-	if !factor.Factorize(covariance) {
+	upper, ok := linalg.NewCholesky(covariance)
+	if !ok {
 		return errOverflow
 	}
-	upper := factor.RawU()
 	for i, row := range m.Loadings {
 		floats.Scale(upper.At(i, i), row)
 		for j := i + 1; j < r; j++ {

@@ -44,7 +44,7 @@ const (
 	fewestSteps, mostSteps = 3, 30
 )
 
-var ranks = []int{1, 2, 3, 4, 6, 8, 11, 16, 23, 32, MaxRank}
+var ranks = []int{1, 2, 3, 4, 6, 8, 11, 16, 23, 32, maxRank}
 
 type fitter struct {
 	lanes    [parallel.Lanes][]heldChunk

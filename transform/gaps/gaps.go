@@ -12,8 +12,8 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// MaxRank bounds the rank, whose square is the cost of filling a value.
-const MaxRank = 48
+// maxRank bounds the rank, whose square is the cost of filling a value.
+const maxRank = 48
 
 // Model says that a pixel is Mean + Σ z[k]·Loadings[k] + noise, with independent
 // z of unit variance. A gap is filled with its expected value given the pixel's other bands.
@@ -33,7 +33,7 @@ func (m *Model) LeastBands() int { return min(10, (len(m.Mean)+3)/4) }
 // Check finds what would make a model from outside give a wrong result or a panic.
 func (m *Model) Check(bands int) error {
 	misfits := func(row []float64) bool { return len(row) != bands }
-	if m.Rank < 1 || m.Rank > MaxRank || len(m.Loadings) != m.Rank || misfits(m.Mean) || misfits(m.Noise) ||
+	if m.Rank < 1 || m.Rank > maxRank || len(m.Loadings) != m.Rank || misfits(m.Mean) || misfits(m.Noise) ||
 		slices.ContainsFunc(m.Loadings, misfits) || bands == 0 || slices.Min(m.Noise) <= 0 {
 		return errors.New("its model for filling gaps does not fit its bands and rank")
 	}

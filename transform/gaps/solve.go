@@ -66,13 +66,13 @@ func blockPixels(rank int) int {
 
 // Memory is the most that a worker takes to fit or fill so many bands, in bytes.
 func Memory(bands int) int64 {
-	rank := min(MaxRank, bands)
+	rank := min(maxRank, bands)
 	return int64(8 * (2*bands*triangle(rank) + (2*bands+3*rank*rank)*blockPixels(rank)))
 }
 
 func newSolver(bands, rank int) *solver {
 	s := &solver{rank: rank, capacity: blockPixels(rank)}
-	s.stride = s.capacity + 8
+	s.stride = s.capacity + kernel.Line // as in a chunk
 	for range bands {
 		s.has = append(s.has, pixel.NewMask(s.capacity))
 	}

@@ -1,0 +1,25 @@
+package linalg
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// By hand: A is Uᵀ·U for U = (2 1; 0 4), so its determinant is 64.
+func TestCholesky(t *testing.T) {
+	c, ok := NewCholesky(mat.NewSymDense(2, []float64{4, 2, 2, 17}))
+	if !ok || !mat.Equal(c, mat.NewDense(2, 2, []float64{2, 1, 0, 4})) || !mat.Equal(c.Inverse(), mat.NewDense(2, 2, []float64{0.5, -0.125, 0, 0.25})) {
+		t.Fatalf("the factor is %v and its inverse %v", mat.Formatted(c), mat.Formatted(c.Inverse()))
+	}
+	if x := c.Solve([]float64{8, 36}); !slices.Equal(x, []float64{1, 2}) || math.Abs(c.LogDet()-math.Log(64)) > 1e-15 {
+		t.Errorf("the solution is %v and the log determinant %v", x, c.LogDet())
+	}
+	for _, corner := range []float64{1, math.NaN()} {
+		if _, ok := NewCholesky(mat.NewSymDense(2, []float64{4, 2, 2, corner})); ok {
+			t.Errorf("a corner of %v was taken as positive definite", corner)
+		}
+	}
+}
