@@ -92,7 +92,7 @@ func (m *Model) check() error {
 // checkInverse is checkDecomposition for components that are not orthogonal: the loadings must undo
 // the weights and, with the scores' variances, give the covariance. Bands count in standard deviations.
 func (m *Model) checkInverse() error {
-	n, deviations := len(m.Bands), (&Model{Options: Options{Matrix: Correlation}, Covariance: m.Covariance}).divisors()
+	n, deviations := len(m.Bands), m.divisorsFor(Correlation)
 	z, dual, same, product := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	for i, deviation := range deviations {
 		z[i], dual[i] = irregular(i)*deviation, irregular(i)/deviation

@@ -51,10 +51,12 @@ func (m *Model) Component(number int) Component {
 }
 
 // divisors returns what each band is divided by before the decomposition.
-func (m *Model) divisors() []float64 {
+func (m *Model) divisors() []float64 { return m.divisorsFor(m.Matrix) }
+
+func (m *Model) divisorsFor(matrix Matrix) []float64 {
 	divisors := m.Variances()
 	for b, variance := range divisors {
-		if divisors[b] = 1; m.Matrix == Correlation && variance > 0 {
+		if divisors[b] = 1; matrix == Correlation && variance > 0 {
 			divisors[b] = math.Sqrt(variance)
 		}
 	}

@@ -2,14 +2,9 @@ package transform
 
 import (
 	"context"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/linalg"
 )
-
-const rankTolerance = 1e-10
 
 // decompose sets the eigenvalues, the eigenvectors and the rank.
 func (m *Model) decompose(ctx context.Context, threads int) (err error) {
@@ -38,28 +33,21 @@ func (m *Model) decomposed() [][]float64 {
 	return m.Covariance
 }
 
-// rankByBounds finds the rank from the covariance's eigenvalues, if they leave no doubt. By Ostrowski's theorem,
-// each eigenvalue of the correlation matrix is the covariance's over something between the least and the most variance.
-func (m *Model) rankByBounds() (rank int, certain bool) {
-	variances, n := m.Variances(), float64(len(m.Eigenvalues))
-	least, most := math.Inf(1), floats.Max(variances)
-	for _, variance := range variances {
-		if variance > 0 { // a constant band adds an eigenvalue of zero to both matrices
-			least = min(least, variance)
-		}
+// principal returns the PCA of the model's covariance by that matrix, whatever the model's own method.
+func (m *Model) principal(ctx context.Context, matrix Matrix, threads int) (*Model, error) {
+	if m.Method == PCA && m.Matrix == matrix {
+		return m, nil
 	}
-	if least < 0x1p-900 || most <= 0 {
-		return 0, false
-	}
-	rounding := 0x1p-50 * math.Sqrt(n) * m.Eigenvalues[0]
-	// The correlation matrix's largest eigenvalue lies between these.
-	lo, hi := max(1, m.Eigenvalues[0]/most), min(n, m.Eigenvalues[0]/least)
-	rank = countAbove(m.Eigenvalues, rankTolerance*hi*most+rounding)
-	return rank, rank == countAbove(m.Eigenvalues, rankTolerance*lo*least-rounding)
+	p := &Model{Options: Options{Method: PCA, Matrix: matrix}, Source: m.Source, Covariance: m.Covariance}
+	return p, p.decompose(ctx, threads)
 }
 
-func countAbove(values []float64, limit float64) int {
-	return floats.Count(func(v float64) bool { return v > limit }, values)
+// Spectrum returns the PCA that the model starts from, without its eigenvectors and rank.
+func (m *Model) Spectrum() (*Model, error) {
+	p := &Model{Options: Options{Method: PCA, Matrix: m.Matrix}, Source: m.Source, Covariance: m.Covariance}
+	values, err := linalg.Eigenvalues(context.Background(), p.decomposed(), 1)
+	p.Eigenvalues = clamped(values)
+	return p, err
 }
 
 // eigen returns a symmetric matrix's eigenvalues, descending and clamped at zero, and a unit eigenvector for each.

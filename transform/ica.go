@@ -47,6 +47,9 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 	if count = min(count, s.rank); count == 0 {
 		return errors.New("every band is constant, so there is nothing to unmix")
 	}
+	if err := m.checkWhitening(); err != nil { // the components that are not unmixed are whitened too
+		return err
+	}
 	m.Unmixing = &Unmixing{Components: count, Seed: seed}
 	for _, c := range sample {
 		m.Unmixing.Sample += c.Count
@@ -115,7 +118,7 @@ func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads
 			}
 		}
 	}
-	// Squaring costs orthogonal digits, which the inverse needs. Each repeat starts from a better matrix.
+	// Forming w·wᵀ loses digits where w is far from orthogonal, and the inverse needs them. Each repeat wins some back.
 	if w, err = orthogonal(ctx, w, threads); err != nil {
 		return w, err
 	}

@@ -89,16 +89,6 @@ func (m *Model) noiseless(weights []float64) string {
 	return fmt.Sprintf("a combination of bands %s has no noise", bands.FormatNumbers(bands.NumbersOf(list)))
 }
 
-// Redundant returns the bands that earlier ones determine, as many as the rank falls short.
-func (m *Model) Redundant() (list []bands.Band) {
-	unexplained, order := linalg.Pivots(m.Correlations(), rankTolerance), make([]int, len(m.Bands))
-	floats.ArgsortStable(unexplained, order)
-	for _, b := range slices.Sorted(slices.Values(order[:len(order)-m.Rank])) {
-		list = append(list, m.Bands[b].Band)
-	}
-	return list
-}
-
 func scaled(factor float64, matrix [][]float64) [][]float64 {
 	for _, row := range matrix {
 		floats.Scale(factor, row)

@@ -42,6 +42,7 @@ type Options struct {
 	Orient int `json:"orient"`
 }
 
+// tieTolerance is how close two weights of a unit vector are when they tie for the largest.
 const tieTolerance = 1e-9
 
 // Fit finds the principal components of the used bands from their moments,
@@ -71,7 +72,10 @@ func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options
 			return nil, fmt.Errorf("%v is constant, so it has no correlation; leave it out of the fit with --exclude-bands", b)
 		}
 	}
-	if err := m.decompose(ctx, threads); err != nil {
+	if err = m.decompose(ctx, threads); err == nil && options.Whiten {
+		err = m.checkWhitening()
+	}
+	if err != nil {
 		return nil, err
 	}
 	m.Reorient(options.Orient)

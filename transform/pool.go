@@ -40,7 +40,7 @@ var ErrOtherBands = errors.New("the parts use different bands")
 // NewPool returns an empty pool.
 func NewPool() *Pool { return &Pool{fileOf: map[string]string{}} }
 
-// Add pools a part; name is for messages.
+// Add pools a part; name is for messages. A part that is refused does not keep out later ones.
 func (p *Pool) Add(name string, part *Model) error {
 	if p.Moments == nil {
 		p.firstName, p.Source, p.notes, p.ZeroIsFill = name, part.Source, part.Notes, part.ZeroIsFill
@@ -50,7 +50,6 @@ func (p *Pool) Add(name string, part *Model) error {
 		if earlier, seen := p.fileOf[id]; seen {
 			return fmt.Errorf("%s and %s hold the same part, which would count twice", earlier, name)
 		}
-		p.fileOf[id] = name
 	}
 	if p.Moments != nil && p.Moments.Count+part.Population > maxCount {
 		return fmt.Errorf("with %s the parts have more than the limit of 2^50 pixels", name)
@@ -58,6 +57,9 @@ func (p *Pool) Add(name string, part *Model) error {
 	order, err := p.match(name, part)
 	if err != nil {
 		return err
+	}
+	for _, id := range part.Parts {
+		p.fileOf[id] = name
 	}
 	switch {
 	case part.Noise == nil:
@@ -111,9 +113,11 @@ func (p *Pool) match(name string, part *Model) (order []int, err error) {
 		for i, pair := range pairs {
 			order, matched[i] = append(order, pair.Index), have[pair.Index]
 		}
-		p.warn("matched", bands.Doubt(want, matched, pairs))
 		if err = p.checkConstants(part); err == nil && !part.Raw {
 			err = bands.CheckScaling(want, matched)
+		}
+		if err == nil {
+			p.warn("matched", bands.Doubt(want, matched, pairs))
 		}
 	}
 	if err != nil {

@@ -16,6 +16,9 @@ import (
 // uncorrelated, unless the rank falls short: directions in which the pixels do not vary are not stretched.
 func (m *Model) Decorrelation(ctx context.Context, matrix Matrix, threads int) (Affine, error) {
 	p, err := m.principal(ctx, matrix, threads)
+	if err == nil {
+		err = p.checkWhitening()
+	}
 	if err != nil {
 		return Affine{}, err
 	}

@@ -4,9 +4,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+
+	"pcraster/stats"
 )
 
 // The expected rank is the rule itself, on gonum's eigenvalues of the correlation matrix.
@@ -37,5 +40,33 @@ func TestRankIsThatOfTheCorrelationMatrix(t *testing.T) {
 	}
 	if byBounds[true] < 100 || byBounds[false] < 100 {
 		t.Errorf("the bounds settled %d cases and left %d; both ways need testing", byBounds[true], byBounds[false])
+	}
+}
+
+func TestWhiteningRefusesWhatUnderflows(t *testing.T) {
+	if _, err := fitted(t, [][]float64{{1e200}, {0.5, 1e-200}}).Decorrelation(t.Context(), Covariance, 1); err == nil || !strings.Contains(err.Error(), "differ too much in scale") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+// The second band repeats the first, and the third is apart from them.
+func TestWhiteningRefusesWhatRoundingHides(t *testing.T) {
+	for repeated, refused := range map[float64]bool{1e-18: false, 1e10: false, 1e18: true} {
+		m := fitted(t, [][]float64{{repeated}, {repeated, repeated}, {0, 0, 1}})
+		moments := stats.FromCovariance(m.Count, m.Mean, m.Mean, m.Mean, m.Covariance)
+		_, whitenErr := Fit(t.Context(), m.Used(), moments, Options{Whiten: true}, 1)
+		_, stretchErr := m.Decorrelation(t.Context(), Covariance, 1)
+		errs := []error{whitenErr, stretchErr}
+		if refused {
+			errs = append(errs, m.Unmix(t.Context(), 2, nil, 0, 1))
+		}
+		for i, err := range errs {
+			if (err != nil) != refused || refused && !strings.Contains(err.Error(), "determine band 2,") {
+				t.Errorf("a variance of %g, use %d: the error is %v", repeated, i, err)
+			}
+		}
+		if _, err := Fit(t.Context(), m.Used(), moments, Options{Whiten: true, Matrix: Correlation}, 1); err != nil {
+			t.Errorf("a variance of %g, by correlation: %v", repeated, err)
+		}
 	}
 }
