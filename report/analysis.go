@@ -86,24 +86,25 @@ type verdict struct {
 }
 
 func (a *analysis) verdicts() []verdict {
-	verdicts := []verdict{
-		{Rule: "90%"}, {Rule: "95%"}, {Rule: "99%"},
-		{Rule: "kaiser", Meaning: "above the mean share"},
-		{Rule: "jolliffe", Meaning: "above 0.7 of the mean"},
-		{Rule: "broken-stick", Meaning: "above a random split"},
-		{Rule: "elbow", Meaning: "before the sharpest bend"},
+	return []verdict{
+		a.judge("90%", ""), a.judge("95%", ""), a.judge("99%", ""),
+		a.judge("kaiser", "above the mean share"),
+		a.judge("jolliffe", "above 0.7 of the mean"),
+		a.judge("broken-stick", "above a random split"),
+		a.judge("elbow", "before the sharpest bend"),
 	}
-	for i, v := range verdicts {
-		keep, _ := transform.ParseKeep(v.Rule) // rules cannot fail
-		numbers, _ := a.ruled.Choose(keep)
-		verdicts[i].Count, verdicts[i].Share = len(numbers), floats.Sum(a.ruled.Shares()[:len(numbers)])
-	}
-	return verdicts
+}
+
+func (a *analysis) judge(rule, meaning string) verdict {
+	keep, _ := transform.ParseKeep(rule) // rules cannot fail
+	numbers, _ := a.ruled.Choose(keep)
+	return verdict{rule, meaning, len(numbers), floats.Sum(a.ruled.Shares()[:len(numbers)])}
 }
 
 // reading says in words which bands a component follows.
 func (a *analysis) reading(c component) string {
-	closest := slices.IndexFunc(c.correlations, func(r float64) bool { return math.Abs(r) == floats.Norm(c.correlations, math.Inf(1)) })
+	strongest := floats.Norm(c.correlations, math.Inf(1))
+	closest := slices.IndexFunc(c.correlations, func(r float64) bool { return math.Abs(r) == strongest })
 	if c.number > a.Rank || closest < 0 {
 		return "It lies beyond the rank of the data, and holds only rounding error."
 	}
@@ -114,7 +115,7 @@ func (a *analysis) reading(c component) string {
 	high, low := a.axis.standingOut(pattern, 1), a.axis.standingOut(pattern, -1)
 	var text string
 	switch {
-	case len(high)+len(low) > mostStretches && !a.axis.isFew() && math.Abs(c.correlations[closest]) < 0.3:
+	case len(high)+len(low) > mostStretches && !a.axis.isFew() && strongest < 0.3:
 		text = "It swings from band to band, as noise often does."
 	case len(a.Bands) > 1 && 3*slices.Min(pattern) >= slices.Max(pattern):
 		text = "High where all bands are high."
@@ -125,7 +126,7 @@ func (a *analysis) reading(c component) string {
 	default:
 		text = "High where " + listed(high) + " " + be(high) + " high, and where " + listed(low) + " " + be(low) + " low."
 	}
-	if math.Abs(c.correlations[closest]) < 0.1 {
+	if strongest < 0.1 {
 		return text + " It is almost uncorrelated with every band."
 	}
 	return fmt.Sprintf("%s Its strongest correlation is with %s (%s).", text, a.axis.describe(closest, closest), signed(c.correlations[closest]))

@@ -143,7 +143,7 @@ func (h heatMap) drawing() drawing {
 		c.X.Tick.Marker, c.Y.Tick.Marker = h.marks, down
 		c.add(h.pixels)
 	}
-	return c.drawn(plotWidth, plotHeight, rampHeight).withRamp(h.ramp, withMinus(digits(3)(h.span.lo)), digits(3)(h.span.hi))
+	return c.drawn(plotWidth, plotHeight, rampHeight).withRamp(h.ramp, withMinus(digits(h.span.lo, 3)), digits(h.span.hi, 3))
 }
 
 func (h heatMap) cells(in area) {
@@ -205,7 +205,7 @@ func (a *analysis) correlationMap() drawing {
 func evenMarks(n int, label func(i int) float64) (marks plot.ConstantTicks) {
 	for k := range 5 {
 		i := (2*k + 1) * n / 10
-		marks = append(marks, plot.Tick{Value: float64(i), Label: digits(4)(math.Round(label(i)))})
+		marks = append(marks, plot.Tick{Value: float64(i), Label: digits(math.Round(label(i)), 4)})
 	}
 	return marks
 }

@@ -96,7 +96,7 @@ func (l *layout) addRotation(a *analysis) {
 		weights = "Weights, scaled to unit length"
 	}
 	l.Summary = fmt.Sprintf("%d of %s kept, with %s.", len(a.kept), english.Plural(len(a.shares), "component", ""), percent(a.keptShare())+ofWhole)
-	if n := a.verdicts()[2]; len(a.kept) == len(a.shares) && a.ruled == a.Model && n.Count < len(a.kept) {
+	if n := a.judge("99%", ""); len(a.kept) == len(a.shares) && a.ruled == a.Model && n.Count < len(a.kept) {
 		l.Summary = fmt.Sprintf("All %d components kept; %d would hold %s.", len(a.kept), n.Count, percent(n.Share)+ofWhole)
 	}
 	l.Scree = plotted("Share"+ofWhole, "Each component’s share in percent, and the running total.", a.scree)
@@ -150,12 +150,15 @@ func (l *layout) addRotation(a *analysis) {
 	}
 }
 
+// stretchCaption tells of [stretchTail].
+const stretchCaption = "Each is stretched from its 2nd to its 98th percentile."
+
 func compositeTitle(names []string) string {
 	return listed(names) + " as " + []string{"grey", "orange and blue", "red, green and blue"}[len(names)-1]
 }
 
 func (l *layout) addOverview(names []string, pictures []stats.Picture) {
-	l.Composite = pictured(compositeTitle(names), "Each is stretched from its 2nd to its 98th percentile.", func() image.Image { return composite(pictures) })
+	l.Composite = pictured(compositeTitle(names), stretchCaption, func() image.Image { return composite(pictures) })
 	if len(names) > 1 {
 		l.Density = plotted(names[1]+" against "+names[0], "The picture’s pixels by their scores, shaded on a logarithmic scale. Clumps are often kinds of cover.", func() drawing {
 			return density(pictures[0], pictures[1], names)

@@ -13,9 +13,9 @@ import (
 	"sync"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sync/errgroup"
 
 	"pcraster/bands"
+	"pcraster/internal/parallel"
 )
 
 var (
@@ -66,12 +66,8 @@ func (l *layout) writePage(w io.Writer) error {
 	for _, t := range l.Tiles {
 		figures = append(figures, t.Picture, t.Histogram)
 	}
-	var group errgroup.Group
-	group.SetLimit(min(4, runtime.GOMAXPROCS(0)))
-	for _, f := range slices.DeleteFunc(figures, func(f *figure) bool { return f == nil }) {
-		group.Go(func() error { f.embed(); return nil })
-	}
-	_ = group.Wait()
+	figures = slices.DeleteFunc(figures, func(f *figure) bool { return f == nil })
+	parallel.Each(len(figures), min(4, runtime.GOMAXPROCS(0)), func(i int) { figures[i].embed() })
 	return pageTemplate().Execute(w, l)
 }
 

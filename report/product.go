@@ -34,7 +34,7 @@ func (l *layout) addProduct(p *Product) {
 	if p.Pictures == nil {
 		return
 	}
-	caption := "Each is stretched from its 2nd to its 98th percentile."
+	caption := stretchCaption
 	if p.IsColours {
 		caption = "As it was written."
 	} else if len(p.Pictures) == 1 {

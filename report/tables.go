@@ -1,15 +1,8 @@
 package report
 
 import (
-	"bufio"
-	"encoding/csv"
-	"fmt"
-	"io"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"pcraster/bands"
 )
@@ -128,83 +121,4 @@ func (c *Classes) tables() []Table {
 		joins.Rows = append(joins.Rows, Row{i + 1, "join", []float64{float64(join.From), float64(join.Into), join.Distance}})
 	}
 	return append(tables, byClass("Jeffries-Matusita separability", names, func(i int) []float64 { return separability[i] }), joins)
-}
-
-// eachLine visits the header and then the rows, as text. name is for users' text.
-func (t Table) eachLine(name func(string) string, number func(float64) string, visit func(cells []string)) {
-	cells := []string{"number", "name"}
-	for _, column := range t.Columns {
-		cells = append(cells, name(column))
-	}
-	visit(cells)
-	for _, row := range t.Rows {
-		cells = append(cells[:0], strconv.Itoa(row.Number), name(row.Name))
-		for _, v := range row.Values {
-			cells = append(cells, number(v))
-		}
-		visit(cells)
-	}
-}
-
-// digits formats so many significant digits, or -1 for all. Counts stay whole.
-func digits(n int) func(float64) string {
-	return func(v float64) string {
-		if v == math.Trunc(v) && math.Abs(v) < 1e15 {
-			return strconv.FormatInt(int64(v), 10)
-		}
-		return strconv.FormatFloat(v, 'g', n, 64)
-	}
-}
-
-func writeText(w io.Writer, tables []Table) error {
-	out := bufio.NewWriter(w) // it keeps the first error for Flush
-	for i, t := range tables {
-		if i > 0 {
-			_ = out.WriteByte('\n')
-		}
-		_, _ = fmt.Fprintln(out, "#", strings.ToUpper(t.Title))
-		widths := make([]int, 2+len(t.Columns))
-		t.eachLine(printable, digits(7), func(cells []string) {
-			for column, cell := range cells {
-				widths[column] = max(widths[column], utf8.RuneCountInString(cell))
-			}
-		})
-		blanks := strings.Repeat(" ", 2+slices.Max(widths)) // package fmt is too slow for millions of cells
-		t.eachLine(printable, digits(7), func(cells []string) {
-			_, _ = fmt.Fprintf(out, "%*s  %-*s", widths[0], cells[0], widths[1], cells[1])
-			for column, cell := range cells[2:] {
-				_, _ = out.WriteString(blanks[:2+widths[2+column]-utf8.RuneCountInString(cell)])
-				_, _ = out.WriteString(cell)
-			}
-			_ = out.WriteByte('\n')
-		})
-	}
-	return out.Flush()
-}
-
-// writeCSV stacks the tables. Each line starts with its table's title, and all are of one length, as strict readers want.
-func writeCSV(w io.Writer, tables []Table) error {
-	widest := slices.MaxFunc(tables, func(a, b Table) int { return len(a.Columns) - len(b.Columns) })
-	out, line := csv.NewWriter(w), make([]string, 3+len(widest.Columns))
-	for _, t := range tables {
-		clear(line)
-		line[0] = t.Title
-		t.eachLine(inert, digits(-1), func(cells []string) {
-			copy(line[1:], cells)
-			_ = out.Write(line) // Error has it
-		})
-	}
-	out.Flush()
-	return out.Error()
-}
-
-// inert keeps a spreadsheet from taking a name for a formula, also one that splits lines at semicolons.
-func inert(name string) string {
-	parts := strings.Split(printable(name), ";")
-	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
-			parts[i] = "'" + part
-		}
-	}
-	return strings.Join(parts, ";")
 }

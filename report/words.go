@@ -34,14 +34,24 @@ func shorten(name string, most int) string {
 
 // withMinus sets a negative number with a true minus sign, and a rounded-off one without any.
 func withMinus(number string) string {
-	digits, negative := strings.CutPrefix(number, "-")
-	if negative && strings.ContainsAny(digits, "123456789") {
-		return "−" + digits
+	size, negative := strings.CutPrefix(number, "-")
+	if negative && strings.ContainsAny(size, "123456789") {
+		return "−" + size
 	}
-	return digits
+	return size
 }
 
 func signed(v float64) string { return withMinus(fmt.Sprintf("%.2f", v)) }
+
+// digits formats so many significant digits, or -1 for all. Counts stay whole.
+func digits(v float64, n int) string { return string(appendDigits(make([]byte, 0, 32), v, n)) }
+
+func appendDigits(text []byte, v float64, n int) []byte {
+	if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+		return strconv.AppendInt(text, int64(v), 10)
+	}
+	return strconv.AppendFloat(text, v, 'g', n, 64)
+}
 
 // rounded keeps four significant digits, or all before the point.
 func rounded(v float64) string {

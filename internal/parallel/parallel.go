@@ -3,9 +3,8 @@ package parallel
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Lanes is how many parts of a sample are summed apart. It is fixed, so that no result depends on the thread count.
@@ -13,19 +12,27 @@ const Lanes = 4
 
 // Each runs n tasks that do not depend on each other, on at most so many threads.
 func Each(n, threads int, task func(i int)) {
-	var group errgroup.Group
-	var taken atomic.Int64
-	work := func() error {
-		for i := int(taken.Add(1)); i <= n; i = int(taken.Add(1)) {
-			task(i - 1)
-		}
-		return nil
-	}
+	r := &round{tasks: int64(n), task: task}
+	var helpers sync.WaitGroup
 	for range min(n, threads) - 1 {
-		group.Go(work)
+		helpers.Go(r.work)
 	}
-	_ = work()       // the caller is one of the threads, so small jobs wake no other
-	_ = group.Wait() // no task fails
+	r.work() // the caller is one of the threads, so small jobs wake no other
+	helpers.Wait()
+}
+
+// round is tasks that threads take in order.
+type round struct {
+	tasks       int64
+	task        func(i int)
+	taken, done atomic.Int64
+}
+
+func (r *round) work() {
+	for i := r.taken.Add(1); i <= r.tasks; i = r.taken.Add(1) {
+		r.task(int(i - 1))
+		r.done.Add(1)
+	}
 }
 
 // EachLane calls work for each lane, on at most so many threads, and returns the context's error.

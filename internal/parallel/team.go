@@ -12,12 +12,6 @@ type Team struct {
 	closed  atomic.Bool
 }
 
-type round struct {
-	tasks       int64
-	task        func(i int)
-	taken, done atomic.Int64
-}
-
 // NewTeam starts a team of at most so many threads, the caller among them.
 func NewTeam(threads int) *Team {
 	t := &Team{}
@@ -44,13 +38,6 @@ func (t *Team) Each(n int, task func(i int)) {
 
 // Close ends the helpers. Later rounds run on the caller alone.
 func (t *Team) Close() { t.closed.Store(true) }
-
-func (r *round) work() {
-	for i := r.taken.Add(1); i <= r.tasks; i = r.taken.Add(1) {
-		r.task(int(i - 1))
-		r.done.Add(1)
-	}
-}
 
 func spinUntil(done func() bool) {
 	for tries := 1; !done(); tries++ {

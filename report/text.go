@@ -1,0 +1,106 @@
+package report
+
+import (
+	"bufio"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// textDigits is how many significant digits the aligned tables show.
+const textDigits = 7
+
+func writeText(w io.Writer, tables []Table) error {
+	out := bufio.NewWriterSize(w, 1<<16) // it keeps the first error for Flush
+	var numbers formatted
+	for i, t := range tables {
+		if i > 0 {
+			_ = out.WriteByte('\n')
+		}
+		numbers.set(t)
+		t.writeAligned(out, numbers)
+	}
+	return out.Flush()
+}
+
+// formatted is the text of a table's values, row after row. Formatting is most of the work, so
+// it is done once for both measuring and writing, and without a string for each of millions.
+type formatted struct {
+	text    []byte
+	lengths []uint8
+	widest  []int // by column
+}
+
+// set reuses f's memory.
+func (f *formatted) set(t Table) {
+	count := len(t.Rows) * len(t.Columns)
+	f.text, f.lengths, f.widest = slices.Grow(f.text[:0], count*(textDigits+4)), slices.Grow(f.lengths[:0], count), make([]int, len(t.Columns))
+	for _, row := range t.Rows {
+		for column, v := range row.Values {
+			start := len(f.text)
+			f.text = appendDigits(f.text, v, textDigits)
+			f.lengths, f.widest[column] = append(f.lengths, uint8(len(f.text)-start)), max(f.widest[column], len(f.text)-start)
+		}
+	}
+}
+
+func (t Table) writeAligned(out *bufio.Writer, numbers formatted) {
+	numberWidth, nameWidth, widths := len("number"), len("name"), slices.Clone(numbers.widest)
+	for _, row := range t.Rows {
+		numberWidth, nameWidth = max(numberWidth, len(strconv.Itoa(row.Number))), max(nameWidth, utf8.RuneCountInString(row.Name))
+	}
+	_, _ = fmt.Fprintf(out, "# %s\n%*s  %-*s", strings.ToUpper(t.Title), numberWidth, "number", nameWidth, "name")
+	for column, name := range t.Columns {
+		widths[column] = max(widths[column], utf8.RuneCountInString(name))
+		_, _ = fmt.Fprintf(out, "  %*s", widths[column], printable(name))
+	}
+	_ = out.WriteByte('\n')
+	blanks, text, lengths := strings.Repeat(" ", 2+slices.Max(widths)), numbers.text, numbers.lengths
+	var line []byte
+	for _, row := range t.Rows {
+		line = fmt.Appendf(line[:0], "%*d  %-*s", numberWidth, row.Number, nameWidth, printable(row.Name))
+		for column, length := range lengths[:len(widths)] {
+			line, text = append(append(line, blanks[:2+widths[column]-int(length)]...), text[:length]...), text[length:]
+		}
+		line, lengths = append(line, '\n'), lengths[len(widths):]
+		_, _ = out.Write(line)
+	}
+}
+
+// writeCSV stacks the tables. Each line starts with its table's title, and all are of one length, as strict readers want.
+func writeCSV(w io.Writer, tables []Table) error {
+	widest := slices.MaxFunc(tables, func(a, b Table) int { return len(a.Columns) - len(b.Columns) })
+	out, line := csv.NewWriter(w), make([]string, 3+len(widest.Columns))
+	for _, t := range tables {
+		clear(line)
+		line[0], line[1], line[2] = t.Title, "number", "name"
+		for column, name := range t.Columns {
+			line[3+column] = inert(name)
+		}
+		_ = out.Write(line) // errors wait for Error
+		for _, row := range t.Rows {
+			line[1], line[2] = strconv.Itoa(row.Number), inert(row.Name)
+			for column, v := range row.Values {
+				line[3+column] = digits(v, -1)
+			}
+			_ = out.Write(line)
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// inert keeps a spreadsheet from taking a name for a formula, also one that splits lines at semicolons.
+func inert(name string) string {
+	parts := strings.Split(printable(name), ";")
+	for i, part := range parts {
+		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}
