@@ -77,7 +77,7 @@ func TestEachRuleFollowsItsDefinition(t *testing.T) {
 			if want := s.Classes[floats.MaxIdx(scores)].ID; int(labels[i]) != want {
 				t.Fatalf("%s gave %v class %v, want %d", c.rule, x, labels[i], want)
 			}
-			if want := math.Exp(scores[2] - floats.LogSumExp(scores)); c.rule.IsProbabilistic() && math.Abs(posteriors[i]-want) > 1e-9 {
+			if want := math.Exp(scores[2] - floats.LogSumExp(scores)); c.rule.IsProbabilistic() && !(math.Abs(posteriors[i]-want) <= 1e-9) {
 				t.Fatalf("%s gave %v a posterior of %v, want %v", c.rule, x, posteriors[i], want)
 			}
 		}
@@ -128,7 +128,7 @@ func TestSeparabilityAndDendrogram(t *testing.T) {
 	if got := s.Separability()[2]; !floats.EqualApprox(got, []float64{2 - 2*math.Exp(-b15), 2 - 2*math.Exp(-b25), 0}, 1e-12) {
 		t.Errorf("got %v", got)
 	}
-	if got := s.Dendrogram(false); got[0].From != 5 || got[1].From != 2 || math.Abs(got[1].Distance-(12.5+b25)/2) > 1e-12 {
+	if got := s.Dendrogram(false); got[0].From != 5 || got[1].From != 2 || !(math.Abs(got[1].Distance-(12.5+b25)/2) <= 1e-12) {
 		t.Errorf("got %v", got)
 	}
 	if got := s.Dendrogram(true); !slices.Equal(got, []Join{{1, 5, 2}, {1, 2, 9}}) {

@@ -140,6 +140,19 @@ func TestTablesOfAMatrixWorkedByHand(t *testing.T) {
 	}
 }
 
+func TestTextAlignsByCharacters(t *testing.T) {
+	var text strings.Builder
+	err := writeText(&text, []Table{{"Title", []string{"größer", "b"}, []Row{{1, "µm\tµm", []float64{3, -1.0 / 3}}, {1234567, "c", []float64{0.5, 12345678}}}}})
+	const want = `# TITLE
+ number  name   größer           b
+      1  µm µm       3  -0.3333333
+1234567  c         0.5    12345678
+`
+	if err != nil || text.String() != want {
+		t.Errorf("got\n%sand the error %v", &text, err)
+	}
+}
+
 func TestNamesStayTextInASpreadsheet(t *testing.T) {
 	for name, want := range map[string]string{
 		"=1+1": "'=1+1", "+A1": "'+A1", "-2": "'-2", "@SUM(1)": "'@SUM(1)", "\x01=1": "' =1", "a;=1": "a;'=1", `near, "far"`: `near, "far"`, "a-b": "a-b",

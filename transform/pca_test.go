@@ -110,6 +110,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		"not valid JSON":          good[:len(good)/2],
 		"newer":                   `{"bands": [{"type": "float8"}], "format_version": 2}`,
 		`"count" cannot hold`:     strings.Replace(good, `"count":1025`, `"count":"many"`, 1),
+		`"mean" cannot hold`:      strings.Replace(good, `"mean":[0,`, `"mean":["n/a",`, 1),
 		"null in place":           strings.Replace(good, `"mean":[0,`, `"mean":[null,`, 1),
 		"5 means":                 fileText(t, func(m *Model) { m.Mean = m.Mean[1:] }),
 		"not all for 6 bands":     fileText(t, func(m *Model) { m.Eigenvectors[2] = []float64{1} }),

@@ -100,12 +100,14 @@ func decode[Object any](data []byte, object *Object, newest int) error {
 	}
 	err = json.Unmarshal(data, object)
 	if problem := (*json.UnmarshalTypeError)(nil); errors.As(err, &problem) {
-		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), problem.Field, problem.Value)
+		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), embedded.ReplaceAllString(problem.Field, ""), problem.Value)
 	}
 	return err
 }
 
 var (
+	// embedded is the name of an embedded Go type, which package json puts in the path to a key.
+	embedded   = regexp.MustCompile(`\b[A-Z]\w*\.`)
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	null       = []byte("null")
 )
