@@ -223,6 +223,17 @@ func TestICARecoversKnownSources(t *testing.T) {
 	}
 }
 
+// With full steps alone, seven of these seeds never settle.
+func TestICAConvergesOnTheExampleScene(t *testing.T) {
+	for seed := range uint64(8) {
+		job := by(transform.ICA, transform.First(3))
+		job.Sampling.Seed = seed
+		if u := rotate(t, job, exampleScene).Model.Unmixing; u.Unsettled > 0 {
+			t.Errorf("got %+v", u)
+		}
+	}
+}
+
 func TestICASaysWhenItDoesNotConverge(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	normal := synthetic.New(30, 20, 24, pixel.Float64, func(int, int, int) float64 { return rng.NormFloat64() })

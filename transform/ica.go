@@ -94,6 +94,7 @@ func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads
 	for i := range lanes {
 		lanes[i] = newContrast(k)
 	}
+	var earlier linalg.Matrix
 	for u.Unsettled = k; u.Unsettled > 0 && u.Iterations < mostIterations; u.Iterations++ {
 		err = parallel.EachLane(ctx, threads, func(lane int) {
 			clear(lanes[lane].step.Values)
@@ -117,12 +118,31 @@ func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads
 				u.Unsettled++
 			}
 		}
+		// Full steps can circle a solution for ever, so one is halved if it turns back, and late in the search every other one is.
+		isLate := u.Iterations >= mostIterations/3 && u.Iterations%2 == 0
+		if u.Unsettled > 0 && (isLate || u.Iterations > 0 && likeness(w, earlier) > likeness(w, before)) {
+			for i := range k { // a step may flip a row's sign
+				floats.AddScaled(w.Row(i), math.Copysign(1, floats.Dot(w.Row(i), before.Row(i))), before.Row(i))
+			}
+			if w, err = orthogonal(ctx, w, threads); err != nil {
+				return w, err
+			}
+		}
+		earlier = before
 	}
 	// Forming w·wᵀ loses digits where w is far from orthogonal, and the inverse needs them. Each repeat wins some back.
 	if w, err = orthogonal(ctx, w, threads); err != nil {
 		return w, err
 	}
 	return orthogonal(ctx, w, threads)
+}
+
+// likeness sums the cosines between two matrices' rows, whatever their signs.
+func likeness(a, b linalg.Matrix) (sum float64) {
+	for i := range a.Rows {
+		sum += math.Abs(floats.Dot(a.Row(i), b.Row(i)))
+	}
+	return sum
 }
 
 // orthogonal returns (w·wᵀ)^-½·w, the orthogonal matrix nearest to w.
