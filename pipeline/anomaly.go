@@ -2,10 +2,12 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/raster/pixel"
 	"pcraster/report"
 	"pcraster/transform"
 )
@@ -91,7 +93,7 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	}
 	// The scan may yet drop a band, but no spectrum is longer than the stack.
 	if len(spectrum.Values) > len(r.inputs.Bands) {
-		_, err = r.target(job.Target, spectrum)
+		_, err = r.targetValues(job.Target, spectrum)
 		return nil, err
 	}
 	spec := r.componentSpec(job.Output, 1)
@@ -99,36 +101,27 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, _, err := r.model(ctx, b, false)
+	model, _, err := r.backgroundModel(ctx, b, false)
 	if err != nil {
 		return nil, err
 	}
 
-	result, p := &Result{Model: model, Raster: job.Output.File}, product{spec: spec, values: transform.Identity(1), fitToType: !spec.Type.IsFloat()}
-	scale, offset := bands.Scaling(model.Used(), model.Raw)
-	var distance transform.Distance
-	switch {
-	case job.Target != "":
-		if p.values, err = r.matchedFilter(ctx, job, spectrum, model); err == nil {
-			spec.Bands[0].Name, p.values = "Matched filter", p.values.FromStored(scale, offset)
-		}
-	case job.Score == Residual:
-		if result.Components, err = residualComponents(model, job.Rotation.Keep); err == nil {
-			distance, err = model.Residual(ctx, result.Components, job.workers())
-		}
-		if err == nil {
-			spec.Bands[0].Name, p.first = "Residual after "+bands.FormatNumbers(result.Components), distance.FromStored(scale, offset)
-		}
-	default:
-		if distance, err = model.RX(ctx, job.workers()); err == nil {
-			spec.Bands[0].Name, p.first = "RX", distance.FromStored(scale, offset)
+	result := &Result{Model: model, Raster: job.Output.File}
+	if job.Score == Residual {
+		if result.Components, err = residualComponents(model, job.Rotation.Keep); err != nil {
+			return nil, err
 		}
 	}
-	if r.reporter.product = (&report.Product{Title: "Anomalies"}); job.Target != "" {
-		r.reporter.product.Title = "Target scores"
+	plan := rasterPlan{spec: spec, values: transform.Identity(1), fitToType: !spec.Type.IsFloat()}
+	if job.Target != "" {
+		r.reporter.product, spec.Bands[0].Name = &report.Product{Title: "Target scores"}, "Matched filter"
+		plan.values, err = r.matchedFilter(ctx, job, spectrum, model)
+	} else {
+		r.reporter.product = &report.Product{Title: "Anomalies"}
+		spec.Bands[0].Name, plan.first, err = r.distance(ctx, model, result.Components)
 	}
 	if err == nil {
-		err = r.addProduct(ctx, target, p)
+		err = r.addRaster(ctx, target, plan)
 	}
 	if err != nil {
 		return nil, err
@@ -139,18 +132,39 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	return r.finishBackground(ctx, b, result)
 }
 
+// distance returns the name of a score, and the map to it from stored values: the residual after those components or, with none, RX.
+func (r *run) distance(ctx context.Context, model *transform.Model, components []int) (name string, score pixel.Op, err error) {
+	var distance transform.Distance
+	if components == nil {
+		name = "RX"
+		distance, err = model.RX(ctx, r.settings.workers())
+	} else {
+		name = "Residual after " + bands.FormatNumbers(components)
+		distance, err = model.Residual(ctx, components, r.settings.workers())
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	return name, distance.FromStored(r.scaling()), nil
+}
+
 // residualComponents are those asked for, or else those that the fit kept.
 func residualComponents(model *transform.Model, keep transform.Keep) (numbers []int, err error) {
 	if numbers = model.Components; !keep.IsZero() {
 		numbers, err = model.Choose(keep)
 	}
-	if err == nil && len(numbers) == len(model.Bands) {
+	switch {
+	case err != nil:
+	case len(numbers) == 0:
+		err = errors.New("the statistics do not say which components were kept; give --components")
+	case len(numbers) == len(model.Bands):
 		err = fmt.Errorf("all %d components together leave no error; keep fewer with --components", len(numbers))
 	}
 	return numbers, err
 }
 
-func (r *run) target(name string, spectrum bands.Spectrum) ([]float64, error) {
+// targetValues returns the value for each band of the stack, of the spectrum from the named file.
+func (r *run) targetValues(name string, spectrum bands.Spectrum) ([]float64, error) {
 	values, err := spectrum.For(r.stack.Bands(), len(r.inputs.Bands))
 	if err != nil {
 		err = fmt.Errorf("the target spectrum in %s does not fit the input: %w", name, err)
@@ -158,8 +172,9 @@ func (r *run) target(name string, spectrum bands.Spectrum) ([]float64, error) {
 	return values, err
 }
 
+// matchedFilter returns the map from stored values to the target's score.
 func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.Spectrum, model *transform.Model) (transform.Affine, error) {
-	values, err := r.target(job.Target, spectrum)
+	values, err := r.targetValues(job.Target, spectrum)
 	if err != nil {
 		return transform.Affine{}, err
 	}
@@ -172,5 +187,9 @@ func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.
 	if 2*outside > len(values) {
 		r.warn("target", "the target lies outside the background's range in %d of %d bands; it must be in the bands' units, after scale and offset", outside, len(values))
 	}
-	return model.MatchedFilter(ctx, values, job.Rotation.Uncentered, job.workers())
+	filter, err := model.MatchedFilter(ctx, values, job.Rotation.Uncentered, job.workers())
+	if err != nil {
+		return filter, err
+	}
+	return filter.FromStored(r.scaling()), nil
 }

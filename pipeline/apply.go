@@ -2,11 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"pcraster/bands"
-	"pcraster/raster"
 	"pcraster/transform"
 )
 
@@ -48,7 +45,7 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	} else if orient > 0 {
 		model.Reorient(orient)
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.priorsFile())
+	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +54,7 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = r.selectFitted(model, job.Input.NoData); err != nil {
-		return nil, fmt.Errorf("%s does not fit the input: %w", job.Stats, err)
-	}
-	if err = r.fillAsFitted(model, job.Gaps); err != nil {
+	if err = r.selectSaved(model, job.Stats, job.Gaps); err != nil {
 		return nil, err
 	}
 	if err = r.claimSavedReports(job.Reporting); err != nil {
@@ -73,18 +67,19 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err = r.addComponents(ctx, target, job.Output, model, numbers); err != nil {
 		return nil, err
 	}
-	describeClasses, err := r.addSavedClasses(ctx, job, signatures)
-	if err != nil {
-		return nil, err
+	if signatures != nil {
+		if err = r.addSavedClasses(ctx, job, signatures); err != nil {
+			return nil, err
+		}
 	}
 	shown := keeping(model, numbers)
 	r.addScorePictures(shown)
 	if err = r.scanOutputs(ctx); err != nil {
 		return nil, err
 	}
-	r.noteStack(job.Input.NoData, model.Raw)
+	r.noteStack()
 	r.notePixels()
-	result := &Result{Model: model, Components: numbers, Classes: describeClasses(), Raster: job.Output.File}
+	result := &Result{Model: model, Components: numbers, Classes: r.describeClasses(), Raster: job.Output.File}
 	if err = r.writeReports(shown, result.Classes); err != nil {
 		return nil, err
 	}
@@ -92,59 +87,4 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 		r.noteStaleClasses(job.Output.File, model)
 	}
 	return r.commit(ctx, result)
-}
-
-// selectFitted makes the stack of the bands that correspond to the model's, and
-// puts them in its place, so that inverting gives this scene's type and scale.
-func (r *run) selectFitted(model *transform.Model, noData raster.NoData) error {
-	fitted, size := model.Used(), model.StackSize
-	if slices.ContainsFunc(model.Notes, func(n transform.Note) bool { return n.Kind == noteAlphaMask }) && len(r.inputs.Bands) == size-1 {
-		size-- // this scene lacks the fit's alpha band
-	}
-	r.forNoise = model.Method == transform.MNF
-	if err := r.selectMatching(fitted, size, model.Raw, noData); err != nil {
-		return err
-	}
-	if !noData.Replace && slices.ContainsFunc(model.Notes, func(n transform.Note) bool { return n.Kind == noteNoDataFlag }) {
-		r.warn(noteNoDataFlag, "the fit was given --nodata %v, and this run was not", fitted[0].NoData)
-	}
-	model.StackSize = max(model.StackSize, len(r.inputs.Bands))
-	for i, b := range r.stack.Bands() {
-		model.Bands[i].Band = b
-	}
-	for i := range model.Dropped {
-		model.Dropped[i].Value = bands.Optional{} // it need not be constant in this scene
-	}
-	return nil
-}
-
-// selectMatching makes the stack of the bands that correspond to those fitted, out of a stack of that size.
-func (r *run) selectMatching(fitted []bands.Band, stackSize int, raw bool, noData raster.NoData) error {
-	have := r.inputs.Bands
-	size := len(have)
-	if have[size-1].Colour == "alpha" && size == stackSize+1 {
-		size--
-	}
-	pairs, err := bands.Match(fitted, stackSize, have, size)
-	if err != nil {
-		return err
-	}
-	selection := raster.Selection{NoData: noData, Fixed: true}
-	for _, pair := range pairs {
-		selection.Bands = append(selection.Bands, bands.Choice{Index: pair.Index, Named: true})
-	}
-	if err = r.selectStack(selection); err != nil {
-		return err
-	}
-	r.noteMatching(fitted, r.stack.Bands(), pairs)
-	for i, b := range r.stack.Bands() {
-		if was := fitted[i]; b.Type.Size() != was.Type.Size() && !b.IsScaled() && !was.IsScaled() {
-			r.warn("matched", "%v is %v, and was %v in the fit: check that their values are in the same unit", b, b.Type, was.Type)
-			break
-		}
-	}
-	if raw {
-		return nil
-	}
-	return bands.CheckScaling(fitted, r.stack.Bands())
 }

@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"pcraster/raster/pixel"
@@ -30,7 +28,7 @@ func (b *background) check() error {
 // selectBackground makes the stack, and claims the reports.
 func (r *run) selectBackground(ctx context.Context, b *background, reporting Reporting) (err error) {
 	if b.stats == "" {
-		if _, err = r.selectRotated(b.input, b.rotation); err != nil {
+		if _, err = r.selectRotated(b.rotation); err != nil {
 			return err
 		}
 		return r.reporter.claim(r.outputs, reporting)
@@ -38,19 +36,19 @@ func (r *run) selectBackground(ctx context.Context, b *background, reporting Rep
 	if b.saved, err = r.settings.readStats(ctx, b.stats); err != nil {
 		return err
 	}
-	if err = r.selectFitted(b.saved, b.input.NoData); err != nil {
-		return fmt.Errorf("%s does not fit the input: %w", b.stats, err)
+	if err = r.selectSaved(b.saved, b.stats, b.rotation.Gaps); err != nil {
+		return err
 	}
-	return cmp.Or(r.fillAsFitted(b.saved, b.rotation.Gaps), r.claimSavedReports(reporting))
+	return r.claimSavedReports(reporting)
 }
 
-// model returns the saved model, or fits one. Only a fit gives a sample.
-func (r *run) model(ctx context.Context, b *background, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
+// backgroundModel returns the saved model, or fits one. Only a fit gives a sample.
+func (r *run) backgroundModel(ctx context.Context, b *background, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
 	if b.saved != nil {
 		return b.saved, nil, nil
 	}
 	r.engine.Rescans = true
-	return r.fit(ctx, b.input, b.rotation, b.sampling, wantSample)
+	return r.fit(ctx, b.rotation, b.sampling, wantSample)
 }
 
 // withoutNotes takes back the notes of a kind that does not concern the job.
@@ -73,7 +71,7 @@ func (r *run) finishBackground(ctx context.Context, b *background, result *Resul
 		return nil, err
 	}
 	if b.saved != nil {
-		r.noteStack(b.input.NoData, b.saved.Raw)
+		r.noteStack()
 		r.notePixels()
 	}
 	if err := r.writeReports(shown, nil); err != nil {

@@ -2,51 +2,16 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image/color"
-	"slices"
 	"strings"
 
-	"github.com/lucasb-eyer/go-colorful"
-
-	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/internal/kernel"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
-
-// Labelling says how pixels get their classes, and what else to write about that.
-type Labelling struct {
-	Rule cluster.Rule
-	// Priors is "equal", the default; "sample", in proportion to the signatures' counts; or a file.
-	Priors string
-	// Reject leaves unclassified the pixels in this outermost fraction of their class.
-	Reject float64
-	// Confidence and Probability are further rasters to write, or "".
-	Confidence, Probability string
-}
-
-// Check returns an error for options that contradict each other.
-func (l Labelling) Check() error {
-	switch {
-	case !(l.Reject >= 0 && l.Reject < 1):
-		return errors.New("--reject must be a fraction from 0 to below 1")
-	case !l.Rule.IsProbabilistic() && (l.Reject > 0 || l.Confidence+l.Probability != "" || l.Priors != "" && !strings.EqualFold(l.Priors, "equal")):
-		return fmt.Errorf("--priors, --reject, --confidence and --probability need --rule likelihood or mahalanobis, not %s", l.Rule)
-	}
-	return nil
-}
-
-// priorsFile is the file to read, or "".
-func (l Labelling) priorsFile() string {
-	if strings.EqualFold(l.Priors, "equal") || strings.EqualFold(l.Priors, "sample") {
-		return ""
-	}
-	return l.Priors
-}
 
 // signatureMemory estimates what so many covariances take: as sums, matrices, factors and text.
 func signatureMemory(classes, bands int) int64 { return 90 * int64(classes) * int64(bands*bands) }
@@ -84,8 +49,8 @@ type classOutputs struct {
 // claimClasses checks all that a classification needs but the signatures, whose highest ID, count and bands are at most those.
 func (r *run) claimClasses(ctx context.Context, out Output, l Labelling, highest, count, dimensions int) (*classOutputs, error) {
 	c, err := &classOutputs{Labelling: l, name: out.File}, l.Check()
-	if err == nil && l.priorsFile() != "" {
-		c.priorList, err = readFile("priors", l.priorsFile(), cluster.ReadPriors)
+	if err == nil && l.PriorsFile() != "" {
+		c.priorList, err = readFile("priors", l.PriorsFile(), cluster.ReadPriors)
 	}
 	if err == nil {
 		c.classes, err = r.claimRaster(ctx, out, r.thematicSpec("Class", []output.Category{{Value: highest}}), 1)
@@ -114,40 +79,12 @@ func (c *classOutputs) priors(s *cluster.Signatures) (cluster.Priors, error) {
 	return nil, nil
 }
 
-func (r *run) thematicSpec(name string, legend []output.Category) output.Spec {
-	t := pixel.Uint8
-	if !t.Holds(float64(legend[len(legend)-1].Value)) {
-		t = pixel.Uint16
-	}
-	return output.Spec{Grid: r.stack.Grid(), Type: t, NoData: bands.Some(0), Legend: legend, Bands: []output.Band{{Band: bands.Band{Name: name, Scale: 1}}}}
-}
-
-func (r *run) confidenceSpec() output.Spec {
-	edges := slices.Concat([]float64{1}, cluster.ConfidenceTails[:], []float64{0})
-	sure, unsure := colorful.Color{R: 0.05, G: 0.2, B: 0.45}, colorful.Color{R: 1, G: 0.93, B: 0.6}
-	var legend []output.Category
-	for level := 1; level < len(edges); level++ {
-		red, green, blue := sure.BlendLab(unsure, float64(level-1)/float64(len(edges)-2)).Clamped().RGB255()
-		legend = append(legend, output.Category{Value: level, Name: fmt.Sprintf("p %g to %g", edges[level], edges[level-1]), Colour: color.RGBA{red, green, blue, 255}})
-	}
-	return r.thematicSpec("Confidence", legend)
-}
-
-func (r *run) probabilitySpec(classes []cluster.Class) output.Spec {
-	spec := output.Spec{Grid: r.stack.Grid(), Type: pixel.Float32, NoData: spareValue(pixel.Float32)}
-	for _, c := range classes {
-		spec.Bands = append(spec.Bands, output.Band{Band: bands.Band{Name: c.Name, Scale: 1}, Metadata: []string{fmt.Sprint("CLASS=", c.ID)}})
-	}
-	return spec
-}
-
 // addClasses adds the classification to the writing scan. features maps the
-// stack's stored values to the signatures' dimensions. The returned function
-// describes the result once the scan is done.
-func (r *run) addClasses(c *classOutputs, s *cluster.Signatures, features transform.Affine) (func() *ClassMap, error) {
+// stack's stored values to the signatures' dimensions.
+func (r *run) addClasses(c *classOutputs, s *cluster.Signatures, features transform.Affine) error {
 	priors, err := c.priors(s)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	classifier := s.Classifier(c.Rule, priors, c.Reject > 0 || c.confidence != nil)
 	if c.Rule != cluster.Mahalanobis && c.Rule.IsProbabilistic() {
@@ -175,7 +112,11 @@ func (r *run) addClasses(c *classOutputs, s *cluster.Signatures, features transf
 	labels := decide(c.classes, r.thematicSpec("Class", legend), classifier.Label(c.Reject))
 	decide(c.confidence, r.confidenceSpec(), classifier.Confidence())
 	decide(c.probability, r.probabilitySpec(classifier.Classes), classifier.Probability())
+	if err != nil {
+		return err
+	}
 
+	// Where only the label is wanted, some rules give it without every class's cost.
 	first, rest := classifier.Costs, pixel.Sink(decisions)
 	if direct := classifier.Direct(); direct != nil && len(decisions) == 1 && c.Reject == 0 {
 		first, rest = direct, labels
@@ -187,16 +128,34 @@ func (r *run) addClasses(c *classOutputs, s *cluster.Signatures, features transf
 	} else {
 		r.sinks = append(r.sinks, pixel.Through(features, pixel.Through(first, rest)))
 	}
-	return func() *ClassMap {
-		m := &ClassMap{Signatures: s, Table: labels.Legend(), Rejected: r.stack.Census().Valid, Raster: c.name, Confidence: c.Confidence, Probability: c.Probability}
-		for _, row := range m.Table {
-			m.Rejected -= row.Count
-		}
-		if m.Rejected > 0 {
-			r.note("rejected", "left %s unclassified: in the outermost %g of their class", counted(m.Rejected, "pixel", "pixels"), c.Reject)
-		}
-		return m
-	}, err
+	r.classes = &classification{
+		ClassMap: ClassMap{Signatures: s, Raster: c.name, Confidence: c.Confidence, Probability: c.Probability},
+		labels:   labels, reject: c.Reject,
+	}
+	return nil
+}
+
+// classification is a class map whose counts the writing scan has yet to give.
+type classification struct {
+	ClassMap
+	labels *output.Writer
+	reject float64
+}
+
+// describeClasses follows the writing scan. It returns nil if the job labelled nothing.
+func (r *run) describeClasses() *ClassMap {
+	if r.classes == nil {
+		return nil
+	}
+	m := r.classes.ClassMap
+	m.Table, m.Rejected = r.classes.labels.Legend(), r.stack.Census().Valid
+	for _, row := range m.Table {
+		m.Rejected -= row.Count
+	}
+	if m.Rejected > 0 {
+		r.note("rejected", "left %s unclassified: in the outermost %g of their class", counted(m.Rejected, "pixel", "pixels"), r.classes.reject)
+	}
+	return &m
 }
 
 func (r *run) noteSingular(s *cluster.Signatures) { r.notes = append(r.notes, singularNotes(s)...) }
@@ -212,8 +171,8 @@ func singularNotes(s *cluster.Signatures) (notes []transform.Note) {
 		}
 	}
 	if small != nil {
-		notes = append(notes, transform.Note{Kind: "small-classes", Warning: true, Text: fmt.Sprintf(
-			"too few pixels to estimate a covariance of %d bands well, so part of the pooled one is added: %s", s.Dimensions(), strings.Join(small, ", "))})
+		notes = append(notes, warning("small-classes",
+			"too few pixels to estimate a covariance of %d bands well, so part of the pooled one is added: %s", s.Dimensions(), strings.Join(small, ", ")))
 	}
 	if flat != nil {
 		notes = append(notes, transform.Note{Kind: "regularised", Text: "no spread in some direction, so a little of the pooled covariance is added: " + strings.Join(flat, ", ")})
@@ -221,30 +180,24 @@ func singularNotes(s *cluster.Signatures) (notes []transform.Note) {
 	return notes
 }
 
-// ReadSignatures reads and checks a signature file, JSON or .gsg.
-func ReadSignatures(name string) (*cluster.Signatures, error) {
-	return readFile("signatures", name, cluster.Read)
+// ClassResult is what [Cluster] or [Classify] did.
+type ClassResult struct {
+	*ClassMap
+	Pixels pixel.Census
+	Notes  []transform.Note
+	// Reports are the reports and the preview written.
+	Reports []string
 }
 
-// HoldsSignatures reports whether a file holds sound signatures. Of a statistics file, which can be huge, it reads only the start.
-func HoldsSignatures(name string) bool {
-	if isStats, _ := readFile("statistics", name, transform.StartsLikeFile); isStats {
-		return false
+// finishClasses follows the writing scan of a job whose main output is the class map.
+func (r *run) finishClasses(ctx context.Context) (*ClassResult, error) {
+	result := &ClassResult{ClassMap: r.describeClasses(), Pixels: r.stack.Census()}
+	result.Notes, result.Reports = r.notes, r.reporter.names()
+	if err := r.writeReports(nil, result.ClassMap); err != nil {
+		return nil, err
 	}
-	_, err := ReadSignatures(name)
-	return err == nil
-}
-
-// claimSignatures returns the step that writes a signature file, in the format that its name says.
-func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]transform.Note, error), err error) {
-	isGSG := strings.HasSuffix(strings.ToLower(name), ".gsg")
-	document, err := outputs.ClaimText(name)
-	return func(s *cluster.Signatures) (notes []transform.Note, err error) {
-		write := s.Write
-		if isGSG {
-			write = s.WriteGSG
-			notes = []transform.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
-		}
-		return notes, document.Write(write)
-	}, err
+	if err := r.outputs.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
 }

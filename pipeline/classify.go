@@ -33,13 +33,13 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if job.Gaps == FillGaps && !signatures.RecordsBands() {
 		return nil, fmt.Errorf("%w, and %s does not record its bands", errNoGapModel("signatures"), job.Signatures)
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.priorsFile())
+	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
 	r.outputBytes = r.classBytes(job.Labelling, len(signatures.Classes))
-	space, err := r.selectSpace(job.Input, signatures, job.Signatures, job.Gaps)
+	space, err := r.selectSpace(signatures, job.Signatures, job.Gaps)
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +62,13 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	describe, err := r.addClasses(outputs, signatures, features)
-	if err != nil {
+	if err = r.addClasses(outputs, signatures, features); err != nil {
 		return nil, err
 	}
-	return r.finishClasses(ctx, func() *ClassMap {
-		r.noteStack(job.Input.NoData, job.Input.Raw || signatures.Raw || signatures.Rotation != nil && signatures.Rotation.Raw)
-		r.notePixels()
-		return describe()
-	})
+	if err = r.scanOutputs(ctx); err != nil {
+		return nil, err
+	}
+	r.noteStack()
+	r.notePixels()
+	return r.finishClasses(ctx)
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"pcraster/cluster"
 	"pcraster/raster"
@@ -29,7 +27,7 @@ func (c Clustering) most() int { return max(c.Classes, c.MaxClasses) }
 
 func (c Clustering) check() error {
 	if c.Classes < 1 || c.most() > cluster.MaxClasses || c.Iterations < 0 || c.MinClassSize < 0 || !(c.Convergence >= 0 && c.Convergence <= 1) {
-		return fmt.Errorf("the classes must be from 1 to %d, the convergence a fraction, and no count negative", cluster.MaxClasses)
+		return OptionError(fmt.Sprintf("the classes must be from 1 to %d, the convergence a fraction, and no count negative", cluster.MaxClasses))
 	}
 	return nil
 }
@@ -50,21 +48,6 @@ type ClusterJob struct {
 	Settings
 }
 
-// ClassResult is what [Cluster] or [Classify] did.
-type ClassResult struct {
-	*ClassMap
-	Pixels pixel.Census
-	Notes  []transform.Note
-	// Reports are the reports and the preview written.
-	Reports []string
-}
-
-func withEnding(name, ending string) string {
-	return strings.TrimSuffix(name, filepath.Ext(name)) + ending
-}
-
-const signaturesEnding = ".signatures.json"
-
 // Cluster finds classes in a sample of a scene, and writes their signatures and the class raster.
 func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	var first *cluster.Signatures
@@ -80,17 +63,17 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	if err = cmp.Or(job.Clustering.check(), job.Gaps.check()); err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Start, job.Labelling.priorsFile())
+	r, err := start(job.Settings, job.Input, job.Output.File, job.Start, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
 	r.outputBytes = r.classBytes(job.Labelling, job.Clustering.most())
-	space, err := r.selectSpace(job.Input, first, job.Start, job.Gaps)
+	space, err := r.selectSpace(first, job.Start, job.Gaps)
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.claimClustering(ctx, job.Output, withEnding(job.Output.File, signaturesEnding), job.Clustering, job.Labelling, highest, raster.MaxBands)
+	found, err := r.claimClustering(ctx, job.Output, withEnding(job.Output.File, SignaturesEnding), job.Clustering, job.Labelling, highest, raster.MaxBands)
 	if err == nil {
 		err = r.reporter.claim(r.outputs, job.Reporting)
 	}
@@ -101,9 +84,8 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	r.engine.Rescans = true
 	size := r.planSample(job.Sampling, true)
 	var filling *gaps.Model
-	if job.Gaps == FillGaps && (first == nil || !first.RecordsBands()) {
-		r.holdForGaps()
-		if filling, err = r.learnGaps(ctx, job.Input.Raw, transform.Covariance, job.Sampling.Seed); err != nil {
+	if first == nil || !first.RecordsBands() { // else selectSpace has settled it
+		if filling, err = r.learnGapsOfClasses(ctx, job.Gaps, job.Sampling.Seed); err != nil {
 			return nil, err
 		}
 	}
@@ -115,36 +97,24 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, r.suggestFilling(err, job.Gaps)
 	}
-	r.noteStack(job.Input.NoData, job.Input.Raw)
+	r.noteStack()
 	r.noteFitted()
 	r.notePixels()
 	signatures, features, err := space()
 	if err != nil {
 		return nil, err
 	}
-	if r.notes = append(r.notes, gapNotes(filling, transform.Covariance)...); signatures.Rotation == nil && (filling != nil || job.Gaps == DropGaps) {
-		signatures.Gaps = filling
+	r.recordFilling(signatures, filling)
+	if job.Gaps == DropGaps {
+		signatures.Gaps = nil // that of Start
 	}
-	describe, err := r.addClusters(ctx, found, signatures, features, sample.Chunks(), job.Sampling.Seed)
-	if err != nil {
+	if err = r.addClusters(ctx, found, signatures, features, sample.Chunks(), job.Sampling.Seed); err != nil {
 		return nil, err
 	}
-	return r.finishClasses(ctx, describe)
-}
-
-func (r *run) finishClasses(ctx context.Context, describe func() *ClassMap) (*ClassResult, error) {
-	if err := r.scanOutputs(ctx); err != nil {
+	if err = r.scanOutputs(ctx); err != nil {
 		return nil, err
 	}
-	result := &ClassResult{ClassMap: describe(), Pixels: r.stack.Census()}
-	result.Notes, result.Reports = r.notes, r.reporter.names()
-	if err := r.writeReports(nil, result.ClassMap); err != nil {
-		return nil, err
-	}
-	if err := r.outputs.Commit(ctx); err != nil {
-		return nil, err
-	}
-	return result, nil
+	return r.finishClasses(ctx)
 }
 
 // clusterOutputs are the claimed files of a clustering.
@@ -173,33 +143,32 @@ func (c Clustering) find(ctx context.Context, s *cluster.Signatures, features tr
 		Classes: c.Classes, MaxClasses: c.MaxClasses, Iterations: c.Iterations, Convergence: c.Convergence, MinClassSize: c.MinClassSize, Seed: seed,
 	}, threads)
 	if outcome.Shortfall != "" {
-		notes = append(notes, transform.Note{Kind: "fewer-classes", Warning: true,
-			Text: fmt.Sprintf("found %s, not %d: %s", counted(int64(len(s.Classes)), "class", "classes"), c.Classes, outcome.Shortfall)})
+		notes = append(notes, warning("fewer-classes", "found %s, not %d: %s", counted(int64(len(s.Classes)), "class", "classes"), c.Classes, outcome.Shortfall))
 	}
 	if outcome.Outliers > 0 {
-		notes = append(notes, transform.Note{Kind: "outliers",
-			Text: fmt.Sprintf("left out of the sample %s, too few for a class and far from all", counted(int64(outcome.Outliers), "pixel", "pixels"))})
+		notes = append(notes, note("outliers", "left out of the sample %s, too few for a class and far from all", counted(int64(outcome.Outliers), "pixel", "pixels")))
 	}
-	return outcome, append(notes, transform.Note{Kind: "clustered", Text: fmt.Sprint(outcome)}), err
+	return outcome, append(notes, note("clustered", "%v", outcome)), err
 }
 
 // addClusters finds classes in a sample of stored values, saves them in s, and
 // adds their raster to the writing scan. If s has classes, it starts from those.
-func (r *run) addClusters(ctx context.Context, c *clusterOutputs, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk, seed uint64) (func() *ClassMap, error) {
+func (r *run) addClusters(ctx context.Context, c *clusterOutputs, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk, seed uint64) error {
 	outcome, notes, err := c.find(ctx, s, features, sample, seed, r.engine.Workers())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r.notes = append(r.notes, notes...)
-	describe, err := r.addClasses(c.classOutputs, s, features)
-	if err != nil {
-		return nil, err
+	if err = r.addClasses(c.classOutputs, s, features); err != nil {
+		return err
 	}
+	r.classes.Outcome, r.classes.SignatureFile = &outcome, c.signatureFile
 	s.Notes = r.notes
-	_, err = c.save(s)
-	return func() *ClassMap {
-		m := describe()
-		m.Outcome, m.SignatureFile = &outcome, c.signatureFile
-		return m
-	}, err
+	_, err = c.save(s) // its notes are for a .gsg file
+	return err
+}
+
+// inComponents returns signatures, as yet without classes, for the components that a model keeps.
+func inComponents(model *transform.Model) *cluster.Signatures {
+	return &cluster.Signatures{Rotation: &cluster.Rotation{Basis: model.Basis(), Components: model.Pick(model.Components)}}
 }

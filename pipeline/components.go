@@ -58,7 +58,7 @@ func (r *run) addComponents(ctx context.Context, target *output.Raster, out Outp
 		spec.Bands[i].Name = fmt.Sprintf("%s (%.1f%%)", model.Name(number), 100*shares[number-1])
 		spec.Bands[i].Metadata = []string{markKey + "=" + string(text)}
 	}
-	return r.addProduct(ctx, target, product{spec: spec, values: scores(model, numbers), fitToType: !spec.Type.IsFloat()})
+	return r.addRaster(ctx, target, rasterPlan{spec: spec, values: scores(model, numbers), fitToType: !spec.Type.IsFloat()})
 }
 
 // scores returns the map from the stored values of the model's bands to those components.

@@ -3,18 +3,14 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
-	"pcraster/raster/output"
 	"pcraster/raster/pixel"
-	"pcraster/stats"
 	"pcraster/transform"
 )
 
@@ -39,7 +35,7 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 	}
 	defer r.close()
 	r.engine.Scratch = cmp.Or(r.engine.Scratch, job.Scratch, os.TempDir())
-	if _, err = r.selectRotated(job.Input, job.Rotation); err != nil {
+	if _, err = r.selectRotated(job.Rotation); err != nil {
 		return nil, err
 	}
 	if err = r.claimSample(job); err != nil {
@@ -53,7 +49,7 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 		return nil, err
 	}
 	r.reporter.keepsSource = true
-	model, _, err := r.fit(ctx, job.Input, job.Rotation, job.Sampling, false)
+	model, _, err := r.fit(ctx, job.Rotation, job.Sampling, false)
 	if err == nil {
 		r.addScorePictures(model)
 		err = r.writeReports(model, nil)
@@ -68,35 +64,16 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 	return result, err
 }
 
-// claimStats returns the last step of a job that writes no raster: it saves the statistics, if named, and commits.
-func (s Settings) claimStats(outputs *output.Set, name string) (save func(context.Context, *transform.Model) (*Result, error), err error) {
-	var document output.Document
-	if name != "" {
-		document, err = outputs.ClaimText(name)
-	}
-	return func(ctx context.Context, model *transform.Model) (*Result, error) {
-		if name != "" {
-			if err := s.writeStats(ctx, document, model); err != nil {
-				return nil, err
-			}
-		}
-		if err := outputs.Commit(ctx); err != nil {
-			return nil, err
-		}
-		return &Result{Model: model, Components: model.Components, Pixels: model.Pixels, Notes: model.Notes, Stats: name}, nil
-	}, err
-}
-
 // selectRotated makes the stack for a fit, refuses what cannot work whatever
 // the pixels are, and returns the most components that can be kept.
-func (r *run) selectRotated(in Input, rotation Rotation) (int, error) {
+func (r *run) selectRotated(rotation Rotation) (int, error) {
 	r.forNoise = rotation.Method == transform.MNF
 	err := rotation.check()
 	if err == nil && rotation.NoiseMask.File != "" {
 		err = r.addPlane(rotation.NoiseMask)
 	}
 	if err == nil {
-		err = r.selectBands(in, false)
+		err = r.selectBands(false)
 	}
 	if err != nil {
 		return 0, err
@@ -111,6 +88,7 @@ func (r *run) selectRotated(in Input, rotation Rotation) (int, error) {
 	return rotation.Keep.AtMost(len(possible.Bands))
 }
 
+// orientation returns the place, from 1, of the band to orient by among those used, or 0 for none.
 func orientation(source transform.Source, band bands.Selection) (int, error) {
 	if band.IsZero() {
 		return 0, nil
@@ -123,20 +101,20 @@ func orientation(source transform.Source, band bands.Selection) (int, error) {
 }
 
 // fit returns the model and, if it is sampled or one is wanted, the sample of stored values.
-func (r *run) fit(ctx context.Context, in Input, rotation Rotation, sampling Sampling, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
+func (r *run) fit(ctx context.Context, rotation Rotation, sampling Sampling, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
 	size := r.planSample(sampling, wantSample || rotation.Method == transform.ICA)
 	r.holdFor(rotation, size)
-	found, err := r.measure(ctx, in.Raw, rotation, sampling, size)
+	found, err := r.measure(ctx, rotation, sampling, size)
 	for err == nil && rotation.dividesByVariance() && r.dropConstant(found.moments) {
 		if len(r.stack.Bands()) == 0 {
 			return nil, nil, errors.New("every band is constant, so there is no correlation and no noise")
 		}
-		found, err = r.measure(ctx, in.Raw, rotation, sampling, size)
+		found, err = r.measure(ctx, rotation, sampling, size)
 	}
 	if err != nil {
 		return nil, nil, r.suggestFilling(err, rotation.Gaps)
 	}
-	source := transform.Source{Raw: in.Raw, StackSize: len(r.inputs.Bands), Dropped: r.stack.Dropped()}
+	source := transform.Source{Raw: r.raw, StackSize: len(r.inputs.Bands), Dropped: r.stack.Dropped()}
 	model, err := solve(ctx, r.stack.Bands(), found, source, rotation)
 	if errors.Is(err, transform.ErrNoise) && rotation.NoiseMask.File != "" {
 		err = fmt.Errorf("within --noise-mask, %w", err)
@@ -145,7 +123,7 @@ func (r *run) fit(ctx context.Context, in Input, rotation Rotation, sampling Sam
 		return nil, nil, err
 	}
 	model.Pixels, model.Parts, model.ZeroIsFill = r.stack.Census(), []string{r.partID(found.moments)}, r.stack.ZeroIsFill()
-	r.noteStack(in.NoData, in.Raw)
+	r.noteStack()
 	r.notePixels()
 	r.noteFitted()
 	if model.Population = r.stack.Fitted(); model.Count < model.Population {
@@ -153,68 +131,7 @@ func (r *run) fit(ctx context.Context, in Input, rotation Rotation, sampling Sam
 	}
 	r.notes = append(r.notes, modelNotes(model)...)
 	model.Notes = r.notes
-	return model, found.sample, r.saved.write(model)
-}
-
-// measure returns the moments, a sample of that size, and what else the method needs.
-// If the user asked for the sample the moments are its own, all but the extremes.
-func (r *run) measure(ctx context.Context, raw bool, rotation Rotation, sampling Sampling, size int) (found measured, err error) {
-	found.seed, found.threads, found.unmixing = sampling.Seed, r.engine.Workers(), r.progress("Unmixing")
-	if rotation.Gaps == FillGaps {
-		if found.gaps, err = r.learnGaps(ctx, raw, rotation.Matrix, sampling.Seed); err != nil {
-			return found, err
-		}
-	}
-	var differences *stats.Differences
-	var fold *stats.Fold
-	var sample *stats.Sample
-	var extremes *stats.Extremes
-	err = r.scanToFit(ctx, "Statistics", func() pixel.Sink {
-		n := len(r.stack.Bands())
-		fold, sample, extremes = stats.NewFold(r.stack.Types()), stats.NewSample(n, size, sampling.Seed), stats.NewExtremes(n)
-		sinks := pixel.Tee{fold}
-		switch {
-		case sampling.Size > 0:
-			sinks = pixel.Tee{sample, extremes}
-		case size > 0:
-			sinks = pixel.Tee{sample, fold}
-		}
-		if rotation.Method == transform.MNF {
-			differences = stats.NewDifferences(r.stack.Types(), r.stack.Grid().Size.X)
-			differences.Masked = rotation.NoiseMask.File != ""
-			sinks = append(sinks, differences)
-		}
-		return sinks
-	})
-	if err != nil {
-		return found, err
-	}
-	chunks := sample.Chunks()
-	if sampling.Size > 0 {
-		pixel.Feed(fold, chunks)
-	}
-	moments := fold.Moments()
-	if sampling.Size > 0 {
-		moments.Min, moments.Max = extremes.Min, extremes.Max
-	}
-	scale, offset := bands.Scaling(r.stack.Bands(), raw)
-	moments.Rescale(scale, offset)
-	if found.moments, found.sample = moments, chunks; differences != nil {
-		found.differences = differences.Moments()
-		found.differences.Rescale(scale, make([]float64, len(offset)))
-	}
-	return found, nil
-}
-
-// dropConstant leaves the constant bands out of the stack, and reports whether there were any.
-func (r *run) dropConstant(moments *stats.Moments) (dropped bool) {
-	for i, b := range r.stack.Bands() {
-		if moments.Min[i] == moments.Max[i] {
-			r.stack.DropConstant(b.Number, moments.Min[i])
-			dropped = true
-		}
-	}
-	return dropped
+	return model, found.sample, r.savedSample.write(model)
 }
 
 // solve makes the model. source gives what concerns the input as a whole.
@@ -233,16 +150,4 @@ func solve(ctx context.Context, used []bands.Band, found measured, source transf
 		err = found.unmix(ctx, model, rotation.Keep)
 	}
 	return model, err
-}
-
-// partID identifies a scene by its place and values, whatever its file's name or its bands' order.
-func (r *run) partID(moments *stats.Moments) string {
-	grid, h := r.stack.Grid(), sha256.New()
-	spreads := make([]float64, len(moments.Mean))
-	for i := range spreads {
-		spreads[i] = moments.Variance(i)
-	}
-	_, _ = fmt.Fprintf(h, "%v %v %v %d %.12g %.9g", grid.Size, grid.Transform, grid.GCPs, moments.Count,
-		slices.Sorted(slices.Values(moments.Mean)), slices.Sorted(slices.Values(spreads)))
-	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/cluster"
 	"pcraster/internal/parallel"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -50,7 +51,7 @@ func (r *run) holdForGaps() {
 }
 
 // learnGaps scans for a sample, fits a model to it, and has later scans fill by that.
-func (r *run) learnGaps(ctx context.Context, raw bool, matrix transform.Matrix, seed uint64) (*gaps.Model, error) {
+func (r *run) learnGaps(ctx context.Context, matrix transform.Matrix, seed uint64) (*gaps.Model, error) {
 	var sample *stats.Sample
 	var byBand stats.ByBand
 	r.engine.Rescans = true
@@ -74,22 +75,39 @@ func (r *run) learnGaps(ctx context.Context, raw bool, matrix transform.Matrix, 
 		return nil, fmt.Errorf("band %s has no value within --fit-mask %s, so its gaps cannot be filled; widen the mask, or give --exclude-bands %s",
 			list, r.fitMasks(), strings.ReplaceAll(list, " ", ""))
 	}
-	scale, offset := bands.Scaling(r.stack.Bands(), raw)
+	scale, offset := r.scaling()
 	model, err := gaps.Fit(ctx, gaps.Sample{Chunks: sample.Chunks(), Places: sample.Places(), Bands: moments, Scale: scale, Offset: offset},
 		gaps.Options{Standardise: matrix == transform.Correlation, Seed: seed, Threads: r.engine.Workers(), Progress: r.progress("Learning gaps")})
 	if err == nil {
-		r.fillBy(model, raw)
+		r.fillBy(model)
 	}
 	return model, err
 }
 
-func (r *run) fillBy(model *gaps.Model, raw bool) {
-	r.stack.SetGaps(raster.Gaps{Least: model.LeastBands(), Fill: model.Filler(bands.Scaling(r.stack.Bands(), raw))})
+// learnGapsOfClasses is learnGaps for a job that fits no rotation. It returns nil unless gaps are to be filled.
+func (r *run) learnGapsOfClasses(ctx context.Context, asked Gaps, seed uint64) (*gaps.Model, error) {
+	if asked != FillGaps {
+		return nil, nil
+	}
+	r.holdForGaps()
+	return r.learnGaps(ctx, transform.Covariance, seed)
+}
+
+// recordFilling has signatures keep a model that was learnt for them, if any. Those of components keep their rotation's.
+func (r *run) recordFilling(s *cluster.Signatures, learnt *gaps.Model) {
+	r.notes = append(r.notes, gapNotes(learnt, transform.Covariance)...)
+	if learnt != nil && s.Rotation == nil {
+		s.Gaps = learnt
+	}
+}
+
+func (r *run) fillBy(model *gaps.Model) {
+	r.stack.SetGaps(raster.Gaps{Least: model.LeastBands(), Fill: model.Filler(r.scaling())})
 }
 
 // fillAsSaved has the stack, whose bands are those of saved, fill gaps by it, if there is one and asked allows it.
 // holders names the kind of file that it comes from.
-func (r *run) fillAsSaved(saved *gaps.Model, raw bool, asked Gaps, holders string) (fills bool, err error) {
+func (r *run) fillAsSaved(saved *gaps.Model, asked Gaps, holders string) (fills bool, err error) {
 	switch {
 	case saved == nil && asked == FillGaps:
 		return false, errNoGapModel(holders)
@@ -97,7 +115,7 @@ func (r *run) fillAsSaved(saved *gaps.Model, raw bool, asked Gaps, holders strin
 		return false, nil
 	}
 	r.engine.Held += gaps.Memory(len(saved.Mean)) * int64(r.engine.Workers())
-	r.fillBy(saved, raw)
+	r.fillBy(saved)
 	return true, nil
 }
 
@@ -107,7 +125,7 @@ func errNoGapModel(holders string) error {
 
 // fillAsFitted is fillAsSaved for statistics.
 func (r *run) fillAsFitted(model *transform.Model, asked Gaps) error {
-	fills, err := r.fillAsSaved(model.Gaps, model.Raw, asked, "statistics")
+	fills, err := r.fillAsSaved(model.Gaps, asked, "statistics")
 	if !fills {
 		model.Gaps = nil
 	}
@@ -115,9 +133,9 @@ func (r *run) fillAsFitted(model *transform.Model, asked Gaps) error {
 	return err
 }
 
-// fillAsSigned is fillAsSaved for signatures.
-func (r *run) fillAsSigned(saved *gaps.Model, raw bool, asked Gaps) error {
-	fills, err := r.fillAsSaved(saved, raw, asked, "signatures")
+// fillAsSignatures is fillAsSaved for signatures.
+func (r *run) fillAsSignatures(saved *gaps.Model, asked Gaps) error {
+	fills, err := r.fillAsSaved(saved, asked, "signatures")
 	if fills {
 		r.note("gaps", "gaps are filled as they were for the signatures: at rank %d, in pixels that have %d or more bands", saved.Rank, saved.LeastBands())
 	}
@@ -139,13 +157,13 @@ func gapNotes(g *gaps.Model, matrix transform.Matrix) []transform.Note {
 	if g == nil {
 		return nil
 	}
-	note := transform.Note{Kind: "gaps", Text: fmt.Sprintf("gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches the RMS error was %.4g, and that of band means %.4g",
-		g.Rank, g.LeastBands(), g.Error, g.MeanError)}
+	n := note("gaps", "gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches the RMS error was %.4g, and that of band means %.4g",
+		g.Rank, g.LeastBands(), g.Error, g.MeanError)
 	if matrix == transform.Correlation {
-		note.Text += ", in standard deviations"
+		n.Text += ", in standard deviations"
 	}
-	if note.Warning = g.Error > uselessFill*g.MeanError; note.Warning {
-		note.Text += "; so the bands say little about each other"
+	if n.Warning = g.Error > uselessFill*g.MeanError; n.Warning {
+		n.Text += "; so the bands say little about each other"
 	}
-	return []transform.Note{note}
+	return []transform.Note{n}
 }

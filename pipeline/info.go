@@ -20,13 +20,13 @@ type Description struct {
 	Grid    raster.Grid
 	Bands   []bands.Band
 	Dropped []bands.Dropped
-	// Masks are the alpha bands that hide pixels; HasMask says that a file stores a mask of its own.
-	Masks   []bands.Band
-	HasMask bool
+	// AlphaMasks are the alpha bands that hide pixels; HasMask says that a file stores a mask of its own.
+	AlphaMasks []bands.Band
+	HasMask    bool
 	// ZeroIsFill says that a pixel that is 0 in all used bands is invalid.
 	ZeroIsFill bool
-	// Filters are the masks of products and of the input.
-	Filters []raster.MaskUse
+	// Masks are those of products and of the input.
+	Masks []raster.MaskUse
 	// Unused are the bands of products that only --bands brings in.
 	Unused []bands.Band
 	Notes  []transform.Note
@@ -40,14 +40,17 @@ func Info(ctx context.Context, job InfoJob) (*Description, error) {
 		return nil, err
 	}
 	defer r.close()
-	if err = r.selectBands(job.Input, false); err != nil {
+	if err = r.selectBands(false); err != nil {
 		return nil, err
 	}
 	if err = r.engine.Probe(ctx, r.stack); err != nil {
 		return nil, err
 	}
 	s := r.stack
-	r.noteStack(job.Input.NoData, job.Input.Raw)
+	r.noteStack()
 	unused := where(r.inputs.Bands, func(b bands.Band) bool { return b.Extra && !slices.Contains(bands.NumbersOf(s.Bands()), b.Number) })
-	return &Description{s.Grid(), s.Bands(), s.Dropped(), s.AlphaMasks(), s.HasMask(), s.ZeroIsFill(), s.Masks(), unused, r.notes}, nil
+	return &Description{
+		Grid: s.Grid(), Bands: s.Bands(), Dropped: s.Dropped(), AlphaMasks: s.AlphaMasks(), HasMask: s.HasMask(), ZeroIsFill: s.ZeroIsFill(),
+		Masks: s.Masks(), Unused: unused, Notes: r.notes,
+	}, nil
 }

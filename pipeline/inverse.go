@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"pcraster/bands"
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -65,24 +62,24 @@ func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
 		return nil, err
 	}
 	result := &InverseResult{Bands: basis.Used(), Raster: job.Output.File}
-	selection := raster.Selection{NoData: job.Input.NoData, Fixed: true}
+	var chosen []bands.Choice
 	var components []transform.Component
 	for _, c := range found {
-		selection.Bands = append(selection.Bands, bands.Choice{Index: c.band.Number - 1, Named: true})
+		chosen = append(chosen, bands.Choice{Index: c.band.Number - 1, Named: true})
 		components, result.Components = append(components, c.Component), append(result.Components, c.Number)
 	}
 	p := restoration(basis.Source, components, job.Output.Type)
 	r.outputBytes = len(p.spec.Bands) * max(4, p.spec.Type.Size())
-	if err = r.selectStack(selection); err != nil {
+	if err = r.selectStack(chosen, true); err != nil {
 		return nil, err
 	}
 	p.spec.Grid = r.stack.Grid()
-	p.values = p.values.FromStored(bands.Scaling(r.stack.Bands(), false))
+	p.values = p.values.FromStored(r.scaling())
 	target, err := r.claimRaster(ctx, job.Output, p.spec, len(p.spec.Bands))
 	if err != nil {
 		return nil, err
 	}
-	if err = r.addProduct(ctx, target, p); err != nil {
+	if err = r.addRaster(ctx, target, p); err != nil {
 		return nil, err
 	}
 	if err = r.scanOutputs(ctx); err != nil {
@@ -138,50 +135,12 @@ func (r *run) identifyComponents(model *transform.Model) (basis *transform.Basis
 	return basis, found, nil
 }
 
-// checkScores looks for components that were stretched to integers and have lost the way back.
-func (r *run) checkScores(b bands.Band, c transform.Component) error {
-	if b.Type.IsFloat() || b.IsScaled() {
-		return nil
-	}
-	if lowest, _ := b.Type.Range(); lowest == 0 && c.Centre == 0 {
-		return fmt.Errorf("it is %v with no scale or offset, so it cannot hold centred scores; declare the scale and offset that it has lost", b.Type)
-	}
-	r.warn("unmarked", "band %d of %s is %v with no scale or offset; if it has lost them, the result is wrong", b.SourceBand, b.Source, b.Type)
-	return nil
-}
-
-var errNeedsStats = errors.New("it is not marked as a component; if it was edited and lost its metadata, give the statistics file with --stats")
-
-// findBasis prefers a raster's own, which describes the scene that was rotated and not only the one fitted.
-func (r *run) findBasis(model *transform.Model) (*transform.Basis, error) {
-	for _, b := range r.inputs.Bands {
-		text := r.inputs.FileTag(b, basisKey)
-		if text == "" {
-			continue
-		}
-		basis, err := transform.ParseBasis(text)
-		if err == nil && model != nil && basis.ID != model.ID() {
-			err = fmt.Errorf("it holds components of another basis (%s) than the statistics file's (%s)", basis.ID, model.ID())
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot invert %s: %w", b.Source, err)
-		}
-		return basis, nil
-	}
-	if model == nil {
-		return nil, fmt.Errorf("cannot invert %s: %w", r.inputs.Bands[0].Source, errNeedsStats)
-	}
-	return model.Basis(), nil
-}
-
-var componentName = regexp.MustCompile(`(?i)^(?:PC|MNF|IC)(\d{1,4})\b`)
-
 // presumeComponent identifies the i-th of count bands, which has no mark: by a
 // name such as PC4, else as the fitting run wrote it, else by position.
 func (r *run) presumeComponent(model *transform.Model, b bands.Band, i, count int) (transform.Component, error) {
 	number := i + 1
-	if m := componentName.FindStringSubmatch(b.Name); m != nil {
-		number, _ = strconv.Atoi(m[1])
+	if n, named := numberInName(b); named {
+		number = n
 	} else if count == len(model.Components) {
 		number = model.Components[i]
 	}

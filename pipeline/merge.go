@@ -39,8 +39,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 		return nil, fmt.Errorf("%s lies beside the parts and is one scene's statistics, so it looks like one more part; "+
 			"add the name of the output at the end, or delete that file yourself", job.Stats)
 	}
-	outputs := output.NewSet(job.Parts, job.Overwrite)
-	outputs.Staging = job.Staging
+	outputs := job.newOutputs(job.Parts)
 	defer outputs.Close()
 	save, err := job.claimStats(outputs, job.Stats)
 	if err != nil {

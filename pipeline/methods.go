@@ -3,20 +3,13 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
-	"pcraster/transform/gaps"
 )
-
-// OptionError says that a job's options contradict each other, whatever the files hold.
-type OptionError string
-
-func (e OptionError) Error() string { return string(e) }
 
 func (rotation Rotation) check() error {
 	if _, err := transform.ParseMethod(string(rotation.Method)); rotation.Method != "" && err != nil {
@@ -36,17 +29,6 @@ func (rotation Rotation) check() error {
 // dividesByVariance reports whether constant bands must be left out.
 func (rotation Rotation) dividesByVariance() bool {
 	return rotation.Matrix == transform.Correlation || rotation.Method == transform.MNF
-}
-
-// measured is what the scans of a fit, or its pooled parts, give.
-type measured struct {
-	moments     *stats.Moments // after scale and offset
-	differences *stats.Moments // likewise; for MNF
-	gaps        *gaps.Model
-	sample      []*pixel.Chunk // of stored values
-	seed        uint64
-	threads     int
-	unmixing    func(done, total int) // hears when ICA starts and ends; may be nil
 }
 
 // holdFor sets aside the memory that a method needs besides the scans and a sample of that size.
@@ -91,26 +73,4 @@ func (m measured) unmix(ctx context.Context, model *transform.Model, keep transf
 		defer m.unmixing(1, 1)
 	}
 	return model.Unmix(ctx, count, m.sample[:chunks], m.seed, m.threads)
-}
-
-// methodNotes says what a method found that may surprise.
-func methodNotes(m *transform.Model) (notes []transform.Note) {
-	add := func(kind string, warning bool, format string, args ...any) {
-		notes = append(notes, transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...), Warning: warning})
-	}
-	if m.Noise != nil {
-		add("noise", false, "the noise is estimated from %s of neighbouring pixels", counted(m.Noise.Count, "pair", "pairs"))
-	}
-	if m.Noise != nil && m.Rank < len(m.Bands) {
-		add("singular-noise", false, "the noise matrix is singular, because earlier bands determine %s; MNF leaves out what repeats", listed(m.Redundant()))
-	}
-	switch u := m.Unmixing; {
-	case u == nil:
-	case u.Unsettled > 0:
-		add("unmixed", true, "ICA did not converge: %d of %d components still moved after %d iterations, so they are uncorrelated but may not be independent. "+
-			"Components that are nearly normal, as noise is, never settle: try fewer --components, or another --seed", u.Unsettled, u.Components, u.Iterations)
-	default:
-		add("unmixed", false, "ICA unmixed %d components in %d iterations, on %s", u.Components, u.Iterations, counted(int64(u.Sample), "pixel", "pixels"))
-	}
-	return append(notes, gapNotes(m.Gaps, m.Matrix)...)
 }

@@ -1,14 +1,11 @@
 package pipeline
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
 	"pcraster/raster"
@@ -22,25 +19,20 @@ const (
 	noteNoDataFlag = "nodata-replaced"
 )
 
-const noteUnits = "units"
+func note(kind, format string, args ...any) transform.Note {
+	return transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...)}
+}
 
-// ErrTooFewPixels is in the error of a job whose input has too few valid pixels.
-var ErrTooFewPixels = errors.New("too few valid pixels")
+func warning(kind, format string, args ...any) transform.Note {
+	return transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...), Warning: true}
+}
 
-// ErrNoPixels is also in that error if there is none at all.
-var ErrNoPixels = errors.New("no valid pixel")
+func (r *run) note(kind, format string, args ...any) {
+	r.notes = append(r.notes, note(kind, format, args...))
+}
 
-// noPixels is [ErrTooFewPixels] that is [ErrNoPixels] too.
-type noPixels struct{ error }
-
-func (noPixels) Is(target error) bool { return target == ErrNoPixels || target == ErrTooFewPixels }
-
-// tooFew returns the error to wrap where only so many pixels are valid.
-func tooFew(valid int64) error {
-	if valid == 0 {
-		return noPixels{ErrTooFewPixels}
-	}
-	return ErrTooFewPixels
+func (r *run) warn(kind, format string, args ...any) {
+	r.notes = append(r.notes, warning(kind, format, args...))
 }
 
 func counted(n int64, one, many string) string {
@@ -63,7 +55,7 @@ func where(list []bands.Band, is func(bands.Band) bool) []bands.Band {
 }
 
 // noteStack records what the rules made of the bands.
-func (r *run) noteStack(noData raster.NoData, raw bool) {
+func (r *run) noteStack() {
 	r.noteInputs()
 	used := r.stack.Bands()
 	r.notes = append(r.notes, droppedNotes(r.stack.Dropped())...)
@@ -73,7 +65,7 @@ func (r *run) noteStack(noData raster.NoData, raw bool) {
 	for _, b := range r.stack.FalseAlphas() {
 		r.note("alpha-data", "%v is tagged alpha, but most of its values are below its maximum, so it is data and hides nothing", b)
 	}
-	if noData.Replace {
+	if noData := r.input.NoData; noData.Replace {
 		r.note(noteNoDataFlag, "nodata is %v in all bands, whatever the inputs declare", noData.Value)
 	}
 	impossible := where(used, func(b bands.Band) bool {
@@ -83,7 +75,7 @@ func (r *run) noteStack(noData raster.NoData, raw bool) {
 	if len(impossible) > 0 {
 		r.note("nodata-unusable", "the nodata value of %s is %v, which %v cannot hold, so it marks no pixel", listed(impossible), impossible[0].NoData, impossible[0].Type)
 	}
-	if scaled := where(used, bands.Band.IsScaled); len(scaled) > 0 && !raw {
+	if scaled := where(used, bands.Band.IsScaled); len(scaled) > 0 && !r.raw {
 		r.note("scale", "the declared scale and offset of %s are applied; --raw would use the stored values", listed(scaled))
 	}
 }
@@ -139,82 +131,39 @@ func censusNotes(census pixel.Census) (notes []transform.Note) {
 	return notes
 }
 
-// validByBand lists the valid count of each band, or of the worst if there are many.
-func (r *run) validByBand() string {
-	const most = 12
-	used, counts := r.stack.Bands(), r.stack.ValidByBand()
-	order, lead := make([]int, len(used)), "Valid pixels by band: "
-	for i := range order {
-		order[i] = i
+// noteInputs records what was decided about products, files and the grid.
+func (r *run) noteInputs() {
+	for _, n := range r.stack.Notes() {
+		r.notes = append(r.notes, transform.Note(n))
 	}
-	if len(order) > most {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[a], counts[b]) })
-		order, lead = order[:most], "The bands with the fewest valid pixels: "
-	}
-	items := make([]string, len(order))
-	for i, b := range order {
-		items[i] = fmt.Sprintf("%v has %s", used[b], humanize.Comma(counts[b]))
-	}
-	return lead + strings.Join(items, ", ")
 }
 
-func (r *run) requireValid(least int64) error {
-	census := r.stack.Census()
-	if census.Valid >= least {
-		return nil
+// maskNotes says how many pixels each mask hid in the last scan. Several may hide the same one.
+func (r *run) maskNotes() (notes []transform.Note) {
+	for _, m := range r.stack.Masks() {
+		kind := "mask"
+		if m.Clouds {
+			kind = "clouds"
+		}
+		if !m.FitOnly {
+			notes = append(notes, note(kind, "%s hides %s: %s", m.File, counted(m.Hidden, "pixel", "pixels"), m.Drops))
+		}
 	}
-	if err := r.explainMasked(); err != nil {
-		return err
-	}
-	var reasons []string
-	for _, note := range censusNotes(census) {
-		reasons = append(reasons, "\n  "+note.Text)
-	}
-	return fmt.Errorf("%w: %s of %s in %s are valid in all bands, and %d are needed%s\n  %s", tooFew(census.Valid),
-		humanize.Comma(census.Valid), humanize.Comma(census.Total), r.inputs.Bands[0].Source, least, strings.Join(reasons, ""), r.whatTookPixels())
+	return notes
 }
 
-// dominantShare is the share of the variance from which one band is said to hold nearly all.
-const dominantShare = 0.9
-
-// modelNotes says what may surprise in a fitted rotation.
-func modelNotes(m *transform.Model) (notes []transform.Note) {
-	add := func(kind, format string, args ...any) {
-		notes = append(notes, transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...)})
-	}
-	used, shares := m.Used(), transform.Shares(m.Variances())
-	if m.Matrix == transform.Covariance && m.Method != transform.MNF && len(used) > 1 {
-		declared := where(used, func(b bands.Band) bool { return b.Unit != "" })
-		if other := where(declared, func(b bands.Band) bool { return !strings.EqualFold(b.Unit, declared[0].Unit) }); len(other) > 0 {
-			add(noteUnits, "the bands have different units (%s, %s); consider --matrix correlation", declared[0].Unit, other[0].Unit)
-		} else if top := floats.MaxIdx(shares); shares[top] >= dominantShare {
-			add(noteUnits, "%v holds %.1f%% of the variance; consider --matrix correlation", used[top], 100*shares[top])
+func (r *run) fitMasks() string {
+	var files []string
+	for _, m := range r.stack.Masks() {
+		if m.FitOnly {
+			files = append(files, m.File)
 		}
 	}
-	if m.Rank < len(used) {
-		var whitening string
-		if m.Whiten {
-			whitening = ", and are not whitened"
-		}
-		add("rank", "the %d bands have rank %d: later components hold only rounding error%s", len(used), m.Rank, whitening)
-	}
-	return append(notes, methodNotes(m)...)
+	return strings.Join(files, " and ")
 }
 
-// noteMatching says how a saved fit's bands were found.
-func (r *run) noteMatching(fitted, matched []bands.Band, pairs []bands.Pair) {
-	for _, by := range []bands.Evidence{bands.ByWavelength, bands.ByName, bands.ByPosition} {
-		var list []bands.Band
-		for i, pair := range pairs {
-			if pair.By == by {
-				list = append(list, matched[i])
-			}
-		}
-		if list != nil {
-			r.note("matched", "matched %s to the fit by %s", listed(list), by)
-		}
-	}
-	if doubt := bands.Doubt(fitted, matched, pairs); doubt != "" {
-		r.warn("matched", "%s", doubt)
+func (r *run) noteFitted() {
+	if masks := r.fitMasks(); masks != "" {
+		r.note("fit-mask", "the statistics come from the %s of %s valid pixels that pass %s", humanize.Comma(r.stack.Fitted()), humanize.Comma(r.stack.Census().Valid), masks)
 	}
 }

@@ -1,5 +1,6 @@
 // Package pipeline is pcraster's jobs as a Go API: [Rotate], [Fit], [Apply],
-// [Inverse], [Merge], [Info], [Stretch], [Anomaly], [Cluster], [Classify] and those on signatures, one for each command.
+// [Inverse], [Merge], [Info], [Report], [Stretch], [Anomaly], [Cluster], [Classify],
+// [CreateSignatures], [EditSignatures] and [InspectSignatures], one for each command.
 //
 // A job checks its inputs and outputs before the heavy work, stops when its
 // context is cancelled, and leaves either all of its files or none. It prints
@@ -98,5 +99,5 @@ type Result struct {
 // Version is the release of pcraster.
 const Version = "0.1.0"
 
-// Components names the GDAL release and the arithmetic kernels in use.
-func Components() (gdalRelease, kernels string) { return gdal.Version(), kernel.Name() }
+// Backends names the GDAL release and the arithmetic kernels in use.
+func Backends() (gdalRelease, kernels string) { return gdal.Version(), kernel.Name() }

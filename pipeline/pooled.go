@@ -83,7 +83,7 @@ func (p *pooledSamples) cluster(ctx context.Context, model *transform.Model, fou
 	if job.Clustering.most() == 0 {
 		return nil, nil
 	}
-	s := &cluster.Signatures{Rotation: &cluster.Rotation{Basis: model.Basis(), Components: model.Pick(model.Components)}}
+	s := inComponents(model)
 	outcome, notes, err := job.Clustering.find(ctx, s, scores(model, model.Components), found.sample, found.seed, found.threads)
 	if err != nil {
 		return nil, err

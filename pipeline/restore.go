@@ -14,11 +14,11 @@ import (
 
 // restoration describes the raster of a source's bands, dropped ones in their
 // places, as made from the scores of components. asked is its type, or 0 for the source's.
-func restoration(source transform.Source, components []transform.Component, asked pixel.Type) product {
+func restoration(source transform.Source, components []transform.Component, asked pixel.Type) rasterPlan {
 	// A constant band joins the used ones, with no weights.
 	all := transform.Source{Raw: source.Raw, Bands: slices.Clone(source.Bands), Mean: slices.Clone(source.Mean)}
 	components = slices.Clone(components)
-	p := product{raw: source.Raw}
+	p := rasterPlan{raw: source.Raw}
 	for _, b := range source.Bands {
 		p.spec.Bands = append(p.spec.Bands, output.Band{Band: b.Band})
 	}

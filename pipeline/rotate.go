@@ -3,8 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-
-	"pcraster/cluster"
 )
 
 // RotateJob is the main job.
@@ -27,8 +25,8 @@ type RotateJob struct {
 // Classes come from the same two scans.
 func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	out, clustering := job.Output, job.Clustering.most() > 0
-	job.Stats = cmp.Or(job.Stats, withEnding(out.File, ".stats.json"))
-	r, err := start(job.Settings, job.Input, out.File, job.Labelling.priorsFile())
+	job.Stats = cmp.Or(job.Stats, withEnding(out.File, StatsEnding))
+	r, err := start(job.Settings, job.Input, out.File, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +34,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	if job.Labelling.Probability != "" {
 		r.outputBytes = 4*len(r.inputs.Bands) + r.classBytes(job.Labelling, job.Clustering.most())
 	}
-	most, err := r.selectRotated(job.Input, job.Rotation)
+	most, err := r.selectRotated(job.Rotation)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +48,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	document, err := r.outputs.ClaimText(job.Stats)
 	var classes *clusterOutputs
 	if err == nil && clustering {
-		classes, err = r.claimClustering(ctx, out.beside(withEnding(out.File, ".classes.tif")), withEnding(out.File, signaturesEnding),
+		classes, err = r.claimClustering(ctx, out.beside(withEnding(out.File, ClassesEnding)), withEnding(out.File, SignaturesEnding),
 			job.Clustering, job.Labelling, job.Clustering.most(), most)
 	}
 	if err != nil {
@@ -58,14 +56,12 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	}
 
 	r.engine.Rescans = true
-	model, sample, err := r.fit(ctx, job.Input, job.Rotation, job.Sampling, clustering)
+	model, sample, err := r.fit(ctx, job.Rotation, job.Sampling, clustering)
 	if err != nil {
 		return nil, err
 	}
-	describeClasses := func() *ClassMap { return nil }
 	if err = r.addComponents(ctx, target, out, model, model.Components); err == nil && clustering {
-		signatures := &cluster.Signatures{Rotation: &cluster.Rotation{Basis: model.Basis(), Components: model.Pick(model.Components)}}
-		describeClasses, err = r.addClusters(ctx, classes, signatures, scores(model, model.Components), sample, job.Sampling.Seed)
+		err = r.addClusters(ctx, classes, inComponents(model), scores(model, model.Components), sample, job.Sampling.Seed)
 	}
 	if err == nil {
 		r.addScorePictures(model)
@@ -74,7 +70,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Model: model, Components: model.Components, Classes: describeClasses(), Raster: out.File, Stats: job.Stats}
+	result := &Result{Model: model, Components: model.Components, Classes: r.describeClasses(), Raster: out.File, Stats: job.Stats}
 	model.Notes = r.notes
 	if err = cmp.Or(job.writeStats(ctx, document, model), r.writeReports(model, result.Classes)); err != nil {
 		return nil, err
@@ -83,12 +79,4 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 		r.noteStaleClasses(out.File, model)
 	}
 	return r.commit(ctx, result)
-}
-
-func (r *run) commit(ctx context.Context, result *Result) (*Result, error) {
-	if err := r.outputs.Commit(ctx); err != nil {
-		return nil, err
-	}
-	result.Pixels, result.Notes, result.Reports = r.stack.Census(), r.notes, r.reporter.names()
-	return result, nil
 }

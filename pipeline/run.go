@@ -3,37 +3,37 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
-	"pcraster/bands"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
 
-// run holds what a job has open.
+// run holds what a job has open. A job starts one, selects its stack, claims its outputs, scans, and commits.
 type run struct {
-	settings    Settings
-	files       []string
-	inputKey    string // a metadata item that this job's inputs have and its output lacks, if any
-	keepsClouds bool
-	inputs      *raster.Inputs
-	stack       *raster.Stack
-	engine      *raster.Engine
-	outputs     *output.Set
-	notes       []transform.Note
-	reporter    reporter
-	saved       *savedSample // nil unless a fit saves one
+	settings Settings
+	input    Input
+	inputs   *raster.Inputs
+	stack    *raster.Stack
+	engine   *raster.Engine
+	outputs  *output.Set
+	notes    []transform.Note
 
+	// These are settled before the stack is selected.
+	raw         bool // values are used as stored, because the input or a saved fit says so
 	forNoise    bool // the fit, made now or saved, compares neighbouring pixels
 	outputBytes int  // of a pixel, where that can exceed a Float32 for each band
+
+	inputKey    string // a metadata item that this job's inputs have and its output lacks, if any
+	reporter    reporter
+	savedSample *savedSample    // nil unless a fit saves one
+	classes     *classification // nil unless the job labels pixels
+
 	// What the writing scan will feed.
 	sinks   pixel.Tee
 	writers []*output.Writer
@@ -51,13 +51,19 @@ func start(settings Settings, in Input, mainOutput string, alsoRead ...string) (
 		runtime.UnlockOSThread()
 		return nil, err
 	}
-	r := &run{settings: settings, files: in.Files, keepsClouds: in.KeepClouds, inputs: inputs, outputs: output.NewSet(append(inputs.Files(), alsoRead...), settings.Overwrite)}
-	r.outputs.Staging = settings.Staging
+	r := &run{settings: settings, input: in, raw: in.Raw, inputs: inputs, outputs: settings.newOutputs(append(inputs.Files(), alsoRead...))}
 	r.engine = &raster.Engine{Threads: settings.Threads, Memory: settings.Memory, Progress: settings.Progress, Warn: settings.Warn}
 	if mainOutput != "" {
 		r.engine.Scratch = cmp.Or(settings.Scratch, filepath.Dir(mainOutput))
 	}
 	return r, nil
+}
+
+// newOutputs returns an empty set that will spare the files that the job reads.
+func (s Settings) newOutputs(read []string) *output.Set {
+	outputs := output.NewSet(read, s.Overwrite)
+	outputs.Staging = s.Staging
+	return outputs
 }
 
 func (r *run) close() {
@@ -72,74 +78,6 @@ func (r *run) close() {
 	runtime.UnlockOSThread()
 }
 
-// selectBands makes the stack of the bands that the user chose; if fixed, even empty ones.
-func (r *run) selectBands(in Input, fixed bool) error {
-	chosen, err := bands.Choose(r.inputs.Bands, in.Bands, in.Exclude)
-	if err != nil {
-		return err
-	}
-	return r.selectStack(raster.Selection{Bands: chosen, NoData: in.NoData, Fixed: fixed})
-}
-
-func (r *run) selectStack(selection raster.Selection) (err error) {
-	selection.OutputBytes, selection.ForNoise = r.outputBytes, r.forNoise
-	if r.stack, err = r.inputs.Select(selection); err != nil || r.settings.Admit == nil {
-		return err
-	}
-	return r.settings.Admit(Workload{r.inputs.Files(), r.stack.Grid().Pixels(), len(selection.Bands)})
-}
-
-func (r *run) prepare(ctx context.Context) error {
-	if r.stack.IsPrepared() {
-		return nil
-	}
-	return r.engine.Prepare(ctx, r.stack)
-}
-
-// scanSettled scans into a new sink until the rules hold, which is nearly always once, and requires so many valid pixels.
-func (r *run) scanSettled(ctx context.Context, stage string, least int64, newSink func() pixel.Sink) error {
-	return r.settle(ctx, r.engine.Scan, stage, least, newSink)
-}
-
-// scanToFit is scanSettled for a sink that estimates something, and so obeys the fit-only masks too.
-func (r *run) scanToFit(ctx context.Context, stage string, newSink func() pixel.Sink) error {
-	if err := r.settle(ctx, r.engine.ScanToFit, stage, 2, func() pixel.Sink { return r.alsoSaved(r.alsoSource(newSink())) }); err != nil {
-		return err
-	}
-	return r.requireFitted()
-}
-
-type scanner func(ctx context.Context, s *raster.Stack, stage string, sinks ...pixel.Sink) error
-
-func (r *run) settle(ctx context.Context, scan scanner, stage string, least int64, newSink func() pixel.Sink) error {
-	for err := r.prepare(ctx); ; {
-		if err == nil {
-			err = scan(ctx, r.stack, stage, newSink())
-		}
-		if err != nil {
-			return err
-		}
-		if r.stack.Settle() {
-			return r.requireValid(least)
-		}
-	}
-}
-
-// addPlane makes the chunks of the stack that is selected next carry an overlay's values.
-func (r *run) addPlane(o raster.Overlay) error {
-	err := r.inputs.AddPlane(o)
-	r.outputs.Protect(r.inputs.Files())
-	return err
-}
-
-// checkSaved refuses the options that a saved fit decides.
-func (in Input) checkSaved() error {
-	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw || slices.ContainsFunc(in.Masks, func(m raster.Mask) bool { return m.FitOnly }) {
-		return errors.New("this job estimates nothing and takes its bands from the fit: leave out Bands, Exclude, Raw and fit-only masks")
-	}
-	return nil
-}
-
 // progress returns the callback for a stage that is no scan, or nil if nobody listens.
 func (r *run) progress(stage string) func(done, total int) {
 	if r.settings.Progress == nil {
@@ -148,44 +86,13 @@ func (r *run) progress(stage string) func(done, total int) {
 	return func(done, total int) { r.settings.Progress(stage, done, total) }
 }
 
-func (r *run) note(kind, format string, args ...any) {
-	r.notes = append(r.notes, transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...)})
-}
-
-func (r *run) warn(kind, format string, args ...any) {
-	r.note(kind, format, args...)
-	r.notes[len(r.notes)-1].Warning = true
-}
-
-// ReadStats reads and checks a statistics file.
-func ReadStats(name string) (*transform.Model, error) {
-	return Settings{}.readStats(context.Background(), name)
-}
-
-func (s Settings) readStats(ctx context.Context, name string) (*transform.Model, error) {
-	model, err := readFile("statistics", name, func(r io.Reader) (*transform.Model, error) { return transform.Read(ctx, r, s.workers()) })
-	return model, cmp.Or(context.Cause(ctx), err)
-}
-
-func (s Settings) writeStats(ctx context.Context, document output.Document, model *transform.Model) error {
-	err := document.Write(func(w io.Writer) error { return model.Write(ctx, w, s.workers()) })
-	return cmp.Or(context.Cause(ctx), err)
-}
-
 func (s Settings) workers() int { return (&raster.Engine{Threads: s.Threads}).Workers() }
 
-// readFile reads a file that holds what.
-func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return content, fmt.Errorf("cannot read the %s file: %w", what, err)
+// commit puts the outputs in place, and completes the result.
+func (r *run) commit(ctx context.Context, result *Result) (*Result, error) {
+	if err := r.outputs.Commit(ctx); err != nil {
+		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	if err = checkLoadable(file); err == nil {
-		content, err = read(file)
-	}
-	if err != nil {
-		err = fmt.Errorf("cannot use the %s in %s: %w", what, name, err)
-	}
-	return content, err
+	result.Pixels, result.Notes, result.Reports = r.stack.Census(), r.notes, r.reporter.names()
+	return result, nil
 }

@@ -13,16 +13,18 @@ type Sampling struct {
 	Seed uint64
 }
 
-// planSample returns the size of the sample to take, or 0 for none, and sets memory aside for it.
-func (r *run) planSample(s Sampling, clustering bool) int {
+// planSample returns the size of the sample to take: the user's, else the default if one is needed, else 0.
+// It sets memory aside for that, and for all else that a fitting scan gathers.
+func (r *run) planSample(s Sampling, needed bool) int {
 	size, bands := int(min(int64(max(0, s.Size)), r.stack.Grid().Pixels())), len(r.stack.Candidates())
-	if size == 0 && clustering {
+	if size == 0 && needed {
 		size = stats.SampleSize(cluster.DefaultSample, bands)
 	}
-	if r.engine.Held += stats.SampleMemory(size, bands); clustering {
+	r.engine.Held += stats.SampleMemory(size, bands)
+	if needed { // clustering is the most that is done with it
 		r.engine.Held += cluster.WorkingMemory(size, bands, r.engine.Workers())
 	}
 	r.engine.Held += r.reporter.memory()
-	r.engine.Held += r.saved.memory(bands)
+	r.engine.Held += r.savedSample.memory(bands)
 	return size
 }

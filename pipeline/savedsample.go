@@ -3,7 +3,6 @@ package pipeline
 import (
 	"errors"
 	"io"
-	"strings"
 
 	"pcraster/cluster"
 	"pcraster/raster/output"
@@ -15,17 +14,6 @@ import (
 // SampleBound sizes the sample that a fit saves: one pixel in 64 of the grid, or Least if that
 // is more, and never more than clustering takes. So a pool of many scenes has enough, in little room.
 type SampleBound struct{ Least int }
-
-// beside returns the name of a file that goes with a statistics file.
-func beside(statsFile, ending string) string {
-	return strings.TrimSuffix(withEnding(statsFile, ""), ".stats") + ending
-}
-
-// SampleBeside names the saved sample of a statistics file: a.sample for a.stats.json or a.json.
-func SampleBeside(statsFile string) string { return beside(statsFile, ".sample") }
-
-// SignaturesBeside names the signatures that [Merge] writes with a statistics file.
-func SignaturesBeside(statsFile string) string { return beside(statsFile, signaturesEnding) }
 
 // savedSample is the sample that a fit will save. With nil its methods do nothing.
 type savedSample struct {
@@ -44,18 +32,18 @@ func (r *run) claimSample(job FitJob) error {
 	}
 	size := max(2, int64(job.SaveSample.Least), r.stack.Grid().Pixels()/64)
 	document, err := r.outputs.ClaimDocument(SampleBeside(job.Stats))
-	r.saved = &savedSample{document: document, size: int(min(size, cluster.DefaultSample)), seed: job.Sampling.Seed}
+	r.savedSample = &savedSample{document: document, size: int(min(size, cluster.DefaultSample)), seed: job.Sampling.Seed}
 	return err
 }
 
 // alsoSaved adds the sample to a fitting scan. That of the last one is saved.
 func (r *run) alsoSaved(sink pixel.Sink) pixel.Sink {
-	if r.saved == nil {
+	if r.savedSample == nil {
 		return sink
 	}
 	n := len(r.stack.Bands())
-	r.saved.sample = stats.NewSample(n, stats.SampleSize(r.saved.size, n), r.saved.seed)
-	return pixel.Tee{r.saved.sample, sink}
+	r.savedSample.sample = stats.NewSample(n, stats.SampleSize(r.savedSample.size, n), r.savedSample.seed)
+	return pixel.Tee{r.savedSample.sample, sink}
 }
 
 func (s *savedSample) memory(bands int) int64 {

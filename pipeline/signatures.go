@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"pcraster/cluster"
-	"pcraster/raster/output"
 	"pcraster/transform"
 )
 
@@ -39,7 +38,7 @@ func EditSignatures(ctx context.Context, job EditSignaturesJob) (*SignatureResul
 	if s, err = job.Edit.Apply(s); err != nil {
 		return nil, fmt.Errorf("cannot edit %s: %w", job.From, err)
 	}
-	outputs := output.NewSet([]string{job.From, job.Remap}, job.Overwrite)
+	outputs := job.newOutputs([]string{job.From, job.Remap})
 	defer outputs.Close()
 	save, err := claimSignatures(outputs, job.To)
 	if err != nil {

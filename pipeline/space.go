@@ -1,16 +1,13 @@
 package pipeline
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
 	"pcraster/cluster"
-	"pcraster/raster"
 	"pcraster/transform"
 )
 
@@ -20,11 +17,11 @@ type space func() (*cluster.Signatures, transform.Affine, error)
 
 // selectSpace makes the stack for new signatures, or for saved ones from the named file.
 // Where those record their bands, it fills gaps as they did, if gaps allows it.
-func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string, gaps Gaps) (space, error) {
+func (r *run) selectSpace(saved *cluster.Signatures, name string, gaps Gaps) (space, error) {
 	if saved == nil {
 		return func() (*cluster.Signatures, transform.Affine, error) {
-			return r.ownSpace(in.Raw), r.unscaling(in.Raw), nil
-		}, r.selectBands(in, false)
+			return r.ownSpace(), r.unscaling(), nil
+		}, r.selectBands(false)
 	}
 	mismatch := func(err error) error {
 		if err != nil {
@@ -34,32 +31,27 @@ func (r *run) selectSpace(in Input, saved *cluster.Signatures, name string, gaps
 	}
 	if !saved.RecordsBands() {
 		return func() (*cluster.Signatures, transform.Affine, error) {
-			own := r.ownSpace(in.Raw)
+			own := r.ownSpace()
 			if own.Classes = saved.Classes; len(r.stack.Bands()) != saved.Dimensions() {
 				return nil, transform.Affine{}, mismatch(fmt.Errorf("they are for %d bands, and it has %d; choose them with --bands", saved.Dimensions(), len(r.stack.Bands())))
 			}
-			return own, r.unscaling(in.Raw), nil
-		}, r.selectBands(in, true)
+			return own, r.unscaling(), nil
+		}, r.selectBands(true)
 	}
-	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
+	if in := r.input; !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
 		return nil, fmt.Errorf("--bands, --exclude-bands and --raw do not apply: %s records its bands", name)
 	}
-	features, err := r.selectRecorded(in, saved, gaps)
+	features, err := r.selectRecorded(saved, gaps)
 	return func() (*cluster.Signatures, transform.Affine, error) { return saved, features, nil }, mismatch(err)
 }
 
-// unscaling returns the map from the stack's stored values to its values.
-func (r *run) unscaling(raw bool) transform.Affine {
-	return transform.Identity(len(r.stack.Bands())).FromStored(bands.Scaling(r.stack.Bands(), raw))
-}
-
 // ownSpace describes the stack's bands, by their rotation if they are all components of one.
-func (r *run) ownSpace(raw bool) *cluster.Signatures {
+func (r *run) ownSpace() *cluster.Signatures {
 	used := r.stack.Bands()
 	basis, err := r.findBasis(nil)
 	rotation := &cluster.Rotation{Basis: basis}
 	for _, b := range used {
-		if mark, marked := r.markOf(b); err == nil && marked && basis.Accept(mark) == nil && (b.Type.IsFloat() || b.IsScaled() && !raw) {
+		if mark, marked := r.markOf(b); err == nil && marked && basis.Accept(mark) == nil && (b.Type.IsFloat() || b.IsScaled() && !r.raw) {
 			rotation.Components = append(rotation.Components, mark.Component)
 		}
 	}
@@ -71,23 +63,15 @@ func (r *run) ownSpace(raw bool) *cluster.Signatures {
 			used[i].Basis = mark.Basis
 		}
 	}
-	return &cluster.Signatures{Bands: used, StackSize: len(r.inputs.Bands), Raw: raw}
-}
-
-// markOf returns a band's mark as a component. A damaged one belongs to no basis.
-func (r *run) markOf(b bands.Band) (mark transform.Mark, marked bool) {
-	text := r.inputs.BandTag(b, markKey)
-	if json.Unmarshal([]byte(text), &mark) != nil {
-		mark.Basis = "damaged"
-	}
-	return mark, text != ""
+	return &cluster.Signatures{Bands: used, StackSize: len(r.inputs.Bands), Raw: r.raw}
 }
 
 // selectRecorded finds the bands or components that signatures record.
-func (r *run) selectRecorded(in Input, s *cluster.Signatures, gaps Gaps) (transform.Affine, error) {
+func (r *run) selectRecorded(s *cluster.Signatures, gaps Gaps) (transform.Affine, error) {
 	holdsComponents := !slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
 		_, marked := r.markOf(b)
-		return !marked && !componentName.MatchString(b.Name) && b.Colour != "alpha"
+		_, named := numberInName(b)
+		return !marked && !named && b.Colour != "alpha"
 	})
 	if s.Rotation == nil {
 		for _, b := range r.inputs.Bands {
@@ -95,30 +79,31 @@ func (r *run) selectRecorded(in Input, s *cluster.Signatures, gaps Gaps) (transf
 				return transform.Affine{}, fmt.Errorf("it holds components of a basis that they were not measured in: %v of %s", b, b.Source)
 			}
 		}
-		if err := r.selectMatching(s.Bands, s.StackSize, s.Raw, in.NoData); err != nil {
+		if err := r.selectMatching(s.Bands, s.StackSize, s.Raw); err != nil {
 			return transform.Affine{}, err
 		}
-		return r.unscaling(s.Raw), r.fillAsSigned(s.Gaps, s.Raw, gaps)
+		return r.unscaling(), r.fillAsSignatures(s.Gaps, gaps)
 	}
 	rotation := s.Rotation
 	if !holdsComponents {
 		r.forNoise = rotation.Method == transform.MNF
-		err := r.selectMatching(rotation.Used(), rotation.StackSize, rotation.Raw, in.NoData)
+		err := r.selectMatching(rotation.Used(), rotation.StackSize, rotation.Raw)
 		if err != nil {
 			return transform.Affine{}, fmt.Errorf("%w; if it holds components that have lost their metadata, describe its bands as PC1, PC2 and so on", err)
 		}
 		r.note("rotated", "the input is taken as the original bands, and rotated as the signatures were")
-		if err = r.fillAsSigned(rotation.Gaps, rotation.Raw, gaps); err != nil {
+		if err = r.fillAsSignatures(rotation.Gaps, gaps); err != nil {
 			return transform.Affine{}, err
 		}
-		return rotation.Forward(rotation.Components).FromStored(bands.Scaling(r.stack.Bands(), rotation.Raw)), nil
+		return rotation.Forward(rotation.Components).FromStored(r.scaling()), nil
 	}
-	return r.selectComponents(in, rotation)
+	return r.selectComponents(rotation)
 }
 
 // selectComponents finds each of the rotation's components by its mark, else by its name.
-func (r *run) selectComponents(in Input, rotation *cluster.Rotation) (transform.Affine, error) {
-	features, selection := transform.Identity(len(rotation.Components)), raster.Selection{NoData: in.NoData, Fixed: true}
+func (r *run) selectComponents(rotation *cluster.Rotation) (transform.Affine, error) {
+	features := transform.Identity(len(rotation.Components))
+	var chosen []bands.Choice
 	held := map[int]int{} // the index of each component's band
 	for i, b := range r.inputs.Bands {
 		if mark, marked := r.markOf(b); marked {
@@ -126,8 +111,7 @@ func (r *run) selectComponents(in Input, rotation *cluster.Rotation) (transform.
 				return features, fmt.Errorf("band %d of %s: %w", b.SourceBand, b.Source, err)
 			}
 			held[mark.Number] = i
-		} else if m := componentName.FindStringSubmatch(b.Name); m != nil {
-			number, _ := strconv.Atoi(m[1])
+		} else if number, named := numberInName(b); named {
 			held[number] = i
 		}
 	}
@@ -142,10 +126,10 @@ func (r *run) selectComponents(in Input, rotation *cluster.Rotation) (transform.
 		if err := r.checkScores(r.inputs.Bands[i], c); err != nil {
 			return features, fmt.Errorf("%v: %w", r.inputs.Bands[i], err)
 		}
-		selection.Bands = append(selection.Bands, bands.Choice{Index: i, Named: true})
+		chosen = append(chosen, bands.Choice{Index: i, Named: true})
 	}
-	if err := r.selectStack(selection); err != nil {
+	if err := r.selectStack(chosen, true); err != nil {
 		return features, err
 	}
-	return features.FromStored(bands.Scaling(r.stack.Bands(), false)), nil
+	return features.FromStored(r.scaling()), nil
 }

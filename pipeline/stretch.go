@@ -73,7 +73,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, sample, err := r.model(ctx, b, true)
+	model, sample, err := r.backgroundModel(ctx, b, true)
 	if err != nil {
 		return nil, err
 	}
@@ -86,12 +86,12 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 		return nil, err
 	}
 	stretch = stretch.FromStored(bands.Scaling(model.Used(), model.Raw))
-	p := product{spec: spec, values: stretch, fitToType: !spec.Type.IsFloat()}
+	p := rasterPlan{spec: spec, values: stretch, fitToType: !spec.Type.IsFloat()}
 	if isPicture {
-		p = product{spec: spec, first: r.display(stretch, job.Clip, model, sample), values: transform.Identity(3)}
+		p = rasterPlan{spec: spec, first: r.display(stretch, job.Clip, model, sample), values: transform.Identity(3)}
 	}
 	r.reporter.product = &report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
-	if err = r.addProduct(ctx, target, p); err != nil {
+	if err = r.addRaster(ctx, target, p); err != nil {
 		return nil, err
 	}
 	return r.finishBackground(ctx, b, &Result{Model: model, Raster: job.Output.File})

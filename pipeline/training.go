@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -47,7 +46,7 @@ func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureR
 	if err = checkIDs(labels.Values, job.Training); err != nil {
 		return nil, err
 	}
-	if err = r.selectBands(job.Input, false); err != nil {
+	if err = r.selectBands(false); err != nil {
 		return nil, err
 	}
 	save, err := claimSignatures(r.outputs, job.File)
@@ -62,9 +61,9 @@ func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureR
 	if err != nil {
 		return nil, err
 	}
-	r.noteStack(job.Input.NoData, job.Input.Raw)
+	r.noteStack()
 	r.notePixels()
-	s := r.ownSpace(job.Input.Raw)
+	s := r.ownSpace()
 	if s.Classes, err = r.trainedClasses(byClass, labels, job); err != nil {
 		return nil, err
 	}
@@ -100,7 +99,7 @@ func (r *run) trainedClasses(byClass *stats.ByClass, labels raster.PlaneLabels, 
 	}
 	nameOf := func(id float64) string { return append(labels.Names, "")[min(int(id), len(labels.Names))] }
 	for i, id := range values {
-		moments[i].Rescale(bands.Scaling(r.stack.Bands(), job.Input.Raw))
+		moments[i].Rescale(r.scaling())
 		c := cluster.NewClass(int(id), moments[i])
 		if name := nameOf(id); name != "" {
 			c.Name = name

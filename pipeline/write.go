@@ -15,8 +15,8 @@ import (
 	"pcraster/transform"
 )
 
-// product is a raster to be made from the stack by an affine map.
-type product struct {
+// rasterPlan is a raster to be made from the stack by an affine map.
+type rasterPlan struct {
 	spec output.Spec
 	// first, if set, maps the stack's stored values before values does.
 	first pixel.Op
@@ -29,7 +29,7 @@ type product struct {
 }
 
 // through returns the sink that passes to next what first and then that map make of the stack.
-func (p product) through(values transform.Affine, next pixel.Sink) pixel.Sink {
+func (p rasterPlan) through(values transform.Affine, next pixel.Sink) pixel.Sink {
 	if p.first == nil || !values.IsIdentity() {
 		next = pixel.Through(values, next)
 	}
@@ -50,8 +50,8 @@ func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, m
 		return nil, fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
 	}
 	// One input of one band is as sure a sign of a glob as several inputs.
-	if len(r.files) > 1 || len(r.inputs.Bands) == 1 {
-		if err := output.RefuseForgottenOutput(out.File, r.files, r.inputKey); err != nil {
+	if len(r.input.Files) > 1 || len(r.inputs.Bands) == 1 {
+		if err := output.RefuseForgottenOutput(out.File, r.input.Files, r.inputKey); err != nil {
 			return nil, err
 		}
 	}
@@ -79,8 +79,8 @@ func spareValue(t pixel.Type) bands.Optional {
 	return bands.Some(lowest)
 }
 
-// addProduct adds the raster to the writing scan, after another scan if its range or the rules must be found first.
-func (r *run) addProduct(ctx context.Context, target *output.Raster, p product) error {
+// addRaster adds the raster to the writing scan, after another scan if its range or the rules must be found first.
+func (r *run) addRaster(ctx context.Context, target *output.Raster, p rasterPlan) error {
 	var written []*output.Band
 	for i := range p.spec.Bands {
 		if !p.spec.Bands[i].Empty {
@@ -141,24 +141,6 @@ func (r *run) create(target *output.Raster, spec output.Spec) (*output.Writer, e
 		r.writers = append(r.writers, writer)
 	}
 	return writer, err
-}
-
-// scanOutputs is the writing scan: it makes all rasters of the job at once.
-func (r *run) scanOutputs(ctx context.Context) error {
-	if err := r.engine.ScanLast(ctx, r.stack, "Writing", r.sinks...); err != nil {
-		return err
-	}
-	if err := r.requireValid(1); err != nil {
-		return err
-	}
-	r.stack.Close() // converting needs the memory, and perhaps the disk space
-	for _, writer := range r.writers {
-		r.noteWritten(writer)
-		if err := writer.Finish(ctx, r.engine); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *run) noteWritten(writer *output.Writer) {

@@ -53,7 +53,7 @@ func (c *console) showInfo(d *pipeline.Description) error {
 	g := d.Grid
 	document := infoDocument{
 		g.Size.X, g.Size.Y, cmp.Or(g.CRS.WKT, g.GCPCRS.WKT), g.Transform, len(g.GCPs), len(g.RPC) > 0,
-		orEmpty(d.Bands), orEmpty(d.Dropped), bands.NumbersOf(d.Masks), d.HasMask, d.ZeroIsFill, orEmpty(d.Filters), orEmpty(d.Unused), orEmpty(d.Notes),
+		orEmpty(d.Bands), orEmpty(d.Dropped), bands.NumbersOf(d.AlphaMasks), d.HasMask, d.ZeroIsFill, orEmpty(d.Masks), orEmpty(d.Unused), orEmpty(d.Notes),
 	}
 	return show(c, d.Notes, document, func(p *page) {
 		p.grid(g)
@@ -61,14 +61,14 @@ func (c *console) showInfo(d *pipeline.Description) error {
 		if slices.ContainsFunc(d.Bands, func(b bands.Band) bool { return b.NoData.Set }) {
 			invalid = append(invalid, "nodata in any band")
 		}
-		if d.HasMask || len(d.Masks) > 0 {
+		if d.HasMask || len(d.AlphaMasks) > 0 {
 			invalid = append(invalid, "hidden by the mask or alpha")
 		}
 		if d.ZeroIsFill {
 			invalid = append(invalid, "0 in all bands (fill)")
 		}
 		p.line("Invalid pixels: %s", strings.Join(invalid, "; "))
-		for _, m := range d.Filters {
+		for _, m := range d.Masks {
 			title := "Mask"
 			if m.FitOnly {
 				title = "Fit mask"

@@ -113,7 +113,7 @@ func helpTemplate(command *cli.Command, withCommands bool) string {
 }
 
 func printVersion(c *console) error {
-	gdal, kernels := pipeline.Components()
+	gdal, kernels := pipeline.Backends()
 	_, err := fmt.Fprintf(c.stdout, "pcraster %s (GDAL %s, %s kernels)\n", pipeline.Version, gdal, kernels)
 	return err
 }

@@ -1,0 +1,28 @@
+package pipeline
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// The endings of the files that jobs write beside a raster, after its stem.
+const (
+	StatsEnding      = ".stats.json"
+	ClassesEnding    = ".classes.tif"
+	SignaturesEnding = ".signatures.json"
+)
+
+func withEnding(name, ending string) string {
+	return strings.TrimSuffix(name, filepath.Ext(name)) + ending
+}
+
+// beside returns the name of a file that goes with a statistics file.
+func beside(statsFile, ending string) string {
+	return strings.TrimSuffix(withEnding(statsFile, ""), ".stats") + ending
+}
+
+// SampleBeside names the saved sample of a statistics file: a.sample for a.stats.json or a.json.
+func SampleBeside(statsFile string) string { return beside(statsFile, ".sample") }
+
+// SignaturesBeside names the signatures that [Merge] writes with a statistics file.
+func SignaturesBeside(statsFile string) string { return beside(statsFile, SignaturesEnding) }
