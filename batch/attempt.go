@@ -104,7 +104,7 @@ func (a *attempt) chooseName() (err error) {
 // isReserved reports whether outputs of that name could be another scene's, as those of a.classes are a's, or the batch's own.
 func (a *attempt) isReserved(name string) bool {
 	name = strings.ToLower(name)
-	return name == sharedName || slices.ContainsFunc(append([]string{classesEnding + ".tif"}, a.endings...), func(ending string) bool {
+	return name == sharedName || slices.ContainsFunc(append([]string{pipeline.ClassesEnding}, a.endings...), func(ending string) bool {
 		middle := strings.ToLower(strings.TrimSuffix(ending, filepath.Ext(ending)))
 		return middle != "" && strings.HasSuffix(name, middle)
 	})
@@ -234,6 +234,10 @@ func (a *attempt) noteStale() {
 	}
 	if stale != nil {
 		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n transform.Note) bool { return n.Kind == pipeline.NoteStale }) // the job's, of the same files
-		a.entry.Notes = append(a.entry.Notes, transform.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(stale, ", ")})
+		a.entry.Notes = append(a.entry.Notes, staleNote(stale...))
 	}
+}
+
+func staleNote(files ...string) transform.Note {
+	return transform.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
 }

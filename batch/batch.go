@@ -22,8 +22,8 @@ type Job struct {
 	Windows []image.Rectangle
 	// OutDir is made if need be. It must hold none of the scenes.
 	OutDir string
-	// Each is the main job as every scene gets it. Its inputs' and outputs' names are left out, and
-	// those of further outputs, such as Labelling.Confidence, are endings to add to each scene's name.
+	// Each is the main job as every scene gets it. Input.Files, Output.File and Stats are ignored, and
+	// the names of further outputs, such as Labelling.Confidence, are endings to add to each scene's name.
 	// Its Settings are those of the whole batch; Overwrite is only for files that the batch did not write.
 	Each pipeline.RotateJob
 
@@ -81,9 +81,11 @@ func (r *Result) count(o Outcome) {
 	}
 }
 
+func (job Job) findsClasses() bool { return job.Each.Clustering != pipeline.Clustering{} }
+
 // Check returns an error for options that contradict each other.
 func (job Job) Check() error {
-	saved, classes := job.Stats+job.Signatures != "", job.Each.Clustering != pipeline.Clustering{}
+	saved := job.Stats+job.Signatures != ""
 	switch {
 	case job.OutDir == "":
 		return errors.New("batch needs --out-dir")
@@ -94,7 +96,7 @@ func (job Job) Check() error {
 			"  pcraster batch --stats basis.json [--signatures basis.signatures.json] --shard I/N --out-dir DIR --from LIST")
 	case job.Shared && (saved || job.FitOnly), saved && job.FitOnly:
 		return errors.New("give only one of --basis shared, --fit-only, and saved --stats or --signatures")
-	case classes && (saved || job.FitOnly):
+	case job.findsClasses() && (saved || job.FitOnly):
 		return errors.New("--classes cannot go with --fit-only, --stats or --signatures; give it to merge, which makes the signatures")
 	}
 	return errors.Join(job.Shard.check(), job.checkDerived(), job.checkEndings())

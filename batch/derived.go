@@ -20,12 +20,6 @@ type Anomaly struct {
 	Target string
 }
 
-// These endings keep a batch from replacing the components that an earlier one left in its folder.
-const (
-	stretchEnding = ".stretch"
-	anomalyEnding = ".anomaly"
-)
-
 // isDerived reports whether each scene gets a raster that is made from statistics, and is not components.
 func (job Job) isDerived() bool { return job.Stretch != nil || job.Anomaly != nil }
 
@@ -49,7 +43,7 @@ func (job Job) checkDerived() error {
 		return nil
 	case job.Stretch != nil && job.Anomaly != nil:
 		return errors.New("a batch does one of stretch and anomaly")
-	case job.FitOnly || job.Signatures != "" || each.Clustering != pipeline.Clustering{} || each.Labelling != pipeline.Labelling{}:
+	case job.FitOnly || job.Signatures != "" || job.findsClasses() || each.Labelling != pipeline.Labelling{}:
 		return errors.New("stretch and anomaly make no classes, and --fit-only is for a batch without them")
 	case job.Stretch != nil:
 		return job.Stretch.job(each, job.Stats).Check()

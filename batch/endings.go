@@ -9,10 +9,12 @@ import (
 	"pcraster/pipeline"
 )
 
+// What comes between a scene's name and the extension of its main raster, where that is not
+// components. It keeps a batch from replacing the components that an earlier one left in its folder.
 const (
-	statsEnding      = ".stats.json"
-	classesEnding    = ".classes"
-	signaturesEnding = ".signatures.json"
+	classesSuffix = ".classes"
+	stretchSuffix = ".stretch"
+	anomalySuffix = ".anomaly"
 )
 
 // flatExtensions are those of rasters that come with a header.
@@ -33,24 +35,23 @@ func asEnding(name string) string { return "." + strings.TrimPrefix(name, ".") }
 // outputEndings make, after a scene's name, the names of its outputs. The main one comes first.
 func (job Job) outputEndings() (endings []string, err error) {
 	extension, err := job.Each.Output.Format.Extension()
-	classes := job.Each.Clustering != pipeline.Clustering{}
 	switch {
 	case job.Stretch != nil:
-		endings = []string{stretchEnding + extension}
+		endings = []string{stretchSuffix + extension}
 	case job.Anomaly != nil:
-		endings = []string{anomalyEnding + extension}
+		endings = []string{anomalySuffix + extension}
 	case job.FitOnly:
-		endings = []string{statsEnding, pipeline.SampleBeside(statsEnding)}
+		endings = []string{pipeline.StatsEnding, pipeline.SampleBeside(pipeline.StatsEnding)}
 	case job.Stats == "" && job.Signatures != "":
-		endings = []string{classesEnding + extension}
-	case job.Signatures != "", job.Shared && classes:
-		endings = []string{extension, classesEnding + ".tif"}
+		endings = []string{classesSuffix + extension}
+	case job.Signatures != "", job.Shared && job.findsClasses():
+		endings = []string{extension, pipeline.ClassesEnding}
 	case job.Stats != "", job.Shared:
 		endings = []string{extension}
-	case classes:
-		endings = []string{extension, statsEnding, classesEnding + ".tif", signaturesEnding}
+	case job.findsClasses():
+		endings = []string{extension, pipeline.StatsEnding, pipeline.ClassesEnding, pipeline.SignaturesEnding}
 	default:
-		endings = []string{extension, statsEnding}
+		endings = []string{extension, pipeline.StatsEnding}
 	}
 	for _, name := range furtherOutputs(&job.Each) {
 		endings = append(endings, asEnding(*name))
@@ -87,7 +88,7 @@ func (job Job) withSideEndings(ending string) []string {
 		all = append(all, stem+".hdr")
 	}
 	further := slices.ContainsFunc(furtherOutputs(&job.Each), func(name *string) bool { return asEnding(*name) == ending })
-	if stem == classesEnding && !further || ending == asEnding(job.Each.Labelling.Confidence) {
+	if stem == classesSuffix && !further || ending == asEnding(job.Each.Labelling.Confidence) {
 		all = append(all, stem+".qml")
 	}
 	return all

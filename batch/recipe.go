@@ -14,9 +14,7 @@ import (
 // the release, the kind of job, its options, and the contents of the saved files that it reads.
 func recipe(kind string, job pipeline.RotateJob, saved ...string) (string, error) {
 	h := sha256.New()
-	if priors := job.Labelling.Priors; exists(priors) {
-		saved = append(saved, priors)
-	}
+	saved = append(saved, job.Labelling.PriorsFile())
 	job.Settings, job.Input.Window = pipeline.Settings{}, pipeline.Input{}.Window
 	job.Reporting.Command = nil // it lists the other scenes
 	describe(h, pipeline.Version+kind, reflect.ValueOf(job))
@@ -26,7 +24,7 @@ func recipe(kind string, job pipeline.RotateJob, saved ...string) (string, error
 		}
 		content, err := os.ReadFile(name)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("cannot read a file that every scene needs: %w", err)
 		}
 		_, _ = fmt.Fprintln(h, sha256.Sum256(content))
 	}

@@ -6,70 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"pcraster/internal/redact"
-	"pcraster/internal/textfile"
 )
-
-// ReadList reads scenes' names, one on each line. Blank lines, and those that start with #, are left out.
-func ReadList(r io.Reader) (names []string, err error) {
-	lines, err := textfile.ReadLines(r)
-	for _, line := range lines {
-		// Spreadsheets and "Copy as path" add quotes.
-		if text := line.Text; len(text) > 2 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 {
-			line.Text = text[1 : len(text)-1]
-		}
-		if strings.ContainsRune(line.Text, unicode.ReplacementChar) {
-			return nil, line.Errorf("it is not UTF-8; save the list in that encoding")
-		}
-		names = append(names, line.Text)
-	}
-	return names, err
-}
-
-// Shard is one of several even shares of the scenes. The zero value is all of them.
-type Shard struct {
-	// Index is from 0 or from 1, as schedulers differ: 0 and Of are the same share.
-	Index, Of int
-}
-
-// ParseShard reads "I/N".
-func ParseShard(text string) (Shard, error) {
-	first, second, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(first)
-	of, ofErr := strconv.Atoi(second)
-	if s := (Shard{index, of}); cmp.Or(indexErr, ofErr, s.check()) == nil && of > 0 {
-		return s, nil
-	}
-	return Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N, or from 0 to N-1", text)
-}
-
-func (s Shard) check() error {
-	if s.Index < 0 || s.Index > s.Of {
-		return fmt.Errorf("there is no shard %d of %d", s.Index, s.Of)
-	}
-	return nil
-}
-
-// share deals the sorted scenes out in turn.
-func (s Shard) share(scenes []scene) (own []scene) {
-	if s.Of == 0 {
-		return scenes
-	}
-	for i := (s.Index + s.Of - 1) % s.Of; i < len(scenes); i += s.Of {
-		own = append(own, scenes[i])
-	}
-	return own
-}
 
 // scene is a unit of work.
 type scene struct {
@@ -131,26 +76,6 @@ func digest(texts ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(texts, "\x00"))))[:24]
 }
 
-// signedQuery matches the query of a signed URL, which changes while the scene does not.
-var signedQuery = regexp.MustCompile(`(?i)[?&](x-amz-signature|x-goog-signature|signature|sig|token)=`)
-
-// signingKey matches the parameters with which S3, Google, CloudFront and Azure sign. Others may choose the file.
-var signingKey = regexp.MustCompile(`(?i)^(x-(amz|goog)-[\w-]+|signature|sig|token|expires|policy|key-pair-id|(awsaccesskey|googleaccess)id|s[eiprstv]|s(ip|pr|rt)|sk([estv]|[ot]id))=`)
-
-// placeOf returns a local file's absolute path, a URL without its signature, and any other name as it is.
-func placeOf(file, here string) string {
-	switch {
-	case signedQuery.MatchString(file):
-		address, query, _ := strings.Cut(file, "?")
-		return redact.Name(address) + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), signingKey.MatchString), "&")
-	case strings.Contains(file, "://") || strings.HasPrefix(file, "/vsi"):
-		return file
-	case filepath.IsAbs(file):
-		return filepath.Clean(file)
-	}
-	return filepath.Join(here, file)
-}
-
 var (
 	// An extension starts with a letter, which keeps the end of a folder such as HLS.L30.T33UUP.v2.0.
 	extension = regexp.MustCompile(`(?i)(\.tar|\.safe)?\.[a-z][a-z0-9]{0,4}$`)
@@ -186,4 +111,24 @@ func refuseScenesIn(outDir string, files []string) error {
 		}
 	}
 	return nil
+}
+
+// signedQuery matches the query of a signed URL, which changes while the scene does not.
+var signedQuery = regexp.MustCompile(`(?i)[?&](x-amz-signature|x-goog-signature|signature|sig|token)=`)
+
+// signingKey matches the parameters with which S3, Google, CloudFront and Azure sign. Others may choose the file.
+var signingKey = regexp.MustCompile(`(?i)^(x-(amz|goog)-[\w-]+|signature|sig|token|expires|policy|key-pair-id|(awsaccesskey|googleaccess)id|s[eiprstv]|s(ip|pr|rt)|sk([estv]|[ot]id))=`)
+
+// placeOf returns a local file's absolute path, a URL without its signature, and any other name as it is.
+func placeOf(file, here string) string {
+	switch {
+	case signedQuery.MatchString(file):
+		address, query, _ := strings.Cut(file, "?")
+		return redact.Name(address) + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), signingKey.MatchString), "&")
+	case strings.Contains(file, "://") || strings.HasPrefix(file, "/vsi"):
+		return file
+	case filepath.IsAbs(file):
+		return filepath.Clean(file)
+	}
+	return filepath.Join(here, file)
 }

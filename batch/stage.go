@@ -45,6 +45,7 @@ func (job Job) stage(scenes int) (s *stage, err error) {
 	return s, nil
 }
 
+// summary takes from a job's result what a record keeps.
 func summary(r *pipeline.Result, err error) (pixel.Census, []transform.Note, error) {
 	if err != nil {
 		return pixel.Census{}, nil, err
@@ -72,7 +73,7 @@ func fitStage(each pipeline.RotateJob, scenes int) (s *stage, err error) {
 		job.Sampling.Seed += crc64.Checksum([]byte(filepath.Base(stem)), crc64.MakeTable(crc64.ECMA))
 		return summary(pipeline.Fit(ctx, pipeline.FitJob{
 			Input: job.Input, Rotation: job.Rotation, Sampling: job.Sampling, Reporting: job.Reporting, Settings: job.Settings,
-			Stats: stem + statsEnding, SaveSample: &pipeline.SampleBound{Least: s.sample},
+			Stats: stem + pipeline.StatsEnding, SaveSample: &pipeline.SampleBound{Least: s.sample},
 		}))
 	}
 	s.recipe, err = recipe("fit", each)
@@ -88,14 +89,14 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 			return nil, err
 		}
 	}
-	classes, inOneScan := ending, ""
+	classes, inOneScan := ending, "" // the latter are signatures that Apply can use itself
 	if batch.Signatures != "" {
 		signatures, err := pipeline.ReadSignatures(batch.Signatures)
 		if err != nil {
 			return nil, err
 		}
 		if model != nil {
-			classes = classesEnding + ".tif"
+			classes = pipeline.ClassesEnding
 		}
 		if model != nil && pipeline.InBasis(signatures, model) {
 			inOneScan = batch.Signatures
@@ -107,7 +108,7 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 				Stats: batch.Stats, Signatures: inOneScan, Input: job.Input, Keep: job.Rotation.Keep, Orient: job.Rotation.Orient,
 				Gaps: job.Rotation.Gaps, Labelling: job.Labelling, Output: job.Output, Reporting: job.Reporting, Settings: job.Settings,
 			}))
-			job.Output, job.Reporting, job.Admit = pipeline.Output{}, pipeline.Reporting{}, nil
+			job.Output, job.Reporting, job.Admit = job.Output.Beside(""), pipeline.Reporting{}, nil // for the classes
 		}
 		if err != nil || batch.Signatures == inOneScan {
 			return census, notes, err
@@ -120,6 +121,7 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 		if err != nil {
 			return census, nil, err
 		}
+		// Both jobs note what the rules did.
 		return r.Pixels, append(notes, slices.DeleteFunc(r.Notes, func(n transform.Note) bool { return slices.Contains(notes, n) })...), nil
 	}
 	s.recipe, err = recipe("apply", batch.Each, batch.Stats, batch.Signatures)

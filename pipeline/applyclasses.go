@@ -34,7 +34,7 @@ func (r *run) readClassesOf(model *transform.Model, job ApplyJob) (*cluster.Sign
 
 // addSavedClasses is [run.addClasses] for those signatures, once the stack's rules are settled.
 func (r *run) addSavedClasses(ctx context.Context, job ApplyJob, s *cluster.Signatures) error {
-	out := Output{File: withEnding(job.Output.File, ClassesEnding)}
+	out := job.Output.Beside(withEnding(job.Output.File, ClassesEnding))
 	outputs, err := r.claimClasses(ctx, out, job.Labelling, s.HighestID(), len(s.Classes), s.Dimensions())
 	if err != nil {
 		return err

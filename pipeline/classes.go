@@ -57,10 +57,10 @@ func (r *run) claimClasses(ctx context.Context, out Output, l Labelling, highest
 	}
 	r.engine.Held += signatureMemory(count, min(dimensions, len(r.stack.Candidates())))
 	if err == nil && l.Confidence != "" {
-		c.confidence, err = r.claimRaster(ctx, out.beside(l.Confidence), r.confidenceSpec(), 1)
+		c.confidence, err = r.claimRaster(ctx, out.Beside(l.Confidence), r.confidenceSpec(), 1)
 	}
 	if err == nil && l.Probability != "" {
-		c.probability, err = r.claimRaster(ctx, out.beside(l.Probability), r.probabilitySpec(make([]cluster.Class, 1)), count)
+		c.probability, err = r.claimRaster(ctx, out.Beside(l.Probability), r.probabilitySpec(make([]cluster.Class, 1)), count)
 	}
 	return c, err
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
@@ -190,4 +193,22 @@ func TestGapsNeedEachBandWithinTheFitMask(t *testing.T) {
 	wantError(t, err, "band 3 has no value", "plots.tif", "--exclude-bands 3")
 	job.Input.Exclude = selection(t, "3")
 	rotate(t, job, file)
+}
+
+func TestSignaturesOfFilledPixels(t *testing.T) {
+	halves := synthetic.New(width, height, 1, pixel.Uint8, func(_, x, _ int) float64 { return float64(1 + min(1, x/40)) })
+	job := pipeline.CreateSignaturesJob{Input: pipeline.Input{Files: []string{save(t, clouded(series(1)))}}, Training: save(t, halves), File: temp(t, "s.json")}
+	_, err := pipeline.CreateSignatures(t.Context(), job)
+	wantError(t, err, "too few valid pixels", "--gaps fill")
+
+	job.Gaps = pipeline.FillGaps
+	s := must(pipeline.CreateSignatures(t.Context(), job))(t).Signatures
+	if len(s.Classes) != 2 || s.Classes[0].Count != 40*height || s.Gaps == nil {
+		t.Fatalf("got %v, and the model %v", s.Classes, s.Gaps)
+	}
+	// Filling misses each value by about the noise, so a mean of thousands by far less.
+	clear := observations(series(1), func(x, _ int) bool { return x < 40 })
+	for b := range dates {
+		near(t, "a mean", s.Classes[0].Mean[b:b+1], []float64{stat.Mean(mat.Col(nil, b, clear), nil)}, seriesNoise/5.)
+	}
 }

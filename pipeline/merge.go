@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,38 +55,9 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 			return nil, err
 		}
 	}
-	pool := transform.NewPool()
-	var usedByAll []int
-	var mismatch error
-	for i, name := range job.Parts {
-		part, err := job.readStats(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		used := bands.NumbersOf(part.Used())
-		if i == 0 {
-			usedByAll = used
-		}
-		usedByAll = slices.DeleteFunc(usedByAll, func(n int) bool { return !slices.Contains(used, n) })
-		// After a mismatch the rest are still read, so that the hint holds for all.
-		switch err = pool.Add(name, part); {
-		case mismatch != nil:
-		case err == nil:
-			if err = samples.add(name, part, pool.Source); err != nil {
-				return nil, err
-			}
-		case job.SkipMisfits:
-			pool.Warnings = append(pool.Warnings, transform.Note{Kind: "misfit", Text: "left out of the basis: " + err.Error(), Warning: true})
-		case errors.Is(err, transform.ErrOtherBands):
-			mismatch = err
-		default:
-			return nil, err
-		}
-	}
-	if mismatch != nil && len(usedByAll) > 0 {
-		return nil, fmt.Errorf("%w; fit every part again with --bands %s", mismatch, bands.FormatNumbers(usedByAll))
-	} else if mismatch != nil {
-		return nil, mismatch
+	pool, err := poolParts(ctx, job, samples)
+	if err != nil {
+		return nil, err
 	}
 	rotation, err := inheritRotation(job.Rotation, pool)
 	if err != nil {
@@ -112,6 +84,52 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	return result, err
 }
 
+// poolParts reads the parts' statistics into a pool, and their samples into samples.
+func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*transform.Pool, error) {
+	pool := transform.NewPool()
+	var usedByAll []int
+	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
+	for i, name := range job.Parts {
+		part, err := job.readStats(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		used := bands.NumbersOf(part.Used())
+		if i == 0 {
+			usedByAll = used
+		}
+		usedByAll = slices.DeleteFunc(usedByAll, func(n int) bool { return !slices.Contains(used, n) })
+		if mismatch != nil && !job.SkipMisfits {
+			continue
+		}
+		if err = pool.Add(name, part); errors.Is(err, transform.ErrOtherBands) {
+			mismatch = cmp.Or(mismatch, err)
+		}
+		switch {
+		case err == nil:
+			if err = samples.add(name, part, pool.Source); err != nil {
+				return nil, err
+			}
+		case job.SkipMisfits:
+			pool.Warnings = append(pool.Warnings, warning("misfit", "left out of the basis: %v", err))
+		case mismatch == nil:
+			return nil, err
+		}
+	}
+	if mismatch == nil || len(usedByAll) == 0 && job.SkipMisfits {
+		return pool, nil
+	}
+	if len(usedByAll) == 0 {
+		return nil, mismatch
+	}
+	advice := "fit every part again with --bands " + bands.FormatNumbers(usedByAll)
+	if !job.SkipMisfits {
+		return nil, fmt.Errorf("%w; %s", mismatch, advice)
+	}
+	pool.Warnings = append(pool.Warnings, note("misfit", "if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
+	return pool, nil
+}
+
 // inheritRotation fills in from the parts what the job does not say.
 func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 	first := pool.Options[0]
@@ -133,16 +151,48 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 		}
 		return asked, fmt.Errorf("the parts differ in %s; give that flag to merge, or fit them alike", flag)
 	}
-	if asked.Matrix == "" {
-		asked.Matrix = first.Matrix
-	}
-	if asked.Method == "" {
-		asked.Method = first.Method
-	}
+	asked.Matrix, asked.Method = cmp.Or(asked.Matrix, first.Matrix), cmp.Or(asked.Method, first.Method)
 	asked.Whiten, asked.Uncentered = asked.Whiten || first.Whiten, asked.Uncentered || first.Uncentered
 	err := asked.check()
 	if err == nil && asked.Orient.IsZero() && first.Orient > 0 {
 		asked.Orient, err = bands.Parse(strconv.Itoa(pool.Source.Bands[first.Orient-1].Number))
 	}
 	return asked, err
+}
+
+// commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
+func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]string, error) {
+	type kind struct {
+		source       transform.Source
+		first, count int
+	}
+	const mostKinds = 64 // keeps the time linear where every part differs
+	var kinds []kind
+	for i, name := range parts {
+		part, err := settings.readStats(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		k := slices.IndexFunc(kinds, func(k kind) bool { return k.source.Accepts(part) })
+		if k >= 0 {
+			kinds[k].count++
+		} else if len(kinds) < mostKinds {
+			kinds = append(kinds, kind{part.Source, i, 1})
+		}
+	}
+	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
+	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
+}
+
+// OfParts returns what the fits of parts need, if their merge is to have this rotation.
+// It leaves the rest to the merge: one part may have a constant band, or fewer components, where the whole has not.
+func (rotation Rotation) OfParts() (Rotation, error) {
+	parts := Rotation{Gaps: rotation.Gaps, NoiseMask: rotation.NoiseMask}
+	if rotation.Method == transform.MNF {
+		parts.Method = transform.MNF
+	}
+	if rotation.Gaps == FillGaps { // it says how gaps are filled
+		parts.Matrix = rotation.Matrix
+	}
+	return parts, rotation.check()
 }

@@ -53,6 +53,11 @@ type Output struct {
 	Format output.Format
 }
 
+// Beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if this one has them.
+func (out Output) Beside(name string) Output {
+	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
+}
+
 // Settings are what all jobs share. None of them changes a result.
 type Settings struct {
 	// Overwrite allows replacing existing outputs, never inputs.

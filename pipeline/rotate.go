@@ -48,7 +48,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	document, err := r.outputs.ClaimText(job.Stats)
 	var classes *clusterOutputs
 	if err == nil && clustering {
-		classes, err = r.claimClustering(ctx, out.beside(withEnding(out.File, ClassesEnding)), withEnding(out.File, SignaturesEnding),
+		classes, err = r.claimClustering(ctx, out.Beside(withEnding(out.File, ClassesEnding)), withEnding(out.File, SignaturesEnding),
 			job.Clustering, job.Labelling, job.Clustering.most(), most)
 	}
 	if err != nil {

@@ -23,6 +23,9 @@ func ReadStats(name string) (*transform.Model, error) {
 
 func (s Settings) readStats(ctx context.Context, name string) (*transform.Model, error) {
 	model, err := readFile("statistics", name, func(r io.Reader) (*transform.Model, error) { return transform.Read(ctx, r, s.workers()) })
+	if err != nil && ctx.Err() == nil && HoldsSignatures(name) {
+		err = fmt.Errorf("%s holds signatures, where statistics are needed", name)
+	}
 	return model, cmp.Or(context.Cause(ctx), err)
 }
 
@@ -52,16 +55,32 @@ func (s Settings) claimStats(outputs *output.Set, name string) (save func(contex
 
 // ReadSignatures reads and checks a signature file, JSON or .gsg.
 func ReadSignatures(name string) (*cluster.Signatures, error) {
-	return readFile("signatures", name, cluster.Read)
+	s, err := readFile("signatures", name, cluster.Read)
+	if err != nil && isRegular(name) && startsLikeStats(name) {
+		err = fmt.Errorf("%s holds statistics, where signatures are needed", name)
+	}
+	return s, err
 }
 
-// HoldsSignatures reports whether a file holds sound signatures. Of a statistics file, which can be huge, it reads only the start.
+// HoldsSignatures reports whether a file holds sound signatures. It leaves a pipe unread, and says no.
 func HoldsSignatures(name string) bool {
-	if isStats, _ := readFile("statistics", name, transform.StartsLikeFile); isStats {
+	if !isRegular(name) || startsLikeStats(name) {
 		return false
 	}
 	_, err := ReadSignatures(name)
 	return err == nil
+}
+
+// startsLikeStats reads only the start of a statistics file, which can be huge.
+func startsLikeStats(name string) bool {
+	isStats, _ := readFile("statistics", name, transform.StartsLikeFile)
+	return isStats
+}
+
+// isRegular reports whether a file can be read twice, as a pipe cannot.
+func isRegular(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // claimSignatures returns the step that writes a signature file, in the format that its name says.

@@ -21,6 +21,8 @@ type CreateSignaturesJob struct {
 	Training string
 	// Field is the polygons' attribute that holds the class: a number, or a name. Names are numbered in alphabetical order.
 	Field string
+	// Gaps are dropped by default. If they are filled, the signatures keep the model for [Classify].
+	Gaps Gaps
 	// File is the signature file to write: ArcGIS's format if it ends in .gsg, else JSON.
 	File string
 	Settings
@@ -28,6 +30,9 @@ type CreateSignaturesJob struct {
 
 // CreateSignatures finds the mean and covariance of each class's valid pixels.
 func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureResult, error) {
+	if err := job.Gaps.check(); err != nil {
+		return nil, err
+	}
 	r, err := start(job.Settings, job.Input, job.File)
 	if err != nil {
 		return nil, err
@@ -53,17 +58,23 @@ func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureR
 	if err != nil {
 		return nil, err
 	}
+	filling, err := r.learnGapsOfClasses(ctx, job.Gaps, 0)
+	if err != nil {
+		return nil, err
+	}
 	var byClass *stats.ByClass
 	err = r.scanToFit(ctx, "Statistics", func() pixel.Sink {
 		byClass = stats.NewByClass(r.stack.Types(), cluster.MaxClasses)
 		return byClass
 	})
 	if err != nil {
-		return nil, err
+		return nil, r.suggestFilling(err, job.Gaps)
 	}
 	r.noteStack()
+	r.noteFitted()
 	r.notePixels()
 	s := r.ownSpace()
+	r.recordFilling(s, filling)
 	if s.Classes, err = r.trainedClasses(byClass, labels, job); err != nil {
 		return nil, err
 	}
@@ -97,7 +108,12 @@ func (r *run) trainedClasses(byClass *stats.ByClass, labels raster.PlaneLabels, 
 	if err = checkIDs(values, job.Training); err != nil {
 		return nil, err
 	}
-	nameOf := func(id float64) string { return append(labels.Names, "")[min(int(id), len(labels.Names))] }
+	nameOf := func(id float64) string {
+		if int(id) < len(labels.Names) {
+			return labels.Names[int(id)]
+		}
+		return ""
+	}
 	for i, id := range values {
 		moments[i].Rescale(r.scaling())
 		c := cluster.NewClass(int(id), moments[i])

@@ -39,11 +39,6 @@ func (p rasterPlan) through(values transform.Affine, next pixel.Sink) pixel.Sink
 	return pixel.Through(p.first, next)
 }
 
-// beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if this one has them.
-func (out Output) beside(name string) Output {
-	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
-}
-
 // claimRaster checks the output's name and format, and sets disk space aside for it.
 func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, mostBands int) (*output.Raster, error) {
 	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {

@@ -5,10 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"pcraster/bands"
 	"pcraster/pipeline"
-	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 func anomalyCommand(c *console) *cli.Command {
@@ -24,35 +21,11 @@ func anomalyCommand(c *console) *cli.Command {
 		Description: `  pcraster anomaly cube.bil rx.tif
   pcraster anomaly --score residual --components 10 cube.bil residual.tif
   pcraster anomaly --target alunite.csv cube.bil alunite.tif`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			return perform(o, pipeline.Anomaly, c.showRaster, pipeline.AnomalyJob{
 				Input: o.input(inputs), Stats: o.String("stats"), Score: parsed(o, "score", pipeline.ParseScore), Target: o.String("target"),
-				Rotation: o.rotation(), Sampling: o.sampling(), Output: o.output(output), Reporting: o.reporting(c, o.StringSlice("report")), Settings: o.settings(c),
+				Rotation: o.rotation(), Sampling: o.sampling(), Output: o.output(output), Reporting: o.reporting(), Settings: o.settings(),
 			})
 		}),
 	}
-}
-
-type rasterDocument struct {
-	Output     string           `json:"output"`
-	Pixels     pixel.Census     `json:"pixels"`
-	Bands      []transform.Band `json:"bands"`
-	Dropped    []bands.Dropped  `json:"dropped_bands"`
-	Rank       int              `json:"rank"`
-	Components []int            `json:"components,omitempty"`
-	Notes      []transform.Note `json:"notes"`
-	Reports    []string         `json:"reports,omitempty"`
-}
-
-// showRaster is for jobs whose result is a raster and not a rotation.
-func (c *console) showRaster(r *pipeline.Result) error {
-	m := r.Model
-	return show(c, r.Notes, rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}, func(p *page) {
-		p.pixels(r.Pixels)
-		p.line("Bands: %s, of rank %d", bandSummary(m.Used()), m.Rank)
-		if r.Components != nil {
-			p.line("Components: %s of %d", bands.FormatNumbers(r.Components), len(m.Bands))
-		}
-		p.wrote(append([]string{r.Raster}, r.Reports...)...)
-	})
 }

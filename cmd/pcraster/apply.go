@@ -17,13 +17,13 @@ func applyCommand(c *console) *cli.Command {
 			sceneFlags(), keepFlags(), orientFlag(), gapsFlag(), rasterFlags("float32"), reportFlags("the colour composite"), jobFlags()),
 		Description: `  pcraster apply --stats june.json --components 3 july.tif july-pc.tif
   pcraster apply --stats june.json --pick 4 --orient 5 july.tif pc4.tif`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			if o.String("stats") == "" {
 				return usagef("apply needs --stats, the statistics file of a fit")
 			}
 			return perform(o, pipeline.Apply, c.showResult, pipeline.ApplyJob{
 				Stats: o.String("stats"), Input: o.input(inputs), Keep: o.keep(), Orient: o.orient(),
-				Gaps: o.gaps(), Output: o.output(output), Reporting: o.reporting(c, o.StringSlice("report")), Settings: o.settings(c),
+				Gaps: o.gaps(), Output: o.output(output), Reporting: o.reporting(), Settings: o.settings(),
 			})
 		}),
 	}

@@ -16,7 +16,11 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 	for _, command := range withDescendants(app.Commands) {
 		everyFlag = append(everyFlag, command.Flags...)
 	}
-	flags, names, words, literal := split(args, everyFlag)
+	flags, words, literal := splitArguments(args, everyFlag)
+	var names, typed []string
+	for _, flag := range flags {
+		names, typed = append(names, flag.name), append(typed, flag.typed...)
+	}
 	if len(words) > 0 && words[0] == "help" {
 		words, names = words[1:], append(names, "help")
 	}
@@ -35,7 +39,7 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 		return title, []string{"--version"}, nil
 	}
 	for _, name := range names {
-		if find(everyFlag, name) == nil {
+		if findFlag(everyFlag, name) == nil {
 			return title, nil, usagef("there is no flag --%s", name)
 		}
 	}
@@ -45,18 +49,18 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 		}
 	}
 	for _, name := range names {
-		if find(own, name) == nil {
+		if findFlag(own, name) == nil {
 			return title, nil, usagef("--%s does not apply to '%s'", name, title)
 		}
 	}
-	if len(flags) > 0 && flags[len(flags)-1] == missingValue {
-		return title, nil, usagef("--%s needs a value", names[len(names)-1])
+	if len(flags) > 0 && flags[len(flags)-1].lacksValue {
+		return title, nil, usagef("--%s needs a value", flags[len(flags)-1].name)
 	}
 	files := slices.Concat(words, literal)
 	if len(files) > 0 && slices.ContainsFunc(commands, func(c *cli.Command) bool { return c.HasName(files[0]) }) {
 		files[0] = "./" + files[0] // a file after "--" that is named like a command
 	}
-	return title, slices.Concat(ordered, flags, []string{"--"}, files), nil
+	return title, slices.Concat(ordered, typed, []string{"--"}, files), nil
 }
 
 func withDescendants(commands []*cli.Command) (all []*cli.Command) {
@@ -66,31 +70,39 @@ func withDescendants(commands []*cli.Command) (all []*cli.Command) {
 	return all
 }
 
-// missingValue stands for the value of a flag that ends the line. No argument can hold a NUL.
-const missingValue = "\x00"
+// givenFlag is a flag on the command line.
+type givenFlag struct {
+	name, value string
+	typed       []string // its one or two arguments
+	lacksValue  bool     // it ends the line, where its value should follow
+}
 
-// split sorts arguments into flags with their values, the flags' names, other words, and what follows "--".
-func split(args []string, known []cli.Flag) (flags, names, words, literal []string) {
+// splitArguments sorts arguments into flags, other words, and what follows "--".
+func splitArguments(args []string, known []cli.Flag) (flags []givenFlag, words, literal []string) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
-			return flags, names, words, args[i+1:]
+			return flags, words, args[i+1:]
 		}
 		if len(arg) < 2 || arg[0] != '-' {
 			words = append(words, arg)
 			continue
 		}
-		name, _, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		flags, names = append(flags, arg), append(names, name)
-		if flag, ok := find(known, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
-			i++
-			flags = append(flags, append(slices.Clip(args), missingValue)[i])
+		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		given := givenFlag{name: name, value: value, typed: []string{arg}}
+		if flag, ok := findFlag(known, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
+			if i++; i < len(args) {
+				given.value, given.typed = args[i], []string{arg, args[i]}
+			} else {
+				given.lacksValue = true
+			}
 		}
+		flags = append(flags, given)
 	}
-	return flags, names, words, nil
+	return flags, words, nil
 }
 
-func find(flags []cli.Flag, name string) cli.Flag {
+func findFlag(flags []cli.Flag, name string) cli.Flag {
 	for _, flag := range flags {
 		if slices.Contains(flag.Names(), name) {
 			return flag
@@ -107,13 +119,4 @@ func nearestCommand(app *cli.App, word string) string {
 		}
 	}
 	return "help"
-}
-
-// inputsAndOutput splits the files into one or more inputs and the output.
-func inputsAndOutput(c *cli.Context) (inputs []string, output string, err error) {
-	files := c.Args().Slice()
-	if len(files) < 2 || slices.Contains(files, "") {
-		return nil, "", usagef("an input and an output are needed: %s", c.Command.UsageText)
-	}
-	return files[:len(files)-1], files[len(files)-1], nil
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -35,7 +34,7 @@ func batchFlags() []cli.Flag {
 // withBatchFlags returns a batch's own flags, and then the rest of a command's.
 func withBatchFlags(own []cli.Flag, command *cli.Command) []cli.Flag {
 	return slices.Concat(own, slices.DeleteFunc(command.Flags, func(f cli.Flag) bool {
-		return f.Names()[0] == "version" || find(own, f.Names()[0]) != nil
+		return f.Names()[0] == "version" || findFlag(own, f.Names()[0]) != nil
 	}))
 }
 
@@ -66,7 +65,7 @@ func batchCommand(c *console) *cli.Command {
 // derivedBatchCommand runs a command on many scenes. choose reads the flags that the main job lacks.
 func derivedBatchCommand(c *console, single *cli.Command, choose func(*options, *batch.Job), examples string) *cli.Command {
 	own := slices.DeleteFunc(batchFlags(), func(f cli.Flag) bool { return f.Names()[0] == "signatures" || f.Names()[0] == "fit-only" })
-	own[slices.Index(own, find(own, "basis"))] = text("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all")
+	own[slices.Index(own, findFlag(own, "basis"))] = text("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all")
 	return &cli.Command{
 		Name:        single.Name,
 		Usage:       "Run " + single.Name + " on many scenes, into each one's name + ." + single.Name + ".tif.",
@@ -79,7 +78,7 @@ func derivedBatchCommand(c *console, single *cli.Command, choose func(*options, 
 
 func (c *console) batchAction(choose func(*options, *batch.Job)) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
-		job, err := (&options{Context: ctx}).batchJob(c, choose)
+		job, err := c.options(ctx).batchJob(choose)
 		if err != nil {
 			return err
 		}
@@ -102,20 +101,21 @@ func (b batchInterrupted) Error() string {
 
 func (b batchInterrupted) Unwrap() error { return b.interrupted }
 
-func (o *options) batchJob(c *console, choose func(*options, *batch.Job)) (job batch.Job, err error) {
+func (o *options) batchJob(choose func(*options, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
-		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: parsed(o, "basis", parseBasis), FitOnly: o.Bool("fit-only"),
+		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: parsed(o, "basis", either("each", "shared")), FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: parsed(o, "shard", batch.ParseShard),
-		Windows: o.windows(), Each: o.rotateJob(c, nil, ""), Finished: c.showOutcome,
+		Windows: o.windows(), Each: o.rotateJob(nil, ""), Finished: o.console.showOutcome,
 	}
 	choose(o, &job)
-	if job.Each.Stats = ""; job.Signatures == "" {
+	job.Each.Stats = "" // here --stats is a file to read
+	if job.Signatures == "" {
 		o.needClasses(slices.Concat(clusteringFlags(), labellingFlags()))
 	}
 	if err = job.Check(); err != nil {
 		o.refuse("%w", err)
 	}
-	o.refuseUnused(c, job)
+	o.refuseUnused(job)
 	if o.IsSet("from") == (len(job.Scenes) > 0) {
 		o.refuse("name the scenes or give --from, one of the two: %s", o.Command.UsageText)
 	}
@@ -126,9 +126,9 @@ func (o *options) batchJob(c *console, choose func(*options, *batch.Job)) (job b
 }
 
 // refuseUnused refuses the flags that the commands which this kind of batch stands for would refuse.
-func (o *options) refuseUnused(c *console, job batch.Job) {
+func (o *options) refuseUnused(job batch.Job) {
 	var kind string
-	used := batchFlags()
+	c, used := o.console, batchFlags()
 	switch {
 	case job.Stretch != nil, job.Anomaly != nil: // their flags are their commands' already
 		return
@@ -142,7 +142,7 @@ func (o *options) refuseUnused(c *console, job batch.Job) {
 		return
 	}
 	for _, name := range o.LocalFlagNames() {
-		if find(used, name) == nil {
+		if findFlag(used, name) == nil {
 			o.refuse("--%s does not apply to a batch with %s", name, kind)
 		}
 	}
@@ -160,13 +160,6 @@ func (o *options) windows() (list []image.Rectangle) {
 		list = append(list, window)
 	}
 	return list
-}
-
-func parseBasis(text string) (shared bool, err error) {
-	if shared = strings.EqualFold(text, "shared"); !shared && !strings.EqualFold(text, "each") {
-		err = errors.New(strconv.Quote(text) + " is not each or shared")
-	}
-	return shared, err
 }
 
 func readList(name string, stdin io.Reader) (scenes []string, err error) {

@@ -510,3 +510,37 @@ func TestSharedBasisSparesAFileThatCameLater(t *testing.T) {
 	wantBatch(t, [4]int{1, 0, 0, 0}, line+" --report .txt --overwrite") // the scene gets a report too
 	wantBatch(t, [4]int{0, 1, 0, 0}, line+" --report .txt")
 }
+
+func TestBatchGivesClassesTheirOverviews(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "a.tif", synthetic.Correlated(300, 20, 3, pixel.Uint8, 1))
+	command(t, 0, "cluster --classes 3 a.tif bands.tif")
+	// The first labels in the scan that rotates, and the second in one of its own.
+	for _, flags := range []string{"--basis shared --classes 3", "--stats out/shared.stats.json --signatures bands.signatures.json"} {
+		wantBatch(t, [4]int{1, 0, 0, 0}, flags+" --out-dir out a.tif")
+		plain := len(bytesOf(t, "out/a.classes.tif"))
+		if wantBatch(t, [4]int{1, 0, 0, 0}, flags+" --overviews --out-dir out a.tif"); len(bytesOf(t, "out/a.classes.tif")) <= plain {
+			t.Errorf("%s: the classes got no overviews", flags)
+		}
+	}
+}
+
+func TestBatchReadsPriorsOnlyFromAFile(t *testing.T) {
+	withChips(t, "sample/a.tif")
+	wantBatch(t, [4]int{1, 0, 0, 0}, "--classes 3 --priors sample --out-dir out sample/a.tif")
+	if stdout, stderr := command(t, 1, "batch --classes 3 --priors gone.csv --out-dir out sample/a.tif"); stdout != "" || !strings.Contains(stderr, "gone.csv") {
+		t.Errorf("it did not fail once, at the start: %s%s", stdout, stderr)
+	}
+}
+
+func TestSharedBasisSaysHowToKeepASceneWithAnEmptyBand(t *testing.T) {
+	withChips(t, "a.tif", "b.tif")
+	put(t, "c.tif", chip(5).Map(func(b, _, _ int, v float64) float64 { return v * float64(min(1, b)) }).WithNoData(0))
+	const line = "--basis shared --out-dir out a.tif b.tif c.tif"
+	if stderr := wantBatch(t, [4]int{2, 0, 1, 0}, line); !strings.Contains(stderr, "left out of the basis") || !strings.Contains(stderr, "--bands 2-4") {
+		t.Error(stderr)
+	}
+	if stderr := wantBatch(t, [4]int{3, 0, 0, 0}, line+" --bands 2-4"); strings.Contains(stderr, "left out") {
+		t.Error(stderr)
+	}
+}

@@ -57,3 +57,30 @@ func TestWrongUsageOfClasses(t *testing.T) {
 	}
 	wantFiles(t, "in.tif")
 }
+
+func TestStatisticsAndSignaturesAreToldApart(t *testing.T) {
+	withChips(t, "a.tif")
+	command(t, 0, "--classes 3 a.tif pc.tif")
+	command(t, 0, "cluster --classes 3 a.tif map.tif")
+	for line, want := range map[string]string{
+		"apply --stats map.signatures.json a.tif out.tif":   "holds signatures",
+		"classify --signatures pc.stats.json a.tif out.tif": "holds statistics",
+	} {
+		if _, stderr := command(t, 1, line); !strings.Contains(stderr, want) {
+			t.Errorf("pcraster %s printed %q", line, stderr)
+		}
+	}
+}
+
+func TestClusteringFromRawSignaturesClaimsNoScale(t *testing.T) {
+	t.Chdir(t.TempDir())
+	scaled := chip(1)
+	scaled.Bands[0].Scale = 0.5
+	put(t, "a.tif", scaled)
+	for _, flags := range []string{"", "--raw"} {
+		command(t, 0, "cluster --overwrite --classes 3 a.tif first.tif "+flags)
+		if _, stderr := command(t, 0, "cluster --overwrite --signatures first.signatures.json a.tif next.tif"); strings.Contains(stderr, "are applied") != (flags == "") {
+			t.Errorf("after %q: %s", flags, stderr)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -97,7 +96,7 @@ func parseFraction(text string) (float64, error) {
 		v /= 100
 	}
 	if err != nil || !(v >= 0 && v <= 1) {
-		return 0, errors.New(strconv.Quote(text) + " is not a fraction such as 0.01 or 1%")
+		return 0, fmt.Errorf("%q is not a fraction such as 0.01 or 1%%", text)
 	}
 	return v, nil
 }

@@ -17,13 +17,13 @@ func classifyCommand(c *console) *cli.Command {
 			bandFlags(), sceneFlags(), gapsFlag(), formatFlags(), reportFlags("the class map"), jobFlags()),
 		Description: `  pcraster classify --signatures june.signatures.json july.tif july-classes.tif
   pcraster classify --signatures crops.gsg --priors sample --reject 0.01 --probability p.tif in.tif crops.tif`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			if o.String("signatures") == "" {
 				return usagef("classify needs --signatures")
 			}
 			return perform(o, pipeline.Classify, c.showClasses, pipeline.ClassifyJob{
 				Signatures: o.String("signatures"), Input: o.input(inputs), Gaps: o.gaps(), Labelling: o.labelling(),
-				Output: o.output(output), Reporting: o.reporting(c, o.StringSlice("report")), Settings: o.settings(c),
+				Output: o.output(output), Reporting: o.reporting(), Settings: o.settings(),
 			})
 		}),
 	}

@@ -20,7 +20,7 @@ import (
 type console struct {
 	stdout, stderr io.Writer
 	json, quiet    bool
-	command        []string // as it was typed, for reports
+	command        []string // as it was typed
 	bar            *progressbar.ProgressBar
 }
 

@@ -159,7 +159,9 @@ func TestClassesFillGapsAsTheirSignaturesDid(t *testing.T) {
 	command(t, 0, "cluster --classes 3 pc.tif later.tif")
 	command(t, 0, "cluster --gaps fill --classes 3 a.tif bands.tif")
 	command(t, 0, "cluster --signatures bands.signatures.json a.tif again.tif")
-	for stem, classes := range map[string]string{"pc": "pc.classes.tif", "later": "later.tif", "bands": "bands.tif", "again": "again.tif"} {
+	command(t, 0, "signatures create --gaps fill --training bands.tif a.tif trained.signatures.json")
+	command(t, 0, "classify --signatures trained.signatures.json a.tif trained.tif")
+	for stem, classes := range map[string]string{"pc": "pc.classes.tif", "later": "later.tif", "bands": "bands.tif", "again": "again.tif", "trained": "trained.tif"} {
 		want, flags := reopen(t, classes), " --overwrite --signatures "+stem+".signatures.json a.tif "
 		if slices.Contains(want.Bands[0].Values, 0) {
 			t.Fatalf("%s has pixels without a class", classes)

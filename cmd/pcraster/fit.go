@@ -16,10 +16,10 @@ func fitCommand(c *console) *cli.Command {
 		Flags:     slices.Concat(inputFlags(), rotationFlags(), samplingFlags(), reportFlags("the colour composite"), jobFlags()),
 		Description: `  pcraster fit in.tif in.json
   pcraster fit --bands 1-5,7 --matrix correlation in.tif in.json`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			return perform(o, pipeline.Fit, c.showResult, pipeline.FitJob{
-				Input: o.input(inputs), Rotation: o.rotation(), Sampling: o.sampling(), Stats: output, Settings: o.settings(c),
-				Reporting: o.reporting(c, o.StringSlice("report")),
+				Input: o.input(inputs), Rotation: o.rotation(), Sampling: o.sampling(), Stats: output, Settings: o.settings(),
+				Reporting: o.reporting(),
 			})
 		}),
 	}

@@ -1,25 +1,12 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
-
-	"pcraster/bands"
-	"pcraster/pipeline"
-	"pcraster/raster"
-	"pcraster/raster/output"
-	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
-// Each flag is defined once, here, so that it is spelled alike in every command.
+// A flag that commands share is defined once, so that it is spelled alike in all: here, or in scene.go, classflags.go or report.go beside its reader.
 
 func text(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
 
@@ -109,126 +96,4 @@ func jobFlags() []cli.Flag {
 		text("memory", "peak `SIZE` of the process, such as 1GiB (default: 256MiB on 2 cores)"),
 		text("scratch", "`DIR` for decoded pixels that do not fit in memory (default: the output's)"),
 	}, messageFlags())
-}
-
-// options reads flags into a job's types and remembers the first mistake.
-type options struct {
-	*cli.Context
-	err error
-}
-
-// refuse records a mistake, unless there was an earlier one.
-func (o *options) refuse(format string, args ...any) {
-	if o.err == nil {
-		o.err = usagef(format, args...)
-	}
-}
-
-// parsed returns a flag's value, or the zero value, which is the default, if it was not given.
-func parsed[T any](o *options, name string, parse func(string) (T, error)) (value T) {
-	if !o.IsSet(name) {
-		return value
-	}
-	value, err := parse(strings.TrimSpace(o.String(name)))
-	if err != nil {
-		o.refuse("--%s: %w", name, err)
-	}
-	return value
-}
-
-func (o *options) input(files []string) pipeline.Input {
-	return pipeline.Input{
-		Files: files, Bands: parsed(o, "bands", bands.Parse), Exclude: parsed(o, "exclude-bands", bands.Parse),
-		NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
-	}
-}
-
-func (o *options) noData() raster.NoData {
-	return parsed(o, "nodata", func(text string) (raster.NoData, error) {
-		if strings.EqualFold(text, "none") {
-			return raster.NoData{Replace: true}, nil
-		}
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil {
-			err = errors.New(strconv.Quote(text) + " is not a number, nan or none")
-		}
-		return raster.NoData{Replace: true, Value: bands.Some(value)}, err
-	})
-}
-
-func (o *options) keep() transform.Keep {
-	if !o.IsSet("pick") {
-		return parsed(o, "components", transform.ParseKeep)
-	}
-	if o.IsSet("components") {
-		o.refuse("give --components or --pick, not both")
-	}
-	return parsed(o, "pick", transform.ParsePick)
-}
-
-func (o *options) orient() bands.Selection { return parsed(o, "orient", bands.Parse) }
-
-func (o *options) gaps() pipeline.Gaps { return parsed(o, "gaps", pipeline.ParseGaps) }
-
-func (o *options) rotation() pipeline.Rotation {
-	return pipeline.Rotation{
-		Matrix: parsed(o, "matrix", transform.ParseMatrix), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
-		Orient: o.orient(), Keep: o.keep(), Method: parsed(o, "method", transform.ParseMethod), Gaps: o.gaps(),
-		NoiseMask: raster.Overlay{File: o.String("noise-mask")},
-	}
-}
-
-func (o *options) output(file string) pipeline.Output {
-	return pipeline.Output{
-		File: file, Format: output.Format{Driver: o.String("format"), Options: o.StringSlice("co"), Overviews: o.Bool("overviews")},
-		Type: parsed(o, "type", func(text string) (t pixel.Type, err error) {
-			offered := []pixel.Type{pixel.Float32, pixel.Float64, pixel.Int16, pixel.Uint16, pixel.Uint8}
-			if t.UnmarshalText([]byte(text)) != nil || !slices.Contains(offered, t) {
-				err = errors.New(strconv.Quote(text) + " is not float32, float64, int16, uint16 or uint8")
-			}
-			return t, err
-		}),
-	}
-}
-
-func (o *options) settings(c *console) pipeline.Settings {
-	c.json, c.quiet = o.Bool("json"), o.Bool("quiet")
-	return pipeline.Settings{
-		Overwrite: o.Bool("overwrite"), Scratch: o.String("scratch"), Progress: c.progress(),
-		Threads: parsed(o, "threads", countWithin(1, 1024)), Memory: parsed(o, "memory", parseMemory),
-		Warn: func(text string) { c.say("warning", text) },
-	}
-}
-
-func countWithin(least, most int) func(string) (int, error) {
-	return func(text string) (int, error) {
-		n, err := strconv.Atoi(text)
-		if err != nil || n < least || n > most {
-			return 0, fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
-		}
-		return n, nil
-	}
-}
-
-// parseMemory reads a small bare number as MiB, as GDAL does.
-func parseMemory(text string) (int64, error) {
-	if n, err := strconv.ParseFloat(text, 64); err == nil && n < 100000 {
-		text += "MiB"
-	}
-	bytes, err := humanize.ParseBytes(text)
-	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
-		return 0, errors.New(strconv.Quote(text) + " is not a size such as 512MiB or 2GB")
-	}
-	return int64(bytes), nil
-}
-
-// withFiles is the action of a command that takes inputs and then an output.
-func withFiles(action func(o *options, inputs []string, output string) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		inputs, output, err := inputsAndOutput(c)
-		if err != nil {
-			return err
-		}
-		return action(&options{Context: c}, inputs, output)
-	}
 }

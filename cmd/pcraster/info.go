@@ -26,8 +26,8 @@ func infoCommand(c *console) *cli.Command {
 			if ctx.NArg() == 0 {
 				return usagef("an input is needed: %s", ctx.Command.UsageText)
 			}
-			o := &options{Context: ctx}
-			return perform(o, pipeline.Info, c.showInfo, pipeline.InfoJob{Input: o.input(ctx.Args().Slice()), Settings: o.settings(c)})
+			o := c.options(ctx)
+			return perform(o, pipeline.Info, c.showInfo, pipeline.InfoJob{Input: o.input(ctx.Args().Slice()), Settings: o.settings()})
 		},
 	}
 }

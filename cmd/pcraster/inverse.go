@@ -21,10 +21,10 @@ func inverseCommand(c *console) *cli.Command {
 		Description: `  pcraster inverse out.tif back.tif
   pcraster inverse --pick 1-10 out.tif denoised.tif
   pcraster inverse --stats out.stats.json edited.tif back.tif`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			return perform(o, pipeline.Inverse, c.showInverse, pipeline.InverseJob{
 				Input: o.input(inputs), Stats: o.String("stats"), Keep: o.keep(),
-				Output: o.output(output), Settings: o.settings(c),
+				Output: o.output(output), Settings: o.settings(),
 			})
 		}),
 	}

@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := newApp(console)
 	command, ordered, err := reorder(app, args)
 	if err == nil {
-		err = app.RunContext(withArguments(ctx, ordered), append([]string{app.Name}, ordered...))
+		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
 	}
 	if err == nil {
 		return 0

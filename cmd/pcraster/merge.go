@@ -18,10 +18,10 @@ func mergeCommand(c *console) *cli.Command {
 		Description: `  pcraster merge north.json south.json both.json
   pcraster merge --matrix correlation tiles/*.json mosaic.json
   pcraster merge --components 3 --classes 12 parts basis.json`,
-		Action: withFiles(func(o *options, parts []string, output string) error {
+		Action: c.withFiles(func(o *options, parts []string, output string) error {
 			o.needClasses(clusteringFlags())
 			return perform(o, batch.Merge, c.showResult, pipeline.MergeJob{
-				Parts: parts, Rotation: o.rotation(), Stats: output, Settings: o.settings(c),
+				Parts: parts, Rotation: o.rotation(), Stats: output, Settings: o.settings(),
 				Clustering: o.clustering(), Seed: o.sampling().Seed, SkipMisfits: o.Bool("skip-misfits"),
 			})
 		}),

@@ -17,8 +17,10 @@ func reportFlags(preview string) []cli.Flag {
 	}
 }
 
-func (o *options) reporting(c *console, files []string) pipeline.Reporting {
-	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: c.command}
+func (o *options) reporting() pipeline.Reporting { return o.reportingTo(o.StringSlice("report")) }
+
+func (o *options) reportingTo(files []string) pipeline.Reporting {
+	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.console.command}
 	if err := reporting.Check(); err != nil {
 		o.refuse("%w", err)
 	}
@@ -35,11 +37,11 @@ func reportCommand(c *console) *cli.Command {
   pcraster report --components 99% out.stats.json report.html tables.csv
   pcraster report classes.signatures.json classes.html`,
 		Action: func(ctx *cli.Context) error {
-			o, files := &options{Context: ctx}, ctx.Args().Slice()
+			o, files := c.options(ctx), ctx.Args().Slice()
 			if len(files) == 0 || files[0] == "" {
 				return usagef("a statistics or signature file is needed: %s", ctx.Command.UsageText)
 			}
-			job := pipeline.ReportJob{Stats: files[0], Signatures: o.String("signatures"), Keep: o.keep(), Reporting: o.reporting(c, files[1:]), Settings: o.settings(c)}
+			job := pipeline.ReportJob{Stats: files[0], Signatures: o.String("signatures"), Keep: o.keep(), Reporting: o.reportingTo(files[1:]), Settings: o.settings()}
 			if job.Signatures == "" && holdsSignatures(files[0]) {
 				if job.Stats, job.Signatures = "", files[0]; !job.Keep.IsZero() {
 					return usagef("--components and --pick need a statistics file, and %s holds signatures", files[0])

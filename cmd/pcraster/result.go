@@ -161,3 +161,27 @@ func (r componentRow) extremeWeights(used []bands.Band) string {
 	}
 	return strings.Join(items, " ")
 }
+
+type rasterDocument struct {
+	Output     string           `json:"output"`
+	Pixels     pixel.Census     `json:"pixels"`
+	Bands      []transform.Band `json:"bands"`
+	Dropped    []bands.Dropped  `json:"dropped_bands"`
+	Rank       int              `json:"rank"`
+	Components []int            `json:"components,omitempty"`
+	Notes      []transform.Note `json:"notes"`
+	Reports    []string         `json:"reports,omitempty"`
+}
+
+// showRaster is for jobs whose result is a raster and not a rotation.
+func (c *console) showRaster(r *pipeline.Result) error {
+	m := r.Model
+	return show(c, r.Notes, rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}, func(p *page) {
+		p.pixels(r.Pixels)
+		p.line("Bands: %s, of rank %d", bandSummary(m.Used()), m.Rank)
+		if r.Components != nil {
+			p.line("Components: %s of %d", bands.FormatNumbers(r.Components), len(m.Bands))
+		}
+		p.wrote(append([]string{r.Raster}, r.Reports...)...)
+	})
+}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -11,9 +10,9 @@ import (
 
 // rotateCommand is the main job, which has no name of its own.
 func rotateCommand(c *console) *cli.Command {
-	rotate := withFiles(func(o *options, inputs []string, output string) error {
+	rotate := c.withFiles(func(o *options, inputs []string, output string) error {
 		o.needClasses(slices.Concat(clusteringFlags(), labellingFlags()))
-		return perform(o, pipeline.Rotate, c.showResult, o.rotateJob(c, inputs, output))
+		return perform(o, pipeline.Rotate, c.showResult, o.rotateJob(inputs, output))
 	})
 	return &cli.Command{
 		Usage:     "Principal components of multiband rasters. Several IN are more bands of one scene.",
@@ -36,21 +35,9 @@ func rotateCommand(c *console) *cli.Command {
 }
 
 // rotateJob reads the main job's flags, for it and for a batch.
-func (o *options) rotateJob(c *console, inputs []string, output string) pipeline.RotateJob {
+func (o *options) rotateJob(inputs []string, output string) pipeline.RotateJob {
 	return pipeline.RotateJob{
-		Input: o.input(inputs), Rotation: o.rotation(), Output: o.output(output), Stats: o.String("stats"), Settings: o.settings(c),
-		Sampling: o.sampling(), Clustering: o.clustering(), Labelling: o.labelling(), Reporting: o.reporting(c, o.StringSlice("report")),
+		Input: o.input(inputs), Rotation: o.rotation(), Output: o.output(output), Stats: o.String("stats"), Settings: o.settings(),
+		Sampling: o.sampling(), Clustering: o.clustering(), Labelling: o.labelling(), Reporting: o.reporting(),
 	}
-}
-
-// perform runs a job and shows its result, unless reading its flags went wrong.
-func perform[Job, Result any](o *options, do func(context.Context, Job) (Result, error), show func(Result) error, job Job) error {
-	if o.err != nil {
-		return o.err
-	}
-	result, err := do(o.Context.Context, job)
-	if err != nil {
-		return err
-	}
-	return show(result)
 }

@@ -1,8 +1,7 @@
 package main
 
 import (
-	"context"
-	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ func fitMaskFlag() []cli.Flag {
 
 func (o *options) view() raster.View {
 	v := raster.View{
-		Masks: o.masks(), KeepClouds: parsed(o, "clouds", parseClouds),
+		Masks: o.masks(), KeepClouds: parsed(o, "clouds", either("mask", "keep")),
 		Box:        parsed(o, "bbox", raster.ParseBox),
 		Resolution: parsed(o, "resolution", raster.ParseResolution), Resampling: parsed(o, "resampling", raster.ParseResampling),
 	}
@@ -53,31 +52,12 @@ func (o *options) view() raster.View {
 	return v
 }
 
-func parseClouds(text string) (keep bool, err error) {
-	if keep = strings.EqualFold(text, "keep"); !keep && !strings.EqualFold(text, "mask") {
-		err = errors.New(strconv.Quote(text) + " is not mask or keep")
-	}
-	return keep, err
-}
-
-type argumentsKey struct{}
-
-// withArguments keeps the command line, since the parser forgets the order of flags.
-func withArguments(ctx context.Context, args []string) context.Context {
-	return context.WithValue(ctx, argumentsKey{}, args)
-}
-
 // masks binds each --mask-bits, --mask-values and --mask-band to the mask before it.
+// It reads the command line itself, since the parser forgets the order of flags.
 func (o *options) masks() (list []raster.Mask) {
-	args, _ := o.Context.Context.Value(argumentsKey{}).([]string)
-	flags, _, _, _ := split(args, o.Command.Flags)
-	for i := 0; i < len(flags); i++ {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(flags[i], "-"), "=")
-		if flag, ok := find(o.Command.Flags, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
-			i++
-			value = flags[i]
-		}
-		switch {
+	flags, _, _ := splitArguments(o.console.command[1:], o.Command.Flags)
+	for _, flag := range flags {
+		switch name, value := flag.name, flag.value; {
 		case name == "mask" || name == "fit-mask":
 			list = append(list, raster.Mask{Overlay: raster.Overlay{File: value}, FitOnly: name == "fit-mask"})
 		case !strings.HasPrefix(name, "mask-"):
@@ -105,7 +85,7 @@ func describeMask(m *raster.Mask, flag, value string) error {
 	}
 	band, err := strconv.Atoi(value)
 	if m.Band = band; err != nil || band < 1 {
-		return errors.New(strconv.Quote(value) + " is not a band's number, from 1")
+		return fmt.Errorf("%q is not a band's number, from 1", value)
 	}
 	return nil
 }

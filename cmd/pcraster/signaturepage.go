@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/pipeline"
@@ -58,19 +56,18 @@ func (c *console) showSignaturesInFull(r *pipeline.SignatureResult, meansOnly bo
 		p.gap()
 		p.separability(d)
 		p.gap()
-		p.line("Dendrogram, by %s distance:", map[bool]string{false: "Bhattacharyya", true: "the means'"}[meansOnly])
+		if meansOnly {
+			p.line("Dendrogram, by the means' distance:")
+		} else {
+			p.line("Dendrogram, by Bhattacharyya distance:")
+		}
 		p.branch(d, d.Dendrogram, d.Classes[0].ID, "  ", "  ")
 	})
 }
 
 func (p *page) signatureTable(d signaturesDocument) {
 	rows, shown := d.Classes, min(len(d.Bands), weightColumns)
-	columns := []column{
-		{"class", func(i int) string { return strconv.Itoa(rows[i].ID) }},
-		{"name", func(i int) string { return rows[i].Name }},
-		{"colour", func(i int) string { return rows[i].Colour.String() }},
-		{"count", func(i int) string { return humanize.Comma(rows[i].Count) }},
-	}
+	columns := classColumns("count", func(i int) classRow { return rows[i].classRow })
 	for n := range shown {
 		b := n * (len(d.Bands) - 1) / max(1, shown-1)
 		short := d.Bands[b]

@@ -34,15 +34,15 @@ func createSignaturesCommand(c *console) *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			text("training", "`FILE` of polygons in any CRS, or a class raster on any grid"),
 			text("field", "the polygons' attribute `NAME` that holds each class's number or name"),
-		}, inputFlags(), jobFlags()),
+		}, inputFlags(), gapsFlag(), jobFlags()),
 		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
   pcraster signatures create --training last-year.tif components.tif classes.gsg`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			if o.String("training") == "" {
 				return usagef("create needs --training, a file of polygons or a class raster")
 			}
 			return perform(o, pipeline.CreateSignatures, c.showSignatures, pipeline.CreateSignaturesJob{
-				Input: o.input(inputs), Training: o.String("training"), Field: o.String("field"), File: output, Settings: o.settings(c),
+				Input: o.input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.gaps(), File: output, Settings: o.settings(),
 			})
 		}),
 	}
@@ -64,12 +64,12 @@ func editSignaturesCommand(c *console) *cli.Command {
 		Description: `  pcraster signatures edit --merge 3,4 --delete 9-12 --renumber in.json out.json
   pcraster signatures edit --name 1=Water --colour 1=#2458c0 in.json out.json
   pcraster signatures edit in.json for-arcgis.gsg`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			if len(inputs) > 1 {
 				return usagef("edit takes one signature file and its output")
 			}
 			return perform(o, pipeline.EditSignatures, c.showSignatures, pipeline.EditSignaturesJob{
-				From: inputs[0], To: output, Edit: o.edit(), Remap: o.String("remap"), Settings: o.settings(c),
+				From: inputs[0], To: output, Edit: o.edit(), Remap: o.String("remap"), Settings: o.settings(),
 			})
 		}),
 	}
@@ -131,8 +131,7 @@ func showSignaturesCommand(c *console) *cli.Command {
 			if ctx.NArg() != 1 {
 				return usagef("one signature file is needed: %s", ctx.Command.UsageText)
 			}
-			o := &options{Context: ctx}
-			o.settings(c)
+			o := c.options(ctx)
 			return perform(o, pipeline.InspectSignatures, func(r *pipeline.SignatureResult) error {
 				return c.showSignaturesInFull(r, o.Bool("means-only"))
 			}, ctx.Args().First())

@@ -47,3 +47,16 @@ func TestARerunNamesTheClassesThatItOutdates(t *testing.T) {
 		t.Errorf("a batch does not say it once: %q", stderr)
 	}
 }
+
+func TestASharedBasisNamesTheSignaturesThatItOutdates(t *testing.T) {
+	withChips(t, "a.tif", "b.tif")
+	for _, step := range []struct {
+		flags string
+		stale bool
+	}{{"", false}, {"--classes 3", false}, {"--whiten", true}} {
+		stderr := wantBatch(t, [4]int{2, 0, 0, 0}, "--basis shared --out-dir out a.tif b.tif "+step.flags)
+		if strings.Contains(stderr, "earlier run: out/shared.signatures.json") != step.stale {
+			t.Errorf("%s: %q", step.flags, stderr)
+		}
+	}
+}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,11 +23,11 @@ func stretchCommand(c *console) *cli.Command {
 		Description: `  pcraster stretch --bands 6,4,2 in.tif picture.tif
   pcraster stretch --bands 3,2,1 --clip 0.5 in.tif picture.png
   pcraster stretch --stats mosaic.json tile.tif tile-picture.tif`,
-		Action: withFiles(func(o *options, inputs []string, output string) error {
+		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			rotation := o.rotation()
 			return perform(o, pipeline.Stretch, c.showRaster, pipeline.StretchJob{
 				Input: o.input(inputs), Stats: o.String("stats"), Matrix: rotation.Matrix, Gaps: rotation.Gaps, Sampling: o.sampling(),
-				Clip: parsed(o, "clip", parseClip), Output: o.output(output), Reporting: o.reporting(c, o.StringSlice("report")), Settings: o.settings(c),
+				Clip: parsed(o, "clip", parseClip), Output: o.output(output), Reporting: o.reporting(), Settings: o.settings(),
 			})
 		}),
 	}
@@ -36,7 +36,7 @@ func stretchCommand(c *console) *cli.Command {
 func parseClip(text string) (bands.Optional, error) {
 	percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
 	if err != nil {
-		err = errors.New(strconv.Quote(text) + " is not a percentage")
+		err = fmt.Errorf("%q is not a percentage", text)
 	}
 	return bands.Some(percent), err
 }

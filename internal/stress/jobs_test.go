@@ -51,8 +51,16 @@ var jobs = []*job{
 	{name: "shared", arguments: "batch --basis shared --components 2 --classes 3 --out-dir out in/scene.tif in/other.tif"},
 }
 
-func named(names ...string) []*job {
-	return slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return !slices.Contains(names, j.name) })
+func named(name string) []*job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.name != name })
+}
+
+// allOr returns all jobs in a long run, and else the one of that name.
+func allOr(name string) []*job {
+	if isLong() {
+		return jobs
+	}
+	return named(name)
 }
 
 // A batch replaces its outputs scene by scene.

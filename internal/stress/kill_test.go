@@ -96,29 +96,30 @@ func TestInterruptedWhileResampling(t *testing.T) {
 	}
 }
 
-// atRename runs the job under strace, which injects a fault where an output is renamed into place. Chance would seldom hit that moment.
-func (j *job) atRename(t *testing.T, name, fault string) outcome {
+// atRename starts the job under strace, which injects a fault where an output is renamed into place. Chance would seldom hit that moment.
+func (j *job) atRename(t *testing.T, name, fault string) *process {
 	const calls = "?rename,?renameat,renameat2"
 	if o := run(t, root, "strace -o /dev/null true"); o.code != 0 {
 		t.Skip("strace is absent or not allowed: ", o)
 	}
 	// strace picks a rename by its first path, which is private; so the fault goes to the link that backs the old file up.
-	return run(t, j.folder(), fmt.Sprintf("exec strace -f -o /dev/null -P out/%s -e trace=linkat,%s -e inject=linkat,%[2]s:%s %s", name, calls, fault, j.command()))
+	return start(t, j.folder(), fmt.Sprintf("exec strace -f -o /dev/null -P out/%s -e trace=linkat,%s -e inject=linkat,%[2]s:%s %s", name, calls, fault, j.command()))
+}
+
+// renames are the outputs at which to inject a fault: in a quick run only the ENVI job's raster, which comes last.
+func (j *job) renames() []string {
+	if isLong() {
+		return j.new.results().names()
+	}
+	return []string{"pc.bil"}
 }
 
 func TestKilledBetweenRenames(t *testing.T) {
-	chosen := named("ENVI")
-	if isLong() {
-		chosen = jobs
-	}
-	each(t, chosen, func(t *testing.T, j *job) {
-		for _, name := range j.new.results().names() {
+	each(t, allOr("ENVI"), func(t *testing.T, j *job) {
+		for _, name := range j.renames() {
 			for _, before := range []files{j.old, {}} {
-				if !isLong() && !strings.HasSuffix(name, ".bil") {
-					continue
-				}
 				before.replace(t, j.out())
-				o := j.atRename(t, name, "error=EIO:signal=KILL")
+				o := j.atRename(t, name, "error=EIO:signal=KILL").wait(t)
 				if o.code != 128+int(syscall.SIGKILL) {
 					t.Fatalf("it was not killed: %v", o)
 				}
@@ -128,11 +129,12 @@ func TestKilledBetweenRenames(t *testing.T) {
 	})
 }
 
+// The quick case fails the last rename of several, so that the others must be undone.
 func TestFailedRenames(t *testing.T) {
-	each(t, some(t, 1, jobs), func(t *testing.T, j *job) {
-		for _, name := range some(t, 1, j.new.results().names()) {
+	each(t, allOr("ENVI"), func(t *testing.T, j *job) {
+		for _, name := range j.renames() {
 			j.old.replace(t, j.out())
-			o := j.atRename(t, name, "error=ENOSPC")
+			o := j.atRename(t, name, "error=ENOSPC").wait(t)
 			if j.wantAllOrNothing(t, j.old, o, 1, "no space left"); o.code == 0 {
 				t.Errorf("it did not fail: %v", o)
 			}
@@ -140,13 +142,34 @@ func TestFailedRenames(t *testing.T) {
 	})
 }
 
-// The two runs work in folders of their own, on different inputs, and their out/ is one folder.
+// rivalFolder is where the job has the old inputs, and the same out/.
+func (j *job) rivalFolder(t *testing.T) string {
+	folder := t.TempDir()
+	check(t, os.Symlink(j.out(), filepath.Join(folder, "out")))
+	use(t, filepath.Join(folder, "in"), 0)
+	return folder
+}
+
+// One run is held before its last rename for long enough that a rival could do its whole job. The rival must wait, and so win.
+func TestOneRunRenamesAtATime(t *testing.T) {
+	each(t, named("main"), func(t *testing.T, j *job) {
+		const first = "pc.stats.json"
+		j.old.replace(t, j.out())
+		held := j.atRename(t, "pc.tif", "delay_enter=1000000") // microseconds
+		for text := []byte(nil); string(text) != j.new[first] && time.Since(held.began) < time.Minute; time.Sleep(time.Millisecond) {
+			text, _ = os.ReadFile(filepath.Join(j.out(), first))
+		}
+		rival := run(t, j.rivalFolder(t), "exec "+j.command())
+		if o := held.wait(t); o.code != 0 || rival.code != 0 || j.state(t, j.old, o) != allOld {
+			t.Errorf("the outputs are not all the rival's after %v\nand %v", o, rival)
+		}
+	})
+}
+
 func TestTwoAtOnce(t *testing.T) {
 	each(t, some(t, 4, jobs), func(t *testing.T, j *job) {
-		rival := t.TempDir()
-		check(t, os.Symlink(j.out(), filepath.Join(rival, "out")))
-		folders, wanted := []string{j.folder(), rival}, []files{j.new.results(), j.old.results()}
-		if use(t, filepath.Join(rival, "in"), 0); j.isBatch() { // other scenes would get other names
+		folders, wanted := []string{j.folder(), j.rivalFolder(t)}, []files{j.new.results(), j.old.results()}
+		if j.isBatch() { // other scenes would get other names
 			folders[1], wanted[1] = folders[0], wanted[0]
 		}
 		for round := range max(2, *rounds) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"pcraster/bands"
 	"pcraster/cluster"
@@ -20,8 +19,8 @@ import (
 // pooledSamples gathers the saved samples of a merge's parts, as stored values of the first part's bands.
 type pooledSamples struct {
 	method transform.Method // that the job asks for
-	wanted bool
-	size   int
+	wanted bool             // for classes or for ICA
+	size   int              // 0 before the first part
 	sample *stats.Portable
 	save   func(*cluster.Signatures) ([]transform.Note, error) // nil without classes
 }
@@ -40,8 +39,8 @@ func claimPooledClasses(outputs *output.Set, job MergeJob) (p *pooledSamples, er
 // add pools the sample of a part that the pool of that source has accepted.
 func (p *pooledSamples) add(name string, part *transform.Model, source transform.Source) error {
 	if isFirst := p.size == 0; isFirst {
-		_, absent := os.Stat(SampleBeside(name))
-		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && absent == nil
+		_, err := os.Stat(SampleBeside(name))
+		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && err == nil
 		p.size = stats.SampleSize(cluster.DefaultSample, len(part.Bands))
 		p.sample = stats.NewPortable(len(part.Bands))
 	}
@@ -96,41 +95,4 @@ func (p *pooledSamples) cluster(ctx context.Context, model *transform.Model, fou
 		_, err = p.save(s)
 	}
 	return classes, err
-}
-
-// commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
-func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]string, error) {
-	type kind struct {
-		source       transform.Source
-		first, count int
-	}
-	const mostKinds = 64 // keeps the time linear where every part differs
-	var kinds []kind
-	for i, name := range parts {
-		part, err := settings.readStats(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		k := slices.IndexFunc(kinds, func(k kind) bool { return k.source.Accepts(part) })
-		if k >= 0 {
-			kinds[k].count++
-		} else if len(kinds) < mostKinds {
-			kinds = append(kinds, kind{part.Source, i, 1})
-		}
-	}
-	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
-	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
-}
-
-// OfParts returns what the fits of parts need, if their merge is to have this rotation.
-// It leaves the rest to the merge: one part may have a constant band, or fewer components, where the whole has not.
-func (rotation Rotation) OfParts() (Rotation, error) {
-	parts := Rotation{Gaps: rotation.Gaps, NoiseMask: rotation.NoiseMask}
-	if rotation.Method == transform.MNF {
-		parts.Method = transform.MNF
-	}
-	if rotation.Gaps == FillGaps { // it says how gaps are filled
-		parts.Matrix = rotation.Matrix
-	}
-	return parts, rotation.check()
 }

@@ -63,19 +63,24 @@ func (c *console) showClasses(r *pipeline.ClassResult) error {
 	})
 }
 
+// classColumns identify classes, and give their counts under that title.
+func classColumns(countTitle string, row func(i int) classRow) []column {
+	return []column{
+		{"class", func(i int) string { return strconv.Itoa(row(i).ID) }},
+		{"name", func(i int) string { return row(i).Name }},
+		{"colour", func(i int) string { return row(i).Colour.String() }},
+		{countTitle, func(i int) string { return humanize.Comma(row(i).Count) }},
+	}
+}
+
 // classTable prints the class raster's attribute table, if there is one.
 func (p *page) classTable(d *classMapDocument, valid int64) {
 	if d == nil || d.Output == "" {
 		return
 	}
 	rows, area := d.Classes, 0.0
-	columns := []column{
-		{"class", func(i int) string { return strconv.Itoa(rows[i].ID) }},
-		{"name", func(i int) string { return rows[i].Name }},
-		{"colour", func(i int) string { return rows[i].Colour.String() }},
-		{"pixels", func(i int) string { return humanize.Comma(rows[i].Count) }},
-		{"share", func(i int) string { return percent(float64(rows[i].Count) / float64(valid)) }},
-	}
+	columns := append(classColumns("pixels", func(i int) classRow { return rows[i] }),
+		column{"share", func(i int) string { return percent(float64(rows[i].Count) / float64(valid)) }})
 	for _, row := range rows {
 		area += row.Area
 	}
