@@ -65,15 +65,8 @@ func (r *run) learnGaps(ctx context.Context, matrix transform.Matrix, seed uint6
 		return nil, err
 	}
 	moments := byBand.Moments()
-	var unseen []int // a band with no value at all is dropped by now, so only a mask can have hidden these
-	for i, b := range r.stack.Bands() {
-		if moments[i].Count == 0 {
-			unseen = append(unseen, b.Number)
-		}
-	}
-	if list := bands.FormatNumbers(unseen); unseen != nil {
-		return nil, fmt.Errorf("band %s has no value within --fit-mask %s, so its gaps cannot be filled; widen the mask, or give --exclude-bands %s",
-			list, r.fitMasks(), strings.ReplaceAll(list, " ", ""))
+	if err = r.requireSeen(moments); err != nil {
+		return nil, err
 	}
 	scale, offset := r.scaling()
 	model, err := gaps.Fit(ctx, gaps.Sample{Chunks: sample.Chunks(), Places: sample.Places(), Bands: moments, Scale: scale, Offset: offset},
@@ -82,6 +75,25 @@ func (r *run) learnGaps(ctx context.Context, matrix transform.Matrix, seed uint6
 		r.fillBy(model)
 	}
 	return model, err
+}
+
+// requireSeen refuses bands with no value to learn from. The rules drop those that are empty, unless signatures fix the bands.
+func (r *run) requireSeen(byBand []*stats.Moments) error {
+	var unseen []int
+	for i, b := range r.stack.Bands() {
+		if byBand[i].Count == 0 {
+			unseen = append(unseen, b.Number)
+		}
+	}
+	list, masks := bands.FormatNumbers(unseen), r.fitMasks()
+	switch {
+	case unseen == nil:
+		return nil
+	case masks == "":
+		return fmt.Errorf("band %s has no valid pixel, so its gaps cannot be filled, and the signatures need it", list)
+	}
+	return fmt.Errorf("band %s has no value within --fit-mask %s, so its gaps cannot be filled; widen the mask, or give --exclude-bands %s",
+		list, masks, strings.ReplaceAll(list, " ", ""))
 }
 
 // learnGapsOfClasses is learnGaps for a job that fits no rotation. It returns nil unless gaps are to be filled.

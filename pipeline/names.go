@@ -16,13 +16,13 @@ func withEnding(name, ending string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name)) + ending
 }
 
-// beside returns the name of a file that goes with a statistics file.
-func beside(statsFile, ending string) string {
+// besideStats returns the name of a file that goes with a statistics file.
+func besideStats(statsFile, ending string) string {
 	return strings.TrimSuffix(withEnding(statsFile, ""), ".stats") + ending
 }
 
 // SampleBeside names the saved sample of a statistics file: a.sample for a.stats.json or a.json.
-func SampleBeside(statsFile string) string { return beside(statsFile, ".sample") }
+func SampleBeside(statsFile string) string { return besideStats(statsFile, ".sample") }
 
 // SignaturesBeside names the signatures that [Merge] writes with a statistics file.
-func SignaturesBeside(statsFile string) string { return beside(statsFile, SignaturesEnding) }
+func SignaturesBeside(statsFile string) string { return besideStats(statsFile, SignaturesEnding) }

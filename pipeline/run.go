@@ -24,7 +24,7 @@ type run struct {
 	outputs  *output.Set
 	notes    []transform.Note
 
-	// These are settled before the stack is selected.
+	// These are set before the stack is selected.
 	raw         bool // values are used as stored, because the input or a saved fit says so
 	forNoise    bool // the fit, made now or saved, compares neighbouring pixels
 	outputBytes int  // of a pixel, where that can exceed a Float32 for each band

@@ -30,11 +30,11 @@ func (r *run) scanToFit(ctx context.Context, stage string, newSink func() pixel.
 type scanner func(ctx context.Context, s *raster.Stack, stage string, sinks ...pixel.Sink) error
 
 func (r *run) settle(ctx context.Context, scan scanner, stage string, least int64, newSink func() pixel.Sink) error {
-	for err := r.prepare(ctx); ; {
-		if err == nil {
-			err = scan(ctx, r.stack, stage, newSink())
-		}
-		if err != nil {
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	for {
+		if err := scan(ctx, r.stack, stage, newSink()); err != nil {
 			return err
 		}
 		if r.stack.Settle() {

@@ -176,6 +176,9 @@ func TestClassesFillGapsAsTheirSignaturesDid(t *testing.T) {
 	}
 	command(t, 0, "cluster --classes 3 a.tif dropped.tif")
 	command(t, 0, "signatures edit bands.signatures.json bands.gsg")
+	if _, stderr := command(t, 1, "cluster --gaps fill --window 0,0,5,4 --signatures bands.gsg a.tif never.tif"); !strings.Contains(stderr, "band 1 has no valid pixel") {
+		t.Error(stderr)
+	}
 	for _, name := range []string{"dropped.signatures.json", "bands.gsg"} {
 		if _, stderr := command(t, 1, "classify --gaps fill --signatures "+name+" a.tif never.tif"); !strings.Contains(stderr, "fitted with --gaps fill") {
 			t.Error(stderr)
