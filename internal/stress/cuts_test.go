@@ -120,7 +120,7 @@ var cutCases = []cutCase{
 	{name: "aux.xml", file: "s.bil.aux.xml", make: saved(scene, "s.bil", "ENVI"), arguments: "in/s.bil out/pc.tif"},
 	{name: "HFA", file: "s.img", make: saved(scene, "s.img", "HFA")},
 	{name: "JPEG 2000", file: "s.jp2", make: saved(scene, "s.jp2", "JP2OpenJPEG", "REVERSIBLE=YES", "QUALITY=100")},
-	{name: "netCDF", file: "s.nc", make: made("gdal_translate -b 1 -mask none s.tif s.nc")},
+	{name: "netCDF", file: "s.nc", make: made("gdal_translate -b 1 -mask none -ot Int32 -co FORMAT=NC s.tif s.nc")},
 	{name: "netCDF-4", file: "s.nc", make: made("gdal_translate -b 1 -mask none -co FORMAT=NC4 s.tif s.nc")},
 	{name: "VRT", file: "s.vrt", make: made("gdal_translate s.tif s.vrt")},
 	{name: "source of a VRT", file: "s.tif", make: made("gdal_translate s.tif s.vrt"), arguments: "in/s.vrt out/pc.tif"},
