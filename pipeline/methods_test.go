@@ -133,7 +133,7 @@ func TestNoiseMask(t *testing.T) {
 	}
 	job.Rotation.NoiseMask.File = savePolygons(t, feature("", ring(image.Rect(0, 0, 3, 3))))
 	_, err := tryRotate(t, job, file)
-	wantError(t, err, "--noise-mask", "too few pixels; 4 have")
+	wantError(t, err, "--noise-mask", "too few pixels", "neighbour is 4,")
 	job.Rotation.Method = transform.PCA
 	_, err = tryRotate(t, job, file)
 	wantError(t, err, "only to --method mnf")
@@ -149,7 +149,7 @@ func TestMNFNamesWhatItCannotUse(t *testing.T) {
 	samePixels(t, invert(t, pipeline.InverseJob{Stats: result.Stats}, result.Raster), padded, 0)
 
 	_, err := tryRotate(t, mnf, save(t, r.Crop(image.Rect(0, 0, width, 1))))
-	wantError(t, err, "too few pixels; 0 have")
+	wantError(t, err, "too few pixels", "neighbour is 0,")
 	_, err = tryRotate(t, mnf, save(t, r.Map(func(b, x, _ int, v float64) float64 { return []float64{v, v, v, float64(x), v, v}[b] })))
 	wantError(t, err, "singular", "band 4 has no noise")
 }

@@ -119,10 +119,7 @@ func (r *run) alsoSource(sink pixel.Sink) pixel.Sink {
 		return sink
 	}
 	types := r.stack.Types()
-	t := types[0]
-	for _, other := range types {
-		t = t.Union(other)
-	}
+	t := pixel.UnionOf(types)
 	r.reporter.source = stats.NewThumbnail(r.stack.Grid().Size, min(report.MapPixels, sourceBytes/(len(types)*t.Size())), len(types), t)
 	return pixel.Tee{sink, r.reporter.source}
 }

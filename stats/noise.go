@@ -45,10 +45,7 @@ func DifferencesMemory(types []pixel.Type, width int) int64 {
 
 // stripType holds all the types, and has fast conversions.
 func stripType(types []pixel.Type) pixel.Type {
-	t := pixel.Uint8
-	for _, own := range types {
-		t = t.Union(own)
-	}
+	t := pixel.UnionOf(types)
 	if t.Size() > 2 && t != pixel.Float32 && t != pixel.Int32 {
 		return pixel.Float64
 	}

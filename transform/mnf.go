@@ -34,7 +34,7 @@ func FitMNF(ctx context.Context, used []bands.Band, moments, differences *stats.
 	}
 	s := m.sphere()
 	if differences.Count <= int64(s.rank) {
-		return nil, fmt.Errorf("%w: too few pixels; %d have a valid lower-right neighbour, and %d independent bands need more than %d",
+		return nil, fmt.Errorf("%w: too few pixels; the count with a valid lower-right neighbour is %d, and %d independent bands need more than %d",
 			ErrNoise, differences.Count, s.rank, s.rank)
 	}
 	m.Noise = &Noise{differences.Count, differences.Mean, scaled(0.5, differences.Covariance())}

@@ -35,7 +35,7 @@ func describeClassMap(m *pipeline.ClassMap) *classMapDocument {
 	if m == nil {
 		return nil
 	}
-	d := &classMapDocument{m.Raster, m.SignatureFile, m.Confidence, m.Probability, m.Outcome, m.Rejected, nil}
+	d := &classMapDocument{m.Raster, m.SignatureFile, m.Confidence, m.Probability, m.Outcome, m.Rejected, []classRow{}}
 	for _, c := range m.Table {
 		d.Classes = append(d.Classes, classRow{c.Value, c.Name, cluster.Colour(c.Colour), c.Count, c.Area})
 	}

@@ -60,6 +60,15 @@ func (t Type) Holds(v float64) bool {
 	return types[t].lo <= v && v <= types[t].hi && v == math.Trunc(v)
 }
 
+// UnionOf returns the smallest type that holds the values of one or more others.
+func UnionOf(all []Type) Type {
+	t := all[0]
+	for _, u := range all {
+		t = t.Union(u)
+	}
+	return t
+}
+
 // Union returns the smallest type that holds all values of both t and u.
 func (t Type) Union(u Type) Type {
 	covers := func(wide, narrow Type) bool {
