@@ -1,8 +1,10 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,3 +19,39 @@ func Lock(file *os.File) {
 
 // TryLock reports whether it got that lock at once.
 func TryLock(file *os.File) bool { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil }
+
+// LockFolder is Lock for a folder, and returns its release.
+func LockFolder(folder string) (unlock func()) { return LockFolders(folder) }
+
+// LockFolders is LockFolder for several. It takes each once, however it is spelled,
+// and in the order of their inodes, so that no two callers wait for each other.
+func LockFolders(folders ...string) (unlock func()) {
+	type openFolder struct {
+		*os.File
+		stat unix.Stat_t
+	}
+	order := func(a, b openFolder) int {
+		return cmp.Or(cmp.Compare(a.stat.Ino, b.stat.Ino), cmp.Compare(a.stat.Dev, b.stat.Dev))
+	}
+	var opened []openFolder
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+		file, err := os.Open(name)
+		if err != nil {
+			continue
+		}
+		f := openFolder{File: file}
+		_ = unix.Fstat(int(file.Fd()), &f.stat) // it is open
+		opened = append(opened, f)
+	}
+	slices.SortFunc(opened, order)
+	for i, f := range opened {
+		if i == 0 || order(opened[i-1], f) != 0 {
+			Lock(f.File)
+		}
+	}
+	return func() {
+		for _, f := range opened {
+			_ = f.Close()
+		}
+	}
+}

@@ -35,17 +35,6 @@ func FreeSpace(folder string) int64 {
 	return int64(stat.Bavail * uint64(stat.Bsize))
 }
 
-// LockFolder waits for the advisory lock on a folder and returns its release.
-// Where the file system has no such lock, as some network ones, it goes without.
-func LockFolder(folder string) (unlock func()) {
-	f, err := os.Open(folder)
-	if err != nil {
-		return func() {}
-	}
-	Lock(f)
-	return func() { _ = f.Close() }
-}
-
 // MaxPieces is the most that ReadPieces takes.
 const MaxPieces = 1024
 

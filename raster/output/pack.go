@@ -90,17 +90,20 @@ func (p *part) Add(c *pixel.Chunk) {
 }
 
 func (p *part) findRuns(c *pixel.Chunk) {
-	block, width := p.w.block, c.Window.Dx()
+	block, isOneBlock := p.w.block, p.w.blocks == image.Pt(1, 1)
 	p.runs = p.runs[:0]
-	for from := 0; from < c.Len; {
-		x, y := (c.Offset+from)%width, (c.Offset+from)/width
-		index := y/block.Y*p.w.blocks.X + x/block.X
-		r := run{from, (index*block.Y+y%block.Y)*block.X + x%block.X, min(c.Len-from, width-x, block.X-x%block.X)}
-		from += r.count
-		if last := len(p.runs) - 1; last >= 0 && p.runs[last].to+p.runs[last].count == r.to && p.w.blocks.Y*p.w.blocks.X == 1 {
-			p.runs[last].count += r.count
-		} else {
-			p.runs = append(p.runs, r)
+	for row := range c.Rows() {
+		at := row.At.Sub(c.Window.Min)
+		for done := 0; done < row.Len; {
+			x := at.X + done
+			index := at.Y/block.Y*p.w.blocks.X + x/block.X
+			r := run{row.Start + done, (index*block.Y+at.Y%block.Y)*block.X + x%block.X, min(row.Len-done, block.X-x%block.X)}
+			done += r.count
+			if last := len(p.runs) - 1; isOneBlock && last >= 0 && p.runs[last].to+p.runs[last].count == r.to {
+				p.runs[last].count += r.count
+			} else {
+				p.runs = append(p.runs, r)
+			}
 		}
 	}
 }

@@ -1,24 +1,30 @@
 package output
 
 import (
-	"errors"
 	"fmt"
 	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"pcraster/internal/system"
 )
 
-// A private folder is named .pcraster-MACHINE-OUTPUT-RANDOM, and its run holds the lock on a file in it.
-// An empty scratch file can be left too, by a kill in the moment before it is unlinked.
-var (
-	privateName = regexp.MustCompile(`^\.pcraster-([0-9a-f]{8})-([0-9a-f]{8})-\d+$`)
-	scratchName = regexp.MustCompile(`^\.pcraster-scratch-\d+$`)
+const (
+	privatePrefix = ".pcraster-"
+	lockName      = "lock"
+	// backupEnding names the old document while a commit, which holds the lock on its folder, may still put it back.
+	backupEnding = ".old"
 )
 
-const lockName = "lock"
+// A private file or folder is named .pcraster-MACHINE-OUTPUT-RANDOM, and its run holds the lock on it, or on a file in it.
+// An empty scratch file can be left too, by a kill in the moment before it is unlinked.
+var (
+	privateName = regexp.MustCompile(`^\.pcraster-([0-9a-f]{8})-([0-9a-f]{8})-\d+(\.old)?$`)
+	scratchName = regexp.MustCompile(`^\.pcraster-scratch-\d+$`)
+)
 
 func tag(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
 
@@ -26,7 +32,7 @@ func openLock(private string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(private, lockName), os.O_RDWR|os.O_CREATE, 0o600)
 }
 
-// makePrivate makes the target's private folder beside it.
+// makePrivate makes the target's private file or folder beside it. Even after an error, private names what there is to remove.
 func (t *target) makePrivate(clearFirst bool) (err error) {
 	host, _ := os.Hostname()
 	folder, machine, output := folderOf(t.name), tag(host), tag(filepath.Base(t.name))
@@ -34,14 +40,35 @@ func (t *target) makePrivate(clearFirst bool) (err error) {
 	if clearFirst {
 		clearDead(folder, machine, output)
 	}
-	if t.private, err = os.MkdirTemp(folder, ".pcraster-"+machine+"-"+output+"-"); err != nil {
+	name := fmt.Sprintf("%s%s%s-%s-%d", folder, privatePrefix, machine, output, rand.Uint64())
+	if t.isRaster {
+		err = os.Mkdir(name, 0o700)
+	} else {
+		t.lock, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	if err != nil {
 		return err
 	}
-	if t.lock, err = openLock(t.private); err != nil {
-		return errors.Join(err, os.Remove(t.private))
+	if t.private = name; t.isRaster {
+		if t.lock, err = openLock(name); err != nil {
+			return err
+		}
+		err = os.Mkdir(t.finished(), 0o700)
 	}
 	system.Lock(t.lock)
-	return nil
+	return err
+}
+
+// makeStaged is makePrivate for a set's n-th target, in a folder that needs no locks.
+func (t *target) makeStaged(staging string, n int) (err error) {
+	if t.private = filepath.Join(staging, fmt.Sprint(privatePrefix, n)); t.isRaster {
+		return os.MkdirAll(t.finished(), 0o700)
+	}
+	t.private += "-document"
+	if err = os.MkdirAll(staging, 0o700); err == nil {
+		t.lock, err = os.Create(t.private)
+	}
+	return err
 }
 
 // clearDead removes what killed runs left in a folder. It spares what other machines
@@ -54,20 +81,32 @@ func clearDead(folder, machine, output string) {
 	names, _ := dir.Readdirnames(0)
 	_ = dir.Close()
 	for _, name := range names {
-		if scratchName.MatchString(name) {
+		if !strings.HasPrefix(name, privatePrefix) {
+			continue
+		}
+		if m := privateName.FindStringSubmatch(name); m != nil && (m[1] == machine || m[2] == output) && isDead(folder+name) {
+			_ = os.RemoveAll(folder + name)
+		} else if scratchName.MatchString(name) {
 			_ = os.Remove(folder + name)
 		}
-		if m := privateName.FindStringSubmatch(name); m == nil || m[1] != machine && m[2] != output {
-			continue
-		}
-		if info, err := os.Lstat(folder + name); err != nil || !info.IsDir() {
-			continue
-		}
-		if lock, err := openLock(folder + name); err == nil {
-			isDead := system.TryLock(lock)
-			if _ = lock.Close(); isDead { // NFS cannot remove an open file
-				_ = os.RemoveAll(folder + name)
-			}
-		}
 	}
+}
+
+// isDead reports whether no run holds the lock of a private file or folder.
+func isDead(private string) bool {
+	var lock *os.File
+	switch info, err := os.Lstat(private); {
+	case err != nil:
+	case strings.HasSuffix(private, backupEnding):
+		return !info.IsDir()
+	case info.IsDir():
+		lock, _ = openLock(private)
+	case info.Mode().IsRegular():
+		lock, _ = os.OpenFile(private, os.O_RDWR, 0)
+	}
+	if lock == nil {
+		return false // it is another user's, or gone
+	}
+	defer func() { _ = lock.Close() }() // NFS cannot remove an open file
+	return system.TryLock(lock)
 }

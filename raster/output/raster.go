@@ -54,8 +54,6 @@ type Raster struct {
 	format format
 }
 
-func (t *target) draft() string { return filepath.Join(t.private, "draft.tif") }
-
 // ClaimRaster checks that a raster like sample can be written under that name
 // in that format. Unless the format is our own it finds out by writing a tiny
 // one, which also shows what side files come with it.

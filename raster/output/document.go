@@ -1,0 +1,43 @@
+package output
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path/filepath"
+)
+
+// Document is a claimed file that is not a raster.
+type Document struct{ target *target }
+
+// ClaimText checks that a JSON or .gsg file can be written under that name.
+func (s *Set) ClaimText(name string) (Document, error) {
+	if err := cmp.Or(s.mayRemove(name), refuseOtherThanJSON(name)); err != nil {
+		return Document{}, err
+	}
+	return s.ClaimDocument(name)
+}
+
+// ClaimDocument checks that a file of any content can be written under that name.
+func (s *Set) ClaimDocument(name string) (Document, error) {
+	t, err := s.claim(name, false)
+	if err == nil {
+		err = s.checkAll(t, filepath.Base(name))
+	}
+	return Document{t}, err
+}
+
+// Write fills the document. Call it once.
+func (d Document) Write(write func(io.Writer) error) error {
+	err := write(d.target.lock)
+	d.target.written = err == nil
+	return d.target.writeError(err)
+}
+
+// finishDocument closes the private file. Its lock goes with that, so hold the folder's.
+func (t *target) finishDocument() error {
+	if !t.written {
+		return t.writeError(errors.New("nothing was written to it"))
+	}
+	return t.writeError(t.lock.Close())
+}
