@@ -60,13 +60,16 @@ func (r *read) handleBytes() int64 {
 	return bytes
 }
 
-// planBudget shares the budget between GDAL's cache, the workers and the store.
-// The store gets what the heaviest scan to come is expected to leave.
-// It returns an error, and yet a plan, if the system cannot give what the job needs.
-func (e *Engine) planBudget(s *Stack) error {
-	l, n := s.layout, int64(len(s.selection.Bands))
-	windowBytes := int64(bufferBytes(s.pixelBytes(), l.window))
-	var decoding, largest, cache, codec int64
+// decodingCost is the memory that one worker takes to decode the reads that are not flat.
+type decodingCost struct {
+	handles int64 // of the sources that it has open at once
+	cache   int64 // its share of GDAL's
+	codec   int64 // working copies
+	block   int64 // the largest, decoded; part of handles
+}
+
+func (s *Stack) decodingCost() (c decodingCost) {
+	l := s.layout
 	for _, r := range s.reads {
 		if r.isFlat() || r.source == nil {
 			continue
@@ -77,53 +80,76 @@ func (e *Engine) planBudget(s *Stack) error {
 			cached += 2 * int64(l.window.X*l.window.Y*r.pixelBytes())
 		}
 		if r.source.isJPEG2000() {
-			codec = jpeg2000Bytes
+			c.codec = jpeg2000Bytes
 		}
 		if r.warped {
 			_, bytes := l.warpStrip(r)
 			held, cached = held+warperBytes, max(cached, int64(bytes))
 		}
-		if cache, largest = max(cache, cached), max(largest, int64(r.blockBytes())); l.staged { // one file at a time
-			decoding = max(decoding, held)
+		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
+		if l.staged { // one file at a time
+			c.handles = max(c.handles, held)
 		} else {
-			decoding += held
+			c.handles += held
 		}
 	}
-	var opened int64
-	for _, source := range s.inputs.sources {
+	return c
+}
+
+// openBytes is what the inputs take before any pixel is read.
+func (in *Inputs) openBytes() (bytes int64) {
+	for _, source := range in.sources {
 		if source.cachesChunks() {
-			opened += netCDFBytes
+			bytes += netCDFBytes
 		}
 	}
-	p := &budgetPlan{reader: windowBytes + 8*n*int64(l.chunk) + cache}
+	return bytes
+}
+
+// planBudget shares the budget between GDAL's cache, the workers and the store.
+// The store gets what the heaviest scan to come is expected to leave.
+// It returns an error, and yet a plan, if the system cannot give what the job needs.
+func (e *Engine) planBudget(s *Stack) error {
+	l, bands, decoding := s.layout, int64(len(s.selection.Bands)), s.decodingCost()
+	chunk, matrix := 8*bands*int64(l.chunk), 8*bands*bands
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
-	available, matrices := e.Budget()-processBytes-minCache-opened-e.Held-8*n*n, 40*n*n
-	var scratch string
-	p.readers, scratch = s.planFiles(e.Workers(), e.Scratch)
-	p.decoders = int(max(1, min(int64(p.readers), available/(p.reader+decoding))))
+	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-e.Held-matrix, 5*matrix
+
+	readers, scratch := s.planFiles(e.Workers(), e.Scratch)
+	p := &budgetPlan{reader: int64(bufferBytes(s.pixelBytes(), l.window)) + chunk + decoding.cache, readers: readers}
+	p.decoders = int(max(1, min(int64(readers), available/(p.reader+decoding.handles))))
 	var unstored int64 // what the store must leave to decoders
 	if l.staged {
-		available -= decoding * int64(p.decoders-1)
-		unstored = decoding - largest // one decoded block is outside the promise
+		available -= decoding.handles * int64(p.decoders-1)
+		unstored = decoding.handles - decoding.block // one decoded block is outside the promise
 	} else {
-		p.reader += decoding
+		p.reader += decoding.handles
 	}
-	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), 8*n*n) + 24*n*int64(l.chunk)
+	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), matrix) + 3*chunk
 	workers, _ := e.share(available, p.reader, part, l.count())
 	_, parts := e.share(available-e.Late, p.reader, part, l.count())
-	p.working = int64(workers)*p.reader + int64(max(workers, parts))*part
-	if need := e.Budget() - available + max(p.working, matrices) + max(0, e.Late-e.Held); need > e.Budget() {
-		if err := system.CheckMemory(need - processBytes); err != nil {
-			s.budget = p
-			return fmt.Errorf("the job is too large: %w; take fewer bands or classes, or a smaller --sample or --window", err)
-		}
-		if e.Warn != nil {
-			e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", need/mebibyte+1, e.Budget()/mebibyte))
-		}
+	p.working, s.budget = int64(workers)*p.reader+int64(max(workers, parts))*part, p
+
+	if err := e.checkNeed(e.Budget() - available + max(p.working, betweenScans) + max(0, e.Late-e.Held)); err != nil {
+		return err
 	}
-	gdal.SetCacheSize(int(minCache + cache*int64(max(workers, p.decoders))))
-	if s.budget = p; l.staged || e.keeps(s) {
-		s.store.provide(max(0, available-p.working-matrices-e.Late-unstored-codec*int64(workers)), scratch, e.Reserve)
+	gdal.SetCacheSize(int(minCache + decoding.cache*int64(max(workers, p.decoders))))
+	if l.staged || e.keeps(s) {
+		s.store.provide(max(0, available-p.working-betweenScans-e.Late-unstored-decoding.codec*int64(workers)), scratch, e.Reserve)
+	}
+	return nil
+}
+
+// checkNeed warns of a peak beyond the budget, and refuses one beyond the system.
+func (e *Engine) checkNeed(peak int64) error {
+	if peak <= e.Budget() {
+		return nil
+	}
+	if err := system.CheckMemory(peak - processBytes); err != nil {
+		return fmt.Errorf("the job is too large: %w; take fewer bands or classes, or a smaller --sample or --window", err)
+	}
+	if e.Warn != nil {
+		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", peak/mebibyte+1, e.Budget()/mebibyte))
 	}
 	return nil
 }

@@ -1,12 +1,12 @@
 package raster
 
 import (
-	"cmp"
 	"image"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
 	"pcraster/internal/lzw"
+	"pcraster/raster/pixel"
 )
 
 // compressedFile is a GeoTIFF under plain LZW, or of 16-bit values under LZW or DEFLATE with predictor 2: most that users have.
@@ -20,30 +20,15 @@ type compressedFile struct {
 	predicted bool
 }
 
-// asCompressed returns nil for any other file. A remote one is best left to GDAL's own requests,
-// and DEFLATE under its older tag may have a predictor that GDAL does not report.
-func (s *source) asCompressed() *compressedFile {
-	structure, first := s.dataset.Metadata("IMAGE_STRUCTURE"), s.dataset.Band(1)
-	codec, predictor := structure.Get("COMPRESSION"), cmp.Or(structure.Get("PREDICTOR"), "1")
-	t, err := first.Type()
-	if s.driver != "GTiff" || err != nil || !first.IsStoredAs(t) || first.Metadata("IMAGE_STRUCTURE").Get("NBITS") != "" ||
-		hostIsBigEndian || isRemote(s.name) || s.sequential || structure.Get("SOURCE_COLOR_SPACE") != "" {
+// asCompressed returns nil for any other file.
+func (s *source) asCompressed(storage tiffStorage, t pixel.Type) *compressedFile {
+	isLZW, isDeflate := storage.codec == codecLZW, storage.codec == codecDeflate || storage.codec == codecOldDeflate
+	predicted := storage.predictor == predictorHorizontal && t.Size() == 2
+	known := isLZW && (predicted || storage.predictor == predictorNone) || isDeflate && predicted
+	if !known || storage.bigEndian || hostIsBigEndian {
 		return nil
 	}
-	isLZW, predicted := codec == "LZW", predictor == "2" && t.Size() == 2
-	if known := isLZW && (predicted || predictor == "1") || codec == "DEFLATE" && predicted; !known {
-		return nil
-	}
-	file, err := readConfig().OpenFile(s.name)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	var magic [2]byte
-	if _, err = file.ReadAt(magic[:], 0); err != nil || magic != [2]byte{'I', 'I'} {
-		return nil
-	}
-	c := &compressedFile{block: first.BlockSize(), valueSize: t.Size(), perPixel: 1, isLZW: isLZW, predicted: predicted}
+	c := &compressedFile{block: s.dataset.Band(1).BlockSize(), valueSize: t.Size(), perPixel: 1, isLZW: isLZW, predicted: predicted}
 	if s.interleaved {
 		c.perPixel = s.bands
 	}

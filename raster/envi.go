@@ -27,6 +27,15 @@ func enviHeaderOf(dataset *gdal.Dataset) enviHeader {
 	return enviHeader{dataset.Metadata("ENVI"), orderOf(dataset)}
 }
 
+// lacksByteOrder reports whether an ENVI header leaves it out, as it may, where that matters.
+func (s *source) lacksByteOrder() bool {
+	if s.driver != "ENVI" || s.header.Get("byte_order") != "" {
+		return false
+	}
+	t, err := s.dataset.Band(1).Type()
+	return err == nil && t.Size() > 1
+}
+
 func (h enviHeader) number(key string) (int64, error) {
 	return strconv.ParseInt(cmp.Or(strings.TrimSpace(h.Get(key)), "0"), 10, 64)
 }
@@ -64,7 +73,7 @@ func (h enviHeader) openFlat(dataset *gdal.Dataset) *flatFile {
 	if err != nil {
 		return nil
 	}
-	f := &flatFile{file: file, block: dataset.Size(), bands: dataset.BandCount(), order: h.order, swapped: (byteOrder != 0) != hostIsBigEndian}
+	f := &flatFile{file: file, block: dataset.Size(), bands: dataset.BandCount(), order: h.order, swapped: h.Get("byte_order") != "" && (byteOrder != 0) != hostIsBigEndian}
 	t, _ := dataset.Band(1).Type()
 	bandStride := int64(f.block.X * t.Size())
 	if f.order == byBand {

@@ -3,12 +3,10 @@ package raster
 import (
 	"encoding/binary"
 	"image"
-	"io"
 	"os"
 	"sync"
 
 	"pcraster/internal/gdal"
-	"pcraster/internal/system"
 )
 
 // order is how a file arranges the values of its bands.
@@ -32,9 +30,11 @@ type flatFile struct {
 	bands    int
 	order    order
 	swapped  bool
-	// locate returns the offset of a block's first value of that band, or false if the block is not stored whole.
-	locate func(dataset *gdal.Dataset, band int, place image.Point, bytes int64) (int64, bool)
+	locate   locator
 }
+
+// locator returns the offset of a block's first value of that band, or false if fewer bytes of the block are stored.
+type locator func(dataset *gdal.Dataset, band int, place image.Point, bytes int64) (int64, bool)
 
 func (f *flatFile) release() { f.released, _ = true, f.file.Close() }
 
@@ -44,35 +44,22 @@ func orderOf(dataset *gdal.Dataset) order {
 	return map[string]order{"LINE": byLine, "PIXEL": byPixel}[dataset.Metadata("IMAGE_STRUCTURE").Get("INTERLEAVE")]
 }
 
-// openFlatTIFF returns nil where GDAL would not give the values as they are stored.
-func openFlatTIFF(name string, dataset *gdal.Dataset) *flatFile {
-	structure, first := dataset.Metadata("IMAGE_STRUCTURE"), dataset.Band(1)
-	t, err := first.Type()
-	if err != nil || !first.IsStoredAs(t) || first.Metadata("IMAGE_STRUCTURE").Get("NBITS") != "" ||
-		structure.Get("COMPRESSION") != "" || structure.Get("SOURCE_COLOR_SPACE") != "" {
-		return nil
+// asFlatTIFF keeps the file.
+func (s *source) asFlatTIFF(file *os.File, storage tiffStorage) *flatFile {
+	f := &flatFile{file: file, block: s.dataset.Band(1).BlockSize(), bands: s.bands, swapped: storage.bigEndian != hostIsBigEndian}
+	planes := s.bands
+	if s.interleaved {
+		f.order, planes = byPixel, 1
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	var magic [2]byte
-	_, _ = file.ReadAt(magic[:], 0) // GDAL has just read it
-	return &flatFile{
-		file: file, block: first.BlockSize(), bands: dataset.BandCount(), order: orderOf(dataset),
-		swapped: (magic[0] == 'M') != hostIsBigEndian, locate: tiffLocator(dataset),
-	}
+	f.locate = tiffLocator(s.grid.Size, f.block, planes)
+	return f
 }
 
 // fewBlocks is the most whose places are kept. A small file of thin strips would spend more on asking in every scan than on reading.
 const fewBlocks = 4096
 
-func tiffLocator(dataset *gdal.Dataset) func(*gdal.Dataset, int, image.Point, int64) (int64, bool) {
-	size, block, planes := dataset.Size(), dataset.Band(1).BlockSize(), dataset.BandCount()
-	blocks := image.Rect(0, 0, (size.X-1)/block.X+1, (size.Y-1)/block.Y+1)
-	if orderOf(dataset) == byPixel {
-		planes = 1
-	}
+func tiffLocator(size, block image.Point, planes int) locator {
+	blocks := image.Rect(0, 0, ceilDiv(size.X, block.X), ceilDiv(size.Y, block.Y))
 	if blocks.Dx()*blocks.Dy() > fewBlocks/planes {
 		return locateInTIFF
 	}
@@ -140,45 +127,4 @@ func (f *flatFile) read(v *scatter, dataset *gdal.Dataset, buffer []byte, bands 
 		gdal.SwapBytes(buffer[:len(bands)*planeBytes], valueSize)
 	}
 	return true, v.err
-}
-
-// scatter gathers pieces that lie together in a file, and reads them with one call.
-type scatter struct {
-	file       *os.File
-	pieces     [][]byte
-	start, end int64
-	gap        [4096]byte // takes the padding of a tile at the edge
-	err        error
-}
-
-func (v *scatter) reset(file *os.File) { v.file, v.pieces, v.err = file, v.pieces[:0], nil }
-
-func (v *scatter) add(piece []byte, offset int64) {
-	skipped := offset - v.end
-	if len(v.pieces) == 0 || skipped < 0 || skipped > int64(len(v.gap)) || len(v.pieces) > system.MaxPieces-2 {
-		v.flush()
-		v.start, v.end = offset, offset+int64(len(piece))
-		v.pieces = append(v.pieces, piece)
-		return
-	}
-	v.end = offset + int64(len(piece))
-	last := &v.pieces[len(v.pieces)-1]
-	switch n := len(*last); {
-	case skipped > 0:
-		v.pieces = append(v.pieces, v.gap[:skipped], piece)
-	case cap(*last) > n && &(*last)[:n+1][n] == &piece[0]:
-		*last = (*last)[:n+len(piece)]
-	default:
-		v.pieces = append(v.pieces, piece)
-	}
-}
-
-func (v *scatter) flush() {
-	if len(v.pieces) > 0 && v.err == nil {
-		var n int
-		if n, v.err = system.ReadPieces(v.file, v.pieces, v.start); v.err == nil && int64(n) < v.end-v.start {
-			v.err = io.EOF
-		}
-	}
-	v.pieces = v.pieces[:0]
 }

@@ -100,9 +100,9 @@ func (f *frame) common(sources []*source, resolution Resolution) (Grid, error) {
 		lattice.CRS = first.CRS
 	}
 	if resolution.Size > 0 {
-		if x, y := lattice.PixelSize(); min(x, y) > MaxRefinement*resolution.Size {
+		if x, y := lattice.PixelSize(); min(x, y) > maxRefinement*resolution.Size {
 			return first, fmt.Errorf("the inputs have pixels of %g, and pixels of %g are past the limit of %d times finer; --resolution is in the units of the CRS",
-				min(x, y), resolution.Size, MaxRefinement)
+				min(x, y), resolution.Size, maxRefinement)
 		}
 		lattice = first.resized(resolution.Size, resolution.Size)
 	}

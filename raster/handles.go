@@ -15,11 +15,15 @@ const otherFiles = 24
 // poolSize is how many sources of VRTs stay open. Each holds a block and a decoder.
 func poolSize() int { return max(24, 6*runtime.NumCPU()) }
 
+func canOpen(files int) bool { return system.SpareFiles(files) == files }
+
+// hasRoomForMembers reports whether so many files of a VRT can stay open, and leave GDAL its pool for other VRTs.
+func hasRoomForMembers(members int) bool { return canOpen(members + otherFiles + poolSize()) }
+
 // makeRoom sees that one more source can be opened.
 func (in *Inputs) makeRoom() error {
-	hasRoom := func() bool { return system.SpareFiles(otherFiles) == otherFiles }
-	if !hasRoom() {
-		if in.releaseFiles(); !hasRoom() {
+	if !canOpen(otherFiles) {
+		if in.releaseFiles(); !canOpen(otherFiles) {
 			return fmt.Errorf("%w, with %d rasters open; raise ulimit -n", syscall.EMFILE, len(in.sources))
 		}
 	}
@@ -44,7 +48,7 @@ func (s *Stack) planFiles(readers int, scratch string) (int, string) {
 		}
 	}
 	wanted := besides + readers*(each+1)
-	if system.SpareFiles(wanted) == wanted {
+	if canOpen(wanted) {
 		return readers, scratch
 	}
 	s.inputs.releaseFiles()

@@ -56,8 +56,8 @@ func (in *Inputs) open(names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(entries) > MaxInputs {
-		return fmt.Errorf("%d inputs are more than the limit of %d; several inputs are bands of one scene, and batch takes many scenes", len(entries), MaxInputs)
+	if len(entries) > maxInputs {
+		return fmt.Errorf("%d inputs are more than the limit of %d; several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
 	}
 	for i, e := range entries {
 		if e.isProduct {
@@ -85,8 +85,8 @@ func (in *Inputs) addRaster(e entry, input int, several bool) error {
 	if err != nil {
 		return err
 	}
-	if total := len(in.Bands) + s.dataset.BandCount(); total > MaxOpenBands {
-		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", s.label, total, MaxOpenBands)
+	if total := len(in.Bands) + s.dataset.BandCount(); total > maxOpenBands {
+		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", s.label, total, maxOpenBands)
 	}
 	described, err := s.describeBands()
 	for _, b := range described {

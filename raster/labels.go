@@ -25,7 +25,7 @@ func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 		band := f.source.dataset.Band(f.band)
 		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
 	}
-	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, in.Labels(plane)...)}
+	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, f.labels...)}
 	for _, p := range f.polygons.Polygons {
 		l.Values = append(l.Values, p.Value)
 	}

@@ -23,7 +23,7 @@ type Overlay struct {
 	File string
 	// Band is that of a raster; 0 for the first.
 	Band int
-	// Attribute gives polygons their values; "" gives them all 1. A text counts as its place in [Inputs.Labels].
+	// Attribute gives polygons their values; "" gives them all 1. A text counts as its place in [PlaneLabels.Names].
 	Attribute string
 }
 
@@ -91,9 +91,6 @@ func (in *Inputs) AddPlane(o Overlay) error {
 	return err
 }
 
-// Labels returns the texts that the values 1, 2, ... of an extra plane stand for, or nil if its attribute is a number.
-func (in *Inputs) Labels(plane int) []string { return in.planes[plane].labels }
-
 // planOverlay adds the reads of an overlay. Polygons are burned as that type.
 func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err error) {
 	if f.polygons != nil {
@@ -117,7 +114,7 @@ func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err e
 	r := s.newRead(f.source, band, t, place)
 	o.values, r.isOverlay = r.add(f.band), true
 	if place.warped {
-		o.footprint = &layer{r, r.planes() - 1}
+		o.footprint = r.footprint()
 	} else if band.MaskKind() != gdal.NoMask {
 		o.footprint = s.maskRead(f.source, f.band, place)
 		o.footprint.read.isOverlay = true

@@ -1,6 +1,7 @@
 package raster
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -46,15 +47,19 @@ func (r *read) planes() int {
 	return len(r.bands)
 }
 
+// footprint is the last layer of a warped read, once that has all its bands.
+func (r *read) footprint() *layer { return &layer{r, r.planes() - 1} }
+
 func (r *read) pixelBytes() int { return r.planes() * r.typ.Size() }
 
 // blockBytes is the size of what GDAL decodes at a time.
-func (r *read) blockBytes() int {
-	size := r.storedBlock.X * r.storedBlock.Y * r.typ.Size()
+func (r *read) blockBytes() int { return r.storedBlock.X * r.storedBlock.Y * r.blockPixelBytes() }
+
+func (r *read) blockPixelBytes() int {
 	if r.source != nil && r.source.interleaved && !r.isMask {
-		size *= r.source.bands
+		return r.source.bands * r.typ.Size()
 	}
-	return size
+	return r.typ.Size()
 }
 
 // offset returns where the read starts in its buffer, if that holds so many pixels.
@@ -90,38 +95,20 @@ func (s *Stack) membersRead() []*member {
 
 // planReads gives each member and overlay its layers, in as few reads as possible.
 func (s *Stack) planReads() error {
-	var values *read
-	var hadNoData bool
-	var placed *source
-	var place placement
 	members := s.membersRead()
-	for _, m := range members {
-		source, stored := s.sourceOf(m), storedBand{s.sourceOf(m), m.band.SourceBand}
-		if source != placed {
-			var err error
-			if place, err = s.frame.place(source, s.inputs.view.Resampling); err != nil {
-				return fmt.Errorf("cannot bring %s to the grid: %w", source.label, err)
-			}
+	for rest := members; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && s.sourceOf(rest[count]) == s.sourceOf(rest[0]) {
+			count++
 		}
-		if !place.warped { // the warper goes by the nodata that a VRT declares
-			stored = s.inputs.behind(source, stored.number)
+		if err := s.planSource(s.sourceOf(rest[0]), rest[:count]); err != nil {
+			return fmt.Errorf("cannot bring %s to the grid: %w", s.sourceOf(rest[0]).label, err)
 		}
-		_, hasNoData := m.storedNoData()
-		if source != placed || values.source != stored.source || values.typ != m.band.Type || values.warped && hasNoData != hadNoData {
-			if place.warped && (s.gdalBand(m).MaskKind() == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type)) {
-				return fmt.Errorf("cannot bring %s to the grid: GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first", source.label)
-			}
-			values, hadNoData = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place), hasNoData
-		}
-		placed = source
-		m.hasMask = s.gdalBand(m).MaskKind() != gdal.NoMask
-		if m.values = values.add(stored.number); !values.warped {
-			s.planMask(m)
-		}
+		rest = rest[count:]
 	}
 	for _, m := range members {
 		if r := m.values.read; r.warped {
-			m.footprint = &layer{r, r.planes() - 1}
+			m.footprint = r.footprint()
 		}
 	}
 	err := s.planOverlays()
@@ -136,10 +123,37 @@ func (s *Stack) planReads() error {
 	return err
 }
 
-func (s *Stack) planMask(m *member) {
-	kind := s.gdalBand(m).MaskKind()
+// planSource plans the members of one source. Neighbours share a read if they are stored alike.
+func (s *Stack) planSource(source *source, members []*member) error {
+	place, err := s.frame.place(source, s.inputs.view.Resampling)
+	if err != nil {
+		return err
+	}
+	var values *read
+	var hadNoData bool
+	for _, m := range members {
+		stored, mask := storedBand{source: source, number: m.band.SourceBand}, s.gdalBand(m).MaskKind()
+		if !place.warped { // the warper goes by the nodata that a VRT declares
+			stored = s.inputs.behind(source, stored.number)
+		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
+			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
+		}
+		_, hasNoData := m.storedNoData()
+		if values == nil || values.source != stored.source || values.typ != m.band.Type || place.warped && hasNoData != hadNoData {
+			values, hadNoData = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place), hasNoData
+		}
+		m.values, m.hasMask = values.add(stored.number), mask != gdal.NoMask
+		m.nearNoData = stored.nearNoData && m.band.NoData.Equal(s.inputs.Bands[m.band.Number-1].NoData)
+		if m.hasMask && !place.warped {
+			s.planMask(m, mask)
+		}
+	}
+	return nil
+}
+
+func (s *Stack) planMask(m *member, kind gdal.MaskKind) {
 	known := slices.ContainsFunc(s.masks, func(l *layer) bool { return l.read.source == s.sourceOf(m) })
-	if kind == gdal.NoMask || kind == gdal.SharedMask && known {
+	if kind == gdal.SharedMask && known {
 		return
 	}
 	if mask := s.maskRead(s.sourceOf(m), m.band.SourceBand, m.values.read.placement); kind == gdal.SharedMask {
@@ -156,10 +170,7 @@ func (s *Stack) maskRead(source *source, band int, place placement) *layer {
 }
 
 func (s *Stack) newRead(source *source, band gdal.Band, t pixel.Type, place placement) *read {
-	size, block := source.dataset.Size(), band.BlockSize()
-	if source.memberBlock.X > 0 { // a VRT's own blocks mean nothing
-		block = source.memberBlock
-	}
+	size, block := source.dataset.Size(), source.blockOf(band)
 	r := &read{source: source, placement: place, typ: t, storedBlock: image.Pt(min(block.X, size.X), min(block.Y, size.Y))}
 	if r.block = r.storedBlock.Mul(place.zoom); place.warped {
 		r.block = image.Pt(1, 1) // no window can follow its blocks

@@ -46,6 +46,15 @@ func newValueTest(noData bands.Optional, t pixel.Type) valueTest {
 	return test
 }
 
+// withGDALTolerance also takes for nodata the floats that GDAL counts as equal to it.
+func (t valueTest) withGDALTolerance() valueTest {
+	const share = 0x1p-21
+	if t.isFloat && t.lo == t.hi && isFinite(t.lo) {
+		t.lo, t.hi = t.lo-share*math.Abs(t.lo), t.hi+share*math.Abs(t.hi)
+	}
+	return t
+}
+
 func (s *Stack) newScreen(fitting bool) *screen {
 	n := s.layout.chunk
 	sc := &screen{
@@ -62,7 +71,11 @@ func (s *Stack) newScreen(fitting bool) *screen {
 		if s.rules.roles[i] == roleData {
 			sc.used = append(sc.used, m.values)
 		}
-		sc.tests = append(sc.tests, newValueTest(m.band.NoData, m.band.Type))
+		test := newValueTest(m.band.NoData, m.band.Type)
+		if m.nearNoData {
+			test = test.withGDALTolerance()
+		}
+		sc.tests = append(sc.tests, test)
 	}
 	sc.chunk = pixel.NewChunk(len(sc.used), n)
 	for range s.planes {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,48 +31,63 @@ func checkSideFiles(dataset *gdal.Dataset, files []string) error {
 			return fmt.Errorf("%s is truncated or corrupt: %w", path.Base(redact.Name(file)), err)
 		}
 	}
-	if !isLocal(main + ".msk") {
-		return nil
+	if hasDamagedMask(dataset) {
+		return fmt.Errorf("%s.msk is truncated or corrupt: GDAL finds no mask in it", path.Base(main))
+	}
+	return nil
+}
+
+// hasDamagedMask reports whether a .msk starts as GDAL's do, and yet is none. Other programs use that ending too.
+func hasDamagedMask(dataset *gdal.Dataset) bool {
+	name := dataset.Description() + ".msk"
+	file, err := os.Open(name)
+	if err != nil {
+		return errors.Is(err, fs.ErrPermission) && isLocal(name)
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, 3))
+	if !slices.ContainsFunc([]string{"II*", "II+", "MM\x00"}, func(magic string) bool { return strings.HasPrefix(magic, string(head)) }) {
+		return false
 	}
 	for i := range dataset.BandCount() {
 		if dataset.Band(i+1).MaskKind() != gdal.NoMask {
-			return nil
+			return false
 		}
 	}
-	return fmt.Errorf("%s.msk is truncated or corrupt: GDAL finds no mask in it", path.Base(main))
+	// The user may have told GDAL to look for no side files.
+	mask, err := gdal.Open(name, readConfig())
+	if err != nil {
+		return true
+	}
+	defer func() { _ = mask.Close() }() // nothing was written
+	return mask.Metadata("").Get("INTERNAL_MASK_FLAGS_1") == ""
 }
+
+var (
+	enviComment    = regexp.MustCompile(`(?m)^[ \t]*[;#][^}\n]*$`)
+	enviDataType   = regexp.MustCompile(`(?m)^[ \t]*data[ _]+type[ \t]*=[ \t]*\S`)
+	enviInterleave = regexp.MustCompile(`(?m)^[ \t]*interleave[ \t]*=[ \t]*(bsq|bil|bip)`)
+	// enviCutLine is a last line that ends in its key, or before a value that is never empty.
+	enviCutLine = regexp.MustCompile(`^([^=}]+|(byte.order|header.offset|map.info|coordinate.system.string|data.*values?|band.names|wavelength|fwhm|bbl)\s*=)$`)
+)
 
 // checkENVIHeader cannot tell a header that has lost only optional lines, or the end of a last number, from a whole one.
 func checkENVIHeader(dataset *gdal.Dataset, name string) error {
-	file, err := readConfig().OpenFile(name)
+	data, err := fs.ReadFile(folder{}, name)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size))
-	if err != nil {
-		return err
-	}
-	text, items := strings.ToLower(string(data)), map[string]string{}
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range lines {
-		key, value, _ := strings.Cut(line, "=")
-		items[strings.Join(strings.Fields(strings.ReplaceAll(key, "_", " ")), " ")] = strings.TrimSpace(value)
-	}
-	unended := strings.Trim(text[strings.LastIndexAny(text, "\r\n")+1:], " \t\x00\x1a")
-	_, value, _ := strings.Cut(unended, "=")
-	t, _ := dataset.Band(1).Type()
+	text := enviComment.ReplaceAllString(strings.ReplaceAll(strings.ToLower(string(data)), "\r", "\n"), "")
+	unended := strings.Trim(text[strings.LastIndexByte(text, '\n')+1:], " \t\x00\x1a")
 	switch {
 	case strings.LastIndexByte(text, '{') > strings.LastIndexByte(text, '}'):
 		return errors.New("its last list has no closing brace")
-	case unended != "" && value == "" && unended[0] != ';' && !strings.HasSuffix(unended, "}"):
+	case enviCutLine.MatchString(unended):
 		return fmt.Errorf("it ends with %.40q", unended)
-	case items["data type"] == "":
+	case !enviDataType.MatchString(text):
 		return errors.New(`it has no line like "data type = 2"`)
-	case dataset.BandCount() > 1 && !slices.ContainsFunc([]string{"bsq", "bil", "bip"}, func(s string) bool { return strings.HasPrefix(items["interleave"], s) }):
+	case dataset.BandCount() > 1 && !enviInterleave.MatchString(text):
 		return errors.New(`it has no line like "interleave = bsq"`)
-	case t != 0 && t.Size() > 1 && items["byte order"] == "":
-		return errors.New(`it has no line like "byte order = 0"`)
 	}
 	return nil
 }
@@ -91,11 +108,15 @@ func checkVectorFile(name string) error {
 	return err
 }
 
+// startsAsWKT does not match the empty .prj, or the one with a GUID, that stands for an unknown CRS.
+var startsAsWKT = regexp.MustCompile(`^(\x{feff})?\s*[A-Za-z_]+\s*(\[|$)`)
+
 // checkProjectionFile finds a shapefile's cut .prj, without which its polygons would pass for being in the scene's CRS.
 func checkProjectionFile(name string, layer *gdal.VectorLayer) error {
 	if extension := path.Ext(name); strings.EqualFold(extension, ".shp") && layer.CRS.WKT == "" {
 		for _, ending := range []string{".prj", ".PRJ"} {
-			if file := strings.TrimSuffix(name, extension) + ending; isLocal(file) {
+			file := strings.TrimSuffix(name, extension) + ending
+			if text, err := os.ReadFile(file); startsAsWKT.Match(text) || errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("%s is truncated or corrupt: GDAL finds no CRS in it", path.Base(file))
 			}
 		}

@@ -18,7 +18,6 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/redact"
 	"pcraster/internal/unfinished"
-	"pcraster/raster/pixel"
 )
 
 // readConfig returns the options of all reading. Those here override whatever the user's environment says.
@@ -71,6 +70,9 @@ func (in *Inputs) openSource(name, label string) (*source, error) {
 		s.close()
 		return nil, fmt.Errorf("cannot open %s: %w", s.label, err)
 	}
+	if s.lacksByteOrder() {
+		in.notes.warn("byte-order", "the header of %s has no byte order, so it is taken to be this machine's, as in ENVI and GDAL; add \"byte order = 0\" to it, or 1 for big-endian values", s.label)
+	}
 	in.sources = append(in.sources, s)
 	return s, nil
 }
@@ -104,32 +106,18 @@ func (s *source) open() (err error) {
 	s.driver, s.tags = s.dataset.Driver().Description(), s.dataset.Metadata("")
 	s.grid = Grid{s.dataset.Size(), s.dataset.Location(), s.tags.Get("AREA_OR_POINT")}
 	s.bands, s.interleaved = s.dataset.BandCount(), orderOf(s.dataset) == byPixel
-	if s.driver == "ENVI" {
+	switch s.driver {
+	case "ENVI":
 		s.header = enviHeaderOf(s.dataset)
-		s.interleaved = s.header.order == byPixel
+		if s.interleaved = s.header.order == byPixel; isLocal(s.name) {
+			s.flat = s.header.openFlat(s.dataset)
+		}
+	case "GTiff":
+		s.sequential = isSplitStrip(s.dataset)
+		s.openDirectTIFF()
 	}
-	s.sequential = s.driver == "GTiff" && isSplitStrip(s.dataset)
-	switch {
-	case !isLocal(s.name), s.sequential:
-	case s.driver == "GTiff":
-		s.flat = openFlatTIFF(s.name, s.dataset)
-	case s.driver == "ENVI":
-		s.flat = s.header.openFlat(s.dataset)
-	}
-	s.compressed, s.files = s.asCompressed(), []string{s.name}
+	s.files = []string{s.name}
 	return cmp.Or(s.checkAxes(), s.inspectFiles(s.dataset))
-}
-
-// isSplitStrip reports whether GDAL shows a TIFF's one tall strip of bytes as rows, which have no place of their own in the file.
-func isSplitStrip(dataset *gdal.Dataset) bool {
-	const leastRows = 2001
-	first, rows := dataset.Band(1), dataset.Size().Y
-	if first.BlockSize().Y != 1 || rows < leastRows {
-		return false
-	}
-	top, _ := first.BlockPlace(image.Point{})
-	bottom, _ := first.BlockPlace(image.Pt(0, rows-1))
-	return top > 0 && bottom == 0 && (first.IsStoredAs(pixel.Uint8) || first.IsStoredAs(pixel.Int8))
 }
 
 // close has no error to report: nothing was written.
@@ -141,6 +129,9 @@ func (s *source) close() {
 		s.flat.release()
 	}
 }
+
+// blockOf returns the size of the pieces in which a band or its mask is decoded. A VRT's own blocks mean nothing.
+func (s *source) blockOf(band gdal.Band) image.Point { return cmp.Or(s.memberBlock, band.BlockSize()) }
 
 func (s *source) isJPEG2000() bool { return strings.HasPrefix(s.driver, "JP2") }
 
@@ -183,23 +174,35 @@ func (s *source) inspectFiles(dataset *gdal.Dataset) error {
 		if err := unfinished.Check(file); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		// TIFF and JPEG 2000 report their own damage, and a mosaic can have thousands.
-		selfChecking := slices.Contains([]string{".tif", ".tiff", ".jp2"}, strings.ToLower(path.Ext(file)))
-		isSubdataset := !isLocal(file) && !strings.Contains(file, "/vsi") && !strings.Contains(file, "://")
-		if wanted := isLocal(file) && (!selfChecking || s.memberBlock.X == 0) || isSubdataset; !isVRT || !wanted {
+		if !isVRT || !s.needsInspection(file) {
 			continue
 		}
-		if member, err := gdal.Open(file, readConfig()); err == nil {
-			if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
-				s.memberBlock = member.Band(1).BlockSize()
-			}
-			_ = member.Close()
-			if err != nil {
-				return fmt.Errorf("%s: %w", redact.Name(file), err)
-			}
+		if err := s.inspectMember(file); err != nil {
+			return fmt.Errorf("%s: %w", redact.Name(file), err)
 		}
 	}
 	return nil
+}
+
+// needsInspection reports whether a VRT's source is worth opening now. TIFF and JPEG 2000
+// report their own damage, and a mosaic can have thousands, so only the first gives its block size.
+func (s *source) needsInspection(member string) bool {
+	if !isLocal(member) {
+		return !strings.Contains(member, "/vsi") && !strings.Contains(member, "://") // a subdataset
+	}
+	return s.memberBlock.X == 0 || !slices.Contains([]string{".tif", ".tiff", ".jp2"}, strings.ToLower(path.Ext(member)))
+}
+
+func (s *source) inspectMember(name string) error {
+	member, err := gdal.Open(name, readConfig())
+	if err != nil {
+		return nil //nolint:nilerr // it may be a side file; of a source, the first read will say why
+	}
+	defer func() { _ = member.Close() }() // nothing was written
+	if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
+		s.memberBlock = member.Band(1).BlockSize()
+	}
+	return err
 }
 
 // readError says which file failed, and why if GDAL did not.

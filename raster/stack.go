@@ -71,6 +71,7 @@ type member struct {
 	selected    bool
 	alsoInvalid []bands.Optional // besides its nodata value
 	hasMask     bool             // its file stores one for it
+	nearNoData  bool             // see storedBand
 	// mayBeMask is true for a band tagged alpha that was not asked for by name.
 	mayBeMask bool
 	// excluded is why the band is out whatever its pixels are.

@@ -18,40 +18,11 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 	if !s.store.holdsAll() {
 		return nil // the scan will decode blocks repeatedly: slow, but right
 	}
-	var plan []cells
-	total := 0
-	for _, r := range s.reads {
-		for first, together := 0, r.bandsInTask(); !r.isFlat() && first < len(r.bands); first += together {
-			c := s.layout.cellsOf(r)
-			c.first, c.end = first, first+together
-			plan, total = append(plan, c), total+c.count()
-		}
-	}
-	reopen := s.closeChunkCaches()
-	var next atomic.Int64
-	progress := e.counter("Decoding", total)
+	tasks, reopen := s.planStaging(), s.closeChunkCaches()
+	progress := e.counter("Decoding", tasks.count)
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(s.budget.decoders, total) {
-		r := s.newReader()
-		group.Go(func() error {
-			defer r.closeDatasets()
-			var current *source
-			for task := int(next.Add(1)) - 1; task < total; task = int(next.Add(1)) - 1 {
-				p := plan
-				for ; task >= p[0].count(); p = p[1:] {
-					task -= p[0].count()
-				}
-				if p[0].read.source != current { // a handle keeps its last block
-					r.closeDatasets()
-					current = p[0].read.source
-				}
-				if err := r.stageCell(ctx, p[0], p[0].bounds(task).Sub(p[0].lead).Intersect(s.Grid().bounds())); err != nil {
-					return err
-				}
-				progress()
-			}
-			return nil
-		})
+	for range min(s.budget.decoders, tasks.count) {
+		group.Go(func() error { return s.newReader().stageTasks(ctx, tasks, progress) })
 	}
 	err := group.Wait()
 	if err := reopen(); err != nil {
@@ -64,6 +35,53 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 		s.store.adoptAll()
 	}
 	return err
+}
+
+// stagingTasks hands out the cells of all reads in order.
+type stagingTasks struct {
+	plan  []cells
+	count int
+	taken atomic.Int64
+}
+
+func (s *Stack) planStaging() *stagingTasks {
+	t := &stagingTasks{}
+	for _, r := range s.reads {
+		for first, together := 0, r.bandsInTask(); !r.isFlat() && first < len(r.bands); first += together {
+			c := s.layout.cellsOf(r)
+			c.first, c.end = first, first+together
+			t.plan, t.count = append(t.plan, c), t.count+c.count()
+		}
+	}
+	return t
+}
+
+// take returns the next cell, which may reach beyond the grid, or false if none is left.
+func (t *stagingTasks) take() (of cells, cell image.Rectangle, ok bool) {
+	index := int(t.taken.Add(1)) - 1
+	for _, of = range t.plan {
+		if index < of.count() {
+			return of, of.bounds(index).Sub(of.lead), true
+		}
+		index -= of.count()
+	}
+	return of, cell, false
+}
+
+func (r *reader) stageTasks(ctx context.Context, tasks *stagingTasks, progress func()) error {
+	defer r.closeDatasets()
+	var current *source
+	for of, cell, ok := tasks.take(); ok; of, cell, ok = tasks.take() {
+		if of.read.source != current { // a handle keeps its last block
+			r.closeDatasets()
+			current = of.read.source
+		}
+		if err := r.stageCell(ctx, of, cell.Intersect(r.stack.Grid().bounds())); err != nil {
+			return err
+		}
+		progress()
+	}
+	return nil
 }
 
 // closeChunkCaches closes the inputs' own handles of netCDF files, until the function that it returns is called.
@@ -183,17 +201,4 @@ func (r *reader) stagePiece(rd *read, first, count, index int, cell image.Rectan
 		}
 	}
 	return nil
-}
-
-// adoptAll records that every window was written to the slot of its own index.
-func (s *store) adoptAll() {
-	for _, file := range s.files {
-		if file.Truncate(s.fileBytes()) != nil {
-			return
-		}
-	}
-	for index := range s.places {
-		s.places[index] = int32(index + 1)
-	}
-	s.used.Store(int32(len(s.places)))
 }

@@ -170,3 +170,16 @@ func (s *store) get(index int, buffer []byte) []byte {
 	}
 	return buffer
 }
+
+// adoptAll records that every window was written to the slot of its own index.
+func (s *store) adoptAll() {
+	for _, file := range s.files {
+		if file.Truncate(s.fileBytes()) != nil {
+			return
+		}
+	}
+	for index := range s.places {
+		s.places[index] = int32(index + 1)
+	}
+	s.used.Store(int32(len(s.places)))
+}

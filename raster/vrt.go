@@ -19,6 +19,8 @@ const mostStacked = 32
 type storedBand struct {
 	source *source
 	number int
+	// nearNoData is true where the VRT would turn floats that are nearly its nodata value into that.
+	nearNoData bool
 }
 
 // vrtBand is the part of a VRTRasterBand that says where its values come from.
@@ -66,13 +68,13 @@ func (b vrtBand) copied(whole vrtRect) (from vrtSource, ok bool) {
 // behind returns where a band's values are: in its own source or, if that is a VRT that only stacks
 // local files, in one of those. Reading them there takes the direct paths, and half the time.
 func (in *Inputs) behind(s *source, number int) storedBand {
-	if s.stacked == nil && s.driver == "VRT" && len(s.files) <= 1+mostStacked {
+	if s.stacked == nil && s.driver == "VRT" {
 		s.stacked = in.openStacked(s)
 	}
 	if found, ok := s.stacked[number]; ok {
 		return found
 	}
-	return storedBand{s, number}
+	return storedBand{source: s, number: number}
 }
 
 // openStacked finds the bands of a VRT that are copies of others. It leaves all that is in doubt to GDAL.
@@ -81,6 +83,9 @@ func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
 		Bands []vrtBand `xml:"VRTRasterBand"`
 	}
 	found, opened := map[int]storedBand{}, map[string]*source{}
+	if members := len(vrt.files) - 1; members > mostStacked || !hasRoomForMembers(members) {
+		return found
+	}
 	info, err := os.Lstat(vrt.name) // a link's sources are relative to its target
 	if err != nil || !info.Mode().IsRegular() || xml.Unmarshal([]byte(strings.Join(vrt.dataset.Metadata("xml:VRT"), "")), &document) != nil {
 		return found
@@ -99,8 +104,9 @@ func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
 		if _, tried := opened[name]; !tried {
 			opened[name], _ = in.openSource(name, redact.Name(name))
 		}
-		if file := opened[name]; file != nil && file.name == name && vrt.holdsAsIs(i+1, storedBand{file, number}) {
-			found[i+1] = storedBand{file, number}
+		stored := storedBand{source: opened[name], number: number, nearNoData: from.NoData != nil}
+		if stored.source != nil && stored.source.name == name && vrt.holdsAsIs(i+1, stored) {
+			found[i+1] = stored
 		}
 	}
 	return found
@@ -114,5 +120,5 @@ func (s *source) holdsAsIs(number int, other storedBand) bool {
 	band := s.dataset.Band(number)
 	own, err := band.Type()
 	theirs, theirErr := other.source.dataset.Band(other.number).Type()
-	return err == nil && theirErr == nil && own == theirs && band.Metadata("IMAGE_STRUCTURE").Get("NBITS") == ""
+	return err == nil && theirErr == nil && own == theirs && !isBitPacked(band)
 }

@@ -61,7 +61,7 @@ func DriverForExtension(extension string) (d Driver, found bool) {
 	return Driver{}, false
 }
 
-func (d Driver) item(key string) string { return d.MetadataItem("", key) }
+func (d Driver) item(key string) string { return d.metadataItem("", key) }
 
 // Extension returns the format's first extension, without its dot, or "".
 func (d Driver) Extension() string {

@@ -40,8 +40,8 @@ func (o object) Metadata(domain string) (m Metadata) {
 	return m
 }
 
-// MetadataItem returns one item of a domain, or "". Some items can only be had this way.
-func (o object) MetadataItem(domain, key string) (value string) {
+// metadataItem returns one item of a domain, or "". Some items can only be had this way.
+func (o object) metadataItem(domain, key string) (value string) {
 	var s cStrings
 	defer s.free()
 	o.config.listen(func() { value = C.GoString(C.GDALGetMetadataItem(o.major(), s.add(key), s.add(domain))) })

@@ -1,0 +1,133 @@
+package raster
+
+import (
+	"encoding/binary"
+	"image"
+	"io"
+	"os"
+
+	"pcraster/internal/gdal"
+	"pcraster/raster/pixel"
+)
+
+// The codecs and predictors of TIFF that we can undo ourselves.
+const (
+	codecNone, codecLZW, codecDeflate, codecOldDeflate = 1, 5, 8, 32946
+	predictorNone, predictorHorizontal                 = 1, 2
+)
+
+// tiffStorage is how a TIFF's first image is stored. It comes from the file's own tags, because
+// GDAL does not report the order of bits, and lets a stale .aux.xml override what it does report.
+type tiffStorage struct {
+	bigEndian, interleaved bool
+	codec, predictor       uint32
+}
+
+// openDirectTIFF makes the source flat or compressed, if its blocks hold the very values that GDAL would give.
+// A remote file is best left to GDAL's own requests.
+func (s *source) openDirectTIFF() {
+	structure, first := s.dataset.Metadata("IMAGE_STRUCTURE"), s.dataset.Band(1)
+	t, err := first.Type()
+	if err != nil || !first.IsStoredAs(t) || isBitPacked(first) || structure.Get("SOURCE_COLOR_SPACE") != "" || s.sequential || isRemote(s.name) {
+		return
+	}
+	var storage tiffStorage
+	var known bool
+	local, err := os.Open(s.name)
+	if err == nil {
+		storage, known = readTIFFStorage(local)
+	} else if structure.Get("COMPRESSION") != "" { // a member of an archive
+		if file, err := readConfig().OpenFile(s.name); err == nil {
+			storage, known = readTIFFStorage(file)
+			file.Close()
+		}
+	}
+	if known {
+		s.interleaved = storage.interleaved && s.bands > 1
+		s.compressed = s.asCompressed(storage, t)
+	}
+	if known && storage.codec == codecNone && local != nil {
+		s.flat = s.asFlatTIFF(local, storage)
+	} else if local != nil {
+		_ = local.Close() // nothing was written
+	}
+}
+
+func isBitPacked(band gdal.Band) bool { return band.Metadata("IMAGE_STRUCTURE").Get("NBITS") != "" }
+
+// readTIFFStorage returns false for reversed bits, and for tags in any but their usual form.
+func readTIFFStorage(file io.ReaderAt) (storage tiffStorage, known bool) {
+	const compression, fillOrder, planarConfiguration, predictor = 259, 266, 284, 317
+	const short, long = 3, 4
+	order, entries, wordBytes := readTIFFDirectory(file)
+	tags := map[uint16]uint32{compression: codecNone, fillOrder: 1, planarConfiguration: 1, predictor: predictorNone}
+	entryBytes := 4 + 2*wordBytes
+	for at := len(entries) - entryBytes; at >= 0; at -= entryBytes { // the first of a repeated tag counts
+		tag, kind, count, value := order.Uint16(entries[at:]), order.Uint16(entries[at+2:]), entries[at+4:][:wordBytes], entries[at+4+wordBytes:]
+		switch _, wanted := tags[tag]; {
+		case !wanted:
+		case unsigned(order, count) != 1:
+			return storage, false
+		case kind == short:
+			tags[tag] = uint32(order.Uint16(value))
+		case kind == long:
+			tags[tag] = order.Uint32(value)
+		default:
+			return storage, false
+		}
+	}
+	storage = tiffStorage{bigEndian: order == binary.BigEndian, interleaved: tags[planarConfiguration] == 1, codec: tags[compression], predictor: tags[predictor]}
+	return storage, len(entries) > 0 && tags[fillOrder] == 1
+}
+
+// readTIFFDirectory returns the entries of the first directory, or none, and the size of their counts and values.
+func readTIFFDirectory(file io.ReaderAt) (order binary.ByteOrder, entries []byte, wordBytes int) {
+	const bigTIFF, mostEntries = 43, 4096
+	read := func(offset uint64, length int) []byte {
+		data := make([]byte, length)
+		if n, _ := file.ReadAt(data, int64(offset)); n < length {
+			return nil
+		}
+		return data
+	}
+	header, countBytes := read(0, 16), 2
+	if order, wordBytes = binary.LittleEndian, 4; header == nil {
+		return order, nil, wordBytes
+	}
+	if header[0] == 'M' {
+		order = binary.BigEndian
+	}
+	if order.Uint16(header[2:]) == bigTIFF {
+		wordBytes, countBytes = 8, 8
+	}
+	start := unsigned(order, header[wordBytes:2*wordBytes])
+	if count := unsigned(order, read(start, countBytes)); count <= mostEntries {
+		entries = read(start+uint64(countBytes), int(count)*(4+2*wordBytes))
+	}
+	return order, entries, wordBytes
+}
+
+// unsigned reads a number of 2, 4 or 8 bytes, and gives 0 for any other length.
+func unsigned(order binary.ByteOrder, data []byte) uint64 {
+	switch len(data) {
+	case 2:
+		return uint64(order.Uint16(data))
+	case 4:
+		return uint64(order.Uint32(data))
+	case 8:
+		return order.Uint64(data)
+	}
+	return 0
+}
+
+// isSplitStrip reports whether GDAL shows a TIFF's one tall strip of bytes as rows, which have no place of their own in the file.
+func isSplitStrip(dataset *gdal.Dataset) bool {
+	const leastRows = 2001
+	first, rows := dataset.Band(1), dataset.Size().Y
+	if first.BlockSize().Y != 1 || rows < leastRows {
+		return false
+	}
+	top, _ := first.BlockPlace(image.Point{})
+	bottom, _ := first.BlockPlace(image.Pt(0, rows-1))
+	return top > 0 && bottom == 0 && (first.IsStoredAs(pixel.Uint8) || first.IsStoredAs(pixel.Int8))
+}
