@@ -108,3 +108,13 @@ func TestLZWOfEveryTypeAndPredictor(t *testing.T) {
 		}
 	}
 }
+
+func TestAVRTThatTakesBandsFromTwoFilesInTurn(t *testing.T) {
+	r := scene(6, pixel.Int16)
+	files, text := []string{save(t, r.Pick(4, 2, 0)), save(t, r.Pick(5, 3, 1), "COMPRESS=LZW")}, ""
+	for b := range r.Bands {
+		text += fmt.Sprintf(`<VRTRasterBand dataType="Int16"><SimpleSource><SourceFilename>%s</SourceFilename><SourceBand>%d</SourceBand></SimpleSource></VRTRasterBand>`, files[b%2], 3-b/2)
+	}
+	file := write(t, temp(t, "in.vrt"), fmt.Sprintf(`<VRTDataset rasterXSize="%d" rasterYSize="%d">%s</VRTDataset>`, width, height, text))
+	checkFit(t, fit(t, file).Model, r, nil)
+}

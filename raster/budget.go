@@ -45,6 +45,7 @@ func (e *Engine) Budget() int64 {
 
 // budgetPlan divides the memory for all scans of a stack.
 type budgetPlan struct {
+	peak     int64 // of the process, at the least that the job can do with
 	working  int64 // for readers and parts
 	reader   int64 // what one reader takes of that
 	decoders int   // readers at work while staging
@@ -62,7 +63,7 @@ func (r *read) handleBytes() int64 {
 
 // decodingCost is the memory that one worker takes to decode the reads that are not flat.
 type decodingCost struct {
-	handles int64 // of the sources that it has open at once
+	handles int64 // of the sources that it has open at once, and a warper
 	cache   int64 // its share of GDAL's
 	codec   int64 // working copies
 	block   int64 // the largest, decoded; part of handles
@@ -70,6 +71,7 @@ type decodingCost struct {
 
 func (s *Stack) decodingCost() (c decodingCost) {
 	l := s.layout
+	var warper int64 // one runs at a time
 	for _, r := range s.reads {
 		if r.isFlat() || r.source == nil {
 			continue
@@ -84,7 +86,7 @@ func (s *Stack) decodingCost() (c decodingCost) {
 		}
 		if r.warped {
 			_, bytes := l.warpStrip(r)
-			held, cached = held+warperBytes, max(cached, int64(bytes))
+			warper, cached = warperBytes, max(cached, int64(bytes))
 		}
 		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
 		if l.staged { // one file at a time
@@ -93,6 +95,7 @@ func (s *Stack) decodingCost() (c decodingCost) {
 			c.handles += held
 		}
 	}
+	c.handles += warper
 	return c
 }
 
@@ -108,8 +111,7 @@ func (in *Inputs) openBytes() (bytes int64) {
 
 // planBudget shares the budget between GDAL's cache, the workers and the store.
 // The store gets what the heaviest scan to come is expected to leave.
-// It returns an error, and yet a plan, if the system cannot give what the job needs.
-func (e *Engine) planBudget(s *Stack) error {
+func (e *Engine) planBudget(s *Stack) {
 	l, bands, decoding := s.layout, int64(len(s.selection.Bands)), s.decodingCost()
 	chunk, matrix := 8*bands*int64(l.chunk), 8*bands*bands
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
@@ -129,19 +131,16 @@ func (e *Engine) planBudget(s *Stack) error {
 	workers, _ := e.share(available, p.reader, part, l.count())
 	_, parts := e.share(available-e.Late, p.reader, part, l.count())
 	p.working, s.budget = int64(workers)*p.reader+int64(max(workers, parts))*part, p
+	p.peak = e.Budget() - available + max(p.working, betweenScans) + max(0, e.Late-e.Held)
 
-	if err := e.checkNeed(e.Budget() - available + max(p.working, betweenScans) + max(0, e.Late-e.Held)); err != nil {
-		return err
-	}
 	gdal.SetCacheSize(int(minCache + decoding.cache*int64(max(workers, p.decoders))))
 	if l.staged || e.keeps(s) {
 		s.store.provide(max(0, available-p.working-betweenScans-e.Late-unstored-decoding.codec*int64(workers)), scratch, e.Reserve)
 	}
-	return nil
 }
 
-// checkNeed warns of a peak beyond the budget, and refuses one beyond the system.
-func (e *Engine) checkNeed(peak int64) error {
+// checkPeak warns of a peak beyond the budget, and refuses one beyond the system.
+func (e *Engine) checkPeak(peak int64) error {
 	if peak <= e.Budget() {
 		return nil
 	}

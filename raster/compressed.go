@@ -4,6 +4,7 @@ import (
 	"image"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/internal/lzw"
 	"pcraster/raster/pixel"
@@ -63,7 +64,7 @@ func (d *decompressor) close(s *source) {
 func (d *decompressor) read(buffer []byte, s *source, dataset *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
 	block, whole := s.compressed.block, image.Rectangle{Max: dataset.Size()}
 	if bounds.Min.X%block.X != 0 || bounds.Min.Y%block.Y != 0 ||
-		bounds != (image.Rectangle{bounds.Min, image.Pt(roundUp(bounds.Max.X, block.X), roundUp(bounds.Max.Y, block.Y))}).Intersect(whole) {
+		bounds != (image.Rectangle{bounds.Min, image.Pt(ints.RoundUp(bounds.Max.X, block.X), ints.RoundUp(bounds.Max.Y, block.Y))}).Intersect(whole) {
 		return false
 	}
 	for y := bounds.Min.Y; y < bounds.Max.Y; y += block.Y {
@@ -124,7 +125,7 @@ func (d *decompressor) decode(s *source, dataset *gdal.Dataset, band int, part i
 	if offset <= 0 || size <= 0 || size > int64(2*blockBytes+1024) {
 		return nil
 	}
-	stored := sized(&d.stored, roundUp(int(size)+lzw.Slack, 1<<18))[:size]
+	stored := sized(&d.stored, ints.RoundUp(int(size)+lzw.Slack, 1<<18))[:size]
 	if _, err := d.files[s].ReadAt(stored, offset); err != nil {
 		return nil
 	}

@@ -69,7 +69,13 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // Prepare must come once before a stack is scanned, and before sinks are made
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
-	if err := e.planBudget(s); err != nil {
+	if e.planBudget(s); s.layout.staged && !s.store.holdsAll() {
+		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
+		s.store.close()
+		s.layout.staged = false
+		e.planBudget(s)
+	}
+	if err := e.checkPeak(s.budget.peak); err != nil {
 		return err
 	}
 	if s.layout.staged {
@@ -84,7 +90,8 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
 // and, where that leaves doubt, the corners and the quarter points.
 func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if s.budget == nil {
-		_ = e.planBudget(s) // a probe needs little of it
+		e.planBudget(s)
+		_ = e.checkPeak(s.budget.peak) // it warns; a probe needs little of that
 	}
 	if err := s.readCorners(); err != nil {
 		return err

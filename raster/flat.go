@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 )
 
 // order is how a file arranges the values of its bands.
@@ -59,7 +60,7 @@ func (s *source) asFlatTIFF(file *os.File, storage tiffStorage) *flatFile {
 const fewBlocks = 4096
 
 func tiffLocator(size, block image.Point, planes int) locator {
-	blocks := image.Rect(0, 0, ceilDiv(size.X, block.X), ceilDiv(size.Y, block.Y))
+	blocks := image.Rect(0, 0, ints.CeilDiv(size.X, block.X), ints.CeilDiv(size.Y, block.Y))
 	if blocks.Dx()*blocks.Dy() > fewBlocks/planes {
 		return locateInTIFF
 	}

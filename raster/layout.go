@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"pcraster/internal/ints"
 	"pcraster/raster/pixel"
 )
 
@@ -33,9 +34,9 @@ type layout struct {
 	staged bool
 }
 
-func (l layout) columns() int { return ceilDiv(l.size.X, l.window.X) }
+func (l layout) columns() int { return ints.CeilDiv(l.size.X, l.window.X) }
 
-func (l layout) count() int { return l.columns() * ceilDiv(l.size.Y, l.window.Y) }
+func (l layout) count() int { return l.columns() * ints.CeilDiv(l.size.Y, l.window.Y) }
 
 // bounds returns the window of that index; they run in row order.
 func (l layout) bounds(index int) image.Rectangle {
@@ -61,7 +62,7 @@ func (s *Stack) planLayout() layout {
 		}
 		if !r.isMask && !r.isOverlay {
 			block = image.Pt(max(block.X, own.X), max(block.Y, own.Y))
-			divisor = image.Pt(gcd(divisor.X, own.X), gcd(divisor.Y, own.Y))
+			divisor = image.Pt(ints.GCD(divisor.X, own.X), ints.GCD(divisor.Y, own.Y))
 		}
 	}
 	most := max(TileStep*TileStep, min(maxWindowPixels, maxWindowBytes/(s.pixelBytes()+s.outputBytes())))
@@ -121,7 +122,7 @@ func (s *Stack) sliceRows(window image.Point) int {
 	if s.flatBytes == 0 {
 		return window.Y
 	}
-	rows := ceilDiv(sliceBytes, window.X*s.flatBytes)
+	rows := ints.CeilDiv(sliceBytes, window.X*s.flatBytes)
 	for _, r := range s.reads {
 		if !r.isFlat() {
 			continue
@@ -130,11 +131,11 @@ func (s *Stack) sliceRows(window image.Point) int {
 		if r.source.flat.order == byBand {
 			together /= len(r.bands)
 		}
-		rows = max(rows, ceilDiv(callBytes, together))
+		rows = max(rows, ints.CeilDiv(callBytes, together))
 	}
 	// A slice ends in a part of a chunk, which for many bands costs nearly as much as a whole one.
 	const manyBands, leastFill = 128, 0.9
-	for chunk := chunkPixels(manyBands); len(s.selection.Bands) >= manyBands && float64(rows*window.X) < leastFill*float64(roundUp(rows*window.X, chunk)); {
+	for chunk := chunkPixels(manyBands); len(s.selection.Bands) >= manyBands && float64(rows*window.X) < leastFill*float64(ints.RoundUp(rows*window.X, chunk)); {
 		rows++
 	}
 	return min(rows, window.Y)
@@ -145,9 +146,9 @@ func chooseWindow(grid, block image.Point, preferred, most int) image.Point {
 	fits := func(w image.Point) bool { return w.X*w.Y <= most }
 	clip := func(w image.Point) image.Point { return image.Pt(min(w.X, grid.X), min(w.Y, grid.Y)) }
 	// Whole blocks that are whole tiles too.
-	unit := clip(image.Pt(lcm(block.X, TileStep), lcm(block.Y, TileStep)))
+	unit := clip(image.Pt(ints.LCM(block.X, TileStep), ints.LCM(block.Y, TileStep)))
 	if !fits(unit) && block.X >= grid.X && grid.X <= most {
-		rows := min(most/grid.X, roundUp(ceilDiv(preferred, grid.X), block.Y))
+		rows := min(most/grid.X, ints.RoundUp(ints.CeilDiv(preferred, grid.X), block.Y))
 		if rows >= block.Y {
 			return clip(image.Pt(grid.X, rows/block.Y*block.Y))
 		}
@@ -156,30 +157,21 @@ func chooseWindow(grid, block image.Point, preferred, most int) image.Point {
 		}
 	}
 	if !fits(unit) {
-		unit = clip(image.Pt(roundUp(block.X, TileStep), roundUp(block.Y, TileStep)))
+		unit = clip(image.Pt(ints.RoundUp(block.X, TileStep), ints.RoundUp(block.Y, TileStep)))
 	}
 	// A block that has to be cut may as well be cut to the best size.
 	for cut := !fits(unit); !fits(unit) || cut && unit.Y > TileStep && unit.X*unit.Y > preferred; {
 		if unit.Y > TileStep {
-			unit.Y = roundUp(ceilDiv(unit.Y, 2), TileStep)
+			unit.Y = ints.RoundUp(ints.CeilDiv(unit.Y, 2), TileStep)
 		} else {
-			unit.X = roundUp(ceilDiv(unit.X, 2), TileStep)
+			unit.X = ints.RoundUp(ints.CeilDiv(unit.X, 2), TileStep)
 		}
 	}
 	units := max(1, preferred/(unit.X*unit.Y))
-	across := min(units, ceilDiv(grid.X, unit.X))
+	across := min(units, ints.CeilDiv(grid.X, unit.X))
 	return clip(image.Pt(across*unit.X, units/across*unit.Y))
 }
 
 // chunkPixels keeps a chunk and what is made from it near the L1 cache for few
 // bands, and near the L2 cache for many.
 func chunkPixels(bands int) int { return max(512, min(pixel.MaxCapacity, 6144/bands&^63)) }
-
-func lcm(a, b int) int { return a / gcd(a, b) * b }
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/internal/redact"
 	"pcraster/raster/pixel"
@@ -225,7 +226,7 @@ func (sc *screen) unpackBits(l *layer, bits uint64) []float64 {
 		bits |= bits << width
 	}
 	n := copy(sc.bitScratch, sc.stored(l))
-	words := kernel.View[uint64](sc.bitScratch[:roundUp(n, 8)])
+	words := kernel.View[uint64](sc.bitScratch[:ints.RoundUp(n, 8)])
 	for i := range words {
 		words[i] &= bits
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 )
 
@@ -75,7 +76,7 @@ func repetition(source, grid Grid) (p placement, ok bool) {
 // onSource returns the source's pixels under some of the grid's.
 func (p placement) onSource(bounds image.Rectangle) image.Rectangle {
 	b := bounds.Add(p.shift)
-	return image.Rect(b.Min.X/p.zoom, b.Min.Y/p.zoom, ceilDiv(b.Max.X, p.zoom), ceilDiv(b.Max.Y, p.zoom))
+	return image.Rect(b.Min.X/p.zoom, b.Min.Y/p.zoom, ints.CeilDiv(b.Max.X, p.zoom), ints.CeilDiv(b.Max.Y, p.zoom))
 }
 
 // repeat fills planes of the grid's bounds from planes of the source's pixels under them.

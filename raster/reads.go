@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/raster/pixel"
 )
 
@@ -63,7 +64,7 @@ func (r *read) blockPixelBytes() int {
 }
 
 // offset returns where the read starts in its buffer, if that holds so many pixels.
-func (r *read) offset(pixels int) int { return r.before * roundUp(pixels, 64) }
+func (r *read) offset(pixels int) int { return r.before * ints.RoundUp(pixels, 64) }
 
 // add makes the read take a band.
 func (r *read) add(band int) *layer {
@@ -75,7 +76,7 @@ func (r *read) add(band int) *layer {
 }
 
 func bufferBytes(pixelBytes int, size image.Point) int {
-	return pixelBytes * roundUp(size.X*size.Y, 64)
+	return pixelBytes * ints.RoundUp(size.X*size.Y, 64)
 }
 
 func (s *Stack) pixelBytes() int { return s.flatBytes + s.decodedBytes }
@@ -123,26 +124,31 @@ func (s *Stack) planReads() error {
 	return err
 }
 
-// planSource plans the members of one source. Neighbours share a read if they are stored alike.
-func (s *Stack) planSource(source *source, members []*member) error {
-	place, err := s.frame.place(source, s.inputs.view.Resampling)
+// planSource plans the members of one source. Those that are stored alike share a read.
+func (s *Stack) planSource(of *source, members []*member) error {
+	place, err := s.frame.place(of, s.inputs.view.Resampling)
 	if err != nil {
 		return err
 	}
-	var values *read
-	var hadNoData bool
+	type storage struct {
+		source     *source
+		typ        pixel.Type
+		warpNoData bool // the warper takes a nodata value for all bands or for none
+	}
+	reads := map[storage]*read{}
 	for _, m := range members {
-		stored, mask := storedBand{source: source, number: m.band.SourceBand}, s.gdalBand(m).MaskKind()
+		stored, mask := storedBand{source: of, number: m.band.SourceBand}, s.gdalBand(m).MaskKind()
 		if !place.warped { // the warper goes by the nodata that a VRT declares
-			stored = s.inputs.behind(source, stored.number)
+			stored = s.inputs.behind(of, stored.number)
 		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
 			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
 		}
 		_, hasNoData := m.storedNoData()
-		if values == nil || values.source != stored.source || values.typ != m.band.Type || place.warped && hasNoData != hadNoData {
-			values, hadNoData = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place), hasNoData
+		alike := storage{stored.source, m.band.Type, place.warped && hasNoData}
+		if reads[alike] == nil {
+			reads[alike] = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place)
 		}
-		m.values, m.hasMask = values.add(stored.number), mask != gdal.NoMask
+		m.values, m.hasMask = reads[alike].add(stored.number), mask != gdal.NoMask
 		m.nearNoData = stored.nearNoData && m.band.NoData.Equal(s.inputs.Bands[m.band.Number-1].NoData)
 		if m.hasMask && !place.warped {
 			s.planMask(m, mask)
@@ -185,7 +191,3 @@ func (s *Stack) newRead(source *source, band gdal.Band, t pixel.Type, place plac
 	s.reads = append(s.reads, r)
 	return r
 }
-
-func roundUp(n, step int) int { return ceilDiv(n, step) * step }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

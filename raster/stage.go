@@ -9,15 +9,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 )
 
 // stage decodes into the store the sources whose blocks the windows cut, such as a hyperspectral
 // tile of hundreds of bands, or the unequal tiles of a product. It takes a block at a time
 // and that band by band, so each is decoded once and never held twice.
 func (e *Engine) stage(ctx context.Context, s *Stack) error {
-	if !s.store.holdsAll() {
-		return nil // the scan will decode blocks repeatedly: slow, but right
-	}
 	tasks, reopen := s.planStaging(), s.closeChunkCaches()
 	progress := e.counter("Decoding", tasks.count)
 	group, ctx := errgroup.WithContext(ctx)
@@ -127,14 +125,14 @@ func (l layout) cellsOf(r *read) cells {
 		// Neighbouring windows share source blocks, so one worker goes down a long strip of them.
 		width, _ := l.warpStrip(r)
 		height := max(l.size.Y/4, int(6*r.sides.Y*float64(r.storedBlock.Y)), 1)
-		return cells{read: r, layout: layout{size: l.size, window: image.Pt(width, roundUp(height, l.window.Y))}}
+		return cells{read: r, layout: layout{size: l.size, window: image.Pt(width, ints.RoundUp(height, l.window.Y))}}
 	}
 	step, window := r.step(), l.window
 	if step.X >= l.size.X && window.X < l.size.X { // strips too long for a window: as many as surely stay in the cache
 		window.Y = max(1, min(window.Y, minCache/16/(step.X*r.pixelBytes())))
 	}
 	lead := image.Pt(r.shift.X%step.X, r.shift.Y%step.Y)
-	return cells{read: r, layout: layout{size: l.size.Add(lead), window: image.Pt(roundUp(window.X, step.X), roundUp(window.Y, step.Y))}, lead: lead}
+	return cells{read: r, layout: layout{size: l.size.Add(lead), window: image.Pt(ints.RoundUp(window.X, step.X), ints.RoundUp(window.Y, step.Y))}, lead: lead}
 }
 
 // warpStrip returns how wide a run of windows can be warped, row after row, with the source blocks under it cached, and their size.
@@ -147,11 +145,11 @@ func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	under := func(width int) int {
 		x, y := int(float64(width)/r.sides.X)+1, int(float64(l.window.Y)/r.sides.Y)+1
 		size := r.source.grid.Size
-		return min(roundUp(size.X, block.X), roundUp(x, block.X)+block.X) * min(roundUp(size.Y, block.Y), roundUp(y, block.Y)+block.Y) * bands * r.typ.Size()
+		return min(ints.RoundUp(size.X, block.X), ints.RoundUp(x, block.X)+block.X) * min(ints.RoundUp(size.Y, block.Y), ints.RoundUp(y, block.Y)+block.Y) * bands * r.typ.Size()
 	}
-	width = roundUp(l.size.X, l.window.X)
+	width = ints.RoundUp(l.size.X, l.window.X)
 	for width > l.window.X && under(width) > most && under(width) > under(l.window.X) {
-		width = roundUp(width/2, l.window.X)
+		width = ints.RoundUp(width/2, l.window.X)
 	}
 	return width, min(most, under(width))
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
+	"pcraster/internal/ints"
 	"pcraster/internal/system"
 )
 
@@ -59,7 +60,7 @@ func (s *store) provide(memory int64, folder string, spare int64) {
 }
 
 func (s *store) slotsInFile() int {
-	return ceilDiv(len(s.places)-len(s.memory)/s.windowBytes, scratchFiles)
+	return ints.CeilDiv(len(s.places)-len(s.memory)/s.windowBytes, scratchFiles)
 }
 
 func (s *store) fileBytes() int64 { return int64(s.slotsInFile()) * int64(s.windowBytes) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 )
 
 // smallestOverview is the side within which a raster needs no further overview.
@@ -16,7 +17,7 @@ const smallestOverview = 256
 
 // overviewFactors halves the raster until it fits within side.
 func overviewFactors(size image.Point, side int) (factors []int) {
-	for factor := 1; ceilDiv(max(size.X, size.Y), factor) > side; factors = append(factors, factor) {
+	for factor := 1; ints.CeilDiv(max(size.X, size.Y), factor) > side; factors = append(factors, factor) {
 		factor *= 2
 	}
 	return factors

@@ -13,6 +13,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
@@ -211,12 +212,10 @@ func blockFor(window, grid image.Point) (block image.Point, tiled bool) {
 
 // tileSide returns a multiple of TileStep near preferred that divides the window's side, or nearly where that spans the grid.
 func tileSide(window, grid, preferred int) int {
-	steps := ceilDiv(window, raster.TileStep)
-	count := ceilDiv(window, preferred)
+	steps := ints.CeilDiv(window, raster.TileStep)
+	count := ints.CeilDiv(window, preferred)
 	for window < grid && steps%count != 0 {
 		count--
 	}
-	return ceilDiv(steps, count) * raster.TileStep
+	return ints.CeilDiv(steps, count) * raster.TileStep
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }

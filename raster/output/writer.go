@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -37,7 +38,7 @@ type Writer struct {
 func newWriter(r *Raster, dataset *gdal.Dataset, spec Spec, window, block image.Point) *Writer {
 	w := &Writer{
 		raster: r, dataset: dataset, spec: spec, limits: limitsOf(spec.Type, spec.NoData),
-		block: block, blocks: image.Pt(ceilDiv(window.X, block.X), ceilDiv(window.Y, block.Y)),
+		block: block, blocks: image.Pt(ints.CeilDiv(window.X, block.X), ints.CeilDiv(window.Y, block.Y)),
 	}
 	for i, b := range spec.Bands {
 		if !b.Empty {
@@ -65,8 +66,8 @@ func (w *Writer) NewPart() pixel.Part { return &part{w: w, counts: newCounts(len
 // eachBlock visits a window's blocks with their place in the file and their index in the window.
 func (w *Writer) eachBlock(window image.Rectangle, visit func(place image.Point, index int) error) error {
 	first := image.Pt(window.Min.X/w.block.X, window.Min.Y/w.block.Y)
-	for row := range ceilDiv(window.Dy(), w.block.Y) {
-		for column := range ceilDiv(window.Dx(), w.block.X) {
+	for row := range ints.CeilDiv(window.Dy(), w.block.Y) {
+		for column := range ints.CeilDiv(window.Dx(), w.block.X) {
 			if err := visit(first.Add(image.Pt(column, row)), row*w.blocks.X+column); err != nil {
 				return err
 			}
@@ -77,9 +78,9 @@ func (w *Writer) eachBlock(window image.Rectangle, visit func(place image.Point,
 
 // write stores a window's packed planes; nil stands for all nodata.
 func (w *Writer) write(window image.Rectangle, packed []byte) error {
-	length := ceilDiv(window.Dx(), w.block.X) * w.pixels.blockBytes
+	length := ints.CeilDiv(window.Dx(), w.block.X) * w.pixels.blockBytes
 	for i, b := range w.spec.Bands {
-		for row := range ceilDiv(window.Dy(), w.block.Y) {
+		for row := range ints.CeilDiv(window.Dy(), w.block.Y) {
 			blocks := w.blank
 			if !b.Empty && packed != nil {
 				blocks = packed[row*len(w.blank):]
