@@ -57,3 +57,20 @@ func TestTwoHundredFilesWithFewHandles(t *testing.T) {
 		}
 	}
 }
+
+// The files of the first VRTs must leave GDAL the handles that it needs for the rest.
+func TestManyVRTsWithFewHandles(t *testing.T) {
+	t.Parallel()
+	folder, scene := t.TempDir(), synthetic.Correlated(32, 32, 90, pixel.Uint16, *seed)
+	for v := range 30 {
+		var bands string
+		for b := 3 * v; b < 3*v+3; b++ {
+			check(t, scene.Pick(b).Write(fmt.Sprintf("%s/%d.tif", folder, b), "GTiff"))
+			bands += fmt.Sprintf(`<VRTRasterBand dataType="UInt16"><SimpleSource><SourceFilename relativeToVRT="1">%d.tif</SourceFilename></SimpleSource></VRTRasterBand>`, b)
+		}
+		write(t, fmt.Sprintf("%s/%02d.vrt", folder, v), `<VRTDataset rasterXSize="32" rasterYSize="32">`+bands+`</VRTDataset>`)
+	}
+	if o := run(t, folder, "ulimit -n 100; exec pcraster --components 3 *.vrt out.tif"); o.code != 0 {
+		t.Error(o)
+	}
+}
