@@ -196,7 +196,7 @@ func (s *source) needsInspection(member string) bool {
 func (s *source) inspectMember(name string) error {
 	member, err := gdal.Open(name, readConfig())
 	if err != nil {
-		return nil //nolint:nilerr // it may be a side file; of a source, the first read will say why
+		return nil // it may be a side file; of a source, the first read will say why
 	}
 	defer func() { _ = member.Close() }() // nothing was written
 	if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
