@@ -9,7 +9,7 @@ import (
 const maxGarbage = 16 << 20
 
 // allowGarbage lets so many more bytes pile up between collections, until its result is called.
-// A small scene's heap is so small that it would be collected several times for each. The
+// The heap of a small scene, or of a part to merge, is so small that it would be collected several times for each. The
 // ballast is never written, so it takes no real memory, and the process's settings stay as they are.
 func allowGarbage(bytes int64) (end func()) {
 	percent := []metrics.Sample{{Name: "/gc/gogc:percent"}}

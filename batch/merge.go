@@ -27,6 +27,7 @@ func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error)
 		parts, notes = append(parts, found...), append(notes, warnings...)
 	}
 	job.Parts = parts
+	defer allowGarbage(maxGarbage)()
 	result, err := pipeline.Merge(ctx, job)
 	if err == nil {
 		result.Notes = append(notes, result.Notes...)

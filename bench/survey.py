@@ -5,6 +5,7 @@ usage: survey.py PCRASTER API SCENE_DIR CASE_DIR [PATTERN...]
 Patterns, such as 'to-*' or 'api-*-small', choose rows. Inputs are made in CASE_DIR and kept.
 Run it with the baseline's Python. It exits 1 where a target is missed.
 """
+import multiprocessing
 import shutil
 import statistics
 import sys
@@ -23,7 +24,12 @@ def made(folder: Path, make: Callable[[Path], None]) -> Path:
     if not (folder / "finished").exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        make(folder)
+        # A process apart, because a child's peak memory starts from its parent's.
+        maker = multiprocessing.get_context("fork").Process(target=make, args=[folder])
+        maker.start()
+        maker.join()
+        if maker.exitcode:
+            sys.exit(f"cannot make {folder}")
         (folder / "finished").touch()
     return folder
 

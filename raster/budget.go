@@ -135,7 +135,9 @@ func (e *Engine) planBudget(s *Stack) {
 
 	gdal.SetCacheSize(int(minCache + decoding.cache*int64(max(workers, p.decoders))))
 	if l.staged || e.keeps(s) {
-		s.store.provide(max(0, available-p.working-betweenScans-e.Late-unstored-decoding.codec*int64(workers)), scratch, e.Reserve)
+		// Blocks that one thread caches and another frees leave holes in the C heap.
+		unstored += (decoding.codec + decoding.cache/4) * int64(workers)
+		s.store.provide(max(0, available-p.working-betweenScans-e.Late-unstored), scratch, e.Reserve)
 	}
 }
 

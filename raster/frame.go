@@ -199,7 +199,9 @@ func (v View) partOf(whole Grid, n *notes) (image.Rectangle, error) {
 		if asked, err = v.Box.pixelsOf(whole); err != nil {
 			return asked, fmt.Errorf("--bbox: %w", err)
 		}
-		flag, hint = "--bbox", fmt.Sprintf(" in %s; the box is in that CRS unless --bbox-crs names another", cmp.Or(whole.CRS.Name, "no CRS"))
+		if flag = "--bbox"; v.Box.CRS == "" {
+			hint = fmt.Sprintf(" in %s; the box is in that CRS unless --bbox-crs names another", cmp.Or(whole.CRS.Name, "no CRS"))
+		}
 	} else if asked.Empty() {
 		return whole.bounds(), nil
 	}

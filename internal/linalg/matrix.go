@@ -11,6 +11,7 @@ package linalg
 import (
 	"slices"
 
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 )
 
@@ -34,7 +35,7 @@ func FromRows(rows [][]float64) Matrix { return Over(slices.Concat(rows...), len
 
 // newPadded returns zeros whose rows start on a cache line and can be read to the end of one, and four at a time.
 func newPadded(rows, columns int) Matrix {
-	stride := (ceilDiv(columns, kernel.Line) | 1) * kernel.Line // an odd number of lines spreads a column over the cache's sets
+	stride := (ints.CeilDiv(columns, kernel.Line) | 1) * kernel.Line // an odd number of lines spreads a column over the cache's sets
 	return Matrix{rows, columns, stride, kernel.Aligned[float64]((rows + 3) * stride)}
 }
 
@@ -126,5 +127,3 @@ func (o rowOps) dots(dst []float64, m Matrix, x []float64, first int) {
 func (o rowOps) add(y []float64, m Matrix, weights []float64, first int) {
 	m.dotAndAdd(o.unused, weights, y, o.zeros[:len(y)], len(weights), first)
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

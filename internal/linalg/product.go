@@ -3,6 +3,7 @@ package linalg
 import (
 	"context"
 
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/internal/parallel"
 )
@@ -35,7 +36,7 @@ func onThreads(threads int) each {
 
 // slabs runs work on each slab of so many rows. The last hi may exceed them.
 func (e each) slabs(rows int, work func(lo, hi int)) {
-	e(ceilDiv(rows, slabRows), func(i int) { work(i*slabRows, (i+1)*slabRows) })
+	e(ints.CeilDiv(rows, slabRows), func(i int) { work(i*slabRows, (i+1)*slabRows) })
 }
 
 // Factor is the right factor of products, copied into the order in which the kernel reads it:
@@ -62,7 +63,7 @@ func (f *Factor) SetTransposed(b Matrix) {
 // fill leaves old values beyond the last column; their products are thrown away.
 func (f *Factor) fill(depth, columns int, set func(strip Matrix, column int)) {
 	width := kernel.TileColumns()
-	if size := depth * ceilDiv(columns, width) * width; size > len(f.strips) {
+	if size := depth * ints.CeilDiv(columns, width) * width; size > len(f.strips) {
 		f.strips = kernel.Aligned[float64](size)
 	}
 	f.depth, f.columns = depth, columns

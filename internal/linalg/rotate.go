@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 )
 
@@ -27,7 +28,7 @@ type panels struct {
 
 // newPanels copies the rows of m in that order.
 func newPanels(m Matrix, order []int, run each) panels {
-	p := panels{make([][]kernel.PanelRow, ceilDiv(m.Columns, panelWidth)), slices.Repeat([]float64{1}, m.Rows)}
+	p := panels{make([][]kernel.PanelRow, ints.CeilDiv(m.Columns, panelWidth)), slices.Repeat([]float64{1}, m.Rows)}
 	run(len(p.strips), func(j int) {
 		p.strips[j] = unsafe.Slice((*kernel.PanelRow)(kernel.Aligned[float64](m.Rows*panelWidth)), m.Rows)
 		for i, from := range order {

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/internal/parallel"
 )
@@ -102,7 +103,7 @@ func (r *reduction) multiply(y, x []float64, first int) {
 	if n-first >= rowsWorthSharing {
 		lanes = parallel.Lanes
 	}
-	groups := ceilDiv(n-first, 4)
+	groups := ints.CeilDiv(n-first, 4)
 	r.run(lanes, func(lane int) {
 		sum := r.sums.padded(lane)
 		clear(sum)

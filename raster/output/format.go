@@ -60,7 +60,7 @@ func (f Format) resolve(name string) (format, error) {
 	}
 	driver, found := gdal.DriverNamed(cmp.Or(driverName, "GTiff"))
 	if !found || !driver.WritesRasters() || slices.Contains([]string{"VRT", "MEM"}, driver.Description()) {
-		return format{}, FormatError{fmt.Errorf("--format: cannot write rasters as %q; try GTiff, COG, ENVI or HFA", driverName)}
+		return format{}, FormatError{fmt.Errorf("cannot write rasters as %q; try --format GTiff, COG, ENVI or HFA", driverName)}
 	}
 	for _, option := range f.Options {
 		if !strings.Contains(option, "=") {
