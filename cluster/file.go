@@ -23,11 +23,18 @@ func (s *Signatures) Write(w io.Writer) error {
 
 // Read reads and checks signatures, as JSON or in ArcGIS's .gsg format, whichever the text is.
 func Read(r io.Reader) (*Signatures, error) {
-	text, read := textfile.Decode(r), readGSG
-	if textfile.IsJSON(text) {
-		read = readJSON
+	var s *Signatures
+	var err error
+	var lines func() []int // on which the classes start
+	if text := textfile.Decode(r); textfile.IsJSON(text) {
+		var data bytes.Buffer
+		s, lines = &Signatures{}, func() []int { return classLines(data.Bytes()) }
+		err = textfile.ReadJSON(io.TeeReader(text, &data), s, FormatVersion)
+	} else {
+		var starts []int
+		s, starts, err = readGSG(text)
+		lines = func() []int { return starts }
 	}
-	s, lines, err := read(text)
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +48,10 @@ func Read(r io.Reader) (*Signatures, error) {
 		}
 	}
 	err = s.Check()
-	if problem := (classError{}); errors.As(err, &problem) && problem.index < len(lines) {
-		err = fmt.Errorf("line %d: %w", lines[problem.index], err)
+	if problem := (classError{}); errors.As(err, &problem) {
+		if starts := lines(); problem.index < len(starts) {
+			err = fmt.Errorf("line %d: %w", starts[problem.index], err)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -51,15 +60,9 @@ func Read(r io.Reader) (*Signatures, error) {
 	return s, nil
 }
 
-// readJSON also returns the line on which each class starts.
-func readJSON(r io.Reader) (s *Signatures, lines []int, err error) {
-	var data bytes.Buffer
-	s = &Signatures{}
-	if err = textfile.ReadJSON(io.TeeReader(r, &data), s, FormatVersion); err != nil {
-		return nil, nil, err
-	}
-	// The text is valid by now, so the decoder's errors need no looking at.
-	decoder := json.NewDecoder(bytes.NewReader(data.Bytes()))
+// classLines returns the line on which each class starts. The JSON is valid, so the decoder's errors need no looking at.
+func classLines(data []byte) (lines []int) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	for _, _ = decoder.Token(); decoder.More(); {
 		var value json.RawMessage
 		if key, _ := decoder.Token(); key != "classes" {
@@ -69,10 +72,10 @@ func readJSON(r io.Reader) (s *Signatures, lines []int, err error) {
 		line, counted := 1, 0
 		for _, _ = decoder.Token(); decoder.More() && decoder.Decode(&value) == nil; {
 			start := int(decoder.InputOffset()) - len(value)
-			line, counted = line+bytes.Count(data.Bytes()[counted:start], []byte("\n")), start
+			line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
 			lines = append(lines, line)
 		}
 		break
 	}
-	return s, lines, nil
+	return lines
 }

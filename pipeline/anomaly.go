@@ -101,7 +101,7 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, _, err := r.backgroundModel(ctx, b, false)
+	model, _, err := r.backgroundModel(ctx, b, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -42,13 +42,13 @@ func (r *run) selectBackground(ctx context.Context, b *background, reporting Rep
 	return r.claimSavedReports(reporting)
 }
 
-// backgroundModel returns the saved model, or fits one. Only a fit gives a sample.
-func (r *run) backgroundModel(ctx context.Context, b *background, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
+// backgroundModel returns the saved model, or fits one. Only a fit gives a sample, of the pixels wanted.
+func (r *run) backgroundModel(ctx context.Context, b *background, wanted int) (*transform.Model, []*pixel.Chunk, error) {
 	if b.saved != nil {
 		return b.saved, nil, nil
 	}
 	r.engine.Rescans = true
-	return r.fit(ctx, b.rotation, b.sampling, wantSample)
+	return r.fit(ctx, b.rotation, b.sampling, wanted)
 }
 
 // withoutNotes takes back the notes of a kind that does not concern the job.

@@ -82,7 +82,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	}
 
 	r.engine.Rescans = true
-	size := r.planSample(job.Sampling, true)
+	size := r.planSample(job.Sampling, cluster.DefaultSample)
 	var filling *gaps.Model
 	if first == nil || !first.RecordsBands() { // else selectSpace has settled it
 		if filling, err = r.learnGapsOfClasses(ctx, job.Gaps, job.Sampling.Seed); err != nil {

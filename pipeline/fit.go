@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/cluster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -49,7 +50,7 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 		return nil, err
 	}
 	r.reporter.keepsSource = true
-	model, _, err := r.fit(ctx, job.Rotation, job.Sampling, false)
+	model, _, err := r.fit(ctx, job.Rotation, job.Sampling, 0)
 	if err == nil {
 		r.addScorePictures(model)
 		err = r.writeReports(model, nil)
@@ -100,9 +101,12 @@ func orientation(source transform.Source, band bands.Selection) (int, error) {
 	return place, nil
 }
 
-// fit returns the model and, if it is sampled or one is wanted, the sample of stored values.
-func (r *run) fit(ctx context.Context, rotation Rotation, sampling Sampling, wantSample bool) (*transform.Model, []*pixel.Chunk, error) {
-	size := r.planSample(sampling, wantSample || rotation.Method == transform.ICA)
+// fit returns the model and, if it is sampled or some pixels are wanted, the sample of stored values.
+func (r *run) fit(ctx context.Context, rotation Rotation, sampling Sampling, wanted int) (*transform.Model, []*pixel.Chunk, error) {
+	if rotation.Method == transform.ICA {
+		wanted = cluster.DefaultSample
+	}
+	size := r.planSample(sampling, wanted)
 	r.holdFor(rotation, size)
 	found, err := r.measure(ctx, rotation, sampling, size)
 	for err == nil && rotation.dividesByVariance() && r.dropConstant(found.moments) {

@@ -3,6 +3,8 @@ package pipeline
 import (
 	"cmp"
 	"context"
+
+	"pcraster/cluster"
 )
 
 // RotateJob is the main job.
@@ -56,7 +58,11 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	}
 
 	r.engine.Rescans = true
-	model, sample, err := r.fit(ctx, job.Rotation, job.Sampling, clustering)
+	var wanted int
+	if clustering {
+		wanted = cluster.DefaultSample
+	}
+	model, sample, err := r.fit(ctx, job.Rotation, job.Sampling, wanted)
 	if err != nil {
 		return nil, err
 	}

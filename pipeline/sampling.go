@@ -13,15 +13,15 @@ type Sampling struct {
 	Seed uint64
 }
 
-// planSample returns the size of the sample to take: the user's, else the default if one is needed, else 0.
+// planSample returns the size of the sample to take: the user's, else the pixels that the job wants, as far as they fit.
 // It sets memory aside for that, and for all else that a fitting scan gathers.
-func (r *run) planSample(s Sampling, needed bool) int {
+func (r *run) planSample(s Sampling, wanted int) int {
 	size, bands := int(min(int64(max(0, s.Size)), r.stack.Grid().Pixels())), len(r.stack.Candidates())
-	if size == 0 && needed {
-		size = stats.SampleSize(cluster.DefaultSample, bands)
+	if size == 0 {
+		size = stats.SampleSize(wanted, max(1, bands))
 	}
 	r.engine.Held += stats.SampleMemory(size, bands)
-	if needed { // clustering is the most that is done with it
+	if wanted > 0 { // clustering is the most that is done with it
 		r.engine.Held += cluster.WorkingMemory(size, bands, r.engine.Workers())
 	}
 	r.engine.Held += r.reporter.memory()

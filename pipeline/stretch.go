@@ -35,6 +35,19 @@ type StretchJob struct {
 
 const defaultClip = 2
 
+func (job StretchJob) clip() float64 {
+	if job.Clip.Set {
+		return job.Clip.Value
+	}
+	return defaultClip
+}
+
+// tailSample returns the pixels that put 300 in each clipped tail, whose share is then right to about 6% of itself.
+func tailSample(clip float64) int {
+	const inTail, least, most = 300, 15_000, 50_000
+	return int(min(max(inTail*100/clip, least), most))
+}
+
 func (job StretchJob) background() *background {
 	return &background{stats: job.Stats, input: job.Input, rotation: Rotation{Matrix: job.Matrix, Gaps: job.Gaps}, sampling: job.Sampling}
 }
@@ -73,7 +86,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, sample, err := r.backgroundModel(ctx, b, true)
+	model, sample, err := r.backgroundModel(ctx, b, tailSample(job.clip()))
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +101,7 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	stretch = stretch.FromStored(bands.Scaling(model.Used(), model.Raw))
 	p := rasterPlan{spec: spec, values: stretch, fitToType: !spec.Type.IsFloat()}
 	if isPicture {
-		p = rasterPlan{spec: spec, first: r.display(stretch, job.Clip, model, sample), values: transform.Identity(3)}
+		p = rasterPlan{spec: spec, first: r.display(stretch, job.clip(), model, sample), values: transform.Identity(3)}
 	}
 	r.reporter.product = &report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
 	if err = r.addRaster(ctx, target, p); err != nil {
@@ -120,17 +133,14 @@ func (r *run) stretchSpec(job StretchJob, used []bands.Band) (spec output.Spec, 
 }
 
 // display clips at the sample's percentiles or, where statistics are saved and there is none, at a normal distribution's.
-func (r *run) display(stretch transform.Affine, clip bands.Optional, model *transform.Model, sample []*pixel.Chunk) transform.Display {
-	if !clip.Set {
-		clip.Value = defaultClip
-	}
+func (r *run) display(stretch transform.Affine, clip float64, model *transform.Model, sample []*pixel.Chunk) transform.Display {
 	var lo, hi []float64
 	if sample != nil {
-		lo, hi = stats.Tails(pixel.Map(stretch, sample), clip.Value)
-		r.note("clipped", "%g%% of the pixels are clipped at each end of each band", clip.Value)
+		lo, hi = stats.Tails(pixel.Map(stretch, sample), clip)
+		r.note("clipped", "%g%% of the pixels are clipped at each end of each band", clip)
 		return transform.NewDisplay(stretch, lo, hi)
 	}
-	deviations := -distuv.UnitNormal.Quantile(max(clip.Value/100, 0.5/float64(model.Population)))
+	deviations := -distuv.UnitNormal.Quantile(max(clip/100, 0.5/float64(model.Population)))
 	for b, variance := range model.Variances() {
 		reach := deviations * math.Sqrt(variance)
 		lo, hi = append(lo, model.Mean[b]-reach), append(hi, model.Mean[b]+reach)

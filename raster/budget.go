@@ -17,7 +17,7 @@ const (
 	minCache        = 4 * mebibyte
 	jpeg2000Bytes   = 20 * mebibyte // the working copies of a tile that is being decoded
 	netCDFBytes     = 1200 << 10    // an open netCDF-4 file, before any pixel is read
-	chunkCacheBytes = 16 * mebibyte // what the netCDF library keeps of each open variable
+	chunkCacheBytes = 20 * mebibyte // the netCDF library keeps 16 MiB of each open variable, in many pieces
 	warperBytes     = 8 * mebibyte
 )
 
