@@ -45,36 +45,44 @@ type stagingTasks struct {
 func (s *Stack) planStaging() *stagingTasks {
 	t := &stagingTasks{}
 	for _, r := range s.reads {
-		for first, together := 0, r.bandsInTask(); !r.isFlat() && first < len(r.bands); first += together {
+		if !r.isFlat() {
 			c := s.layout.cellsOf(r)
-			c.first, c.end = first, first+together
-			t.plan, t.count = append(t.plan, c), t.count+c.count()
+			t.plan, t.count = append(t.plan, c), t.count+c.tasks()
 		}
 	}
 	return t
 }
 
-// take returns the next cell, which may reach beyond the grid, or false if none is left.
-func (t *stagingTasks) take() (of cells, cell image.Rectangle, ok bool) {
+// stagingTask is a cell, which may reach beyond the grid, of a read's bands from first up to end.
+type stagingTask struct {
+	read       *read
+	cell       image.Rectangle
+	first, end int
+}
+
+// take returns the next task, or false if none is left.
+func (t *stagingTasks) take() (stagingTask, bool) {
 	index := int(t.taken.Add(1)) - 1
-	for _, of = range t.plan {
-		if index < of.count() {
-			return of, of.bounds(index).Sub(of.lead), true
+	for _, c := range t.plan {
+		if index < c.tasks() {
+			together := c.read.bandsInTask()
+			first := index / c.count() * together
+			return stagingTask{c.read, c.bounds(index % c.count()).Sub(c.lead), first, first + together}, true
 		}
-		index -= of.count()
+		index -= c.tasks()
 	}
-	return of, cell, false
+	return stagingTask{}, false
 }
 
 func (r *reader) stageTasks(ctx context.Context, tasks *stagingTasks, progress func()) error {
 	defer r.closeDatasets()
 	var current *source
-	for of, cell, ok := tasks.take(); ok; of, cell, ok = tasks.take() {
-		if of.read.source != current { // a handle keeps its last block
+	for task, ok := tasks.take(); ok; task, ok = tasks.take() {
+		if task.read.source != current { // a handle keeps its last block
 			r.closeDatasets()
-			current = of.read.source
+			current = task.read.source
 		}
-		if err := r.stageCell(ctx, of, cell.Intersect(r.stack.Grid().bounds())); err != nil {
+		if err := r.stageCell(ctx, task); err != nil {
 			return err
 		}
 		progress()
@@ -108,9 +116,10 @@ func (s *Stack) closeChunkCaches() (reopen func() error) {
 type cells struct {
 	read *read
 	layout
-	lead       image.Point // how far the first cell starts before the grid
-	first, end int         // the read's bands that a task takes
+	lead image.Point // how far the first cell starts before the grid
 }
+
+func (c cells) tasks() int { return c.count() * len(c.read.bands) / c.read.bandsInTask() }
 
 // bandsInTask lets workers share the bands of a GeoTIFF that stores each apart, which may be all its blocks.
 func (r *read) bandsInTask() int {
@@ -154,12 +163,12 @@ func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	return width, min(most, under(width))
 }
 
-func (r *reader) stageCell(ctx context.Context, of cells, cell image.Rectangle) error {
-	rd, l, atOnce := of.read, r.stack.layout, 1
+func (r *reader) stageCell(ctx context.Context, task stagingTask) error {
+	rd, cell, l, atOnce := task.read, task.cell.Intersect(r.stack.Grid().bounds()), r.stack.layout, 1
 	if rd.warped || rd.source != nil && rd.source.interleaved && rd.blockBytes() < cell.Dx()*cell.Dy()*rd.pixelBytes()/(rd.zoom*rd.zoom) {
 		atOnce = len(rd.bands) // one band of several blocks would evict them before the next band
 	}
-	for first := of.first; first < of.end; first += atOnce {
+	for first := task.first; first < task.end; first += atOnce {
 		for y := cell.Min.Y; y < cell.Max.Y; y = (y/l.window.Y + 1) * l.window.Y {
 			for x := cell.Min.X; x < cell.Max.X; x = (x/l.window.X + 1) * l.window.X {
 				if ctx.Err() != nil {
