@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"pcraster/internal/system"
+	"pcraster/raster"
 )
 
 // folder is an output folder. Besides the outputs it holds:
@@ -47,7 +48,7 @@ const leastFiles = 12
 
 // open makes the folder, clears what dead runs left, and returns a place for this run's unfinished files.
 func (f folder) open(overwrite bool) (work string, release func(), err error) {
-	if strings.HasPrefix(string(f), "/vsi") || strings.Contains(string(f), "://") {
+	if raster.IsVirtual(string(f)) {
 		return "", nil, errors.New("--out-dir must be a local folder")
 	}
 	if !overwrite && exists(f.log()) && !f.isBatch() {

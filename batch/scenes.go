@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"pcraster/internal/redact"
+	"pcraster/raster"
 )
 
 // scene is a unit of work.
@@ -125,7 +126,7 @@ func placeOf(file, here string) string {
 	case signedQuery.MatchString(file):
 		address, query, _ := strings.Cut(file, "?")
 		return redact.Name(address) + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), signingKey.MatchString), "&")
-	case strings.Contains(file, "://") || strings.HasPrefix(file, "/vsi"):
+	case raster.IsVirtual(file):
 		return file
 	case filepath.IsAbs(file):
 		return filepath.Clean(file)

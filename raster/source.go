@@ -137,6 +137,11 @@ func (s *source) isJPEG2000() bool { return strings.HasPrefix(s.driver, "JP2") }
 
 func (s *source) cachesChunks() bool { return s.driver == "netCDF" }
 
+// IsVirtual reports whether a name is a URL or one of GDAL's virtual files, and so no path on this machine.
+func IsVirtual(name string) bool {
+	return strings.HasPrefix(name, "/vsi") || strings.Contains(name, "://")
+}
+
 func isLocal(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"pcraster/internal/redact"
+	"pcraster/raster"
 )
 
 // Set is the outputs of one run. Claim them all before the heavy work, write
@@ -27,7 +27,7 @@ type Set struct {
 func NewSet(reads []string, overwrite bool) *Set { return &Set{guard: newGuard(reads, overwrite)} }
 
 func (s *Set) claim(name string, isRaster bool) (*target, error) {
-	if strings.HasPrefix(name, "/vsi") || strings.Contains(name, "://") {
+	if raster.IsVirtual(name) {
 		return nil, fmt.Errorf("cannot write %s: outputs must be local files", redact.Name(name))
 	}
 	if name == "" || os.IsPathSeparator(name[len(name)-1]) {
