@@ -17,7 +17,7 @@ import numpy as np
 from osgeo import gdal
 
 from make_products import LANDSAT, SAFE
-from timing import MAX_MIB, RUNS, measure
+from timing import MAX_MIB, RUNS, best_of, measure
 
 MAX_OVER_FLOOR = 1.3
 MAX_MASK_COST = 1.15
@@ -55,7 +55,7 @@ def floor(files: list[str]) -> float:
 
 def against_floor(program: str, product: Path, files: list[str], runs: int) -> bool:
     pairs = [(measure(lambda out: [program, "--components", "3", product, out]), floor(files)) for _ in range(runs)]
-    ours, mib, least = min(c.seconds for c, _ in pairs), max(c.mib for c, _ in pairs), min(f for _, f in pairs)
+    (ours, mib), least = best_of([c for c, _ in pairs]), min(f for _, f in pairs)
     print(f"{product.name}: {ours:.2f} s and {mib:.0f} MiB against {least:.2f} s = {ours / least:.2f}x (at most {MAX_OVER_FLOOR}x in {MAX_MIB} MiB)", flush=True)
     return ours <= MAX_OVER_FLOOR * least and mib <= MAX_MIB
 

@@ -9,15 +9,14 @@ import sys
 from pathlib import Path
 
 from scenes import MULTI_SIZE
-from timing import RUNS, Cost, measure
+from timing import RUNS, Cost, best_of, measure
 
 SIDE = 24_000
 MOST_TIME_PER_PIXEL, MOST_MEMORY = 1.2, 1.1
 
 
 def best(program: str, scene: Path) -> Cost:
-    costs = [measure(lambda out: [program, "--components", "3", scene, out]) for _ in range(RUNS)]
-    return Cost(min(c.seconds for c in costs), max(c.mib for c in costs))
+    return best_of([measure(lambda out: [program, "--components", "3", scene, out]) for _ in range(RUNS)])
 
 
 def main(program: str, scenes: Path) -> bool:

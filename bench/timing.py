@@ -23,7 +23,7 @@ class Cost(NamedTuple):
 
 
 class Row(NamedTuple):
-    """The best times and the greatest memory of two sides. Other work on a machine adds time and never takes it away."""
+    """The best runs of two sides."""
 
     name: str
     ours: Cost
@@ -50,10 +50,15 @@ def measure(command: Command, own_clock: bool = False) -> Cost:
         return Cost(float(process.stdout.read()) if process.stdout else seconds, usage.ru_maxrss / 1024)
 
 
+def best_of(costs: Sequence[Cost]) -> Cost:
+    """Return the least time and the most memory. Other work on a machine adds time and never takes it away."""
+    return Cost(min(c.seconds for c in costs), max(c.mib for c in costs))
+
+
 def compare(name: str, ours: Command, peer: Command, runs: int = RUNS, own_clock: bool = False) -> Row:
     """Run both in turn."""
     pairs = [(measure(ours, own_clock), measure(peer, own_clock)) for _ in range(runs)]
-    return Row(name, *(Cost(min(c.seconds for c in side), max(c.mib for c in side)) for side in zip(*pairs)))
+    return Row(name, *map(best_of, zip(*pairs)))
 
 
 def race(name: str, ours: Command, peer: Command, target: float) -> bool:

@@ -36,8 +36,7 @@ func TestFromComponentsToAnEditedMap(t *testing.T) {
 }
 
 func TestWrongUsageOfClasses(t *testing.T) {
-	inFolder(t)
-	for line, want := range map[string]string{
+	wantUsageErrors(t, map[string]string{
 		"--rule angle in.tif out.tif":                               "needs --classes",
 		"cluster in.tif out.tif":                                    "--classes",
 		"cluster --classes 9-3 in.tif out.tif":                      "--classes",
@@ -50,12 +49,7 @@ func TestWrongUsageOfClasses(t *testing.T) {
 		"signatures edit --merge 1,2 --delete 2 a.json b.json":      "twice",
 		"signatures edit --colour 1=green a.json b.json":            "not a colour",
 		"signatures show --renumber a.json":                         "does not apply",
-	} {
-		if _, stderr := command(t, 2, line); !strings.Contains(stderr, want) {
-			t.Errorf("pcraster %s printed %q, without %q", line, stderr, want)
-		}
-	}
-	wantFiles(t, "in.tif")
+	})
 }
 
 func TestStatisticsAndSignaturesAreToldApart(t *testing.T) {

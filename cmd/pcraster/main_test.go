@@ -67,6 +67,18 @@ func wantFiles(t *testing.T, want ...string) {
 	}
 }
 
+// wantUsageErrors checks that each command line exits with 2, prints only an error with its phrase, and writes nothing.
+func wantUsageErrors(t *testing.T, phrases map[string]string) {
+	t.Helper()
+	inFolder(t)
+	for line, want := range phrases {
+		if stdout, stderr := command(t, 2, line); stdout != "" || !strings.Contains(stderr, want) {
+			t.Errorf("pcraster %s printed %q and %q, want only an error with %q", line, stdout, stderr, want)
+		}
+	}
+	wantFiles(t, "in.tif")
+}
+
 func TestFlagsStandAnywhere(t *testing.T) {
 	inFolder(t)
 	command(t, 0, "--components 2 in.tif --nodata -9999 out.tif --type=int16 --co COMPRESS=LZW --quiet")
@@ -78,8 +90,7 @@ func TestFlagsStandAnywhere(t *testing.T) {
 }
 
 func TestWrongUsageExitsWithTwo(t *testing.T) {
-	inFolder(t)
-	for line, want := range map[string]string{
+	wantUsageErrors(t, map[string]string{
 		"":                                     "an input and an output",
 		"in.tif":                               "an input and an output",
 		"info":                                 "an input is needed",
@@ -100,12 +111,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"fit --type uint8 in.tif s.json":       "does not apply",
 		"apply --whiten --stats s in.tif o":    "does not apply",
 		"apply in.tif out.tif":                 "--stats",
-	} {
-		if stdout, stderr := command(t, 2, line); stdout != "" || !strings.Contains(stderr, want) {
-			t.Errorf("pcraster %s printed %q and %q, want only an error with %q", line, stdout, stderr, want)
-		}
-	}
-	wantFiles(t, "in.tif")
+	})
 }
 
 func TestFailureExitsWithOne(t *testing.T) {

@@ -112,8 +112,7 @@ func TestRecipes(t *testing.T) {
 }
 
 func TestOptionsThatContradictEachOtherExitWithTwo(t *testing.T) {
-	inFolder(t)
-	for line, want := range map[string]string{
+	wantUsageErrors(t, map[string]string{
 		"--method svd in.tif o.tif":                         "--method",
 		"--gaps keep in.tif o.tif":                          "--gaps",
 		"--method mnf --matrix correlation in.tif o.tif":    "--matrix",
@@ -125,10 +124,5 @@ func TestOptionsThatContradictEachOtherExitWithTwo(t *testing.T) {
 		"anomaly --score rx --target t.csv in.tif o.tif":    "not both",
 		"stretch --clip 50 in.tif o.tif":                    "--clip",
 		"stretch --stats s.json --bands 1-3 in.tif out.tif": "the file decides",
-	} {
-		if _, stderr := command(t, 2, line); !strings.Contains(stderr, want) {
-			t.Errorf("pcraster %s printed %q, want an error with %q", line, stderr, want)
-		}
-	}
-	wantFiles(t, "in.tif")
+	})
 }
