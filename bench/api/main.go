@@ -1,11 +1,13 @@
 // Command api times a job of bench/commands.py through the Go API, and prints the seconds of the best call.
 //
 //	api JOB FOLDER OUT_DIR REPEATS
+//
+// It empties OUT_DIR before each call.
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -25,11 +27,11 @@ func main() {
 	if len(os.Args) != 5 {
 		log.Fatal("usage: api JOB FOLDER OUT_DIR REPEATS")
 	}
-	out := filepath.Join(os.Args[3], "out")
+	out := os.Args[3]
 	repeats, err := strconv.Atoi(os.Args[4])
 	best := math.Inf(1)
 	for ; repeats > 0 && err == nil; repeats-- {
-		if err = errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o777)); err == nil {
+		if err = empty(out); err == nil {
 			start := time.Now()
 			err = run(context.Background(), os.Args[1], os.Args[2], out)
 			best = min(best, time.Since(start).Seconds())
@@ -39,6 +41,15 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println(best)
+}
+
+// empty keeps the folder itself, as the baseline does. The first file in a new one takes longer.
+func empty(folder string) error {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+	}
+	return err
 }
 
 func run(ctx context.Context, job, folder, out string) (err error) {
