@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"sync"
 
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
@@ -72,6 +73,16 @@ func (f *Factor) fill(depth, columns int, set func(strip Matrix, column int)) {
 	}
 }
 
+// edges is room for the copies on which tiles work that reach over an edge. Old values in it go into products that are thrown away.
+type edges struct {
+	ofA [kernel.TileRows * blockDepth]float64
+	ofC [kernel.TileRows * widestTile]float64
+}
+
+const widestTile = 32
+
+var spareEdges = sync.Pool{New: func() any { return new(edges) }}
+
 // AddProduct adds a times the factor to c. Several threads may call it at once.
 func (f *Factor) AddProduct(c, a Matrix) { f.addColumns(c, a, 0) }
 
@@ -80,10 +91,9 @@ func (f *Factor) addColumns(c, a Matrix, first int) {
 	if a.Rows != c.Rows || a.Columns != f.depth || c.Columns != f.columns {
 		panic("linalg: the shapes of a product do not match")
 	}
-	const rows, widest = kernel.TileRows, 32
-	// Tiles that reach over an edge work on copies.
-	var edgeOfA [rows * blockDepth]float64
-	var edgeOfC [rows * widest]float64
+	const rows = kernel.TileRows
+	copies, _ := spareEdges.Get().(*edges)
+	defer spareEdges.Put(copies)
 	width := kernel.TileColumns()
 	for k := 0; k < f.depth; k += blockDepth {
 		depth := min(blockDepth, f.depth-k)
@@ -92,8 +102,8 @@ func (f *Factor) addColumns(c, a Matrix, first int) {
 			for i := 0; i < c.Rows; i += rows {
 				factor := a.rowRange(i, i+rows).columnRange(k, k+depth)
 				if factor.Rows < rows {
-					Over(edgeOfA[:], blockDepth).copyFrom(factor)
-					factor.Values, factor.Stride = edgeOfA[:], blockDepth
+					Over(copies.ofA[:], blockDepth).copyFrom(factor)
+					factor.Values, factor.Stride = copies.ofA[:], blockDepth
 				}
 				for j := left; j < min(left+span, f.columns); j += width {
 					strip := f.strips[j*f.depth+k*width:][:depth*width]
@@ -102,7 +112,7 @@ func (f *Factor) addColumns(c, a Matrix, first int) {
 						continue
 					}
 					tile := c.rowRange(i, i+rows).columnRange(j, j+width)
-					edge := Matrix{tile.Rows, tile.Columns, width, edgeOfC[:]}
+					edge := Matrix{tile.Rows, tile.Columns, width, copies.ofC[:]}
 					edge.copyFrom(tile)
 					kernel.MultiplyTile(edge.Values, width, factor.Values, factor.Stride, strip)
 					tile.copyFrom(edge)
