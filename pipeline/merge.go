@@ -36,9 +36,11 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	if len(job.Parts) == 0 {
 		return nil, errors.New("no statistics file was given")
 	}
-	if old, err := job.readStats(ctx, job.Stats); err == nil && len(old.Parts) == 1 && job.Overwrite && output.LiesBeside(job.Stats, job.Parts) {
-		return nil, fmt.Errorf("%s lies beside the parts and is one scene's statistics, so it looks like one more part; "+
-			"add the name of the output at the end, or delete that file yourself", job.Stats)
+	if job.Overwrite && output.LiesBeside(job.Stats, job.Parts) {
+		if old, err := job.readStats(ctx, job.Stats); err == nil && len(old.Parts) == 1 {
+			return nil, fmt.Errorf("%s lies beside the parts and is one scene's statistics, so it looks like one more part; "+
+				"add the name of the output at the end, or delete that file yourself", job.Stats)
+		}
 	}
 	outputs := job.newOutputs(job.Parts)
 	defer outputs.Close()

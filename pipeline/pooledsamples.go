@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"pcraster/bands"
 	"pcraster/cluster"
@@ -39,8 +38,7 @@ func claimPooledClasses(outputs *output.Set, job MergeJob) (p *pooledSamples, er
 // add pools the sample of a part that the pool of that source has accepted.
 func (p *pooledSamples) add(name string, part *transform.Model, source transform.Source) error {
 	if isFirst := p.size == 0; isFirst {
-		_, err := os.Stat(SampleBeside(name))
-		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && err == nil
+		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && isRegular(SampleBeside(name))
 		p.size = stats.SampleSize(cluster.DefaultSample, len(part.Bands))
 		p.sample = stats.NewPortable(len(part.Bands))
 	}

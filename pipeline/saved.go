@@ -99,7 +99,7 @@ func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signa
 
 // readFile reads a file that holds what.
 func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
-	file, err := os.Open(name)
+	file, err := system.Open(name, os.O_RDONLY, 0)
 	if err != nil {
 		return content, fmt.Errorf("cannot read the %s file: %w", what, err)
 	}

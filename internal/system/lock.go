@@ -28,24 +28,24 @@ func LockFolder(folder string) (unlock func()) { return LockFolders(folder) }
 func LockFolders(folders ...string) (unlock func()) {
 	type openFolder struct {
 		*os.File
-		stat unix.Stat_t
-	}
-	order := func(a, b openFolder) int {
-		return cmp.Or(cmp.Compare(a.stat.Ino, b.stat.Ino), cmp.Compare(a.stat.Dev, b.stat.Dev))
+		id FileID
 	}
 	var opened []openFolder
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(folders))) {
-		file, err := os.Open(name)
-		if err != nil {
+	for i, name := range folders {
+		if slices.Contains(folders[:i], name) {
 			continue
 		}
-		f := openFolder{File: file}
-		_ = unix.Fstat(int(file.Fd()), &f.stat) // it is open
-		opened = append(opened, f)
+		if file, err := Open(name, os.O_RDONLY, 0); err == nil {
+			var stat unix.Stat_t
+			_ = unix.Fstat(int(file.Fd()), &stat) // it is open
+			opened = append(opened, openFolder{file, idOf(&stat)})
+		}
 	}
-	slices.SortFunc(opened, order)
+	slices.SortFunc(opened, func(a, b openFolder) int {
+		return cmp.Or(cmp.Compare(a.id.inode, b.id.inode), cmp.Compare(a.id.device, b.id.device))
+	})
 	for i, f := range opened {
-		if i == 0 || order(opened[i-1], f) != 0 {
+		if i == 0 || opened[i-1].id != f.id {
 			Lock(f.File)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"pcraster/internal/system"
 )
@@ -32,7 +33,7 @@ func Mark(name string, files []string) error {
 }
 
 // Clear removes an output's mark, if it has one.
-func Clear(name string) { _ = os.Remove(markOf(name)) }
+func Clear(name string) { _ = syscall.Unlink(markOf(name)) }
 
 // IsMarked reports whether an output has a mark.
 func IsMarked(name string) bool {

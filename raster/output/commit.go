@@ -44,6 +44,7 @@ func (s *Set) Commit(ctx context.Context) error {
 	}
 	for _, t := range unmark {
 		unfinished.Clear(t.name)
+		t.isInPlace = err == nil
 	}
 	return err
 }
@@ -64,7 +65,7 @@ func doAll(moves []move) (mixed bool, err error) {
 // mark marks the targets if some of the moves without the rest could mislead, and returns those that had no mark.
 func (s *Set) mark(moves []move) (marked []*target, err error) {
 	hasSideFiles := len(moves) > len(s.targets)
-	if len(moves) == 1 || !hasSideFiles && !slices.ContainsFunc(moves, func(m move) bool { return exists(m.to) }) {
+	if len(moves) == 1 || !hasSideFiles && !slices.ContainsFunc(moves, func(m move) bool { return !m.isNew }) {
 		return nil, nil
 	}
 	for _, t := range s.targets {
@@ -105,12 +106,13 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 	}
 	t.replaces = slices.Concat(t.staleSideFiles(files), files)
 	if !t.isRaster {
-		return []move{{from: t.private, to: t.name, backup: t.private + backupEnding}}, nil
+		t.hasBackup = exists(t.name)
+		return []move{{from: t.private, to: t.name, backup: t.private + backupEnding, isNew: !t.hasBackup}}, nil
 	}
 	for _, base := range t.replaces {
 		m := move{to: folderOf(t.name) + base, backup: filepath.Join(t.private, fmt.Sprint("old", len(moves)))}
 		if slices.Contains(files, base) {
-			m.from, m.isRaster = filepath.Join(t.finished(), base), base == main
+			m.from, m.isRaster, m.isNew = filepath.Join(t.finished(), base), base == main, !exists(m.to)
 		}
 		moves = append(moves, m)
 	}
@@ -121,11 +123,12 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 type move struct {
 	from, to, backup string
 	isRaster         bool
+	isNew            bool // there is no file to replace
 }
 
 func (m move) do() error {
 	// With a link as the backup, the name never lacks a whole file.
-	if m.from == "" || os.Link(m.to, m.backup) != nil {
+	if m.from == "" || !m.isNew && os.Link(m.to, m.backup) != nil {
 		if err := os.Rename(m.to, m.backup); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -1,9 +1,9 @@
 package output
 
 import (
-	"cmp"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
 )
 
@@ -12,8 +12,14 @@ type Document struct{ target *target }
 
 // ClaimText checks that a JSON or .gsg file can be written under that name.
 func (s *Set) ClaimText(name string) (Document, error) {
-	if err := cmp.Or(s.mayRemove(name), refuseOtherThanJSON(name)); err != nil {
-		return Document{}, err
+	if exists(name) {
+		err := s.mayRemove(name)
+		if err == nil {
+			err = refuseOtherThanJSON(name)
+		}
+		if err != nil {
+			return Document{}, err
+		}
 	}
 	return s.ClaimDocument(name)
 }
@@ -32,6 +38,16 @@ func (d Document) Write(write func(io.Writer) error) error {
 	err := write(d.target.lock)
 	d.target.written = err == nil
 	return d.target.writeError(err)
+}
+
+// removeDocument removes the private file if it is still there, and the old document if that was set aside.
+func (t *target) removeDocument() {
+	if !t.isInPlace {
+		_ = os.Remove(t.private)
+	}
+	if t.hasBackup {
+		_ = os.Remove(t.private + backupEnding)
+	}
 }
 
 // finishDocument closes the private file. Its lock goes with that, so hold the folder's.

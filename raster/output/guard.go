@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/system"
 	"pcraster/internal/unfinished"
 	"pcraster/raster"
 )
@@ -26,30 +27,34 @@ func softwareValue(size image.Point, bands int) string {
 
 // guard knows which names a run may write or remove.
 type guard struct {
-	reads     []os.FileInfo
+	reads     []string      // those that nobody has looked at yet: most outputs are new, and endanger none
+	readFiles []os.FileInfo // the others
 	overwrite bool
-	owners    map[string]*target // by real path
+	owners    map[place]*target
+}
+
+// place is a file's name, however its folder is spelled.
+type place struct {
+	folder system.FileID
+	base   string
 }
 
 var archivePrefix = regexp.MustCompile(`^(/vsi(zip|tar|gzip|7z|rar)/\{?|/vsisubfile/[\d_]+,)+`)
 
-func newGuard(reads []string, overwrite bool) guard {
-	g := guard{overwrite: overwrite, owners: map[string]*target{}}
-	g.protect(reads)
-	return g
-}
-
-func (g *guard) protect(reads []string) {
-	for _, name := range reads {
+// isRead goes by identity, so links and other spellings of an input count too.
+func (g *guard) isRead(file os.FileInfo) bool {
+	for _, name := range g.reads {
 		// A member of an archive stands for the archive.
 		name = strings.ReplaceAll(archivePrefix.ReplaceAllString(name, ""), "}/", "/")
 		for ; name != filepath.Dir(name); name = filepath.Dir(name) {
 			if info, err := os.Stat(name); err == nil {
-				g.reads = append(g.reads, info)
+				g.readFiles = append(g.readFiles, info)
 				break
 			}
 		}
 	}
+	g.reads = nil
+	return slices.ContainsFunc(g.readFiles, func(read os.FileInfo) bool { return os.SameFile(read, file) })
 }
 
 func exists(name string) bool {
@@ -57,42 +62,39 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// mayRemove goes by identity, so links and other spellings of an input count too.
-func (g guard) mayRemove(name string) error {
+func (g *guard) mayRemove(name string) error {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
 		return nil //nolint:nilerr // nothing is there to lose
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("cannot write %s: it is a folder or a device", name)
-	case slices.ContainsFunc(g.reads, func(read os.FileInfo) bool { return os.SameFile(read, info) }):
+	case g.isRead(info):
 		return fmt.Errorf("cannot write %s: this run reads it; choose another name for the output", name)
 	}
 	return nil
 }
 
-func (g guard) mayWrite(name string) error {
-	if err := g.mayRemove(name); err != nil {
-		return err
+func (g *guard) mayWrite(name string) error {
+	if !exists(name) {
+		return nil
 	}
-	if exists(name) && !g.overwrite {
-		return fmt.Errorf("the output %s exists; pass --overwrite to replace it, or give another name", name)
+	err := g.mayRemove(name)
+	if err == nil && !g.overwrite {
+		err = fmt.Errorf("the output %s exists; pass --overwrite to replace it, or give another name", name)
 	}
-	return nil
+	return err
 }
 
 // checkAll checks every name that t will write, given without folders, and those that it will remove.
-func (g guard) checkAll(t *target, files ...string) error {
+func (g *guard) checkAll(t *target, files ...string) error {
 	folder, main := folderOf(t.name), filepath.Base(t.name)
-	resolved, err := filepath.EvalSymlinks(folder)
-	if err == nil {
-		resolved, err = filepath.Abs(resolved)
-	}
+	id, err := system.IDOf(folder)
 	if err != nil {
 		return t.writeError(err)
 	}
 	for _, base := range slices.Concat(files, t.staleSideFiles(files)) {
-		key := filepath.Join(resolved, base)
+		key := place{id, base}
 		if owner := g.owners[key]; owner != nil && owner != t {
 			return fmt.Errorf("two outputs would both be %s", folder+base)
 		}
@@ -195,7 +197,7 @@ func LiesBeside(name string, others []string) bool {
 func refuseOtherThanJSON(name string) error {
 	file, err := os.Open(name)
 	if err != nil {
-		return nil // nothing is there to lose
+		return nil // it cannot be told
 	}
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(file, 64))

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"pcraster/internal/system"
 )
@@ -28,23 +29,29 @@ var (
 
 func tag(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
 
+var machineTag = sync.OnceValue(func() string {
+	host, _ := os.Hostname()
+	return tag(host)
+})
+
 func openLock(private string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(private, lockName), os.O_RDWR|os.O_CREATE, 0o600)
 }
 
 // makePrivate makes the target's private file or folder beside it. Even after an error, private names what there is to remove.
 func (t *target) makePrivate(clearFirst bool) (err error) {
-	host, _ := os.Hostname()
-	folder, machine, output := folderOf(t.name), tag(host), tag(filepath.Base(t.name))
-	defer system.LockFolder(folder)() // until it has its lock, ours looks like a dead run's
-	if clearFirst {
-		clearDead(folder, machine, output)
+	folder, machine, output := folderOf(t.name), machineTag(), tag(filepath.Base(t.name))
+	if dir, err := system.Open(folder, os.O_RDONLY, 0); err == nil {
+		defer func() { _ = dir.Close() }()
+		if system.Lock(dir); clearFirst { // until it has its lock, ours looks like a dead run's
+			clearDead(dir, machine, output)
+		}
 	}
 	name := fmt.Sprintf("%s%s%s-%s-%d", folder, privatePrefix, machine, output, rand.Uint64())
 	if t.isRaster {
 		err = os.Mkdir(name, 0o700)
 	} else {
-		t.lock, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		t.lock, err = system.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	}
 	if err != nil {
 		return err
@@ -73,13 +80,9 @@ func (t *target) makeStaged(staging string, n int) (err error) {
 
 // clearDead removes what killed runs left in a folder. It spares what other machines
 // make for other outputs, because on some shared file systems their locks do not show.
-func clearDead(folder, machine, output string) {
-	dir, err := os.Open(folder)
-	if err != nil {
-		return
-	}
+func clearDead(dir *os.File, machine, output string) {
+	folder := dir.Name()
 	names, _ := dir.Readdirnames(0)
-	_ = dir.Close()
 	for _, name := range names {
 		if !strings.HasPrefix(name, privatePrefix) {
 			continue

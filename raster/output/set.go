@@ -24,7 +24,9 @@ type Set struct {
 }
 
 // NewSet returns an empty set that will never touch the files in reads.
-func NewSet(reads []string, overwrite bool) *Set { return &Set{guard: newGuard(reads, overwrite)} }
+func NewSet(reads []string, overwrite bool) *Set {
+	return &Set{guard: guard{reads: slices.Clone(reads), overwrite: overwrite, owners: map[place]*target{}}}
+}
 
 func (s *Set) claim(name string, isRaster bool) (*target, error) {
 	if raster.IsVirtual(name) {
@@ -50,7 +52,7 @@ func (s *Set) claim(name string, isRaster bool) (*target, error) {
 }
 
 // Protect adds to the files that the run reads. Call it before claiming outputs.
-func (s *Set) Protect(reads []string) { s.protect(reads) }
+func (s *Set) Protect(reads []string) { s.reads = append(s.reads, reads...) }
 
 // Close removes the private files and folders with all that was not committed.
 func (s *Set) Close() {
@@ -61,7 +63,7 @@ func (s *Set) Close() {
 	}
 	for _, t := range s.targets { // at worst a hidden file stays for the next run to clear
 		if !t.isRaster {
-			_, _ = os.Remove(t.private), os.Remove(t.private+backupEnding)
+			t.removeDocument()
 		} else if s.Staging == "" || !holdsOnly(t.private, 1) || !holdsOnly(t.finished(), 0) {
 			_ = os.RemoveAll(t.private)
 		}

@@ -17,9 +17,10 @@ type target struct {
 	// private is where it is built: a folder for a raster, and for a document just a file, which costs a small job much less.
 	private string
 	// lock shows that private is in use: the document itself, or a file in the folder unless that is under Staging.
-	lock     *os.File
-	written  bool     // of a document
-	replaces []string // the files, without folders, that committing will write or remove
+	lock *os.File
+	// A document is written, and then put in place, perhaps with a backup of the old one.
+	written, isInPlace, hasBackup bool
+	replaces                      []string // the files, without folders, that committing will write or remove
 }
 
 // A raster's private folder holds the finished files apart from all else.
