@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -22,14 +23,18 @@ func (s *Signatures) Write(w io.Writer) error {
 }
 
 // Read reads and checks signatures, as JSON or in ArcGIS's .gsg format, whichever the text is.
-func Read(r io.Reader) (*Signatures, error) {
+func Read(r io.Reader) (*Signatures, error) { return textfile.Read(r, readText) }
+
+func readText(text *bufio.Reader) (*Signatures, error) {
 	var s *Signatures
 	var err error
 	var lines func() []int // on which the classes start
-	if text := textfile.Decode(r); textfile.IsJSON(text) {
-		var data bytes.Buffer
-		s, lines = &Signatures{}, func() []int { return classLines(data.Bytes()) }
-		err = textfile.ReadJSON(io.TeeReader(text, &data), s, FormatVersion)
+	if textfile.IsJSON(text) {
+		var data []byte
+		s, lines = &Signatures{}, func() []int { return classLines(data) }
+		if data, err = textfile.Rest(text); err == nil {
+			err = textfile.ReadJSON(data, s, FormatVersion)
+		}
 	} else {
 		var starts []int
 		s, starts, err = readGSG(text)

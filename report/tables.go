@@ -41,14 +41,14 @@ func bandNames(list []bands.Band) (names []string) {
 }
 
 func (a *analysis) tables() []Table {
+	names := bandNames(a.axis.bands)
 	byBand := func(title string, columns []string, value func(band, column int) float64) Table {
-		t := Table{Title: title, Columns: columns}
-		for b, band := range a.Bands {
-			row := Row{band.Number, band.Label(), make([]float64, len(columns))}
+		t, values := Table{title, columns, make([]Row, len(names))}, make([]float64, len(names)*len(columns))
+		for b, name := range names {
+			t.Rows[b], values = Row{a.Bands[b].Number, name, values[:len(columns):len(columns)]}, values[len(columns):]
 			for column := range columns {
-				row.Values[column] = value(b, column)
+				t.Rows[b].Values[column] = value(b, column)
 			}
-			t.Rows = append(t.Rows, row)
 		}
 		return t
 	}
@@ -66,7 +66,7 @@ func (a *analysis) tables() []Table {
 	if a.axis.unit != "" {
 		statistics = append(statistics, "wavelength")
 	}
-	names, kept, correlations := bandNames(a.axis.bands), a.names(a.Components), a.Correlations()
+	kept, correlations := a.names(a.Components), a.Correlations()
 	return []Table{
 		byBand("Band statistics", statistics, func(b, column int) float64 {
 			return []float64{a.Bands[b].Minimum, a.Bands[b].Maximum, a.Mean[b], math.Sqrt(a.Covariance[b][b]), a.axis.at[b]}[column]

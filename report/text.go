@@ -3,28 +3,33 @@ package report
 import (
 	"bufio"
 	"encoding/csv"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"pcraster/internal/textfile"
 )
 
 // textDigits is how many significant digits the aligned tables show.
 const textDigits = 7
 
+// gutter is the space between their columns.
+const gutter = 2
+
 func writeText(w io.Writer, tables []Table) error {
-	out := bufio.NewWriterSize(w, 1<<16) // it keeps the first error for Flush
-	var numbers formatted
-	for i, t := range tables {
-		if i > 0 {
-			_ = out.WriteByte('\n')
+	return textfile.Write(w, func(out *bufio.Writer) error {
+		var numbers formatted
+		for i, t := range tables {
+			if i > 0 {
+				_ = out.WriteByte('\n')
+			}
+			numbers.set(t)
+			t.writeAligned(out, numbers)
 		}
-		numbers.set(t)
-		t.writeAligned(out, numbers)
-	}
-	return out.Flush()
+		return nil
+	})
 }
 
 // formatted is the text of a table's values, row after row. Formatting is most of the work, so
@@ -48,27 +53,41 @@ func (f *formatted) set(t Table) {
 	}
 }
 
+// writeAligned takes over the widths of numbers.
 func (t Table) writeAligned(out *bufio.Writer, numbers formatted) {
-	numberWidth, nameWidth, widths := len("number"), len("name"), slices.Clone(numbers.widest)
+	numberWidth, nameWidth, widths := len("number"), len("name"), numbers.widest
 	for _, row := range t.Rows {
 		numberWidth, nameWidth = max(numberWidth, len(strconv.Itoa(row.Number))), max(nameWidth, utf8.RuneCountInString(row.Name))
 	}
-	_, _ = fmt.Fprintf(out, "# %s\n%*s  %-*s", strings.ToUpper(t.Title), numberWidth, "number", nameWidth, "name")
+	startLine := func(number, name string) []byte {
+		line := append(appendBlanks(out.AvailableBuffer(), numberWidth-len(number)), number...)
+		return appendBlanks(append(appendBlanks(line, gutter), name...), nameWidth-utf8.RuneCountInString(name))
+	}
+	_, _ = out.WriteString("# " + strings.ToUpper(t.Title) + "\n")
+	line := startLine("number", "name")
 	for column, name := range t.Columns {
-		widths[column] = max(widths[column], utf8.RuneCountInString(name))
-		_, _ = fmt.Fprintf(out, "  %*s", widths[column], printable(name))
+		name = printable(name)
+		length := utf8.RuneCountInString(name)
+		widths[column] = max(widths[column], length)
+		line = append(appendBlanks(line, gutter+widths[column]-length), name...)
 	}
-	_ = out.WriteByte('\n')
-	blanks, text, lengths := strings.Repeat(" ", 2+slices.Max(widths)), numbers.text, numbers.lengths
-	var line []byte
+	_, _ = out.Write(append(line, '\n'))
+	text, lengths := numbers.text, numbers.lengths
 	for _, row := range t.Rows {
-		line = fmt.Appendf(line[:0], "%*d  %-*s", numberWidth, row.Number, nameWidth, printable(row.Name))
+		line = startLine(strconv.Itoa(row.Number), printable(row.Name))
 		for column, length := range lengths[:len(widths)] {
-			line, text = append(append(line, blanks[:2+widths[column]-int(length)]...), text[:length]...), text[length:]
+			line, text = append(appendBlanks(line, gutter+widths[column]-int(length)), text[:length]...), text[length:]
 		}
-		line, lengths = append(line, '\n'), lengths[len(widths):]
-		_, _ = out.Write(line)
+		lengths = lengths[len(widths):]
+		_, _ = out.Write(append(line, '\n'))
 	}
+}
+
+func appendBlanks(line []byte, n int) []byte {
+	for range n {
+		line = append(line, ' ')
+	}
+	return line
 }
 
 // writeCSV stacks the tables. Each line starts with its table's title, and all are of one length, as strict readers want.

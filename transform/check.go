@@ -24,17 +24,27 @@ func (s Source) check() error {
 	if s.StackSize > maxStackSize {
 		return fmt.Errorf("its stack_size is more than the limit of %d", maxStackSize)
 	}
-	all, placed := s.Used(), 0
+	placed := 0
 	for _, d := range s.Dropped {
 		if d.Position <= placed || d.Position > len(s.Bands)+len(s.Dropped) {
 			return fmt.Errorf("dropped %v has no proper position", d.Band)
 		}
-		all, placed = append(all, d.Band), d.Position
-	}
-	for _, b := range all {
-		if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize {
-			return fmt.Errorf("%v lacks a type, a scale, or a number within stack_size", b)
+		if err := s.checkBand(d.Band); err != nil {
+			return err
 		}
+		placed = d.Position
+	}
+	for _, b := range s.Bands {
+		if err := s.checkBand(b.Band); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Source) checkBand(b bands.Band) error {
+	if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize {
+		return fmt.Errorf("%v lacks a type, a scale, or a number within stack_size", b)
 	}
 	return nil
 }

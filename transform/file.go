@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -55,16 +56,17 @@ func StartsLikeFile(r io.Reader) (bool, error) {
 
 // Read reads and checks a statistics file, on at most so many threads.
 func Read(ctx context.Context, r io.Reader, threads int) (*Model, error) {
-	text := textfile.Decode(r)
-	if !textfile.IsJSON(text) {
-		return nil, errors.New("it is not a statistics file, which is a JSON object")
-	}
-	var m Model
-	if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion, threads); err != nil {
-		return nil, err
-	}
-	if err := m.check(); err != nil {
-		return nil, err
-	}
-	return &m, nil
+	return textfile.Read(r, func(text *bufio.Reader) (*Model, error) {
+		if !textfile.IsJSON(text) {
+			return nil, errors.New("it is not a statistics file, which is a JSON object")
+		}
+		var m Model
+		if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion, threads); err != nil {
+			return nil, err
+		}
+		if err := m.check(); err != nil {
+			return nil, err
+		}
+		return &m, nil
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"pcraster/internal/textfile"
 	"pcraster/transform/gaps"
@@ -40,7 +39,7 @@ type Mark struct {
 // ParseBasis reads and checks a basis from its JSON.
 func ParseBasis(text string) (*Basis, error) {
 	var b Basis
-	if err := textfile.ReadJSON(strings.NewReader(text), &b, FormatVersion); err != nil {
+	if err := textfile.ReadJSON([]byte(text), &b, FormatVersion); err != nil {
 		return nil, err
 	}
 	return &b, b.Check()

@@ -146,8 +146,8 @@ func (p *Pool) InputNotes(kinds ...string) []Note {
 // moments returns the moments of the model's whole population, for its bands in that order.
 func (m *Model) moments(order []int) *stats.Moments {
 	var lo, hi []float64
-	for _, b := range reordered(m.Bands, order) {
-		lo, hi = append(lo, b.Minimum), append(hi, b.Maximum)
+	for _, b := range order {
+		lo, hi = append(lo, m.Bands[b].Minimum), append(hi, m.Bands[b].Maximum)
 	}
 	return stats.FromCovariance(m.Population, reordered(m.Mean, order), lo, hi, reorderedMatrix(m.Covariance, order))
 }

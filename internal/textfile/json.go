@@ -3,24 +3,31 @@ package textfile
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+
+	"github.com/goccy/go-json"
 )
 
 // WriteJSON writes an object at full precision, with a line for each band, class or matrix row.
 func WriteJSON[Object any](w io.Writer, object Object) error { return writeJSON(w, object, nil) }
 
-// writeJSON calls rows, if it is set, to write the rows of each stand-in for a matrix.
-func writeJSON[Object any](w io.Writer, object Object, rows func(out *bufio.Writer, beforeRow string) error) error {
+// rowWriter writes the rows of the next stand-in for a matrix.
+type rowWriter func(out *bufio.Writer, beforeRow string) error
+
+// writeJSON takes nil for rows if the object has no stand-ins.
+func writeJSON[Object any](w io.Writer, object Object, rows rowWriter) error {
 	compact, err := json.Marshal(object)
 	if err != nil {
 		return err
 	}
-	// Each key of the top level gets a line, and so does each object or array directly within one. Errors wait in out for Flush.
-	out := bufio.NewWriterSize(w, 1<<16)
+	return Write(w, func(out *bufio.Writer) error { return breakLines(out, compact, rows) })
+}
+
+// breakLines gives a line to each key of the top level, and to each object or array directly within one.
+func breakLines(out *bufio.Writer, compact []byte, rows rowWriter) error {
 	const rowBreak = "\n    "
 	depth, inString, copied := 0, false, 0
 	breakAt := func(i int, indent string) {
@@ -59,7 +66,7 @@ func writeJSON[Object any](w io.Writer, object Object, rows func(out *bufio.Writ
 		}
 	}
 	breakAt(len(compact), "\n")
-	return out.Flush()
+	return nil
 }
 
 // IsJSON reports whether the text starts like a JSON object. It turns away a raster given by mistake before it is loaded.
@@ -69,15 +76,7 @@ func IsJSON(text *bufio.Reader) bool {
 }
 
 // ReadJSON fills an object from text whose format_version is from 1 to newest. Errors give the line.
-func ReadJSON[Object any](text io.Reader, object *Object, newest int) error {
-	data, err := io.ReadAll(text)
-	if err != nil {
-		return err
-	}
-	return decode(data, object, newest)
-}
-
-func decode[Object any](data []byte, object *Object, newest int) error {
+func ReadJSON[Object any](data []byte, object *Object, newest int) error {
 	lineOf := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 	// The version comes first: a newer format may not decode.
 	var version struct {
@@ -100,14 +99,14 @@ func decode[Object any](data []byte, object *Object, newest int) error {
 	}
 	err = json.Unmarshal(data, object)
 	if problem := (*json.UnmarshalTypeError)(nil); errors.As(err, &problem) {
-		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), embedded.ReplaceAllString(problem.Field, ""), problem.Value)
+		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), listIndex.ReplaceAllString(problem.Field, ""), problem.Value)
 	}
 	return err
 }
 
 var (
-	// embedded is the name of an embedded Go type, which package json puts in the path to a key.
-	embedded   = regexp.MustCompile(`\b[A-Z]\w*\.`)
+	// listIndex is a place in a list, from 0, in the path to a key. The line says it better.
+	listIndex  = regexp.MustCompile(`\.\d+\b`)
 	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	null       = []byte("null")
 )

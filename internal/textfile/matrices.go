@@ -6,11 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
-	"slices"
 	"strconv"
+
+	"github.com/goccy/go-json"
 
 	"pcraster/internal/parallel"
 )
@@ -65,7 +64,9 @@ func writeRows(ctx context.Context, out io.Writer, rows [][]float64, beforeRow s
 				if i > 0 {
 					text = append(text, ',')
 				}
-				text, failures[task] = appendRow(append(text, beforeRow...), rows[i])
+				var row []byte
+				row, failures[task] = json.Marshal(rows[i])
+				text = append(append(text, beforeRow...), row...)
 			}
 			coming[task-1] = text
 		})
@@ -77,42 +78,19 @@ func writeRows(ctx context.Context, out io.Writer, rows [][]float64, beforeRow s
 	return nil
 }
 
-func appendRow(text []byte, row []float64) ([]byte, error) {
-	text = append(slices.Grow(text, 24*len(row)), '[')
-	for i, v := range row {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		if !(math.Abs(v) <= math.MaxFloat64) {
-			return text, fmt.Errorf("JSON cannot hold the value %v", v)
-		}
-		text = appendNumber(text, v)
-	}
-	return append(text, ']'), nil
-}
-
-// appendNumber formats a finite number as package json does, which is slow to call for each.
-func appendNumber(text []byte, v float64) []byte {
-	if size := math.Abs(v); size == 0 || size >= 1e-6 && size < 1e21 {
-		return strconv.AppendFloat(text, v, 'f', -1, 64)
-	}
-	text = strconv.AppendFloat(text, v, 'e', -1, 64)
-	if end := len(text); string(text[end-4:end-1]) == "e-0" {
-		return append(text[:end-2], text[end-1])
-	}
-	return text
-}
-
 // ReadLarge is [ReadJSON] for a large object.
 func ReadLarge[Object any, Pointer interface {
 	*Object
 	Large
 }](ctx context.Context, text *bufio.Reader, object Pointer, newest, threads int) error {
+	if data, fits := buffered(text); fits && ctx.Err() == nil {
+		return ReadJSON(data, object, newest)
+	}
 	s := splitter{threads: threads}
 	if err := s.split(ctx, text); err != nil {
 		return err
 	}
-	if err := decode(s.rest, object, newest); err != nil {
+	if err := ReadJSON(s.rest, object, newest); err != nil {
 		return err
 	}
 	for _, matrix := range object.Matrices() {
@@ -182,7 +160,7 @@ func (s *splitter) split(ctx context.Context, text *bufio.Reader) error {
 
 func (s *splitter) flush() {
 	rows, threads := make([][]float64, len(s.spans)), min(s.threads, 1+len(s.batch)>>16)
-	parallel.Each(len(rows), threads, func(i int) { rows[i] = parseRow(s.batch[s.spans[i].start:s.spans[i].end]) })
+	parallel.Each(len(rows), threads, func(i int) { rows[i] = parseRow(s.batch[s.spans[i].start-1 : s.spans[i].end+1]) })
 	copied := 0
 	for i, at := range s.spans {
 		if rows[i] != nil {
@@ -196,37 +174,11 @@ func (s *splitter) flush() {
 
 var newline = []byte("\n")
 
-// parseRow reads one or more JSON numbers between commas, or returns nil.
-func parseRow(text []byte) []float64 {
-	row := make([]float64, 0, 1+bytes.Count(text, []byte(",")))
-	for field := range bytes.SplitSeq(text, []byte(",")) {
-		field = trimBlanks(field)
-		v, err := strconv.ParseFloat(string(field), 64)
-		if err != nil || !isJSONNumber(field) {
-			return nil
-		}
-		row = append(row, v)
-	}
-	if bytes.IndexByte(text, '_') >= 0 { // Go allows it between digits
+// parseRow reads a list of one or more numbers, or returns nil.
+func parseRow(list []byte) []float64 {
+	row := make([]float64, 0, 1+bytes.Count(list, []byte(",")))
+	if bytes.Contains(list, null) || json.Unmarshal(list, &row) != nil || len(row) == 0 {
 		return nil
 	}
 	return row
-}
-
-func trimBlanks(text []byte) []byte {
-	if len(text) > 0 && text[0] > ' ' && text[len(text)-1] > ' ' {
-		return text
-	}
-	return bytes.Trim(text, " \t\r\n")
-}
-
-// isJSONNumber tells JSON's numbers from the others that Go parses, such as +1, .5, 1., 01, 0x1p0 and Inf.
-func isJSONNumber(number []byte) bool {
-	number = bytes.TrimPrefix(number, []byte("-"))
-	isDigit := func(i int) bool { return i < len(number) && number[i]-'0' <= 9 }
-	point := bytes.IndexByte(number, '.')
-	if number[0] == '0' && len(number) > 1 && point != 1 && number[1] != 'e' && number[1] != 'E' {
-		return false
-	}
-	return isDigit(0) && (point < 0 || isDigit(point+1))
 }

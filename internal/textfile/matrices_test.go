@@ -1,8 +1,10 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +15,8 @@ import (
 	"testing"
 )
 
-// Expected texts, values and errors are those of WriteJSON and ReadJSON, which leave all to package json.
+// The standard library's encoding/json, which the product does not use for these files, is the reference for
+// values and for what is valid. Line breaks and errors are those of WriteJSON and ReadJSON, which take no rows apart.
 
 type document struct {
 	Version int         `json:"format_version"`
@@ -50,6 +53,10 @@ func TestLargeObjectsAreWrittenAndReadAsAnyOther(t *testing.T) {
 		d := example(shape[0], shape[1])
 		if err := errors.Join(WriteJSON(&want, d), WriteLarge(t.Context(), &got, new(d), 3)); err != nil || got.String() != want.String() {
 			t.Fatalf("%v: error %v; wrote %.900s\nwant %.900s", shape, err, &got, &want)
+		}
+		var compact bytes.Buffer
+		if standard, _ := json.Marshal(d); json.Compact(&compact, got.Bytes()) != nil || !bytes.Equal(compact.Bytes(), standard) {
+			t.Errorf("%v: wrote %.900s\nwant %.900s", shape, &compact, standard)
 		}
 		var read document
 		if err := ReadLarge(t.Context(), Decode(&got), &read, 1, 3); err != nil || !reflect.DeepEqual(read, d) {
@@ -89,10 +96,32 @@ func FuzzReadLarge(f *testing.F) {
 	f.Add(`{"format_version": 1, "vector": [[1]]}`)
 	f.Add(`{"format_version": 1, "other": [[9]], "MATRIX": [[1, 2], [3]], "matrix": [[], [4]]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var got, want document
-		err, wantErr := ReadLarge(t.Context(), Decode(strings.NewReader(text)), &got, 1, 2), ReadJSON(Decode(strings.NewReader(text)), &want, 1)
+		data, _ := io.ReadAll(Decode(strings.NewReader(text)))
+		var got, want, standard document
+		tiny := bufio.NewReaderSize(bytes.NewReader(data), 16) // so that no text is taken whole
+		err, wantErr := ReadLarge(t.Context(), tiny, &got, 1, 2), ReadJSON(data, &want, 1)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v and error %v, want %v and %v", got, err, want, wantErr)
 		}
+		isSound := json.Unmarshal(data, &standard) == nil && standard.Version == 1 && nullInList(data) == 0
+		if isSound != (err == nil) || isSound && !reflect.DeepEqual(got, standard) {
+			t.Errorf("got %v and error %v; encoding/json has %v, sound: %v", got, err, standard, isSound)
+		}
 	})
+}
+
+func TestErrorsGiveTheLineAndTheKey(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n\"name\": \"a\"\n\"vector\": []}":              "line 3 is not valid JSON",
+		"\n\"vector\": [1,\n2,\n]}":                       "line 4 is not valid JSON",
+		"\n\"vector\": [1,\n2":                            "line 3 is not valid JSON",
+		"\n\"name\": \"a\"}\n\n}":                         "line 4 is not valid JSON",
+		"\n\"inner\": {\"matrix\": [[1],\n[2, true]]\n}}": `line 3: "inner.matrix" cannot hold a JSON bool`,
+		"\n\n\"name\": 7\n}":                              `line 3: "name" cannot hold a JSON number`,
+		"\n\"vector\": [1,\nnull]}":                       "line 3 has null",
+	} {
+		if err := ReadJSON([]byte(`{"format_version": 1,`+text), &document{}, 1); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
 }
