@@ -92,6 +92,23 @@ func TestASeriesOfNetCDFFilesIsDecodedOneAtATime(t *testing.T) {
 	}
 }
 
+func TestAVRTOfManyNetCDFFilesIsReadFromThem(t *testing.T) {
+	r, folder := scene(36, pixel.Int16), t.TempDir()
+	var text string
+	for b := range r.Bands {
+		name := fmt.Sprint(b, ".nc")
+		check(t, r.Pick(b).Write(filepath.Join(folder, name), "netCDF", "FORMAT=NC4"))
+		if b < 2 {
+			name = fmt.Sprintf(`NETCDF:"%s":Band1`, []string{name, filepath.Join(folder, name)}[b])
+		}
+		text += `<VRTRasterBand dataType="Int16"><SimpleSource><SourceFilename relativeToVRT="1">` + name + `</SourceFilename></SimpleSource></VRTRasterBand>`
+	}
+	file := write(t, filepath.Join(folder, "in.vrt"), fmt.Sprintf(`<VRTDataset rasterXSize="%d" rasterYSize="%d">%s</VRTDataset>`, width, height, text))
+	if stages := stagesOf(t, r, file); !stages["Decoding"] {
+		t.Errorf("the stages were %v", stages)
+	}
+}
+
 // We decode LZW ourselves, and leave other predictors to GDAL. The expected values are the rasters that GDAL compressed.
 func TestLZWOfEveryTypeAndPredictor(t *testing.T) {
 	for _, stored := range []pixel.Type{pixel.Uint8, pixel.Int16, pixel.Uint32, pixel.Float32, pixel.Float64} {

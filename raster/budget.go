@@ -72,6 +72,7 @@ type decodingCost struct {
 func (s *Stack) decodingCost() (c decodingCost) {
 	l := s.layout
 	var warper int64 // one runs at a time
+	chunkCaches := 0
 	for _, r := range s.reads {
 		if r.isFlat() || r.source == nil {
 			continue
@@ -89,9 +90,12 @@ func (s *Stack) decodingCost() (c decodingCost) {
 			warper, cached = warperBytes, max(cached, int64(bytes))
 		}
 		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
+		if r.source.cachesChunks() {
+			chunkCaches++
+		}
 		if l.staged { // one file at a time
 			c.handles = max(c.handles, held)
-		} else {
+		} else if !r.source.cachesChunks() || chunkCaches <= mostChunkCaches {
 			c.handles += held
 		}
 	}
@@ -102,7 +106,7 @@ func (s *Stack) decodingCost() (c decodingCost) {
 // openBytes is what the inputs take before any pixel is read.
 func (in *Inputs) openBytes() (bytes int64) {
 	for _, source := range in.sources {
-		if source.cachesChunks() {
+		if source.cachesChunks() && source.shelved == nil {
 			bytes += netCDFBytes
 		}
 	}

@@ -87,7 +87,7 @@ const bandsInMiddle, bandsLast = "1,0,2", "2,0,1"
 // checkAxes refuses a cube whose first axis is not its bands. GDAL would show its rows as bands, and all would seem well.
 func (s *source) checkAxes() error {
 	count, size := s.dataset.BandCount(), s.dataset.Size()
-	if s.driver != "netCDF" && s.driver != "HDF5Image" || count == 1 {
+	if s.driver != netCDF && s.driver != "HDF5Image" || count == 1 {
 		return nil
 	}
 	file, array := s.array()

@@ -54,7 +54,7 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 			} else if err != nil {
 				return nil, err
 			}
-			rd = spot.newRead(source, s.gdalBand(m), pixel.Uint8, place)
+			rd = spot.newRead(source, source.blockOf(m.band.SourceBand), pixel.Uint8, place)
 		}
 		layers[m] = rd.add(m.band.SourceBand)
 	}

@@ -41,8 +41,13 @@ func (in *Inputs) releaseFiles() {
 
 // planFiles returns how many of so many readers the limit on open files allows, and the scratch folder, or "" if it allows no files there.
 func (s *Stack) planFiles(readers int, scratch string) (int, string) {
-	each, besides := 0, otherFiles+scratchFiles
+	each, shelved, besides := 0, 0, otherFiles+scratchFiles
 	for _, source := range s.inputs.sources {
+		if source.shelved != nil {
+			if shelved++; shelved > mostChunkCaches {
+				continue
+			}
+		}
 		if each += 2; source.driver == "VRT" { // the raster, and its header, mask or decompressor
 			besides = otherFiles + scratchFiles + poolSize()
 		}

@@ -97,6 +97,9 @@ func (in *Inputs) addRaster(e entry, input int, several bool) error {
 		}
 		in.addBand(b, home{source: s})
 	}
+	if several {
+		s.shelve()
+	}
 	return err
 }
 
@@ -132,7 +135,7 @@ func (in *Inputs) FileTag(b bands.Band, key string) string {
 // BandTag returns a metadata item of b, or "".
 func (in *Inputs) BandTag(b bands.Band, key string) string {
 	if s := in.homes[b.Number-1].source; s != nil {
-		return s.dataset.Band(b.SourceBand).Metadata("").Get(key)
+		return s.tagsOf(b.SourceBand).Get(key)
 	}
 	return ""
 }

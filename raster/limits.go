@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"pcraster/internal/gdal"
 	"pcraster/internal/system"
 )
 
@@ -41,10 +40,9 @@ func (s *Stack) checkLimits() error {
 
 // checkBlocks refuses a read for which GDAL would have to hold too much at once.
 func (r *read) checkBlocks() error {
-	band := r.source.dataset.Band(r.bands[0])
-	block := r.source.blockOf(band) // a tile may be larger than its raster
+	block := r.source.blockOf(r.bands[0]) // a tile may be larger than its raster
 	bytes := float64(block.X) * float64(block.Y) * float64(r.blockPixelBytes())
-	if bytes > largeBlock && r.source.overstates(band, bytes) {
+	if bytes > largeBlock && r.source.overstates(r.bands[0], bytes) {
 		return fmt.Errorf("%s is truncated or corrupt: it has too few bytes for a block of %d x %d pixels", r.source.label, block.X, block.Y)
 	}
 	if err := checkBlock(bytes); err != nil {
@@ -65,11 +63,11 @@ func (r *read) checkBlocks() error {
 const largeBlock = 64 * mebibyte
 
 // overstates reports whether a TIFF's first block cannot hold so many bytes. GDAL would allocate and clear them before it found out.
-func (s *source) overstates(band gdal.Band, bytes float64) bool {
+func (s *source) overstates(band int, bytes float64) bool {
 	if s.driver != "GTiff" {
 		return false
 	}
-	offset, stored := band.BlockPlace(image.Point{})
+	offset, stored := s.dataset.Band(band).BlockPlace(image.Point{})
 	if size, _, exists := readConfig().Stat(s.name); exists && offset+stored > size {
 		return true
 	}

@@ -111,7 +111,7 @@ func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err e
 	if err != nil {
 		return o, err
 	}
-	r := s.newRead(f.source, band, t, place)
+	r := s.newRead(f.source, f.source.blockOf(f.band), t, place)
 	o.values, r.isOverlay = r.add(f.band), true
 	if place.warped {
 		o.footprint = r.footprint()

@@ -14,6 +14,8 @@ type reader struct {
 	stack    *Stack
 	datasets map[*source]*gdal.Dataset // opened on first use
 	mappings map[*source][]*gdal.Mapping
+	// chunkCaches are the netCDF files that it opened last.
+	chunkCaches []*source
 	// borrows is true for the reader that starts with the handles of the Inputs.
 	borrows bool
 
@@ -51,7 +53,10 @@ func (r *reader) dataset(s *source) (dataset *gdal.Dataset, err error) {
 	if dataset = r.datasets[s]; dataset != nil {
 		return dataset, nil
 	}
-	if dataset = s.dataset; !r.borrows {
+	if s.cachesChunks() {
+		r.admitChunkCache(s)
+	}
+	if dataset = s.dataset; !r.borrows || dataset == nil {
 		dataset, err = gdal.Open(s.name, readConfig())
 	}
 	r.datasets[s] = dataset

@@ -137,7 +137,7 @@ func (s *Stack) planSource(of *source, members []*member) error {
 	}
 	reads := map[storage]*read{}
 	for _, m := range members {
-		stored, mask := storedBand{source: of, number: m.band.SourceBand}, s.gdalBand(m).MaskKind()
+		stored, mask := storedBand{source: of, number: m.band.SourceBand}, of.maskKind(m.band.SourceBand)
 		if !place.warped { // the warper goes by the nodata that a VRT declares
 			stored = s.inputs.behind(of, stored.number)
 		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
@@ -146,7 +146,7 @@ func (s *Stack) planSource(of *source, members []*member) error {
 		_, hasNoData := m.storedNoData()
 		alike := storage{stored.source, m.band.Type, place.warped && hasNoData}
 		if reads[alike] == nil {
-			reads[alike] = s.newRead(stored.source, stored.source.dataset.Band(stored.number), m.band.Type, place)
+			reads[alike] = s.newRead(stored.source, stored.source.blockOf(stored.number), m.band.Type, place)
 		}
 		m.values, m.hasMask = reads[alike].add(stored.number), mask != gdal.NoMask
 		m.nearNoData = stored.nearNoData && m.band.NoData.Equal(s.inputs.Bands[m.band.Number-1].NoData)
@@ -170,13 +170,13 @@ func (s *Stack) planMask(m *member, kind gdal.MaskKind) {
 }
 
 func (s *Stack) maskRead(source *source, band int, place placement) *layer {
-	r := s.newRead(source, source.dataset.Band(band).Mask(), pixel.Uint8, place)
+	r := s.newRead(source, source.decodedIn(source.dataset.Band(band).Mask()), pixel.Uint8, place)
 	r.bands, r.isMask, r.interleaved = []int{band}, true, false
 	return &layer{read: r}
 }
 
-func (s *Stack) newRead(source *source, band gdal.Band, t pixel.Type, place placement) *read {
-	size, block := source.dataset.Size(), source.blockOf(band)
+func (s *Stack) newRead(source *source, block image.Point, t pixel.Type, place placement) *read {
+	size := source.grid.Size
 	r := &read{source: source, placement: place, typ: t, storedBlock: image.Pt(min(block.X, size.X), min(block.Y, size.Y))}
 	if r.block = r.storedBlock.Mul(place.zoom); place.warped {
 		r.block = image.Pt(1, 1) // no window can follow its blocks
@@ -184,7 +184,7 @@ func (s *Stack) newRead(source *source, band gdal.Band, t pixel.Type, place plac
 		r.block = size.Mul(place.zoom)
 	}
 	if r.interleaved = r.isFlat() && source.interleaved; r.interleaved {
-		for n := range source.dataset.BandCount() {
+		for n := range source.bands {
 			r.bands = append(r.bands, n+1)
 		}
 	}

@@ -36,9 +36,10 @@ func readConfig() gdal.Config {
 
 // source is one input file.
 type source struct {
-	name    string // for GDAL
-	label   string // for people: without credentials
-	dataset *gdal.Dataset
+	name    string        // for GDAL
+	label   string        // for people: without credentials
+	dataset *gdal.Dataset // nil once it is shelved
+	shelved []shelvedBand
 	driver  string
 	bands   int
 	grid    Grid
@@ -48,6 +49,8 @@ type source struct {
 	header  enviHeader  // empty for other formats
 	// memberBlock is the block size of a VRT's first source.
 	memberBlock image.Point
+	// netCDFMembers counts the sources of a VRT that will be shelved if they are read directly.
+	netCDFMembers int
 	// interleaved is true where a block holds all bands.
 	interleaved bool
 	// sequential is true where rows can only be had in order: a step back decodes the band from its start.
@@ -130,12 +133,12 @@ func (s *source) close() {
 	}
 }
 
-// blockOf returns the size of the pieces in which a band or its mask is decoded. A VRT's own blocks mean nothing.
-func (s *source) blockOf(band gdal.Band) image.Point { return cmp.Or(s.memberBlock, band.BlockSize()) }
+// decodedIn returns the size of the pieces in which a band or its mask is decoded. A VRT's own blocks mean nothing.
+func (s *source) decodedIn(band gdal.Band) image.Point {
+	return cmp.Or(s.memberBlock, band.BlockSize())
+}
 
 func (s *source) isJPEG2000() bool { return strings.HasPrefix(s.driver, "JP2") }
-
-func (s *source) cachesChunks() bool { return s.driver == "netCDF" }
 
 // IsVirtual reports whether a name is a URL or one of GDAL's virtual files, and so no path on this machine.
 func IsVirtual(name string) bool {
@@ -204,6 +207,9 @@ func (s *source) inspectMember(name string) error {
 		return nil // it may be a side file; of a source, the first read will say why
 	}
 	defer func() { _ = member.Close() }() // nothing was written
+	if member.Driver().Description() == netCDF {
+		s.netCDFMembers++
+	}
 	if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
 		s.memberBlock = member.Band(1).BlockSize()
 	}

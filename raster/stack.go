@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"pcraster/bands"
-	"pcraster/internal/gdal"
 	"pcraster/raster/pixel"
 )
 
@@ -246,5 +245,3 @@ func (s *Stack) ValidByBand() (counts []int64) {
 }
 
 func (s *Stack) sourceOf(m *member) *source { return s.inputs.homes[m.band.Number-1].source }
-
-func (s *Stack) gdalBand(m *member) gdal.Band { return s.sourceOf(m).dataset.Band(m.band.SourceBand) }

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 )
 
@@ -88,28 +87,6 @@ func (r *reader) stageTasks(ctx context.Context, tasks *stagingTasks, progress f
 		progress()
 	}
 	return nil
-}
-
-// closeChunkCaches closes the inputs' own handles of netCDF files, until the function that it returns is called.
-// That library keeps what any handle has decoded until the last is closed, which for a long series is all of it.
-func (s *Stack) closeChunkCaches() (reopen func() error) {
-	closed := map[*source]bool{}
-	for _, r := range s.reads {
-		if r.source != nil && r.source.cachesChunks() {
-			closed[r.source] = true
-			_ = r.source.dataset.Close() // nothing was written
-		}
-	}
-	return func() error {
-		for source := range closed {
-			dataset, err := gdal.Open(source.name, readConfig())
-			if err != nil {
-				return source.readError(err)
-			}
-			*source.dataset = *dataset // readers may have borrowed it
-		}
-		return nil
-	}
 }
 
 // cells cuts a read into the tasks of staging: whole blocks that cover a window.

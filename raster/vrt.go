@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"pcraster/internal/redact"
 )
 
-// mostStacked is the most files of a VRT that are read directly. GDAL keeps only some of a longer list open.
+// mostStacked is the most files of a VRT that are read directly and stay open. GDAL keeps only some of a longer list open.
 const mostStacked = 32
 
 // storedBand is where a band's values are.
@@ -83,26 +84,24 @@ func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
 		Bands []vrtBand `xml:"VRTRasterBand"`
 	}
 	found, opened := map[int]storedBand{}, map[string]*source{}
-	if members := len(vrt.files) - 1; members > mostStacked || !hasRoomForMembers(members) {
+	if members := len(vrt.files) - 1 - vrt.netCDFMembers; members > mostStacked || !hasRoomForMembers(members) {
 		return found
 	}
 	info, err := os.Lstat(vrt.name) // a link's sources are relative to its target
 	if err != nil || !info.Mode().IsRegular() || xml.Unmarshal([]byte(strings.Join(vrt.dataset.Metadata("xml:VRT"), "")), &document) != nil {
 		return found
 	}
-	folder, _ := filepath.Split(vrt.name)
 	for i, b := range document.Bands {
 		from, ok := b.copied(vrtRect{Width: float64(vrt.grid.Size.X), Height: float64(vrt.grid.Size.Y)})
-		name := from.File.Name
-		if from.File.Relative {
-			name = folder + name
-		}
+		name, local := vrt.localMember(from)
 		number, err := strconv.Atoi(from.Band) // else a mask
-		if !ok || err != nil || !slices.Contains(vrt.files[1:], name) || !isLocal(name) {
+		if !ok || err != nil || !local {
 			continue
 		}
 		if _, tried := opened[name]; !tried {
-			opened[name], _ = in.openSource(name, redact.Name(name))
+			if opened[name], _ = in.openSource(name, redact.Name(name)); opened[name] != nil {
+				opened[name].shelve()
+			}
 		}
 		stored := storedBand{source: opened[name], number: number, nearNoData: from.NoData != nil}
 		if stored.source != nil && stored.source.name == name && vrt.holdsAsIs(i+1, stored) {
@@ -112,13 +111,31 @@ func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
 	return found
 }
 
+var netCDFVariable = regexp.MustCompile(`^NETCDF:"([^"]+)"(:.+)$`)
+
+// localMember returns the name of a VRT's source, if that is a local file or a variable of one.
+func (s *source) localMember(from vrtSource) (name string, ok bool) {
+	var folder string
+	if from.File.Relative {
+		folder, _ = filepath.Split(s.name)
+	}
+	if m := netCDFVariable.FindStringSubmatch(from.File.Name); m != nil {
+		if filepath.IsAbs(m[1]) {
+			folder = ""
+		}
+		return `NETCDF:"` + folder + m[1] + `"` + m[2], isLocal(folder + m[1])
+	}
+	name = folder + from.File.Name
+	return name, slices.Contains(s.files[1:], name) && isLocal(name)
+}
+
 // holdsAsIs reports whether one of the source's bands has the size and the type of another.
 func (s *source) holdsAsIs(number int, other storedBand) bool {
-	if other.number < 1 || other.number > other.source.dataset.BandCount() || other.source.grid.Size != s.grid.Size {
+	if other.number < 1 || other.number > other.source.bands || other.source.grid.Size != s.grid.Size {
 		return false
 	}
 	band := s.dataset.Band(number)
 	own, err := band.Type()
-	theirs, theirErr := other.source.dataset.Band(other.number).Type()
+	theirs, theirErr := other.source.typeOf(other.number)
 	return err == nil && theirErr == nil && own == theirs && !isBitPacked(band)
 }
