@@ -2,6 +2,8 @@ package pipeline_test
 
 import (
 	"image"
+	"os"
+	"regexp"
 	"testing"
 
 	"pcraster/pipeline"
@@ -21,5 +23,16 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	for _, input := range []string{folder + "pc.tif", file} {
 		result := must(tryClassify(t, folder+"pc.signatures.json", pipeline.Labelling{}, input))(t)
 		samePixels(t, load(t, result.Raster), load(t, folder+"pc.classes.tif"), 0)
+	}
+}
+
+func TestSignaturesListNoDroppedBandsAsAnEmptyList(t *testing.T) {
+	fresh := rotate(t, pipeline.RotateJob{Clustering: pipeline.Clustering{Classes: 3}}, save(t, belts())).Classes.SignatureFile
+	edited := temp(t, "edited.json") // from a file that has null
+	must(pipeline.EditSignatures(t.Context(), pipeline.EditSignaturesJob{From: "../testdata/format-1/pc.signatures.json", To: edited}))(t)
+	for _, name := range []string{fresh, edited} {
+		if got := regexp.MustCompile(`"dropped_bands":\s*(\[\s*\]|\w+)`).FindSubmatch(must(os.ReadFile(name))(t)); got == nil || got[1][0] != '[' {
+			t.Errorf("%s has %q", name, got)
+		}
 	}
 }

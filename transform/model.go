@@ -3,6 +3,8 @@
 package transform
 
 import (
+	"encoding/json"
+
 	"pcraster/bands"
 	"pcraster/raster/pixel"
 	"pcraster/transform/gaps"
@@ -46,15 +48,22 @@ type Model struct {
 	Components []int `json:"components"`
 }
 
+// droppedBands is a list whose JSON is never null.
+type droppedBands []bands.Dropped
+
+func (d droppedBands) MarshalJSON() ([]byte, error) {
+	return json.Marshal(append([]bands.Dropped{}, d...))
+}
+
 // Source describes the bands that were rotated: all that is needed to write them again.
 type Source struct {
 	// Raw says that declared scales and offsets were ignored.
 	Raw bool `json:"raw"`
 	// StackSize counts the bands of the input, used or not.
-	StackSize int             `json:"stack_size"`
-	Bands     []Band          `json:"bands"`
-	Dropped   []bands.Dropped `json:"dropped_bands"`
-	Mean      []float64       `json:"mean"`
+	StackSize int          `json:"stack_size"`
+	Bands     []Band       `json:"bands"`
+	Dropped   droppedBands `json:"dropped_bands"`
+	Mean      []float64    `json:"mean"`
 }
 
 // Band is a used band with the range of its valid values, after scale and offset.
