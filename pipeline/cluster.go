@@ -82,6 +82,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	}
 
 	r.engine.Rescans = true
+	r.holdForClustering(job.Sampling)
 	size := r.planSample(job.Sampling, cluster.DefaultSample)
 	var filling *gaps.Model
 	if first == nil || !first.RecordsBands() { // else selectSpace has settled it

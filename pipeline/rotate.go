@@ -61,6 +61,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	var wanted int
 	if clustering {
 		wanted = cluster.DefaultSample
+		r.holdForClustering(job.Sampling)
 	}
 	model, sample, err := r.fit(ctx, job.Rotation, job.Sampling, wanted)
 	if err != nil {

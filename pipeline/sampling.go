@@ -13,18 +13,22 @@ type Sampling struct {
 	Seed uint64
 }
 
-// planSample returns the size of the sample to take: the user's, else the pixels that the job wants, as far as they fit.
-// It sets memory aside for that, and for all else that a fitting scan gathers.
+// sampleSize returns the user's size, else the pixels that the job wants, as far as they fit.
+func (r *run) sampleSize(s Sampling, wanted int) int {
+	if s.Size > 0 {
+		return int(min(int64(s.Size), r.stack.Grid().Pixels()))
+	}
+	return stats.SampleSize(wanted, max(1, len(r.stack.Candidates())))
+}
+
+// planSample returns the size of the sample to take. It sets memory aside for that, and for all else that a fitting scan gathers.
 func (r *run) planSample(s Sampling, wanted int) int {
-	size, bands := int(min(int64(max(0, s.Size)), r.stack.Grid().Pixels())), len(r.stack.Candidates())
-	if size == 0 {
-		size = stats.SampleSize(wanted, max(1, bands))
-	}
-	r.engine.Held += stats.SampleMemory(size, bands)
-	if wanted > 0 { // clustering is the most that is done with it
-		r.engine.Held += cluster.WorkingMemory(size, bands, r.engine.Workers())
-	}
-	r.engine.Held += r.reporter.memory()
-	r.engine.Held += r.savedSample.memory(bands)
+	size, bands := r.sampleSize(s, wanted), len(r.stack.Candidates())
+	r.engine.Held += stats.SampleMemory(size, bands) + r.reporter.memory() + r.savedSample.memory(bands)
 	return size
+}
+
+// holdForClustering sets aside what clustering takes besides its sample.
+func (r *run) holdForClustering(s Sampling) {
+	r.engine.Held += cluster.WorkingMemory(r.sampleSize(s, cluster.DefaultSample), len(r.stack.Candidates()), r.engine.Workers())
 }
