@@ -49,6 +49,18 @@ func (s Selection) IsZero() bool { return len(s.items) == 0 }
 
 func (s Selection) String() string { return strings.Join(s.items, ",") }
 
+// Highest returns the highest band of a list of plain numbers. It is 0 for a list with a name, a wavelength or an open range.
+func (s Selection) Highest() (highest int) {
+	for _, item := range s.items {
+		numbers, ok, _ := parseSpan(item)
+		if !ok || numbers.last < numbers.first { // a date such as 2024-08 may be a name
+			return 0
+		}
+		highest = max(highest, numbers.last)
+	}
+	return highest
+}
+
 // Choose applies --bands and --exclude-bands to all the bands of a stack.
 func Choose(all []Band, include, exclude Selection) ([]Choice, error) {
 	chosen, err := include.Resolve(all)

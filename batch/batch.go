@@ -107,7 +107,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	if err := job.Check(); err != nil {
 		return nil, err
 	}
-	if err := job.checkTarget(); err != nil {
+	if err := job.precheck(ctx); err != nil {
 		return nil, err
 	}
 	budget := (&raster.Engine{Threads: job.Each.Threads, Memory: job.Each.Memory}).Budget()

@@ -51,21 +51,8 @@ func (job Job) checkDerived() error {
 	return job.Anomaly.job(job.Each, job.Stats).Check()
 }
 
-// checkTarget reads the target, if there is one, so that a bad file fails once.
-func (job Job) checkTarget() (err error) {
-	if job.Anomaly != nil && job.Anomaly.Target != "" {
-		_, err = pipeline.ReadTarget(job.Anomaly.Target)
-	}
-	return err
-}
-
 // derivedStage stretches or scores each scene by its own statistics, or by saved ones. Its raster has that ending.
 func derivedStage(batch Job, ending string) (s *stage, err error) {
-	if batch.Stats != "" {
-		if _, err = pipeline.ReadStats(batch.Stats); err != nil {
-			return nil, err
-		}
-	}
 	s = &stage{title: "Scenes"}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
 		if job.Output.File = stem + ending; batch.Stretch != nil {

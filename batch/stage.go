@@ -80,7 +80,21 @@ func fitStage(each pipeline.RotateJob, scenes int) (s *stage, err error) {
 	return s, err
 }
 
-// savedStage applies statistics, signatures or both; its main raster has that ending. It reads them first, so that a bad file fails once.
+func applyJob(each pipeline.RotateJob, stats, signatures string) pipeline.ApplyJob {
+	return pipeline.ApplyJob{
+		Stats: stats, Signatures: signatures, Input: each.Input, Keep: each.Rotation.Keep, Orient: each.Rotation.Orient,
+		Gaps: each.Rotation.Gaps, Labelling: each.Labelling, Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
+	}
+}
+
+func classifyJob(each pipeline.RotateJob, signatures string) pipeline.ClassifyJob {
+	return pipeline.ClassifyJob{
+		Signatures: signatures, Input: each.Input, Gaps: each.Rotation.Gaps, Labelling: each.Labelling,
+		Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
+	}
+}
+
+// savedStage applies statistics, signatures or both; its main raster has that ending.
 func savedStage(batch Job, ending string) (s *stage, err error) {
 	s = &stage{title: "Scenes"}
 	var model *transform.Model
@@ -104,20 +118,14 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 	}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, notes []transform.Note, err error) {
 		if job.Output.File = stem + ending; model != nil {
-			census, notes, err = summary(pipeline.Apply(ctx, pipeline.ApplyJob{
-				Stats: batch.Stats, Signatures: inOneScan, Input: job.Input, Keep: job.Rotation.Keep, Orient: job.Rotation.Orient,
-				Gaps: job.Rotation.Gaps, Labelling: job.Labelling, Output: job.Output, Reporting: job.Reporting, Settings: job.Settings,
-			}))
+			census, notes, err = summary(pipeline.Apply(ctx, applyJob(job, batch.Stats, inOneScan)))
 			job.Output, job.Reporting, job.Admit = job.Output.Beside(""), pipeline.Reporting{}, nil // for the classes
 		}
 		if err != nil || batch.Signatures == inOneScan {
 			return census, notes, err
 		}
 		job.Output.File = stem + classes
-		r, err := pipeline.Classify(ctx, pipeline.ClassifyJob{
-			Signatures: batch.Signatures, Input: job.Input, Gaps: job.Rotation.Gaps, Labelling: job.Labelling,
-			Output: job.Output, Reporting: job.Reporting, Settings: job.Settings,
-		})
+		r, err := pipeline.Classify(ctx, classifyJob(job, batch.Signatures))
 		if err != nil {
 			return census, nil, err
 		}

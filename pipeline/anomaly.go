@@ -67,18 +67,17 @@ func (job AnomalyJob) Check() error {
 	return job.background().check()
 }
 
-// ReadTarget reads the spectrum of a target.
-func ReadTarget(name string) (bands.Spectrum, error) {
-	return readFile("target spectrum", name, bands.ReadSpectrum)
+// readTarget checks the job, and reads the spectrum of its target if it has one.
+func (job AnomalyJob) readTarget() (bands.Spectrum, error) {
+	if err := job.Check(); err != nil || job.Target == "" {
+		return bands.Spectrum{}, err
+	}
+	return readFile("target spectrum", job.Target, bands.ReadSpectrum)
 }
 
 // Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.
 func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
-	err := job.Check()
-	var spectrum bands.Spectrum
-	if err == nil && job.Target != "" {
-		spectrum, err = ReadTarget(job.Target)
-	}
+	spectrum, err := job.readTarget()
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +92,7 @@ func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
 	}
 	// The scan may yet drop a band, but no spectrum is longer than the stack.
 	if len(spectrum.Values) > len(r.inputs.Bands) {
-		_, err = r.targetValues(job.Target, spectrum)
+		_, err = targetValues(job.Target, spectrum, r.stack.Bands(), len(r.inputs.Bands))
 		return nil, err
 	}
 	spec := r.componentSpec(job.Output, 1)
@@ -163,9 +162,9 @@ func residualComponents(model *transform.Model, keep transform.Keep) (numbers []
 	return numbers, err
 }
 
-// targetValues returns the value for each band of the stack, of the spectrum from the named file.
-func (r *run) targetValues(name string, spectrum bands.Spectrum) ([]float64, error) {
-	values, err := spectrum.For(r.stack.Bands(), len(r.inputs.Bands))
+// targetValues returns the value for each used band of a stack, of the spectrum from the named file.
+func targetValues(name string, spectrum bands.Spectrum, used []bands.Band, stackSize int) ([]float64, error) {
+	values, err := spectrum.For(used, stackSize)
 	if err != nil {
 		err = fmt.Errorf("the target spectrum in %s does not fit the input: %w", name, err)
 	}
@@ -174,7 +173,7 @@ func (r *run) targetValues(name string, spectrum bands.Spectrum) ([]float64, err
 
 // matchedFilter returns the map from stored values to the target's score.
 func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.Spectrum, model *transform.Model) (transform.Affine, error) {
-	values, err := r.targetValues(job.Target, spectrum)
+	values, err := targetValues(job.Target, spectrum, r.stack.Bands(), len(r.inputs.Bands))
 	if err != nil {
 		return transform.Affine{}, err
 	}

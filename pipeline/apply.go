@@ -27,23 +27,29 @@ type ApplyJob struct {
 	Settings
 }
 
+// readBasis returns the statistics as the job orients them, and the components to keep.
+func (job ApplyJob) readBasis(ctx context.Context) (model *transform.Model, numbers []int, err error) {
+	if err = job.Input.checkSaved(); err != nil {
+		return nil, nil, err
+	}
+	if model, err = job.readStats(ctx, job.Stats); err != nil {
+		return nil, nil, err
+	}
+	if numbers, err = model.Choose(job.Keep); err != nil {
+		return nil, nil, err
+	}
+	orient, err := orientation(model.Source, job.Orient)
+	if orient > 0 {
+		model.Reorient(orient)
+	}
+	return model, numbers, err
+}
+
 // Apply writes a scene's components in a saved basis. It estimates nothing.
 func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
-	if err := job.Input.checkSaved(); err != nil {
-		return nil, err
-	}
-	model, err := job.readStats(ctx, job.Stats)
+	model, numbers, err := job.readBasis(ctx)
 	if err != nil {
 		return nil, err
-	}
-	numbers, err := model.Choose(job.Keep)
-	if err != nil {
-		return nil, err
-	}
-	if orient, err := orientation(model.Source, job.Orient); err != nil {
-		return nil, err
-	} else if orient > 0 {
-		model.Reorient(orient)
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {

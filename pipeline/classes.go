@@ -46,12 +46,19 @@ type classOutputs struct {
 	classes, confidence, probability *output.Raster
 }
 
-// claimClasses checks all that a classification needs but the signatures, whose highest ID, count and bands are at most those.
-func (r *run) claimClasses(ctx context.Context, out Output, l Labelling, highest, count, dimensions int) (*classOutputs, error) {
-	c, err := &classOutputs{Labelling: l, name: out.File}, l.Check()
+// newOutputs checks the options and reads the priors. It claims nothing yet.
+func (l Labelling) newOutputs() (*classOutputs, error) {
+	c, err := &classOutputs{Labelling: l}, l.Check()
 	if err == nil && l.PriorsFile() != "" {
 		c.priorList, err = readFile("priors", l.PriorsFile(), cluster.ReadPriors)
 	}
+	return c, err
+}
+
+// claimClasses checks all that a classification needs but the signatures, whose highest ID, count and bands are at most those.
+func (r *run) claimClasses(ctx context.Context, out Output, l Labelling, highest, count, dimensions int) (*classOutputs, error) {
+	c, err := l.newOutputs()
+	c.name = out.File
 	if err == nil {
 		c.classes, err = r.claimRaster(ctx, out, r.thematicSpec("Class", []output.Category{{Value: highest}}), 1)
 	}

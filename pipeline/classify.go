@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"pcraster/cluster"
 	"pcraster/raster/pixel"
 )
 
@@ -24,14 +25,19 @@ type ClassifyJob struct {
 	Settings
 }
 
+func (job ClassifyJob) readSignatures() (*cluster.Signatures, error) {
+	signatures, err := ReadSignatures(job.Signatures)
+	if err = cmp.Or(job.Gaps.check(), err); err == nil && job.Gaps == FillGaps && !signatures.RecordsBands() {
+		err = fmt.Errorf("%w, and %s does not record its bands", checkFilling(nil, job.Gaps, "signatures"), job.Signatures)
+	}
+	return signatures, err
+}
+
 // Classify writes a class raster. It estimates nothing, so class numbers mean the same in every scene.
 func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
-	signatures, err := ReadSignatures(job.Signatures)
-	if err = cmp.Or(job.Gaps.check(), err); err != nil {
+	signatures, err := job.readSignatures()
+	if err != nil {
 		return nil, err
-	}
-	if job.Gaps == FillGaps && !signatures.RecordsBands() {
-		return nil, fmt.Errorf("%w, and %s does not record its bands", errNoGapModel("signatures"), job.Signatures)
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {

@@ -79,8 +79,13 @@ func (r *run) selectRotated(rotation Rotation) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	possible := transform.Source{StackSize: len(r.inputs.Bands)}
-	for _, b := range r.stack.Candidates() {
+	return rotation.atMost(r.stack.Candidates(), len(r.inputs.Bands))
+}
+
+// atMost returns the most components that can be kept of those bands of a stack, and refuses to orient by another.
+func (rotation Rotation) atMost(candidates []bands.Band, stackSize int) (int, error) {
+	possible := transform.Source{StackSize: stackSize}
+	for _, b := range candidates {
 		possible.Bands = append(possible.Bands, transform.Band{Band: b})
 	}
 	if _, err := orientation(possible, rotation.Orient); err != nil {

@@ -120,19 +120,19 @@ func (r *run) fillBy(model *gaps.Model) {
 // fillAsSaved has the stack, whose bands are those of saved, fill gaps by it, if there is one and asked allows it.
 // holders names the kind of file that it comes from.
 func (r *run) fillAsSaved(saved *gaps.Model, asked Gaps, holders string) (fills bool, err error) {
-	switch {
-	case saved == nil && asked == FillGaps:
-		return false, errNoGapModel(holders)
-	case saved == nil, asked == DropGaps:
-		return false, nil
+	if saved == nil || asked == DropGaps {
+		return false, checkFilling(saved, asked, holders)
 	}
 	r.engine.Held += gaps.Memory(len(saved.Mean)) * int64(r.engine.Workers())
 	r.fillBy(saved)
 	return true, nil
 }
 
-func errNoGapModel(holders string) error {
-	return fmt.Errorf("--gaps fill needs %s that were fitted with --gaps fill", holders)
+func checkFilling(saved *gaps.Model, asked Gaps, holders string) error {
+	if saved == nil && asked == FillGaps {
+		return fmt.Errorf("--gaps fill needs %s that were fitted with --gaps fill", holders)
+	}
+	return nil
 }
 
 // fillAsFitted is fillAsSaved for statistics.

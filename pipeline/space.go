@@ -38,11 +38,19 @@ func (r *run) selectSpace(saved *cluster.Signatures, name string, gaps Gaps) (sp
 			return own, r.unscaling(), nil
 		}, r.selectBands(true)
 	}
-	if in := r.input; !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
-		return nil, fmt.Errorf("--bands, --exclude-bands and --raw do not apply: %s records its bands", name)
+	if err := r.input.checkRecorded(name); err != nil {
+		return nil, err
 	}
 	features, err := r.selectRecorded(saved, gaps)
 	return func() (*cluster.Signatures, transform.Affine, error) { return saved, features, nil }, mismatch(err)
+}
+
+// checkRecorded refuses the options that the signatures in that file decide.
+func (in Input) checkRecorded(name string) error {
+	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
+		return fmt.Errorf("--bands, --exclude-bands and --raw do not apply: %s records its bands", name)
+	}
+	return nil
 }
 
 // ownSpace describes the stack's bands, by their rotation if they are all components of one.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -110,16 +111,28 @@ func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	return r.finishBackground(ctx, b, &Result{Model: model, Raster: job.Output.File})
 }
 
+// makesPicture reports whether the stretch of so many bands is a picture, and refuses what they rule out.
+func (job StretchJob) makesPicture(bands int) (bool, error) {
+	switch {
+	case bands < 3:
+		return false, fmt.Errorf("a decorrelation stretch needs three or more bands, and there are %d", bands)
+	case bands == 3 && (job.Output.Type == 0 || job.Output.Type == pixel.Uint8):
+		return true, nil
+	case job.Clip.Set && bands == 3:
+		return false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and --type is %v", job.Output.Type)
+	case job.Clip.Set:
+		return false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and this is %d of %v", bands, cmp.Or(job.Output.Type, pixel.Float32))
+	}
+	return false, nil
+}
+
 func (r *run) stretchSpec(job StretchJob, used []bands.Band) (spec output.Spec, isPicture bool, err error) {
 	spec = r.componentSpec(job.Output, len(used))
-	isPicture = len(used) == 3 && (job.Output.Type == 0 || job.Output.Type == pixel.Uint8)
-	switch {
-	case len(used) < 3:
-		return spec, false, fmt.Errorf("a decorrelation stretch needs three or more bands, and there are %d", len(used))
-	case isPicture: // all 256 values are colours, so a mask marks what is invalid
+	if isPicture, err = job.makesPicture(len(used)); err != nil {
+		return spec, false, err
+	}
+	if isPicture { // all 256 values are colours, so a mask marks what is invalid
 		spec.Type, spec.NoData = pixel.Uint8, bands.Optional{}
-	case job.Clip.Set:
-		return spec, false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and this is %d of %v", len(used), spec.Type)
 	}
 	for i, b := range used {
 		out := &spec.Bands[i]

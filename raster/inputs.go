@@ -6,6 +6,7 @@
 package raster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -70,12 +71,40 @@ func (in *Inputs) open(names []string) error {
 		}
 	}
 	in.labelScenes()
+	return in.openMasks()
+}
+
+func (in *Inputs) openMasks() error {
 	for _, m := range in.view.Masks {
 		mask, err := in.openMask(m)
 		if err != nil {
 			return fmt.Errorf("mask: %w", err)
 		}
 		in.masks = append(in.masks, mask)
+	}
+	return nil
+}
+
+// Precheck returns an error that the view, or those further overlays, would give with any input.
+func (v View) Precheck(planes ...Overlay) error {
+	in := &Inputs{view: v}
+	defer in.Close()
+	if err := cmp.Or(v.check(), in.openMasks()); err != nil {
+		return err
+	}
+	for _, m := range in.masks {
+		if m.file.polygons != nil {
+			continue
+		}
+		t, err := m.file.source.typeOf(m.file.band)
+		if err = cmp.Or(err, m.suits(t)); err != nil {
+			return m.unusable(err)
+		}
+	}
+	for _, o := range planes {
+		if err := in.AddPlane(o); err != nil {
+			return err
+		}
 	}
 	return nil
 }

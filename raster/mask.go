@@ -94,6 +94,10 @@ func (m Mask) suits(t pixel.Type) error {
 	return nil
 }
 
+func (m *openMask) unusable(err error) error {
+	return fmt.Errorf("cannot use the mask %s: %w", m.file.label, err)
+}
+
 // rule says in words what the mask drops.
 func (m *openMask) rule() string {
 	var parts, values []string

@@ -142,7 +142,7 @@ func (s *Stack) planOverlays() error {
 			err = m.suits(o.values.read.typ)
 		}
 		if err != nil {
-			return fmt.Errorf("cannot use the mask %s: %w", m.file.label, err)
+			return m.unusable(err)
 		}
 		s.filters = append(s.filters, filter{m, o})
 	}

@@ -1,0 +1,45 @@
+package output
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pcraster/bands"
+	"pcraster/internal/gdal"
+	"pcraster/internal/system"
+	"pcraster/raster"
+	"pcraster/raster/pixel"
+)
+
+// Precheck returns an error if the format cannot hold so many bands of a type, wherever they lie. A count of 0 stands for any.
+// Of the name only the extension matters. It tries the common formats alone: others may depend on the grid.
+func (f Format) Precheck(ctx context.Context, name string, t pixel.Type, count int) error {
+	resolved, err := f.resolve(name)
+	if err != nil || resolved.isNative() || !slices.ContainsFunc([]string{"GTiff", "COG", "PNG", "JPEG"}, resolved.is) {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "pcraster-")
+	if err != nil {
+		return nil // each scene will find out
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	crs, _ := gdal.ParseCRS("EPSG:4326") // a COG may have to be reprojected
+	spec := Spec{Type: t, Grid: raster.Grid{Location: gdal.Location{CRS: crs, Transform: &[6]float64{10, 1e-3, 0, 50, 0, -1e-3}}}}
+	counts, trial := []int{count}, filepath.Join(folder, "NAME."+resolved.driver.Extension())
+	if count == 0 {
+		counts = []int{4, 3, 1} // some options need colours
+	}
+	for _, count := range counts {
+		spec.Bands = slices.Repeat([]Band{{Band: bands.Band{Scale: 1}}}, count)
+		set := NewSet(nil, false)
+		_, err = set.ClaimRaster(ctx, trial, Format{Driver: resolved.driver.Description(), Options: f.Options}, spec)
+		if set.Close(); err == nil || system.IsExhausted(err) || ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return FormatError{errors.New(strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), ""))}
+}
