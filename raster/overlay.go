@@ -68,11 +68,10 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 	if err != nil && files == nil {
 		return nil, cmp.Or(rasterErr, err)
 	}
-	if err == nil {
-		f.polygons, err = chooseLayer(layers, layerName, o.Attribute)
-	}
-	if err == nil {
-		err = checkProjectionFile(name, f.polygons)
+	if err != nil { // of some cuts GDAL says only "missing , or ]"
+		err = cmp.Or(checkProjectionFile(name, isUnclosed), err)
+	} else if f.polygons, err = chooseLayer(layers, layerName, o.Attribute); err == nil && f.polygons.CRS.WKT == "" {
+		err = checkProjectionFile(name, startsAsWKT.Match)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", f.label, err)

@@ -111,12 +111,16 @@ func checkVectorFile(name string) error {
 // startsAsWKT does not match the empty .prj, or the one with a GUID, that stands for an unknown CRS.
 var startsAsWKT = regexp.MustCompile(`^(\x{feff})?\s*[A-Za-z_]+\s*(\[|$)`)
 
+func isUnclosed(wkt []byte) bool {
+	return bytes.Count(wkt, []byte("[")) > bytes.Count(wkt, []byte("]"))
+}
+
 // checkProjectionFile finds a shapefile's cut .prj, without which its polygons would pass for being in the scene's CRS.
-func checkProjectionFile(name string, layer *gdal.VectorLayer) error {
-	if extension := path.Ext(name); strings.EqualFold(extension, ".shp") && layer.CRS.WKT == "" {
+func checkProjectionFile(name string, isCut func(text []byte) bool) error {
+	if extension := path.Ext(name); strings.EqualFold(extension, ".shp") {
 		for _, ending := range []string{".prj", ".PRJ"} {
 			file := strings.TrimSuffix(name, extension) + ending
-			if text, err := os.ReadFile(file); startsAsWKT.Match(text) || errors.Is(err, fs.ErrPermission) {
+			if text, err := os.ReadFile(file); isCut(text) || errors.Is(err, fs.ErrPermission) {
 				return fmt.Errorf("%s is truncated or corrupt: GDAL finds no CRS in it", path.Base(file))
 			}
 		}
