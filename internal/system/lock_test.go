@@ -1,0 +1,70 @@
+package system
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+)
+
+func wantToEnd(t *testing.T, work func()) {
+	t.Helper()
+	done := make(chan struct{})
+	go func() { defer close(done); work() }()
+	select {
+	case <-done:
+	case <-time.After(20 * time.Second):
+		t.Fatal("it waits for ever")
+	}
+}
+
+func isLocked(t *testing.T, folder string) bool {
+	t.Helper()
+	file, err := os.Open(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	return !TryLock(file)
+}
+
+// linksTo returns other names of the folders, which sort in the order given.
+func linksTo(t *testing.T, folders ...string) (links []string) {
+	t.Helper()
+	parent := t.TempDir()
+	for i, folder := range folders {
+		links = append(links, filepath.Join(parent, string(rune('a'+i))))
+		if err := os.Symlink(folder, links[i]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return links
+}
+
+func TestLockFoldersTakesEachOnceHoweverItIsSpelled(t *testing.T) {
+	a, b := t.TempDir(), t.TempDir()
+	names := append(linksTo(t, a), a, b, a+"/", a+"/.", a, filepath.Join(a, "missing"))
+	var unlock func()
+	wantToEnd(t, func() { unlock = LockFolders(names...) })
+	if !isLocked(t, a) || !isLocked(t, b) {
+		t.Error("a folder is not locked")
+	}
+	if unlock(); isLocked(t, a) || isLocked(t, b) {
+		t.Error("a folder is still locked")
+	}
+}
+
+// A lock belongs to an open file, so goroutines wait for each other as processes do.
+func TestLockFoldersInOppositeOrders(t *testing.T) {
+	a, b := t.TempDir(), t.TempDir()
+	var runs sync.WaitGroup
+	for _, folders := range [][]string{linksTo(t, a, b), linksTo(t, b, a)} {
+		runs.Go(func() {
+			for range 5000 {
+				LockFolders(folders...)()
+			}
+		})
+	}
+	wantToEnd(t, runs.Wait)
+}

@@ -1,0 +1,108 @@
+package raster
+
+import (
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pcraster/bands"
+	"pcraster/internal/synthetic"
+	"pcraster/raster/pixel"
+)
+
+// canvas is a sink that puts the pixels of a scan where they belong.
+type canvas struct{ *synthetic.Raster }
+
+func (c canvas) NewPart() pixel.Part          { return c }
+func (c canvas) PartBytes(int, int) int       { return 0 }
+func (c canvas) Commit(image.Rectangle) error { return nil }
+
+func (c canvas) Add(chunk *pixel.Chunk) {
+	for row := range chunk.Rows() {
+		for b, band := range c.Bands {
+			copy(band.Values[row.At.Y*c.Size.X+row.At.X:], chunk.Plane(b)[row.Start:][:row.Len])
+		}
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func stackOf(t *testing.T, files []string) *Stack {
+	in, err := Open(View{}, files...)
+	check(t, err)
+	t.Cleanup(in.Close)
+	all, err := bands.Choose(in.Bands, bands.Selection{}, bands.Selection{})
+	check(t, err)
+	s, err := in.Select(Selection{Bands: all})
+	check(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+// fillDisk makes every further write fail to the third of the scratch files, which windows go to in turn.
+func fillDisk(t *testing.T, s *store) {
+	name := filepath.Join(t.TempDir(), "full")
+	check(t, os.WriteFile(name, make([]byte, s.fileBytes()), 0o600))
+	readOnly, err := os.Open(name)
+	check(t, err)
+	check(t, s.files[2].Close())
+	s.files[2] = readOnly
+}
+
+// The expected pixels are those that GDAL compressed. No memory is left for the store, so it has only its files.
+func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
+	want, folder := synthetic.Correlated(500, 400, 5, pixel.Float64, 1), t.TempDir()
+	save := func(r *synthetic.Raster, name, driver string, options ...string) string {
+		name = filepath.Join(folder, name)
+		check(t, r.Write(name, driver, options...))
+		return name
+	}
+	layouts := map[string][]string{"tiles": {save(want, "tiles.tif", "GTiff", "COMPRESS=LZW", "TILED=YES", "BLOCKXSIZE=64", "BLOCKYSIZE=64")}}
+	for b := range want.Bands {
+		layouts["staged"] = append(layouts["staged"], save(want.Pick(b), fmt.Sprint(b, ".nc"), "netCDF", "FORMAT=NC4"))
+	}
+	for layout, files := range layouts {
+		for _, room := range []string{"enough", "none at the start", "none later"} {
+			t.Run(layout+", "+room, func(t *testing.T) {
+				s, e := stackOf(t, files), &Engine{Threads: 1, Memory: 1, Rescans: true, Scratch: t.TempDir()}
+				if s.layout.staged != (layout == "staged") || s.layout.count() < 4 {
+					t.Fatalf("the layout is %+v", s.layout)
+				}
+				switch room {
+				case "none at the start":
+					e.Reserve = 1 << 62
+				case "none later":
+					e.Progress = func(_ string, done, _ int) {
+						if done == 1 && !s.store.failed.Load() {
+							fillDisk(t, s.store)
+						}
+					}
+				}
+				check(t, e.Prepare(t.Context(), s))
+				for pass, scan := range []func(sink pixel.Sink) error{
+					func(sink pixel.Sink) error { return e.Scan(t.Context(), s, "", sink) },
+					func(sink pixel.Sink) error { return e.ScanLast(t.Context(), s, "", sink) },
+				} {
+					got := canvas{synthetic.New(want.Size.X, want.Size.Y, len(want.Bands), want.Type, func(int, int, int) float64 { return -1 })}
+					check(t, scan(got))
+					for b, band := range got.Bands {
+						if !slices.Equal(band.Values, want.Bands[b].Values) {
+							t.Fatalf("scan %d has other values in band %d", pass+1, b+1)
+						}
+					}
+				}
+				if hasFiles, failed := s.store.files != nil, s.store.failed.Load(); hasFiles != (room != "none at the start") || failed != (room == "none later") {
+					t.Errorf("the store has files: %v; they failed: %v", hasFiles, failed)
+				}
+			})
+		}
+	}
+}
