@@ -28,7 +28,7 @@ const gsg = `# Signatures
 2 0 9
 `
 
-func read(t *testing.T, text string) *Signatures {
+func read(t testing.TB, text string) *Signatures {
 	t.Helper()
 	s, err := Read(strings.NewReader(text))
 	if err != nil {
@@ -46,8 +46,7 @@ func wantProblem(t *testing.T, err error, phrase string) {
 
 func asJSON(t testing.TB) string {
 	var text bytes.Buffer
-	s, err := Read(strings.NewReader(gsg))
-	if err != nil || s.Write(&text) != nil {
+	if err := read(t, gsg).Write(&text); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()

@@ -127,7 +127,7 @@ func TestKnownMixturesAreRecovered(t *testing.T) {
 			}
 			tried++
 			s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 5, Seed: seed}, 2)
-			if got := adjustedRand(labelsOf(s, m.points), m.labels); got < 0.95 {
+			if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
 				t.Errorf("gap %v, seed %d: the adjusted Rand index is %.3f", gap, seed, got)
 			}
 			// Left to choose, it may take the 1% class for the tail of a neighbour that it touches.
@@ -155,7 +155,7 @@ func uniform(n int) (points [][]float64) {
 func TestAContinuumGetsTheLeastSumOfSquaresOnAnyThreadCount(t *testing.T) {
 	points := uniform(9000)
 	s, outcome := clustered(t, &Signatures{}, points, Options{Classes: 9}, 1)
-	if got := scatterOf(s.Classes) / 9000; got > 1.01*2/(9*12) || outcome.Separate || !outcome.Converged {
+	if got := scatterOf(s.Classes) / 9000; !(got <= 1.01*2/(9*12)) || outcome.Separate || !outcome.Converged {
 		t.Errorf("the scatter is %v a point; %v", got, outcome)
 	}
 	if !slices.IsSortedFunc(s.Classes, func(a, b Class) int { return cmp.Compare(a.Mean[0], b.Mean[0]) }) {
@@ -216,7 +216,7 @@ func TestAFewWildPixelsChangeNoClass(t *testing.T) {
 	want, _ := clustered(t, &Signatures{}, uniform(9000), Options{Classes: 4}, 2)
 	for _, wild := range [][][]float64{{{65535, 65535}}, {{-9999, 0}, {-9999, 0}, {0, 999}, {500, 500}, {70, -70}, {0, -300}}, {{-3.4e38, -3.4e38}}} {
 		s, outcome := clustered(t, &Signatures{}, append(wild, uniform(9000)...), Options{Classes: 4}, 2)
-		if len(s.Classes) != 4 || outcome.Outliers != len(wild) || math.Abs(scatterOf(s.Classes)/scatterOf(want.Classes)-1) > 0.01 || math.Abs(s.Classes[3].Mean[0]-0.75) > 0.02 {
+		if len(s.Classes) != 4 || outcome.Outliers != len(wild) || !(math.Abs(scatterOf(s.Classes)/scatterOf(want.Classes)-1) <= 0.01 && math.Abs(s.Classes[3].Mean[0]-0.75) <= 0.02) {
 			t.Errorf("with %v: %+v gave %+v", wild, outcome, s.Classes)
 		}
 	}
@@ -248,16 +248,17 @@ func TestARareClassBesideOneOther(t *testing.T) {
 	}
 	for _, most := range []int{2, 5} {
 		s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 2, MaxClasses: most}, 2)
-		if got := adjustedRand(labelsOf(s, m.points), m.labels); got < 0.95 {
+		if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
 			t.Errorf("up to %d: %d classes with an adjusted Rand index of %.3f", most, len(s.Classes), got)
 		}
 	}
 }
 
+// By hand: two classes halve the square, so the eastern mean is at 0.75.
 func TestAStartKeepsItsIdentities(t *testing.T) {
 	start := &Signatures{Classes: []Class{{ID: 4, Name: "East", Mean: []float64{0.9, 0.5}}, {ID: 7, Name: "West", Mean: []float64{0.4, 0.5}}}}
 	s, _ := clustered(t, start, uniform(20000), Options{}, 1)
-	if east := s.Classes[0]; east.ID != 4 || east.Name != "East" || math.Abs(east.Mean[0]-0.75) > 0.02 {
+	if east := s.Classes[0]; east.ID != 4 || east.Name != "East" || !(math.Abs(east.Mean[0]-0.75) <= 0.02) {
 		t.Errorf("got %+v", s.Classes)
 	}
 }

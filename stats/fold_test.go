@@ -26,7 +26,7 @@ func feed(t *testing.T, sink pixel.Sink, pixels [][]float64, bands, windowPixels
 					}
 				}
 				if values == nil {
-					c.Valid[i/64] &^= 1 << (i % 64)
+					c.Valid.Clear(i)
 				}
 			}
 			c.Count = c.Valid.Count()
@@ -96,7 +96,7 @@ func TestFloatsFarFromZeroKeepTheirDigits(t *testing.T) {
 	feed(t, extremes, pixels, 2, 333)
 	m := fold.Moments()
 	for j, got := range m.Covariance()[1] {
-		if want := exactCovariance(pixels, 1, j); math.Abs(got-want) > 1e-13 {
+		if want := exactCovariance(pixels, 1, j); !(math.Abs(got-want) <= 1e-13) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

@@ -19,7 +19,7 @@ func TestFoldPastTwoToThe32Pixels(t *testing.T) {
 		}
 		const count = 2 * half * windows
 		m, variance := fold.Moments(), gap*gap/4.0*count/(count-1)
-		if m.Count != count || m.Mean[0] != 32768 || math.Abs(m.Variance(0)/variance-1) > 1e-14 {
+		if m.Count != count || m.Mean[0] != 32768 || !(math.Abs(m.Variance(0)/variance-1) <= 1e-14) {
 			t.Errorf("%v: count %d, mean %v and variance %v, want %d, 32768 and %v", stored, m.Count, m.Mean[0], m.Variance(0), count, variance)
 		}
 	}

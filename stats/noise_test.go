@@ -13,34 +13,6 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// scanGrid passes a grid to a sink as a scan does: window by window, in chunks of any length, on parts that are used again.
-func scanGrid(sink pixel.Sink, size, window image.Point, bands int, rng *rand.Rand, value func(b int, p image.Point) float64, valid func(image.Point) bool) {
-	parts, c := []pixel.Part{sink.NewPart(), sink.NewPart()}, pixel.NewChunk(bands, 128)
-	for y := 0; y < size.Y; y += window.Y {
-		for x := 0; x < size.X; x += window.X {
-			part := parts[rng.IntN(2)]
-			c.Window = image.Rect(x, y, min(x+window.X, size.X), min(y+window.Y, size.Y))
-			pixels := c.Window.Dx() * c.Window.Dy()
-			for c.Offset = 0; c.Offset < pixels; c.Offset += c.Len {
-				c.Len = min(1+rng.IntN(c.Capacity()), pixels-c.Offset)
-				c.Valid.Fill(c.Len)
-				for i := range c.Len {
-					p := c.Window.Min.Add(image.Pt((c.Offset+i)%c.Window.Dx(), (c.Offset+i)/c.Window.Dx()))
-					for b := range bands {
-						if c.Plane(b)[i] = value(b, p); !valid(p) {
-							c.Plane(b)[i] = math.NaN()
-							c.Valid.Clear(i)
-						}
-					}
-				}
-				c.Count = c.Valid.Count()
-				part.Add(c)
-			}
-			_ = part.Commit(c.Window)
-		}
-	}
-}
-
 // The expected moments are gonum's, of differences taken on the whole grid at once.
 func TestDifferencesDoNotDependOnTheWindows(t *testing.T) {
 	shapes := rapid.Custom(func(t *rapid.T) [2]image.Point {
@@ -76,7 +48,7 @@ func TestDifferencesDoNotDependOnTheWindows(t *testing.T) {
 		}
 		for b, row := range got.Covariance() {
 			if !mat.EqualApprox(mat.NewVecDense(bands, row), mat.NewVecDense(bands, mat.Row(nil, b, &want)), 1e-9) ||
-				math.Abs(got.Mean[b]-stat.Mean(mat.Col(nil, b, differences), nil)) > 1e-9 {
+				!(math.Abs(got.Mean[b]-stat.Mean(mat.Col(nil, b, differences), nil)) <= 1e-9) {
 				t.Fatalf("%v in windows of %v: band %d is wrong", size, shape[1], b)
 			}
 		}
@@ -93,8 +65,11 @@ func TestByBandSkipsGapsAndSamplesKnowTheirPlaces(t *testing.T) {
 	byBand, sample := NewByBand(2), NewSample(2, 50, 1)
 	scanGrid(pixel.Tee{byBand, sample}, image.Pt(70, 9), image.Pt(32, 4), 2, rand.New(rand.NewPCG(1, 0)), value, func(p image.Point) bool { return p.Y < 5 })
 	// The means of 0..69 and of 0..9, plus 100 times that of 0..4.
-	if m := byBand.Moments(); m[0].Count != 350 || m[1].Count != 50 || math.Abs(m[0].Mean[0]-234.5) > 1e-12 || math.Abs(m[1].Mean[0]-204.5) > 1e-12 {
+	if m := byBand.Moments(); m[0].Count != 350 || m[1].Count != 50 || !(math.Abs(m[0].Mean[0]-234.5) <= 1e-12 && math.Abs(m[1].Mean[0]-204.5) <= 1e-12) {
 		t.Errorf("got %+v and %+v", m[0], m[1])
+	}
+	if len(sample.Places()) != 50 {
+		t.Errorf("the sample has %d places", len(sample.Places()))
 	}
 	for i, p := range sample.Places() {
 		if c := sample.Chunks()[0]; c.Plane(0)[i] != value(0, p) || math.IsNaN(c.Plane(1)[i]) != (p.X >= 10) {

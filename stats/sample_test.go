@@ -5,32 +5,12 @@ import (
 	"math"
 	"slices"
 	"testing"
-
-	"pcraster/raster/pixel"
 )
 
 // sampleOf scans a 1000 x 600 grid whose bands are the column and row, in windows of that size.
-func sampleOf(size int, seed uint64, window image.Point, valid func(x, y int) bool) (places []image.Point) {
+func sampleOf(size int, seed uint64, window image.Point, valid func(image.Point) bool) (places []image.Point) {
 	sample := NewSample(2, size, seed)
-	part, c := sample.NewPart(), pixel.NewChunk(2, 512)
-	for y := 0; y < 600; y += window.Y {
-		for x := 0; x < 1000; x += window.X {
-			c.Window = image.Rect(x, y, min(1000, x+window.X), min(600, y+window.Y))
-			for c.Offset = 0; c.Offset < c.Window.Dx()*c.Window.Dy(); c.Offset += c.Len {
-				c.Len = min(512, c.Window.Dx()*c.Window.Dy()-c.Offset)
-				c.Valid.Fill(c.Len)
-				for i := range c.Len {
-					p := image.Pt(x+(c.Offset+i)%c.Window.Dx(), y+(c.Offset+i)/c.Window.Dx())
-					if c.Plane(0)[i], c.Plane(1)[i] = float64(p.X), float64(p.Y); !valid(p.X, p.Y) {
-						c.Valid[i/64] &^= 1 << (i % 64)
-					}
-				}
-				c.Count = c.Valid.Count()
-				part.Add(c)
-			}
-			_ = part.Commit(c.Window)
-		}
-	}
+	scanPlaces(sample, image.Pt(1000, 600), window, valid)
 	for _, c := range sample.Chunks() {
 		for i := range c.Len {
 			places = append(places, image.Pt(int(c.Plane(0)[i]), int(c.Plane(1)[i])))
@@ -39,7 +19,7 @@ func sampleOf(size int, seed uint64, window image.Point, valid func(x, y int) bo
 	return places
 }
 
-func anywhere(int, int) bool { return true }
+func anywhere(image.Point) bool { return true }
 
 func TestSampleDoesNotDependOnWindows(t *testing.T) {
 	want := sampleOf(20000, 1, image.Pt(1000, 7), anywhere)
@@ -66,10 +46,10 @@ func TestSampleIsEven(t *testing.T) {
 }
 
 func TestSampleTakesEachValidPixelOnceIfThereAreFew(t *testing.T) {
-	valid := func(x, y int) bool { return (x+3*y)%100 == 0 }
+	valid := func(p image.Point) bool { return (p.X+3*p.Y)%100 == 0 }
 	seen := map[image.Point]bool{}
 	for _, p := range sampleOf(10000, 1, image.Pt(100, 100), valid) {
-		if seen[p] || !valid(p.X, p.Y) {
+		if seen[p] || !valid(p) {
 			t.Fatalf("took %v", p)
 		}
 		seen[p] = true

@@ -66,6 +66,7 @@ func TestKeep(t *testing.T) {
 			t.Errorf("%s keeps %v, %v; want %d", text, got, err, want)
 		}
 	}
+	// These shares pass that mean, and those pieces, three times.
 	for text, want := range map[string]int{"kaiser": 3, "broken-stick": 3, "elbow": 3, "90%": 3} {
 		keep, _ := ParseKeep(text)
 		if got, _ := keep.Numbers([]float64{45, 27, 18, 4, 3, 3}); len(got) != want {

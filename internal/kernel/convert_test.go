@@ -56,15 +56,14 @@ func TestNarrowRoundsToNearestWithTiesToEven(t *testing.T) {
 }
 
 func checkRounding[T Number](t *testing.T) {
-	from, want := []float64{-0.4, 0.5, 1.5, 2.5, 2.51, 3.49, 254.5, 255.4}, []T{0, 0, 2, 2, 3, 3, 127, 127}
-	want[6], want[7] = want[6]*2, want[7]*2+1
+	from, want := []float64{-0.4, 0.5, 1.5, 2.5, 2.51, 3.49, 254.5, 255.4}, []float64{0, 0, 2, 2, 3, 3, 254, 255}
 	src, dst := make([]float64, 40), make([]T, 40)
 	for i := range src {
 		src[i] = from[i%len(from)]
 	}
 	Narrow(dst, src)
 	for i, got := range dst {
-		if got != want[i%len(want)] {
+		if float64(got) != want[i%len(want)] {
 			t.Errorf("%v became %T %v", src[i], got, got)
 		}
 	}

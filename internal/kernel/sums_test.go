@@ -36,7 +36,7 @@ func TestCentre(t *testing.T) {
 	})
 }
 
-func checkGram(t *testing.T, got, planes []float64, stride, bands, n int, scale float64) {
+func checkGram(t *testing.T, got, planes []float64, stride, bands, n int, tolerance float64) {
 	t.Helper()
 	for i := range bands {
 		for j := range i + 1 {
@@ -44,7 +44,7 @@ func checkGram(t *testing.T, got, planes []float64, stride, bands, n int, scale 
 			for p := range n {
 				want += planes[i*stride+p] * planes[j*stride+p]
 			}
-			if sum := got[i*GramOrder(bands)+j]; math.Abs(sum-want) > scale {
+			if sum := got[i*GramOrder(bands)+j]; !(math.Abs(sum-want) <= tolerance) {
 				t.Fatalf("%d bands of %d: product %d,%d is %v, want %v", bands, n, i, j, sum, want)
 			}
 		}

@@ -14,7 +14,7 @@ func TestCholesky(t *testing.T) {
 	if !ok || !mat.Equal(c, mat.NewDense(2, 2, []float64{2, 1, 0, 4})) || !mat.Equal(c.Inverse(), mat.NewDense(2, 2, []float64{0.5, -0.125, 0, 0.25})) {
 		t.Fatalf("the factor is %v and its inverse %v", mat.Formatted(c), mat.Formatted(c.Inverse()))
 	}
-	if x := c.Solve([]float64{8, 36}); !slices.Equal(x, []float64{1, 2}) || math.Abs(c.LogDet()-math.Log(64)) > 1e-15 {
+	if x := c.Solve([]float64{8, 36}); !slices.Equal(x, []float64{1, 2}) || !(math.Abs(c.LogDet()-math.Log(64)) <= 1e-15) {
 		t.Errorf("the solution is %v and the log determinant %v", x, c.LogDet())
 	}
 	for _, corner := range []float64{1, math.NaN()} {

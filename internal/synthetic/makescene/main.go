@@ -11,8 +11,8 @@ import (
 func main() {
 	width, height := flag.Int("width", 720, "in pixels"), flag.Int("height", 480, "in pixels")
 	bands, seed := flag.Int("bands", 6, "other than 6, they run from 400 to 2450 nm"), flag.Uint64("seed", 3, "another gives another landscape")
-	if flag.Parse(); flag.NArg() != 1 || *bands < 2 {
-		log.Fatal("usage: makescene [flags] OUT.tif")
+	if flag.Parse(); flag.NArg() != 1 || *bands < 2 || *width < 1 || *height < 1 {
+		log.Fatal("usage: makescene [flags] OUT.tif, with at least 2 bands and 1 pixel")
 	}
 	wavelengths := synthetic.Multispectral
 	if *bands != len(wavelengths) {
