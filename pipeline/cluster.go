@@ -109,7 +109,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	if job.Gaps == DropGaps {
 		signatures.Gaps = nil // that of Start
 	}
-	if err = r.addClusters(ctx, found, signatures, features, sample.Chunks(), job.Sampling.Seed); err != nil {
+	if err = r.addClusters(ctx, found, signatures, features, sample.Take(), job.Sampling.Seed); err != nil {
 		return nil, err
 	}
 	if err = r.scanOutputs(ctx); err != nil {

@@ -56,7 +56,7 @@ func (r *run) measure(ctx context.Context, rotation Rotation, sampling Sampling,
 	if err != nil {
 		return found, err
 	}
-	chunks := sample.Chunks()
+	chunks := sample.Take()
 	if sampling.Size > 0 {
 		pixel.Feed(fold, chunks)
 	}

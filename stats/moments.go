@@ -33,6 +33,9 @@ func FromCovariance(count int64, mean, minimum, maximum []float64, covariance []
 // row returns row i of the scatter matrix, up to the diagonal.
 func (m *Moments) row(i int) []float64 { return m.scatter[i*m.stride:][:i+1] }
 
+// CovarianceAt returns one entry of [Moments.Covariance], for j <= i.
+func (m *Moments) CovarianceAt(i, j int) float64 { return m.row(i)[j] / float64(max(1, m.Count-1)) }
+
 // Covariance returns the full covariance matrix, divided by Count-1. It is zero for one pixel.
 func (m *Moments) Covariance() [][]float64 {
 	c := make([][]float64, len(m.Mean))
@@ -42,13 +45,21 @@ func (m *Moments) Covariance() [][]float64 {
 	const block = 64 // columns, so that their mirror images stay in the cache
 	for left := 0; left < len(c); left += block {
 		for i := left; i < len(c); i++ {
-			for j, row := left, m.row(i); j < min(left+block, len(row)); j++ {
-				c[i][j] = row[j] / float64(max(1, m.Count-1))
+			for j := left; j < min(left+block, i+1); j++ {
+				c[i][j] = m.CovarianceAt(i, j)
 				c[j][i] = c[i][j]
 			}
 		}
 	}
 	return c
+}
+
+// Set makes m a copy of other, in the room that it has.
+func (m *Moments) Set(other *Moments) {
+	*m = Moments{
+		other.Count, append(m.Mean[:0], other.Mean...), append(m.Min[:0], other.Min...), append(m.Max[:0], other.Max...),
+		append(m.scatter[:0], other.scatter...), other.stride,
+	}
 }
 
 // Merge adds the pixels that other summarises, by the pairwise update of Chan, Golub and LeVeque.

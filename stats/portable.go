@@ -27,10 +27,13 @@ type portablePixel struct {
 
 // Portable returns the pixels, whose values it shares with s.
 func (s *Sample) Portable() *Portable {
-	s.sorted()
-	p := &Portable{bands: s.bands, limit: s.limit.Load(), pixels: make([]portablePixel, len(s.kept))}
-	for i, kept := range s.kept {
-		p.pixels[i] = portablePixel{kept.priority, s.row(kept.slot)}
+	order := s.sorted()
+	p := &Portable{bands: s.bands, limit: s.limit.Load(), pixels: make([]portablePixel, len(order))}
+	for i, kept := range order {
+		p.pixels[i] = portablePixel{s.kept[kept].priority, s.row(int(kept))}
+	}
+	if s.size > 0 && len(order) == s.size {
+		p.limit = p.pixels[s.size-1].priority
 	}
 	p.trim(len(p.pixels))
 	return p

@@ -21,15 +21,25 @@ type Sample struct {
 	// limit is the priority that a pixel must be below, once the sample is full.
 	limit atomic.Uint64
 
-	lock   sync.Mutex
-	kept   []sampled // up to half as many again as size, between prunings
-	values []float64 // a row for each slot
-	free   []int     // slots of pixels that were pruned
+	lock sync.Mutex
+	*sampleRoom
 }
+
+// sampleRoom is a sample's memory.
+type sampleRoom struct {
+	kept        []sampled // up to half as many again as size, between prunings
+	values      []float64 // a row for each of them
+	bins, order []int32
+}
+
+// spareRoom is what the last sample left, unless that held more than mostSpareValues. Fresh pages take a chip
+// longer than the sampling. A [sync.Pool] would lose it half the time, as jobs move between threads.
+var spareRoom atomic.Pointer[sampleRoom]
+
+const mostSpareValues = 1 << 18
 
 type sampled struct {
 	priority uint64
-	slot     int
 	x, y     int32 // on the grid
 }
 
@@ -46,6 +56,7 @@ func SampleMemory(size, bands int) int64 { return int64(size) * int64(20*bands+8
 func NewSample(bands, size int, seed uint64) *Sample {
 	s := &Sample{bands: bands, size: size, seed: mix(seed)}
 	s.limit.Store(math.MaxUint64)
+	s.sampleRoom = cmp.Or(spareRoom.Swap(nil), &sampleRoom{})
 	return s
 }
 
@@ -81,14 +92,17 @@ func (p *samplePart) Add(c *pixel.Chunk) {
 		return
 	}
 	s, limit := p.sample, p.sample.limit.Load()
+	if limit == math.MaxUint64 { // all will be candidates
+		p.candidates, p.values = slices.Grow(p.candidates, c.Count), slices.Grow(p.values, c.Count*s.bands)
+	}
 	for row := range c.Rows() {
 		x, y, i, n := row.At.X, row.At.Y, row.Start, row.Len
 		for first := x &^ (group - 1); first < x+n; first += group {
 			h := mix(s.seed ^ uint64(y)<<32 ^ uint64(first))
 			for rank := uint64(0); rank < group && rank<<(64-groupBits)|h>>groupBits < limit; rank++ {
-				along := first + int((bits.Reverse64(rank)>>(64-groupBits)+h)%group) - x
+				along := first + int((uint64(bits.Reverse8(uint8(rank)))>>(8-groupBits)+h)%group) - x
 				if 0 <= along && along < n && c.Valid.Has(i+along) {
-					p.candidates = append(p.candidates, sampled{rank<<(64-groupBits) | h>>groupBits, 0, int32(x + along), int32(y)})
+					p.candidates = append(p.candidates, sampled{rank<<(64-groupBits) | h>>groupBits, int32(x + along), int32(y)})
 					for b := range s.bands {
 						p.values = append(p.values, c.Values[b*c.Stride+i+along])
 					}
@@ -109,97 +123,107 @@ func (p *samplePart) Commit(image.Rectangle) error {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for i, candidate := range p.candidates {
-		copy(s.admit(candidate), p.values[i*s.bands:])
+		s.admit(candidate, p.values[i*s.bands:][:s.bands])
 	}
 	p.candidates, p.values = p.candidates[:0], p.values[:0]
 	return nil
 }
 
-// admit returns the row to fill for a pixel, or nil if it is not wanted.
-func (s *Sample) admit(p sampled) []float64 {
+// admit keeps a pixel if it is wanted.
+func (s *Sample) admit(p sampled, values []float64) {
 	if len(s.kept) > s.size+s.size/2 {
 		s.prune()
 	}
 	if p.priority >= s.limit.Load() {
-		return nil
+		return
 	}
-	if s.kept == nil { // growing by copies would hold the lock for long
-		room := min(s.size, 1<<16) * 3 / 2
-		s.kept, s.values = make([]sampled, 0, room+1), make([]float64, 0, min((room+1)*s.bands, 1<<20))
+	if len(s.kept) == 0 { // growing by copies would hold the lock for long, and take more memory
+		most := s.size + s.size/2 + 1
+		s.kept, s.values = slices.Grow(s.kept, most), slices.Grow(s.values, most*s.bands)
 	}
-	if last := len(s.free) - 1; last >= 0 {
-		p.slot, s.free = s.free[last], s.free[:last]
-	} else {
-		p.slot, s.values = len(s.kept), append(s.values, make([]float64, s.bands)...)
-	}
-	s.kept = append(s.kept, p)
-	return s.row(p.slot)
+	s.kept, s.values = append(s.kept, p), append(s.values, values...)
 }
 
-// bins divides the priorities up to the limit, over which they are spread evenly, into
-// about n bins of 1<<shift. It returns how many pixels lie before each, and in all.
-func (s *Sample) bins(n int) (before []int32, shift int) {
-	limit := s.limit.Load()
-	shift = max(0, bits.Len64(limit)-bits.Len(uint(n)))
-	before = make([]int32, limit>>shift+2)
+// countBins divides the priorities up to the limit, over which they are spread evenly, into n
+// bins of one width. It returns how many pixels lie before each, and in all.
+func (s *Sample) countBins(n int) (before []int32, width uint64) {
+	s.bins = slices.Grow(s.bins[:0], n+1)
+	before, width = s.bins[:n+1], s.limit.Load()/uint64(n)+1
+	clear(before)
 	for _, p := range s.kept {
-		before[p.priority>>shift+1]++
+		before[p.priority/width+1]++
 	}
-	for i := range before[1:] {
+	for i := range n {
 		before[i+1] += before[i]
 	}
-	return before, shift
+	return before, width
 }
 
 // prune lowers the limit to keep little more than size pixels, in two passes where a heap would sift for each.
 func (s *Sample) prune() {
-	before, shift := s.bins(1024)
+	before, width := s.countBins(1024)
 	if bin, _ := slices.BinarySearch(before, int32(s.size)); bin < len(before)-1 {
-		s.limit.Store(uint64(bin) << shift)
+		s.limit.Store(min(s.limit.Load(), uint64(bin)*width))
 	}
-	limit := s.limit.Load()
-	s.kept = slices.DeleteFunc(s.kept, func(p sampled) bool {
-		if p.priority >= limit {
-			s.free = append(s.free, p.slot)
+	limit, n := s.limit.Load(), len(s.kept)
+	for i := n - 1; i >= 0; i-- {
+		if s.kept[i].priority >= limit { // the last takes its place
+			n--
+			s.kept[i] = s.kept[n]
+			copy(s.row(i), s.row(n))
 		}
-		return p.priority >= limit
-	})
+	}
+	s.kept, s.values = s.kept[:n], s.values[:n*s.bands]
 }
 
-func (s *Sample) row(slot int) []float64 { return s.values[slot*s.bands:][:s.bands] }
+func (s *Sample) row(i int) []float64 { return s.values[i*s.bands:][:s.bands] }
 
 // Chunks returns a copy of the pixels, lowest priority first, so that any leading part is a smaller sample.
 func (s *Sample) Chunks() []*pixel.Chunk {
 	order := s.sorted()
-	return pixel.Gather(s.bands, len(order), func(i, band int) float64 { return s.values[order[i].slot*s.bands+band] })
+	return pixel.GatherPlanes(s.bands, len(order), func(plane []float64, first, band int) {
+		values, bands := s.values[band:], s.bands
+		for i, index := range order[first:][:len(plane)] {
+			plane[i] = values[int(index)*bands]
+		}
+	})
+}
+
+// Take is [Sample.Chunks] as the last use of the sample, whose memory goes to the next.
+func (s *Sample) Take() []*pixel.Chunk {
+	chunks, room := s.Chunks(), s.sampleRoom
+	room.kept, room.values, s.sampleRoom = room.kept[:0], room.values[:0], nil
+	if cap(room.values) <= mostSpareValues {
+		spareRoom.Store(room)
+	}
+	return chunks
 }
 
 // Places returns the column and row of each pixel, in the order of [Sample.Chunks].
 func (s *Sample) Places() (places []image.Point) {
-	for _, p := range s.sorted() {
-		places = append(places, image.Pt(int(p.x), int(p.y)))
+	for _, i := range s.sorted() {
+		places = append(places, image.Pt(int(s.kept[i].x), int(s.kept[i].y)))
 	}
 	return places
 }
 
-// sorted ends the sampling: it keeps exactly the lowest priorities, in order, and returns them.
-func (s *Sample) sorted() []sampled {
-	before, shift := s.bins(len(s.kept))
-	order := make([]sampled, len(s.kept))
-	for _, p := range s.kept {
-		order[before[p.priority>>shift]] = p
-		before[p.priority>>shift]++
+// sorted returns the indexes of the pixels that make the sample, by ascending priority.
+func (s *Sample) sorted() []int32 {
+	before, width := s.countBins(2 + len(s.kept)*9/10) // a power of two would put all ranks of a group in one cache set
+	s.order = slices.Grow(s.order[:0], len(s.kept))
+	order := s.order[:len(s.kept)]
+	for i, p := range s.kept {
+		next := &before[p.priority/width]
+		order[*next] = int32(i)
+		*next++
 	}
-	start := int32(0)
-	for _, end := range before {
-		if end-start > 1 { // most bins hold fewer
-			slices.SortFunc(order[start:end], func(a, b sampled) int { return cmp.Compare(a.priority, b.priority) })
+	// A bin holds about one, so insertion has little left to do.
+	for end, index := range order {
+		priority := s.kept[index].priority
+		for ; end > 0 && s.kept[order[end-1]].priority > priority; end-- {
+			order[end] = order[end-1]
 		}
-		start = end
+		order[end] = index
 	}
-	if s.kept = order; len(order) >= s.size && s.size > 0 {
-		s.kept = order[:s.size]
-		s.limit.Store(order[s.size-1].priority)
-	}
-	return s.kept
+	return order[:min(len(order), s.size)]
 }

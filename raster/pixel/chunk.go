@@ -78,16 +78,23 @@ func (c *Chunk) Rows() iter.Seq[Row] {
 const GatherCapacity = 512
 
 // Gather returns n valid pixels that have no place on a grid, such as a sample.
-func Gather(bands, n int, value func(pixel, band int) float64) (chunks []*Chunk) {
+func Gather(bands, n int, value func(pixel, band int) float64) []*Chunk {
+	return GatherPlanes(bands, n, func(plane []float64, first, band int) {
+		for i := range plane {
+			plane[i] = value(first+i, band)
+		}
+	})
+}
+
+// GatherPlanes is [Gather] with one call for the values of a band in a run of pixels, from the first on.
+func GatherPlanes(bands, n int, fill func(plane []float64, first, band int)) (chunks []*Chunk) {
 	for start := 0; start < n; start += GatherCapacity {
 		c := NewChunk(bands, GatherCapacity)
 		c.Len = min(GatherCapacity, n-start)
 		c.Count = c.Len
 		c.Valid.Fill(c.Len)
-		for i := range c.Len {
-			for b := range bands {
-				c.Values[b*c.Stride+i] = value(start+i, b)
-			}
+		for b := range bands {
+			fill(c.Plane(b)[:c.Len], start, b)
 		}
 		chunks = append(chunks, c)
 	}
