@@ -126,10 +126,12 @@ bench-products: build
 	$(GDAL_PYTHON) bench/make_products.py build/products
 	$(GDAL_PYTHON) bench/products.py bin/pcraster build/products
 
-# The parsers of metadata and of matrices, for longer than the seeds that `make test` runs.
+# The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
 fuzz:
 	for target in FuzzLandsat FuzzSentinel2 FuzzNames; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
 	go test ./internal/textfile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
+	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
+	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
 
 # Also needs Debian's python3-spectral and python3-gdal, and 6 GB of memory for the former.
 bench-family: build scenes

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 
-	"pcraster/bands"
 	"pcraster/internal/textfile"
 )
 
@@ -30,8 +29,7 @@ func (f *file) Matrices() []*[][]float64 {
 func (m *Model) Write(ctx context.Context, w io.Writer, threads int) error {
 	whole := file(*m)
 	whole.Noise, whole.Gaps = copyOf(m.Noise), copyOf(m.Gaps)
-	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...)
-	whole.Dropped = append([]bands.Dropped{}, m.Dropped...) // [] rather than null
+	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...) // [] rather than null
 	return textfile.WriteLarge(ctx, w, &whole, threads)
 }
 
