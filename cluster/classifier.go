@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -168,20 +167,12 @@ type decision struct {
 	apply   func(dst, costs *pixel.Chunk, work *workspace)
 }
 
-// workspace is a decision's scratch. No chunk is longer.
-type workspace struct {
-	least, distance [pixel.MaxCapacity]float64
-	within          [pixel.MaxCapacity / kernel.Word]uint64
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
 func (d decision) Outputs() int { return d.outputs }
 
 func (d decision) Apply(dst, costs *pixel.Chunk) {
-	work, _ := workspaces.Get().(*workspace)
+	work := borrowWorkspace()
 	d.apply(dst, costs, work)
-	workspaces.Put(work)
+	work.release()
 }
 
 // distances returns each pixel's squared Mahalanobis distance from the class that it goes to.

@@ -26,10 +26,10 @@ type space struct {
 	centre       []float64
 }
 
-func (s *Signatures) space() space {
+func (s *Signatures) space() *space {
 	all := pool(s.Classes...)
 	total, within := s.spreads(all)
-	sp := space{dimensions: len(total), centre: all.Mean}
+	sp := &space{dimensions: len(total), centre: all.Mean}
 	var factor [][]float64 // Cholesky's, of the informative dimensions so far
 	for d := range total {
 		row := make([]float64, len(factor), len(factor)+1)
@@ -45,16 +45,14 @@ func (s *Signatures) space() space {
 	if sp.informative == nil { // all pixels are alike
 		sp.informative, sp.residual = []int{0}, []float64{1}
 	}
-	sp.pooled = sp.restrict(within)
-	for ridge := 1e-6; ; ridge *= 10 {
-		var isRegular bool
-		if sp.pooledFactor, isRegular = sp.factorise(sp.pooled); isRegular {
-			return sp
-		}
+	sp.pooled = mat.NewSymDense(len(sp.informative), nil)
+	sp.restrict(sp.pooled, func(i, j int) float64 { return within[i][j] })
+	for ridge := 1e-6; !sp.factorise(&sp.pooledFactor, sp.pooled); ridge *= 10 {
 		for i, d := range sp.informative {
 			sp.pooled.SetSym(i, i, sp.pooled.At(i, i)+ridge*max(total[d][d], sp.residual[i]))
 		}
 	}
+	return sp
 }
 
 // spreads returns the classes' pooled covariance, and that plus the covariance
@@ -87,24 +85,23 @@ func (s *Signatures) isRoundingError(dimension int) bool {
 	return r != nil && r.Eigenvalues[r.Components[dimension].Number-1] < 1e-13*r.Eigenvalues[0]
 }
 
-func (sp space) restrict(covariance [][]float64) *mat.SymDense {
-	m := mat.NewSymDense(len(sp.informative), nil)
+// restrict sets dst to the informative part of a covariance, of which it asks only for j <= i.
+func (sp *space) restrict(dst *mat.SymDense, covariance func(i, j int) float64) {
 	for i, row := range sp.informative {
 		for j, column := range sp.informative[:i+1] {
-			m.SetSym(i, j, covariance[row][column])
+			dst.SetSym(i, j, covariance(row, column))
 		}
 	}
-	return m
 }
 
 // factorise also reports whether the covariance has variance in every direction.
-func (sp space) factorise(covariance *mat.SymDense) (factor linalg.Cholesky, isRegular bool) {
-	factor, isRegular = linalg.NewCholesky(covariance)
+func (sp *space) factorise(factor *linalg.Cholesky, covariance *mat.SymDense) (isRegular bool) {
+	isRegular = factor.Factorise(covariance)
 	for i, whole := range sp.residual {
 		pivot := factor.At(i, i)
 		isRegular = isRegular && pivot*pivot > singular*whole
 	}
-	return factor, isRegular
+	return isRegular
 }
 
 // PixelsPerBand is how many pixels a class needs, for each band, before its covariance is trusted as it stands.
@@ -119,31 +116,34 @@ type gaussian struct {
 	regularised bool
 }
 
-// gaussianOf adds a share of the pooled covariance to a class's own if that is singular, as for saturated cloud, or rests on few pixels.
-func (sp space) gaussianOf(c Class) gaussian {
-	g := gaussian{mean: make([]float64, len(sp.informative)), covariance: sp.restrict(c.Covariance)}
-	for i, d := range sp.informative {
-		g.mean[i] = c.Mean[d]
+func (sp *space) gaussianOf(c Class) (g gaussian) {
+	for _, d := range sp.informative {
+		g.mean = append(g.mean, c.Mean[d])
 	}
-	n, count := float64(len(sp.informative)), float64(c.Count)
-	lack, isRegular := max(0, 1-count/(PixelsPerBand*n)), false
-	if lack == 0 {
-		g.factor, isRegular = sp.factorise(g.covariance)
+	sp.spread(&g, c.Count, func(i, j int) float64 { return c.Covariance[i][j] })
+	return g
+}
+
+// spread sets all of g but its mean, in the room that it has. It adds a share of the pooled
+// covariance to a class's own if that is singular, as for saturated cloud, or rests on few pixels.
+func (sp *space) spread(g *gaussian, pixels int64, covariance func(i, j int) float64) {
+	if g.covariance == nil {
+		g.covariance = mat.NewSymDense(len(sp.informative), nil)
 	}
-	for share := max(1e-3, lack*lack, n/(n+count)); !isRegular; share *= 2 {
-		var part mat.SymDense
-		part.ScaleSym(share, sp.pooled)
-		g.covariance.AddSym(g.covariance, &part)
-		g.factor, isRegular = sp.factorise(g.covariance)
-		g.regularised = true
+	sp.restrict(g.covariance, covariance)
+	n, count := float64(len(sp.informative)), float64(pixels)
+	lack := max(0, 1-count/(PixelsPerBand*n))
+	g.regularised = lack > 0 || !sp.factorise(&g.factor, g.covariance)
+	for share, isRegular := max(1e-3, lack*lack, n/(n+count)), !g.regularised; !isRegular; share *= 2 {
+		floats.AddScaled(g.covariance.RawSymmetric().Data, share, sp.pooled.RawSymmetric().Data)
+		isRegular = sp.factorise(&g.factor, g.covariance)
 	}
 	g.logDet = g.factor.LogDet()
-	return g
 }
 
 // whitener returns the lower triangular W, over all dimensions, for which
 // |W·d|² is the squared Mahalanobis length of d under the covariance with that factor.
-func (sp space) whitener(factor linalg.Cholesky) []float64 {
+func (sp *space) whitener(factor linalg.Cholesky) []float64 {
 	w, inverse := make([]float64, sp.dimensions*sp.dimensions), factor.Inverse()
 	for i, row := range sp.informative {
 		for j, column := range sp.informative[:i+1] {
@@ -163,6 +163,8 @@ func times(w, v []float64, transposed bool) []float64 {
 	product.MulVec(m, mat.NewVecDense(len(v), v))
 	return product.RawVector().Data
 }
+
+func plus(a, b []float64) []float64 { return floats.AddTo(slices.Clone(a), a, b) }
 
 func minus(a, b []float64) []float64 { return floats.SubTo(slices.Clone(a), a, b) }
 

@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
+	"pcraster/stats"
 )
 
 // The least sum of squares would rather halve a large class than give a small,
@@ -16,6 +18,8 @@ import (
 // Most real scenes are a continuum, and keep their k-means classes.
 const (
 	groupPoints, piecesPerGroup = 10_000, 5
+	// Pieces need only be small, so their starts are chosen with little care.
+	triesPerPiece = 2
 	// Nearly any scene falls into two groups, such as water and the rest. They count only if one is this rare.
 	rareShare = 0.05
 	// Beyond these, the pieces are too many, or too small for a covariance.
@@ -32,9 +36,9 @@ func (p *points) separateGroups(ctx context.Context, least, most, minSize int, r
 	}
 	least = max(least, 2)
 	some := p.leading(groupPoints)
-	pieces := some.measure(some.relax(ctx, some.seed(piecesPerGroup*(most+1), rng), 20, 0.99).labels)
+	pieces := some.measure(some.relax(ctx, some.leading(groupPoints/2).seed(piecesPerGroup*(most+1), triesPerPiece, rng), goal{iterations: 20, convergence: 0.98}).labels)
 	groups := agglomerate(pieces, least, most)
-	if groups == nil || scatterOf(groups) > mostScatter*some.relax(ctx, some.seed(len(groups), rng), 30, 0.99).scatter {
+	if groups == nil || scatterOf(groups) > mostScatter*some.relax(ctx, some.seed(len(groups), usualTries(len(groups)), rng), goal{iterations: 30, convergence: 0.99}).scatter {
 		return nil
 	}
 	const rounds = 10
@@ -63,22 +67,31 @@ func scatterOf(classes []Class) (sum float64) {
 // agglomerate merges the two pieces that lose least likelihood by it, down to
 // most, and on to least for as long as the loss is below BIC's price for a class.
 // It returns nil if there are too few pieces.
-func agglomerate(pieces []Class, least, most int) []Class {
-	if len(pieces) < least {
+func agglomerate(classes []Class, least, most int) (groups []Class) {
+	if len(classes) < least {
 		return nil
 	}
-	sp := (&Signatures{Classes: pieces}).space()
-	// cost is −2·log likelihood of a Gaussian class's pixels, with its share, up to a constant.
-	cost := func(c Class) float64 {
-		return float64(c.Count) * (sp.gaussianOf(c).logDet - 2*math.Log(float64(c.Count)))
-	}
+	sp := (&Signatures{Classes: classes}).space()
 	n := float64(len(sp.informative))
-	price := (n + 1) * (n + 2) / 2 * math.Log(float64(pool(pieces...).Count))
+	price := (n + 1) * (n + 2) / 2 * math.Log(float64(pool(classes...).Count))
+	// Thousands of pairs are weighed, all in this room.
+	var shape gaussian
+	var both stats.Moments
+	// cost is −2·log likelihood of a Gaussian class's pixels, with its share, up to a constant.
+	cost := func(m *stats.Moments) float64 {
+		sp.spread(&shape, m.Count, m.CovarianceAt)
+		return float64(m.Count) * (shape.logDet - 2*math.Log(float64(m.Count)))
+	}
 	// loss[j][i], for i < j, is what merging those pieces adds to their own costs.
-	own, loss := make([]float64, len(pieces)), make([][]float64, len(pieces))
-	weigh := func(i, j int) { loss[j][i] = cost(joined(pieces[i], pieces[j])) - own[i] - own[j] }
-	for j, c := range pieces {
-		own[j], loss[j] = cost(c), make([]float64, j)
+	pieces, own, loss := make([]*stats.Moments, len(classes)), make([]float64, len(classes)), make([][]float64, len(classes))
+	weigh := func(i, j int) {
+		both.Set(pieces[i])
+		both.Merge(pieces[j])
+		loss[j][i] = cost(&both) - own[i] - own[j]
+	}
+	for j, c := range classes {
+		pieces[j] = c.moments()
+		own[j], loss[j] = cost(pieces[j]), make([]float64, j)
 		for i := range j {
 			weigh(i, j)
 		}
@@ -88,7 +101,7 @@ func agglomerate(pieces []Class, least, most int) []Class {
 		if len(pieces) <= most && loss[j][i] > price {
 			break
 		}
-		pieces[i] = joined(pieces[i], pieces[j])
+		pieces[i].Merge(pieces[j])
 		own[i] = cost(pieces[i])
 		for later := j + 1; later < len(loss); later++ {
 			loss[later] = slices.Delete(loss[later], j, j+1)
@@ -100,7 +113,7 @@ func agglomerate(pieces []Class, least, most int) []Class {
 			}
 		}
 	}
-	return pieces
+	return classesOf(pieces)
 }
 
 // reassign gives each point to its most probable class, and returns the new classes and the mean of that probability.
@@ -109,12 +122,12 @@ func (p *points) reassign(classes []Class) (next []Class, certainty float64) {
 	c := s.Classifier(Likelihood, s.SamplePriors(), false)
 	costs, posteriors, label := pixel.NewChunk(len(classes), perChunk), pixel.NewChunk(len(classes), perChunk), pixel.NewChunk(1, perChunk)
 	labelOp, posteriorOp := c.Label(0), c.Probability()
-	var labels []float64
-	for _, chunk := range p.chunks {
+	labels := make([]int16, len(p.chunks)*perChunk)
+	for index, chunk := range p.chunks {
 		costs.From(c.Costs, chunk)
 		label.From(labelOp, costs)
 		posteriors.From(posteriorOp, costs)
-		labels = append(labels, label.Plane(0)[:chunk.Len]...)
+		kernel.Narrow(labels[index*perChunk:], label.Plane(0))
 		for i, id := range label.Plane(0)[:chunk.Len] {
 			certainty += posteriors.Plane(slices.Index(c.ids, id))[i] / float64(p.n)
 		}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"pcraster/internal/parallel"
 	"pcraster/raster/pixel"
 )
 
@@ -21,8 +19,8 @@ const (
 	DefaultMinClassSize = 20
 )
 
-// So many starts compete, each on at least so many points.
-const restarts, startPoints = 5, 12_800
+// mostRounds bounds how often the search starts again without strays.
+const mostRounds = 3
 
 // Options control ISO clustering. Zero values are the defaults.
 type Options struct {
@@ -64,7 +62,8 @@ func (o Outcome) String() string {
 
 // WorkingMemory estimates the bytes that [ISO] takes besides its sample.
 func WorkingMemory(pixels, bands, threads int) int64 {
-	return int64(pixels)*8*int64(restarts+5*min(threads, restarts)) + int64(threads*splitPoints*bands*8)
+	// Each point has labels in several partitions, and a distance for each start that is being chosen.
+	return int64(pixels)*int64(2*(restarts+2)+8*(1+min(threads, restarts))) + int64(threads*splitPoints*bands*8)
 }
 
 type iso struct {
@@ -95,61 +94,31 @@ func ISO(ctx context.Context, signatures *Signatures, sample []*pixel.Chunk, opt
 	if err := s.setAsideExtremes(); err != nil {
 		return Outcome{}, err
 	}
-	groups := s.begin()
-	for round := 0; round < 3 && s.setAsideStrays(); round++ {
-		groups = s.begin()
-	}
-	if groups != nil && ctx.Err() == nil {
-		signatures.Classes = s.number(groups)
-		return Outcome{Sampled: s.n, Outliers: s.outcome.Outliers, Converged: true, Separate: true}, nil
-	}
-	s.dissolveSmall()
-	if s.fitRange(); s.start == nil {
-		s.exchange()
-	}
-	s.dissolveSmall()
-	if ctx.Err() != nil {
-		return Outcome{}, context.Cause(ctx)
+	var classes, groups []Class
+	for round := 0; classes == nil; round++ {
+		whole := *s // the search may set more points aside
+		if s.start != nil {
+			classes = s.search(s.givenMeans(), round < mostRounds)
+		} else {
+			classes, groups = s.searchAfresh(round < mostRounds)
+		}
+		if ctx.Err() != nil {
+			return Outcome{}, context.Cause(ctx)
+		}
+		if classes != nil && groups != nil {
+			signatures.Classes = whole.number(groups)
+			return Outcome{Sampled: whole.n, Outliers: whole.outcome.Outliers, Converged: true, Separate: true}, nil
+		}
 	}
 	s.outcome.Sampled, s.outcome.Iterations, s.outcome.Unchanged = s.n, s.best.iterations, s.best.unchanged
 	s.outcome.Converged = s.best.unchanged >= s.Convergence
-	if found := len(s.best.means); found < s.Classes && s.best.scatter <= 1e-12*s.squares {
+	if found := len(s.best.means); found < s.Classes && s.best.scatter <= 1e-12*floats.Sum(s.squares) {
 		s.outcome.Shortfall = fmt.Sprintf("the count of distinct values in the sample is %d", found)
 	} else if found < s.Classes {
 		s.outcome.Shortfall = fmt.Sprintf("no further class would hold the %d sampled pixels of --min-class-size", s.MinClassSize)
 	}
-	signatures.Classes = s.number(s.measure(s.best.labels))
+	signatures.Classes = s.number(classes)
 	return s.outcome, nil
-}
-
-func (s *iso) refine(means [][]float64) *partition {
-	return s.relax(s.ctx, means, s.Iterations, s.Convergence)
-}
-
-// begin finds the first partition and, side by side with that, any separate groups.
-func (s *iso) begin() (groups []Class) {
-	if s.start != nil {
-		var means [][]float64
-		for _, c := range s.start {
-			means = append(means, minus(c.Mean, s.offset))
-		}
-		s.best = s.refine(means)
-		return nil
-	}
-	// The starts compete on part of the sample, and the best two go on with all of it.
-	some, tries := s.leading(max(startPoints, 400*s.Classes)), make([]*partition, restarts)
-	parallel.Each(1+restarts, s.threads, func(i int) {
-		if rng := rand.New(rand.NewPCG(s.Seed, uint64(i))); i == 0 {
-			groups = s.separateGroups(s.ctx, s.Classes, s.MaxClasses, s.MinClassSize, rng)
-		} else {
-			tries[i-1] = some.relax(s.ctx, some.seed(s.Classes, rng), s.Iterations, s.Convergence)
-		}
-	})
-	byScatter := func(a, b *partition) int { return cmp.Compare(a.scatter, b.scatter) }
-	slices.SortStableFunc(tries, byScatter)
-	parallel.Each(2, s.threads, func(i int) { tries[i] = s.refine(tries[i].means) })
-	s.best = slices.MinFunc(tries[:2], byScatter)
-	return groups
 }
 
 // number puts the classes back where the sample was, and gives them their identities.

@@ -229,6 +229,20 @@ func TestAWildPixelLateInTheSampleIsFoundToo(t *testing.T) {
 	}
 }
 
+// The far pixels would double the sum of squares in any other class.
+func TestAFarClassOfTheLeastSizeIsFound(t *testing.T) {
+	for seed := range uint64(5) {
+		points, rng := uniform(DefaultSample), rand.New(rand.NewPCG(seed, 9))
+		for _, i := range rng.Perm(len(points))[:DefaultMinClassSize+2] {
+			points[i] = []float64{6 + rng.Float64()/9, 6}
+		}
+		s, _ := clustered(t, &Signatures{}, points, Options{Classes: 8, Seed: seed}, 2)
+		if last := s.Classes[len(s.Classes)-1]; last.Count != DefaultMinClassSize+2 {
+			t.Errorf("seed %d: the last class is %+v", seed, last)
+		}
+	}
+}
+
 func TestUndeclaredFillIsAClassOrAnError(t *testing.T) {
 	withFill := func(v float64) [][]float64 { return append(uniform(9000), slices.Repeat([][]float64{{v, v}}, 500)...) }
 	s, _ := clustered(t, &Signatures{}, withFill(-9e5), Options{Classes: 5}, 2)

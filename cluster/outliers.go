@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/kernel"
-	"pcraster/raster/pixel"
 )
 
 // A few wild pixels, too few for a class, would drag away the mean of whichever
@@ -16,25 +15,28 @@ import (
 
 // setAside removes the points that out accepts.
 func (s *iso) setAside(out func(i int) bool) {
-	kept := make([]int, 0, s.n)
+	kept := make([]int32, 0, s.n)
 	for i := range s.n {
 		if !out(i) {
-			kept = append(kept, i)
+			kept = append(kept, int32(i))
 		}
 	}
-	if old := s.points; len(kept) < s.n {
+	if len(kept) < s.n {
 		s.outcome.Outliers += s.n - len(kept)
-		s.points = newPoints(pixel.Gather(old.bands, len(kept), func(i, b int) float64 { return valueAt(old.chunks, kept[i], b) }))
-		s.offset = floats.AddTo(s.offset, s.offset, s.centre)
+		s.points = s.pick(kept)
+		s.offset = plus(s.offset, s.centre)
 	}
 }
 
 // setAsideExtremes deals with values so large that the others would lose all their digits beside them.
 func (s *iso) setAsideExtremes() error {
 	const ratio = 1e7
-	lengths := make([]float64, len(s.chunks)*perChunk)
+	work := borrowWorkspace()
+	defer work.release()
+	lengths, origin := work.plane(len(s.chunks)*perChunk), make([]float64, s.bands)
+	unbounded := slices.Repeat([]float64{math.Inf(1)}, perChunk)
 	for index, c := range s.chunks {
-		kernel.SquaredDistance(lengths[index*perChunk:][:c.Padded()], c.Values, c.Stride, make([]float64, s.bands))
+		kernel.Nearer(lengths[index*perChunk:][:c.Padded()], unbounded, c.Values, c.Stride, origin)
 	}
 	usual := slices.DeleteFunc(slices.Clone(lengths[:min(s.n, perChunk)]), func(v float64) bool { return v == 0 })
 	slices.Sort(usual)
@@ -58,14 +60,16 @@ func (s *iso) setAsideExtremes() error {
 	if s.MinClassSize > 1 && farthest[0] > 0 {
 		limit = min(limit, 9*farthest[0])
 	}
-	s.setAside(func(i int) bool { return isExtreme(lengths[i]) })
+	if isExtreme(farthest[len(farthest)-1]) {
+		s.setAside(func(i int) bool { return isExtreme(lengths[i]) })
+	}
 	return nil
 }
 
 // setAsideStrays removes the points of classes that are too small and lie ten
 // spreads from all that are not. If there were any, the partition must be found anew.
 func (s *iso) setAsideStrays() bool {
-	r, before := s.best, s.n
+	r := s.best
 	stray, reach := make([]bool, len(r.means)), 10*math.Sqrt(max(0, r.scatter)/float64(s.n))
 	for j, mean := range r.means {
 		nearest := math.Inf(1)
@@ -74,11 +78,12 @@ func (s *iso) setAsideStrays() bool {
 				nearest = min(nearest, floats.Distance(mean, r.means[other], 2))
 			}
 		}
-		stray[j] = r.counts[j] < min(s.MinClassSize, max(2, s.n/100)) && nearest > reach && !math.IsInf(nearest, 0)
+		stray[j] = r.counts[j] > 0 && r.counts[j] < min(s.MinClassSize, max(2, s.n/100)) && nearest > reach && !math.IsInf(nearest, 0)
 	}
-	if s.setAside(func(i int) bool { return stray[int(r.labels[i])] }); s.n == before {
+	if !slices.Contains(stray, true) {
 		return false
 	}
+	s.setAside(func(i int) bool { return stray[r.labels[i]] })
 	for _, mean := range r.means {
 		floats.Sub(mean, s.centre)
 	}

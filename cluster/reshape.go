@@ -49,35 +49,34 @@ type split struct {
 	class      int
 	halves     [][]float64
 	gain       float64 // in the sum of squares
-	separation float64
+	separation func() float64
 }
 
-// splits returns a few ways to cut each class into halves that are both large enough.
-func (s *iso) splits() []split {
-	const tries = 3
+// splits returns up to so many ways to cut each class into halves that are both large enough, by falling gain.
+// It judges by so many of a class's points.
+func (s *iso) splits(tries, points int) []split {
 	found := make([][]split, len(s.best.means))
+	indexes := s.members(s.best, points)
 	s.attempts++
 	parallel.Each(len(found), s.threads, func(class int) {
 		if s.best.counts[class] < 2*s.MinClassSize {
 			return
 		}
-		members, rng := s.members(s.best, class, splitPoints), rand.New(rand.NewPCG(s.Seed+s.attempts, uint64(class)))
+		members, rng := s.pick(indexes[class]), rand.New(rand.NewPCG(s.Seed+s.attempts, uint64(class)))
 		weight := float64(s.best.counts[class]) / float64(members.n)
-		whole := members.relax(s.ctx, [][]float64{members.at(0)}, 1, 1).scatter
+		whole := floats.Sum(members.squares) - float64(members.n)*floats.Dot(members.mean, members.mean)
 		for range tries {
-			r := members.relax(s.ctx, members.seed(2, rng), s.Iterations, DefaultConvergence)
+			r := members.relax(s.ctx, members.seed(2, usualTries(2), rng), goal{iterations: s.Iterations, convergence: DefaultConvergence})
 			if len(r.means) == 2 && float64(slices.Min(r.counts))*weight >= float64(s.MinClassSize) {
-				cut := split{class, r.means, weight * (whole - r.scatter), members.separation(r, 0, 1)}
-				floats.Add(cut.halves[0], members.centre)
-				floats.Add(cut.halves[1], members.centre)
+				cut := split{class, [][]float64{plus(r.means[0], members.centre), plus(r.means[1], members.centre)}, weight * (whole - r.scatter), func() float64 { return members.separation(r, 0, 1) }}
 				found[class] = append(found[class], cut)
 			}
 		}
 	})
-	return slices.Concat(found...)
+	cuts := slices.Concat(found...)
+	slices.SortStableFunc(cuts, func(a, b split) int { return cmp.Compare(b.gain, a.gain) })
+	return cuts
 }
-
-func byGain(a, b split) int { return cmp.Compare(a.gain, b.gain) }
 
 func (cut split) applyTo(means [][]float64) [][]float64 {
 	means = append(slices.Clone(means), cut.halves[1])
@@ -122,10 +121,9 @@ func (s *iso) splitSome() bool {
 	if len(means) >= s.MaxClasses || s.ctx.Err() != nil {
 		return false
 	}
-	cuts, done := s.splits(), map[int]bool{}
-	slices.SortStableFunc(cuts, byGain)
-	for _, cut := range slices.Backward(cuts) {
-		if wanted := len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation >= splitAbove; wanted && !done[cut.class] {
+	done := map[int]bool{}
+	for _, cut := range s.splits(3, splitPoints) {
+		if wanted := len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation() >= splitAbove; wanted && !done[cut.class] {
 			means, done[cut.class] = cut.applyTo(means), true
 		}
 	}
@@ -166,17 +164,18 @@ func (s *iso) mergeOne() bool {
 // it and splits the one that gains most, for as long as the result is better.
 func (s *iso) exchange() {
 	for range mostSteps {
-		r := s.best
+		r, until := s.best, s.goal()
 		if len(r.means) < 3 || s.ctx.Err() != nil {
 			return
 		}
 		a, b := closestPair(len(r.means), r.mergeCost)
-		cuts := slices.DeleteFunc(s.splits(), func(cut split) bool { return cut.class == a || cut.class == b })
+		cuts := slices.DeleteFunc(s.splits(1, splitPoints/2), func(cut split) bool { return cut.class == a || cut.class == b })
 		if len(cuts) == 0 {
 			return
 		}
-		next := s.refine(r.merged(slices.MaxFunc(cuts, byGain).applyTo(r.means), a, b))
-		if next.scatter > r.scatter*(1-1e-4) || slices.Min(next.counts) < s.MinClassSize {
+		until.beat = r.scatter * (1 - 1e-4)
+		next := s.relax(s.ctx, r.merged(cuts[0].applyTo(r.means), a, b), until)
+		if next.scatter > until.beat || slices.Min(next.counts) < s.MinClassSize {
 			return
 		}
 		s.best = next

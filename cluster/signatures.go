@@ -72,15 +72,15 @@ func (c Class) String() string {
 
 // pool returns the moments of all the classes' pixels together.
 func pool(classes ...Class) *stats.Moments {
-	var all *stats.Moments
-	for _, c := range classes {
-		if m := stats.FromCovariance(c.Count, c.Mean, c.Mean, c.Mean, c.Covariance); all == nil {
-			all = m
-		} else {
-			all.Merge(m)
-		}
+	all := classes[0].moments()
+	for _, c := range classes[1:] {
+		all.Merge(c.moments())
 	}
 	return all
+}
+
+func (c Class) moments() *stats.Moments {
+	return stats.FromCovariance(c.Count, c.Mean, c.Mean, c.Mean, c.Covariance)
 }
 
 // joined returns the first class with the pixels of all.

@@ -72,19 +72,25 @@ func Quadratic(dst, src []float64, stride int, w, centre []float64, floor float6
 	}
 }
 
-// SquaredDistance sets dst to |x − centre|² for each pixel x of src, whose planes are stride apart.
-func SquaredDistance(dst, src []float64, stride int, centre []float64) {
+// Nearer sets dst to |x − centre|², or to bound where that is less, for each pixel x of src,
+// whose planes are stride apart. It returns the sum of dst, which may be bound itself.
+func Nearer(dst, bound, src []float64, stride int, centre []float64) (sum float64) {
 	mustBePadded(len(dst))
 	n := len(dst)
-	_ = src[(len(centre)-1)*stride+n-1]
-	if active.squaredDistance != nil {
-		active.squaredDistance(&dst[0], &src[0], stride*8, n, &centre[0], len(centre))
-		return
+	bound, _ = bound[:n], src[(len(centre)-1)*stride+n-1]
+	if active.nearer != nil {
+		return active.nearer(&dst[0], &bound[0], &src[0], stride*8, n, &centre[0], len(centre))
 	}
-	clear(dst)
-	for b, origin := range centre {
-		for i, x := range src[b*stride:][:n] {
-			dst[i] += (x - origin) * (x - origin)
+	for i := range dst {
+		distance := 0.0
+		for b, origin := range centre {
+			d := src[b*stride+i] - origin
+			distance += d * d
 		}
+		if dst[i] = bound[i]; distance < dst[i] {
+			dst[i] = distance
+		}
+		sum += dst[i]
 	}
+	return sum
 }

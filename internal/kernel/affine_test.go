@@ -34,7 +34,7 @@ func TestAffine(t *testing.T) {
 	})
 }
 
-func TestQuadraticAndSquaredDistance(t *testing.T) {
+func TestQuadraticAndNearer(t *testing.T) {
 	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
 		for bands := 1; bands < 11; bands++ {
 			for _, rows := range []int{bands, 3} {
@@ -46,9 +46,9 @@ func TestQuadraticAndSquaredDistance(t *testing.T) {
 						w[i] = 0
 					}
 				}
-				distances := guarded[float64](t, n)
+				distances, bound := guarded[float64](t, n), integers(rng, n, 2_000_000)
 				Quadratic(dst, src, n, w, centre, 7, triangular)
-				SquaredDistance(distances, src, n, centre)
+				sum := Nearer(distances, bound, src, n, centre)
 				for i, got := range dst {
 					want, distance := 7.0, 0.0
 					for b := range bands {
@@ -61,9 +61,13 @@ func TestQuadraticAndSquaredDistance(t *testing.T) {
 						}
 						want += y * y
 					}
-					if got != want || distances[i] != distance {
-						t.Fatalf("%d x %d: value %d is %v, want %v", rows, bands, i, got, want)
+					if got != want || distances[i] != min(distance, bound[i]) {
+						t.Fatalf("%d x %d: value %d is %v at %v, want %v at %v", rows, bands, i, got, distances[i], want, min(distance, bound[i]))
 					}
+					sum -= distances[i]
+				}
+				if sum != 0 {
+					t.Fatalf("the sum in %d bands is off by %v", bands, sum)
 				}
 			}
 		}

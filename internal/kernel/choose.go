@@ -58,38 +58,58 @@ func SoftMin(dst, costs, least []float64, stride, planes int) {
 	}
 }
 
-// MostFusedBands is the most bands that [LeastQuadratic] takes: they must all stay in registers.
+// MostFusedBands is the most bands that [LeastLinear] and [LeastQuadratic] take: they must all stay in registers.
 const MostFusedBands = 6
 
-type leastQuadraticRoutine func(label, src *float64, stride, n int, centre, table *float64, classes int)
+type leastRoutine func(label, src *float64, stride, n int, centre, table *float64, classes int)
 
-// LeastQuadratic is [Quadratic] for several classes and then [ArgMin], without the
-// costs ever leaving the registers. For each class, table holds its label, its
-// floor, and for each row r of a lower triangular map a bias and r+1 weights,
-// which apply to x − centre.
+// LeastLinear is [Affine] and then [ArgMin], without the costs ever leaving the registers.
+// For each class, table holds its label, a bias, and the weights that apply to x − centre.
+func LeastLinear(label, src []float64, stride int, centre, table []float64) {
+	least(active.leastLinear[len(centre)-1], label, src, stride, centre, table, 2+len(centre), weighted)
+}
+
+// LeastQuadratic is [LeastLinear] for the costs of [Quadratic]. For each class, table holds
+// its label, its floor, and for each row r of a lower triangular map a bias and r+1 weights.
 func LeastQuadratic(label, src []float64, stride int, centre, table []float64) {
-	mustBePadded(len(label))
 	bands := len(centre)
-	size := 2 + bands*(bands+3)/2
-	_, _ = src[(bands-1)*stride+len(label)-1], table[size-1]
-	if simd := active.leastQuadratic[bands-1]; simd != nil {
+	least(active.leastQuadratic[bands-1], label, src, stride, centre, table, 2+bands*(bands+3)/2, func(own, x []float64) float64 {
+		cost, row := own[0], own[1:]
+		for r := range x {
+			y := weighted(row, x[:r+1])
+			cost, row = cost+y*y, row[r+2:]
+		}
+		return cost
+	})
+}
+
+// weighted returns row[0] + Σ row[1+b]·x[b].
+func weighted(row, x []float64) float64 {
+	y := row[0]
+	for b, weight := range row[1:][:len(x)] {
+		y += weight * x[b]
+	}
+	return y
+}
+
+// least labels each pixel by simd, if there is one, or by the cost that follows from what table holds after each label.
+func least(simd leastRoutine, label, src []float64, stride int, centre, table []float64, size int, cost func(own, x []float64) float64) {
+	mustBePadded(len(label))
+	_, _ = src[(len(centre)-1)*stride+len(label)-1], table[size-1]
+	if simd != nil {
 		simd(&label[0], &src[0], stride*8, len(label), &centre[0], &table[0], len(table)/size)
 		return
 	}
+	x := make([]float64, len(centre))
 	for i := range label {
-		least := math.Inf(1)
+		for b, origin := range centre {
+			x[b] = src[b*stride+i] - origin
+		}
+		lowest := math.Inf(1)
 		label[i] = table[0]
 		for own := range slices.Chunk(table, size) {
-			cost, row := own[1], own[2:]
-			for r := range bands {
-				y := row[0]
-				for b, weight := range row[1 : r+2] {
-					y += weight * (src[b*stride+i] - centre[b])
-				}
-				cost, row = cost+y*y, row[r+2:]
-			}
-			if cost < least {
-				label[i], least = own[0], cost
+			if c := cost(own[1:], x); c < lowest {
+				label[i], lowest = own[0], c
 			}
 		}
 	}

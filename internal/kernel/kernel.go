@@ -26,28 +26,30 @@ type Number interface {
 
 // routines is the assembly for one instruction set. A nil entry selects the Go twin.
 type routines struct {
-	name            string
-	deinterleave    [9]func(dst *byte, planeStride int, src *byte, pixelStride, n int) // by value size
-	widen           converters[func(dst *float64, src *byte, n int)]
-	narrow          converters[func(dst *byte, src *float64, n int)]
-	runningSum      func(dst, src *uint16, n int)
-	within          func(bits *uint64, x *float64, n int, lo, hi float64)
-	blank           func(x *float64, keep *uint64, n int, value float64)
-	centre          func(dst, x *float64, n int, shift float64) (lo, hi, sum, squares float64)
-	gram            gramRoutine
-	gramInt16       gramRoutine
-	int32Lanes      int              // partial sums over which gramInt16 spreads a plane
-	affine          [6]affineRoutine // by rows, from 1
-	quadratic       [4]quadraticRoutine
-	squaredDistance func(dst, src *float64, stride, n int, centre *float64, bands int)
-	leastQuadratic  [MostFusedBands]leastQuadraticRoutine // by bands, from 1
-	argMin          func(label, least, costs *float64, stride, n int, labels *float64, planes int)
-	softMin         func(dst, costs, least *float64, stride, n, planes int, constants *float64)
-	eliminate       func(dst, x, scale, a, b *float64, aStride, bStride, n, planes int)
-	multiplyTile    func(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
-	tileColumns     int
-	dotAndAdd       func(dots, weights, y, x, rows *float64, stride, length int)
-	sweep           func(rows *float64, scale float64, shears *float64, n int)
+	name           string
+	deinterleave   [9]func(dst *byte, planeStride int, src *byte, pixelStride, n int) // by value size
+	widen          converters[func(dst *float64, src *byte, n int)]
+	narrow         converters[func(dst *byte, src *float64, n int)]
+	runningSum     func(dst, src *uint16, n int)
+	within         func(bits *uint64, x *float64, n int, lo, hi float64)
+	differ         func(bits *uint64, x *float64, whole *int16, n int)
+	blank          func(x *float64, keep *uint64, n int, value float64)
+	centre         func(dst, x *float64, n int, shift float64) (lo, hi, sum, squares float64)
+	gram           gramRoutine
+	gramInt16      gramRoutine
+	int32Lanes     int              // partial sums over which gramInt16 spreads a plane
+	affine         [6]affineRoutine // by rows, from 1
+	quadratic      [4]quadraticRoutine
+	nearer         func(dst, bound, src *float64, stride, n int, centre *float64, bands int) float64
+	leastLinear    [MostFusedBands]leastRoutine // by bands, from 1
+	leastQuadratic [MostFusedBands]leastRoutine
+	argMin         func(label, least, costs *float64, stride, n int, labels *float64, planes int)
+	softMin        func(dst, costs, least *float64, stride, n, planes int, constants *float64)
+	eliminate      func(dst, x, scale, a, b *float64, aStride, bStride, n, planes int)
+	multiplyTile   func(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)
+	tileColumns    int
+	dotAndAdd      func(dots, weights, y, x, rows *float64, stride, length int)
+	sweep          func(rows *float64, scale float64, shears *float64, n int)
 }
 
 // supported lists what this processor can run, the Go twins first and the fastest last.

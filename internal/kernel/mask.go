@@ -22,6 +22,22 @@ func Within(mask []uint64, x []float64, lo, hi float64) {
 	}
 }
 
+// Differ sets bit i of mask where x[i], which is not NaN, differs from whole[i], and clears it elsewhere.
+func Differ(mask []uint64, x []float64, whole []int16) {
+	mustBePadded(len(x))
+	mask, whole = mask[:len(x)/Word], whole[:len(x)]
+	if active.differ != nil {
+		active.differ(&mask[0], &x[0], &whole[0], len(x))
+		return
+	}
+	clear(mask)
+	for i, v := range x {
+		if v != float64(whole[i]) {
+			mask[i/Word] |= 1 << (i % Word)
+		}
+	}
+}
+
 // Blank sets x[i] to value where bit i of keep is clear.
 func Blank(x []float64, keep []uint64, value float64) {
 	mustBePadded(len(x))

@@ -24,6 +24,23 @@ func TestWithin(t *testing.T) {
 	})
 }
 
+func TestDiffer(t *testing.T) {
+	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
+		for words := 1; words < 4; words++ {
+			mask, x, whole := guarded[uint64](t, words), make([]float64, words*Word), anyBits[int16](rng, words*Word)
+			for i := range x {
+				x[i] = float64(whole[i]) + []float64{0, 0, 0.5, -1, 65536}[rng.IntN(5)]
+			}
+			Differ(mask, x, whole)
+			for i, v := range x {
+				if got := mask[i/Word]>>(i%Word)&1 == 1; got != (v != float64(whole[i])) {
+					t.Fatalf("bit %d is %v for %v and %v", i, got, v, whole[i])
+				}
+			}
+		}
+	})
+}
+
 func TestBlank(t *testing.T) {
 	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
 		keep := append([]uint64{0, math.MaxUint64, 1, 1 << 63}, anyBits[uint64](rng, 5)...)

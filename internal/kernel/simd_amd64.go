@@ -62,25 +62,46 @@ func blankAVX2(x *float64, keep *uint64, n int, value float64)
 func centreAVX2(dst *float64, x *float64, n int, shift float64) (lo float64, hi float64, sum float64, squares float64)
 
 //go:noescape
-func squaredDistanceAVX2(dst *float64, src *float64, stride int, n int, centre *float64, bands int)
+func differAVX2(bits *uint64, x *float64, whole *int16, n int)
+
+//go:noescape
+func nearerAVX2(dst *float64, bound *float64, src *float64, stride int, n int, centre *float64, bands int) float64
 
 //go:noescape
 func argMinAVX2(label *float64, least *float64, costs *float64, stride int, n int, labels *float64, planes int)
 
 //go:noescape
+func leastLinear1AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic1AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear2AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic2AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
+func leastLinear3AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic3AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear4AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic4AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
+func leastLinear5AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic5AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear6AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic6AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
@@ -179,25 +200,46 @@ func blankAVX512(x *float64, keep *uint64, n int, value float64)
 func centreAVX512(dst *float64, x *float64, n int, shift float64) (lo float64, hi float64, sum float64, squares float64)
 
 //go:noescape
-func squaredDistanceAVX512(dst *float64, src *float64, stride int, n int, centre *float64, bands int)
+func differAVX512(bits *uint64, x *float64, whole *int16, n int)
+
+//go:noescape
+func nearerAVX512(dst *float64, bound *float64, src *float64, stride int, n int, centre *float64, bands int) float64
 
 //go:noescape
 func argMinAVX512(label *float64, least *float64, costs *float64, stride int, n int, labels *float64, planes int)
 
 //go:noescape
+func leastLinear1AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic1AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear2AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic2AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
+func leastLinear3AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic3AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear4AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic4AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
+func leastLinear5AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
 func leastQuadratic5AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+
+//go:noescape
+func leastLinear6AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 
 //go:noescape
 func leastQuadratic6AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)

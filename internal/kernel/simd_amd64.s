@@ -702,98 +702,98 @@ words:
 	VMOVUPD   (CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   32(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   32(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, (AX)
 	VMOVUPD   64(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   96(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   96(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 1(AX)
 	VMOVUPD   128(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   160(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   160(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 2(AX)
 	VMOVUPD   192(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   224(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   224(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 3(AX)
 	VMOVUPD   256(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   288(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   288(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 4(AX)
 	VMOVUPD   320(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   352(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   352(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 5(AX)
 	VMOVUPD   384(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   416(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   416(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 6(AX)
 	VMOVUPD   448(CX), Y2
 	VCMPPD    $0x1d, Y0, Y2, Y3
 	VCMPPD    $0x12, Y1, Y2, Y2
-	VANDPD    Y3, Y2, Y2
-	VMOVUPD   480(CX), Y3
-	VCMPPD    $0x1d, Y0, Y3, Y4
-	VCMPPD    $0x12, Y1, Y3, Y3
-	VANDPD    Y4, Y3, Y3
-	VSHUFPS   $0x88, Y3, Y2, Y2
-	VPERMPD   $0xd8, Y2, Y2
-	VMOVMSKPS Y2, BX
+	VANDPD    Y2, Y3, Y3
+	VMOVUPD   480(CX), Y2
+	VCMPPD    $0x1d, Y0, Y2, Y4
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y3, Y3
+	VPERMPD   $0xd8, Y3, Y3
+	VMOVMSKPS Y3, BX
 	MOVB      BL, 7(AX)
 	ADDQ      $0x08, AX
 	ADDQ      $0x00000200, CX
@@ -940,49 +940,168 @@ values:
 	VZEROUPPER
 	RET
 
-// func squaredDistanceAVX2(dst *float64, src *float64, stride int, n int, centre *float64, bands int)
-// Requires: AVX, FMA3
-TEXT ·squaredDistanceAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ stride+16(FP), DX
+// func differAVX2(bits *uint64, x *float64, whole *int16, n int)
+// Requires: AVX, AVX2
+TEXT ·differAVX2(SB), NOSPLIT, $0-32
+	MOVQ bits+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ whole+16(FP), DX
 	MOVQ n+24(FP), BX
 
-pixels:
+words:
+	VPMOVSXWD (DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, (CX), Y0, Y0
+	VPMOVSXWD 8(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 32(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, (AX)
+	VPMOVSXWD 16(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 64(CX), Y0, Y0
+	VPMOVSXWD 24(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 96(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 1(AX)
+	VPMOVSXWD 32(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 128(CX), Y0, Y0
+	VPMOVSXWD 40(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 160(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 2(AX)
+	VPMOVSXWD 48(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 192(CX), Y0, Y0
+	VPMOVSXWD 56(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 224(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 3(AX)
+	VPMOVSXWD 64(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 256(CX), Y0, Y0
+	VPMOVSXWD 72(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 288(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 4(AX)
+	VPMOVSXWD 80(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 320(CX), Y0, Y0
+	VPMOVSXWD 88(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 352(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 5(AX)
+	VPMOVSXWD 96(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 384(CX), Y0, Y0
+	VPMOVSXWD 104(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 416(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 6(AX)
+	VPMOVSXWD 112(DX), X0
+	VCVTDQ2PD X0, Y0
+	VCMPPD    $0x0c, 448(CX), Y0, Y0
+	VPMOVSXWD 120(DX), X1
+	VCVTDQ2PD X1, Y1
+	VCMPPD    $0x0c, 480(CX), Y1, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y0
+	VPERMPD   $0xd8, Y0, Y0
+	VMOVMSKPS Y0, SI
+	MOVB      SI, 7(AX)
+	ADDQ      $0x08, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000040, BX
+	JG        words
+	VZEROUPPER
+	RET
+
+// func nearerAVX2(dst *float64, bound *float64, src *float64, stride int, n int, centre *float64, bands int) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·nearerAVX2(SB), NOSPLIT, $0-64
+	MOVQ   dst+0(FP), AX
+	MOVQ   bound+8(FP), CX
+	MOVQ   src+16(FP), DX
+	MOVQ   stride+24(FP), BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   CX, SI
-	MOVQ   centre+32(FP), DI
-	MOVQ   bands+40(FP), R8
+	MOVQ   n+32(FP), SI
+
+pixels:
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   DX, DI
+	MOVQ   centre+40(FP), R8
+	MOVQ   bands+48(FP), R9
 
 planes:
-	VBROADCASTSD (DI), Y4
-	VMOVUPD      (SI), Y5
-	VMOVUPD      32(SI), Y6
-	VMOVUPD      64(SI), Y7
-	VMOVUPD      96(SI), Y8
-	VSUBPD       Y4, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y0
-	VSUBPD       Y4, Y6, Y6
-	VFMADD231PD  Y6, Y6, Y1
-	VSUBPD       Y4, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y2
-	VSUBPD       Y4, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y3
-	ADDQ         DX, SI
-	ADDQ         $0x08, DI
-	SUBQ         $0x00000001, R8
+	VBROADCASTSD (R8), Y8
+	VMOVUPD      (DI), Y9
+	VMOVUPD      32(DI), Y10
+	VMOVUPD      64(DI), Y11
+	VMOVUPD      96(DI), Y12
+	VSUBPD       Y8, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       Y8, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VSUBPD       Y8, Y11, Y11
+	VFMADD231PD  Y11, Y11, Y6
+	VSUBPD       Y8, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y7
+	ADDQ         BX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x00000001, R9
 	JG           planes
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      Y2, 64(AX)
-	VMOVUPD      Y3, 96(AX)
-	ADDQ         $0x00000080, CX
+	VMINPD       (CX), Y4, Y4
+	VADDPD       Y4, Y0, Y0
+	VMINPD       32(CX), Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VMINPD       64(CX), Y6, Y6
+	VADDPD       Y6, Y2, Y2
+	VMINPD       96(CX), Y7, Y7
+	VADDPD       Y7, Y3, Y3
+	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y5, 32(AX)
+	VMOVUPD      Y6, 64(AX)
+	VMOVUPD      Y7, 96(AX)
 	ADDQ         $0x00000080, AX
-	SUBQ         $0x00000010, BX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000010, SI
 	JG           pixels
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VPERMILPD    $0x01, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1046,6 +1165,58 @@ planes:
 	VZEROUPPER
 	RET
 
+// func leastLinear1AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear1AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD (R8), Y3
+	VBROADCASTSD infinity<>+0(SB), Y4
+	VBROADCASTSD infinity<>+0(SB), Y5
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y6
+	VBROADCASTSD 8(R8), Y7
+	VBROADCASTSD 16(R8), Y8
+	VFMADD231PD  Y1, Y8, Y6
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD (R8), Y8
+	VCMPPD       $0x11, Y4, Y6, Y9
+	VBLENDVPD    Y9, Y8, Y0, Y0
+	VMINPD       Y4, Y6, Y4
+	VCMPPD       $0x11, Y5, Y7, Y6
+	VBLENDVPD    Y6, Y8, Y3, Y3
+	VMINPD       Y5, Y7, Y5
+	ADDQ         $0x00000018, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+DATA infinity<>+0(SB)/8, $0x7ff0000000000000
+GLOBL infinity<>(SB), RODATA|NOPTR, $8
+
 // func leastQuadratic1AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 // Requires: AVX, FMA3
 TEXT ·leastQuadratic1AVX2(SB), NOSPLIT, $0-56
@@ -1099,8 +1270,63 @@ classes:
 	VZEROUPPER
 	RET
 
-DATA infinity<>+0(SB)/8, $0x7ff0000000000000
-GLOBL infinity<>(SB), RODATA|NOPTR, $8
+// func leastLinear2AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear2AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      (DI), Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y4, Y4
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD (R8), Y5
+	VBROADCASTSD infinity<>+0(SB), Y6
+	VBROADCASTSD infinity<>+0(SB), Y7
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y8
+	VBROADCASTSD 8(R8), Y9
+	VBROADCASTSD 16(R8), Y10
+	VFMADD231PD  Y1, Y10, Y8
+	VFMADD231PD  Y2, Y10, Y9
+	VBROADCASTSD 24(R8), Y10
+	VFMADD231PD  Y3, Y10, Y8
+	VFMADD231PD  Y4, Y10, Y9
+	VBROADCASTSD (R8), Y10
+	VCMPPD       $0x11, Y6, Y8, Y11
+	VBLENDVPD    Y11, Y10, Y0, Y0
+	VMINPD       Y6, Y8, Y6
+	VCMPPD       $0x11, Y7, Y9, Y8
+	VBLENDVPD    Y8, Y10, Y5, Y5
+	VMINPD       Y7, Y9, Y7
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y5, 32(AX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, SI
+	JG           pixels
+	VZEROUPPER
+	RET
 
 // func leastQuadratic2AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 // Requires: AVX, FMA3
@@ -1164,6 +1390,73 @@ classes:
 	JG           classes
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y5, 32(AX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000008, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear3AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear3AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      (DI), Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y4, Y4
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Y0
+	VMOVUPD      (DI), Y5
+	VSUBPD       Y0, Y5, Y5
+	VMOVUPD      32(DI), Y6
+	VSUBPD       Y0, Y6, Y6
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD (R8), Y7
+	VBROADCASTSD infinity<>+0(SB), Y8
+	VBROADCASTSD infinity<>+0(SB), Y9
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y10
+	VBROADCASTSD 8(R8), Y11
+	VBROADCASTSD 16(R8), Y12
+	VFMADD231PD  Y1, Y12, Y10
+	VFMADD231PD  Y2, Y12, Y11
+	VBROADCASTSD 24(R8), Y12
+	VFMADD231PD  Y3, Y12, Y10
+	VFMADD231PD  Y4, Y12, Y11
+	VBROADCASTSD 32(R8), Y12
+	VFMADD231PD  Y5, Y12, Y10
+	VFMADD231PD  Y6, Y12, Y11
+	VBROADCASTSD (R8), Y12
+	VCMPPD       $0x11, Y8, Y10, Y13
+	VBLENDVPD    Y13, Y12, Y0, Y0
+	VMINPD       Y8, Y10, Y8
+	VCMPPD       $0x11, Y9, Y11, Y10
+	VBLENDVPD    Y10, Y12, Y7, Y7
+	VMINPD       Y9, Y11, Y9
+	ADDQ         $0x00000028, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y7, 32(AX)
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000008, SI
@@ -1259,6 +1552,63 @@ classes:
 	VZEROUPPER
 	RET
 
+// func leastLinear4AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear4AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      (DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Y0
+	VMOVUPD      (DI), Y3
+	VSUBPD       Y0, Y3, Y3
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Y0
+	VMOVUPD      (DI), Y4
+	VSUBPD       Y0, Y4, Y4
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD infinity<>+0(SB), Y5
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y6
+	VBROADCASTSD 16(R8), Y7
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD 24(R8), Y7
+	VFMADD231PD  Y2, Y7, Y6
+	VBROADCASTSD 32(R8), Y7
+	VFMADD231PD  Y3, Y7, Y6
+	VBROADCASTSD 40(R8), Y7
+	VFMADD231PD  Y4, Y7, Y6
+	VBROADCASTSD (R8), Y7
+	VCMPPD       $0x11, Y5, Y6, Y8
+	VBLENDVPD    Y8, Y7, Y0, Y0
+	VMINPD       Y5, Y6, Y5
+	ADDQ         $0x00000030, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000004, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
 // func leastQuadratic4AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 // Requires: AVX, FMA3
 TEXT ·leastQuadratic4AVX2(SB), NOSPLIT, $0-56
@@ -1326,6 +1676,69 @@ classes:
 	VBLENDVPD    Y8, Y7, Y0, Y0
 	VMINPD       Y5, Y6, Y5
 	ADDQ         $0x00000080, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000004, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear5AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear5AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      (DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Y0
+	VMOVUPD      (DI), Y3
+	VSUBPD       Y0, Y3, Y3
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Y0
+	VMOVUPD      (DI), Y4
+	VSUBPD       Y0, Y4, Y4
+	ADDQ         DX, DI
+	VBROADCASTSD 32(BX), Y0
+	VMOVUPD      (DI), Y5
+	VSUBPD       Y0, Y5, Y5
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD infinity<>+0(SB), Y6
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y7
+	VBROADCASTSD 16(R8), Y8
+	VFMADD231PD  Y1, Y8, Y7
+	VBROADCASTSD 24(R8), Y8
+	VFMADD231PD  Y2, Y8, Y7
+	VBROADCASTSD 32(R8), Y8
+	VFMADD231PD  Y3, Y8, Y7
+	VBROADCASTSD 40(R8), Y8
+	VFMADD231PD  Y4, Y8, Y7
+	VBROADCASTSD 48(R8), Y8
+	VFMADD231PD  Y5, Y8, Y7
+	VBROADCASTSD (R8), Y8
+	VCMPPD       $0x11, Y6, Y7, Y9
+	VBLENDVPD    Y9, Y8, Y0, Y0
+	VMINPD       Y6, Y7, Y6
+	ADDQ         $0x00000038, R8
 	SUBQ         $0x00000001, DI
 	JG           classes
 	VMOVUPD      Y0, (AX)
@@ -1419,6 +1832,75 @@ classes:
 	VBLENDVPD    Y9, Y8, Y0, Y0
 	VMINPD       Y6, Y7, Y6
 	ADDQ         $0x000000b0, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000004, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear6AVX2(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, FMA3
+TEXT ·leastLinear6AVX2(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      (DI), Y1
+	VSUBPD       Y0, Y1, Y1
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Y0
+	VMOVUPD      (DI), Y2
+	VSUBPD       Y0, Y2, Y2
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Y0
+	VMOVUPD      (DI), Y3
+	VSUBPD       Y0, Y3, Y3
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Y0
+	VMOVUPD      (DI), Y4
+	VSUBPD       Y0, Y4, Y4
+	ADDQ         DX, DI
+	VBROADCASTSD 32(BX), Y0
+	VMOVUPD      (DI), Y5
+	VSUBPD       Y0, Y5, Y5
+	ADDQ         DX, DI
+	VBROADCASTSD 40(BX), Y0
+	VMOVUPD      (DI), Y6
+	VSUBPD       Y0, Y6, Y6
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD infinity<>+0(SB), Y7
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Y8
+	VBROADCASTSD 16(R8), Y9
+	VFMADD231PD  Y1, Y9, Y8
+	VBROADCASTSD 24(R8), Y9
+	VFMADD231PD  Y2, Y9, Y8
+	VBROADCASTSD 32(R8), Y9
+	VFMADD231PD  Y3, Y9, Y8
+	VBROADCASTSD 40(R8), Y9
+	VFMADD231PD  Y4, Y9, Y8
+	VBROADCASTSD 48(R8), Y9
+	VFMADD231PD  Y5, Y9, Y8
+	VBROADCASTSD 56(R8), Y9
+	VFMADD231PD  Y6, Y9, Y8
+	VBROADCASTSD (R8), Y9
+	VCMPPD       $0x11, Y7, Y8, Y10
+	VBLENDVPD    Y10, Y9, Y0, Y0
+	VMINPD       Y7, Y8, Y7
+	ADDQ         $0x00000040, R8
 	SUBQ         $0x00000001, DI
 	JG           classes
 	VMOVUPD      Y0, (AX)
@@ -3254,49 +3736,122 @@ values:
 	VZEROUPPER
 	RET
 
-// func squaredDistanceAVX512(dst *float64, src *float64, stride int, n int, centre *float64, bands int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·squaredDistanceAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ stride+16(FP), DX
+// func differAVX512(bits *uint64, x *float64, whole *int16, n int)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F
+TEXT ·differAVX512(SB), NOSPLIT, $0-32
+	MOVQ bits+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ whole+16(FP), DX
 	MOVQ n+24(FP), BX
 
-pixels:
+words:
+	VPMOVSXWD (DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, (CX), Z0, K1
+	KMOVB     K1, (AX)
+	VPMOVSXWD 16(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 64(CX), Z0, K1
+	KMOVB     K1, 1(AX)
+	VPMOVSXWD 32(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 128(CX), Z0, K1
+	KMOVB     K1, 2(AX)
+	VPMOVSXWD 48(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 192(CX), Z0, K1
+	KMOVB     K1, 3(AX)
+	VPMOVSXWD 64(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 256(CX), Z0, K1
+	KMOVB     K1, 4(AX)
+	VPMOVSXWD 80(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 320(CX), Z0, K1
+	KMOVB     K1, 5(AX)
+	VPMOVSXWD 96(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 384(CX), Z0, K1
+	KMOVB     K1, 6(AX)
+	VPMOVSXWD 112(DX), Y0
+	VCVTDQ2PD Y0, Z0
+	VCMPPD    $0x0c, 448(CX), Z0, K1
+	KMOVB     K1, 7(AX)
+	ADDQ      $0x08, AX
+	ADDQ      $0x00000200, CX
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000040, BX
+	JG        words
+	VZEROUPPER
+	RET
+
+// func nearerAVX512(dst *float64, bound *float64, src *float64, stride int, n int, centre *float64, bands int) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·nearerAVX512(SB), NOSPLIT, $0-64
+	MOVQ   dst+0(FP), AX
+	MOVQ   bound+8(FP), CX
+	MOVQ   src+16(FP), DX
+	MOVQ   stride+24(FP), BX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   CX, SI
-	MOVQ   centre+32(FP), DI
-	MOVQ   bands+40(FP), R8
+	MOVQ   n+32(FP), SI
+
+pixels:
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   DX, DI
+	MOVQ   centre+40(FP), R8
+	MOVQ   bands+48(FP), R9
 
 planes:
-	VBROADCASTSD (DI), Z4
-	VMOVUPD      (SI), Z5
-	VMOVUPD      64(SI), Z6
-	VMOVUPD      128(SI), Z7
-	VMOVUPD      192(SI), Z8
-	VSUBPD       Z4, Z5, Z5
-	VFMADD231PD  Z5, Z5, Z0
-	VSUBPD       Z4, Z6, Z6
-	VFMADD231PD  Z6, Z6, Z1
-	VSUBPD       Z4, Z7, Z7
-	VFMADD231PD  Z7, Z7, Z2
-	VSUBPD       Z4, Z8, Z8
-	VFMADD231PD  Z8, Z8, Z3
-	ADDQ         DX, SI
-	ADDQ         $0x08, DI
-	SUBQ         $0x00000001, R8
-	JG           planes
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      Z2, 128(AX)
-	VMOVUPD      Z3, 192(AX)
-	ADDQ         $0x00000100, CX
-	ADDQ         $0x00000100, AX
-	SUBQ         $0x00000020, BX
-	JG           pixels
+	VBROADCASTSD  (R8), Z8
+	VMOVUPD       (DI), Z9
+	VMOVUPD       64(DI), Z10
+	VMOVUPD       128(DI), Z11
+	VMOVUPD       192(DI), Z12
+	VSUBPD        Z8, Z9, Z9
+	VFMADD231PD   Z9, Z9, Z4
+	VSUBPD        Z8, Z10, Z10
+	VFMADD231PD   Z10, Z10, Z5
+	VSUBPD        Z8, Z11, Z11
+	VFMADD231PD   Z11, Z11, Z6
+	VSUBPD        Z8, Z12, Z12
+	VFMADD231PD   Z12, Z12, Z7
+	ADDQ          BX, DI
+	ADDQ          $0x08, R8
+	SUBQ          $0x00000001, R9
+	JG            planes
+	VMINPD        (CX), Z4, Z4
+	VADDPD        Z4, Z0, Z0
+	VMINPD        64(CX), Z5, Z5
+	VADDPD        Z5, Z1, Z1
+	VMINPD        128(CX), Z6, Z6
+	VADDPD        Z6, Z2, Z2
+	VMINPD        192(CX), Z7, Z7
+	VADDPD        Z7, Z3, Z3
+	VMOVUPD       Z4, (AX)
+	VMOVUPD       Z5, 64(AX)
+	VMOVUPD       Z6, 128(AX)
+	VMOVUPD       Z7, 192(AX)
+	ADDQ          $0x00000100, AX
+	ADDQ          $0x00000100, CX
+	ADDQ          $0x00000100, DX
+	SUBQ          $0x00000020, SI
+	JG            pixels
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VPERMILPD     $0x01, X0, X1
+	VADDPD        X1, X0, X0
+	MOVSD         X0, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3355,6 +3910,75 @@ planes:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000020, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear1AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear1AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	VMOVUPD      128(DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z5
+	VBROADCASTSD (R8), Z6
+	VBROADCASTSD (R8), Z7
+	VBROADCASTSD infinity<>+0(SB), Z8
+	VBROADCASTSD infinity<>+0(SB), Z9
+	VBROADCASTSD infinity<>+0(SB), Z10
+	VBROADCASTSD infinity<>+0(SB), Z11
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z12
+	VBROADCASTSD 8(R8), Z13
+	VBROADCASTSD 8(R8), Z14
+	VBROADCASTSD 8(R8), Z15
+	VBROADCASTSD 16(R8), Z16
+	VFMADD231PD  Z1, Z16, Z12
+	VFMADD231PD  Z2, Z16, Z13
+	VFMADD231PD  Z3, Z16, Z14
+	VFMADD231PD  Z4, Z16, Z15
+	VBROADCASTSD (R8), Z16
+	VCMPPD       $0x11, Z8, Z12, K1
+	VBLENDMPD    Z16, Z0, K1, Z0
+	VMINPD       Z8, Z12, Z8
+	VCMPPD       $0x11, Z9, Z13, K1
+	VBLENDMPD    Z16, Z5, K1, Z5
+	VMINPD       Z9, Z13, Z9
+	VCMPPD       $0x11, Z10, Z14, K1
+	VBLENDMPD    Z16, Z6, K1, Z6
+	VMINPD       Z10, Z14, Z10
+	VCMPPD       $0x11, Z11, Z15, K1
+	VBLENDMPD    Z16, Z7, K1, Z7
+	VMINPD       Z11, Z15, Z11
+	ADDQ         $0x00000018, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z5, 64(AX)
+	VMOVUPD      Z6, 128(AX)
+	VMOVUPD      Z7, 192(AX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000020, SI
 	JG           pixels
 	VZEROUPPER
@@ -3430,6 +4054,90 @@ classes:
 	VMOVUPD      Z5, 64(AX)
 	VMOVUPD      Z6, 128(AX)
 	VMOVUPD      Z7, 192(AX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear2AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear2AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	VMOVUPD      128(DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Z0
+	VMOVUPD      (DI), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z6, Z6
+	VMOVUPD      128(DI), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z8, Z8
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z9
+	VBROADCASTSD (R8), Z10
+	VBROADCASTSD (R8), Z11
+	VBROADCASTSD infinity<>+0(SB), Z12
+	VBROADCASTSD infinity<>+0(SB), Z13
+	VBROADCASTSD infinity<>+0(SB), Z14
+	VBROADCASTSD infinity<>+0(SB), Z15
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z16
+	VBROADCASTSD 8(R8), Z17
+	VBROADCASTSD 8(R8), Z18
+	VBROADCASTSD 8(R8), Z19
+	VBROADCASTSD 16(R8), Z20
+	VFMADD231PD  Z1, Z20, Z16
+	VFMADD231PD  Z2, Z20, Z17
+	VFMADD231PD  Z3, Z20, Z18
+	VFMADD231PD  Z4, Z20, Z19
+	VBROADCASTSD 24(R8), Z20
+	VFMADD231PD  Z5, Z20, Z16
+	VFMADD231PD  Z6, Z20, Z17
+	VFMADD231PD  Z7, Z20, Z18
+	VFMADD231PD  Z8, Z20, Z19
+	VBROADCASTSD (R8), Z20
+	VCMPPD       $0x11, Z12, Z16, K1
+	VBLENDMPD    Z20, Z0, K1, Z0
+	VMINPD       Z12, Z16, Z12
+	VCMPPD       $0x11, Z13, Z17, K1
+	VBLENDMPD    Z20, Z9, K1, Z9
+	VMINPD       Z13, Z17, Z13
+	VCMPPD       $0x11, Z14, Z18, K1
+	VBLENDMPD    Z20, Z10, K1, Z10
+	VMINPD       Z14, Z18, Z14
+	VCMPPD       $0x11, Z15, Z19, K1
+	VBLENDMPD    Z20, Z11, K1, Z11
+	VMINPD       Z15, Z19, Z15
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z9, 64(AX)
+	VMOVUPD      Z10, 128(AX)
+	VMOVUPD      Z11, 192(AX)
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000020, SI
@@ -3535,6 +4243,105 @@ classes:
 	VMOVUPD      Z9, 64(AX)
 	VMOVUPD      Z10, 128(AX)
 	VMOVUPD      Z11, 192(AX)
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x00000020, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear3AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear3AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	VMOVUPD      128(DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Z0
+	VMOVUPD      (DI), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z6, Z6
+	VMOVUPD      128(DI), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z8, Z8
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Z0
+	VMOVUPD      (DI), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z10, Z10
+	VMOVUPD      128(DI), Z11
+	VSUBPD       Z0, Z11, Z11
+	VMOVUPD      192(DI), Z12
+	VSUBPD       Z0, Z12, Z12
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z13
+	VBROADCASTSD (R8), Z14
+	VBROADCASTSD (R8), Z15
+	VBROADCASTSD infinity<>+0(SB), Z16
+	VBROADCASTSD infinity<>+0(SB), Z17
+	VBROADCASTSD infinity<>+0(SB), Z18
+	VBROADCASTSD infinity<>+0(SB), Z19
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z20
+	VBROADCASTSD 8(R8), Z21
+	VBROADCASTSD 8(R8), Z22
+	VBROADCASTSD 8(R8), Z23
+	VBROADCASTSD 16(R8), Z24
+	VFMADD231PD  Z1, Z24, Z20
+	VFMADD231PD  Z2, Z24, Z21
+	VFMADD231PD  Z3, Z24, Z22
+	VFMADD231PD  Z4, Z24, Z23
+	VBROADCASTSD 24(R8), Z24
+	VFMADD231PD  Z5, Z24, Z20
+	VFMADD231PD  Z6, Z24, Z21
+	VFMADD231PD  Z7, Z24, Z22
+	VFMADD231PD  Z8, Z24, Z23
+	VBROADCASTSD 32(R8), Z24
+	VFMADD231PD  Z9, Z24, Z20
+	VFMADD231PD  Z10, Z24, Z21
+	VFMADD231PD  Z11, Z24, Z22
+	VFMADD231PD  Z12, Z24, Z23
+	VBROADCASTSD (R8), Z24
+	VCMPPD       $0x11, Z16, Z20, K1
+	VBLENDMPD    Z24, Z0, K1, Z0
+	VMINPD       Z16, Z20, Z16
+	VCMPPD       $0x11, Z17, Z21, K1
+	VBLENDMPD    Z24, Z13, K1, Z13
+	VMINPD       Z17, Z21, Z17
+	VCMPPD       $0x11, Z18, Z22, K1
+	VBLENDMPD    Z24, Z14, K1, Z14
+	VMINPD       Z18, Z22, Z18
+	VCMPPD       $0x11, Z19, Z23, K1
+	VBLENDMPD    Z24, Z15, K1, Z15
+	VMINPD       Z19, Z23, Z19
+	ADDQ         $0x00000028, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z13, 64(AX)
+	VMOVUPD      Z14, 128(AX)
+	VMOVUPD      Z15, 192(AX)
 	ADDQ         $0x00000100, CX
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000020, SI
@@ -3680,6 +4487,82 @@ classes:
 	VZEROUPPER
 	RET
 
+// func leastLinear4AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear4AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Z0
+	VMOVUPD      (DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Z0
+	VMOVUPD      (DI), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z6, Z6
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Z0
+	VMOVUPD      (DI), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z8, Z8
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z9
+	VBROADCASTSD infinity<>+0(SB), Z10
+	VBROADCASTSD infinity<>+0(SB), Z11
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z12
+	VBROADCASTSD 8(R8), Z13
+	VBROADCASTSD 16(R8), Z14
+	VFMADD231PD  Z1, Z14, Z12
+	VFMADD231PD  Z2, Z14, Z13
+	VBROADCASTSD 24(R8), Z14
+	VFMADD231PD  Z3, Z14, Z12
+	VFMADD231PD  Z4, Z14, Z13
+	VBROADCASTSD 32(R8), Z14
+	VFMADD231PD  Z5, Z14, Z12
+	VFMADD231PD  Z6, Z14, Z13
+	VBROADCASTSD 40(R8), Z14
+	VFMADD231PD  Z7, Z14, Z12
+	VFMADD231PD  Z8, Z14, Z13
+	VBROADCASTSD (R8), Z14
+	VCMPPD       $0x11, Z10, Z12, K1
+	VBLENDMPD    Z14, Z0, K1, Z0
+	VMINPD       Z10, Z12, Z10
+	VCMPPD       $0x11, Z11, Z13, K1
+	VBLENDMPD    Z14, Z9, K1, Z9
+	VMINPD       Z11, Z13, Z11
+	ADDQ         $0x00000030, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z9, 64(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
 // func leastQuadratic4AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
 // Requires: AVX, AVX512F
 TEXT ·leastQuadratic4AVX512(SB), NOSPLIT, $0-56
@@ -3783,6 +4666,91 @@ classes:
 	JG           classes
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z9, 64(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear5AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear5AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Z0
+	VMOVUPD      (DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Z0
+	VMOVUPD      (DI), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z6, Z6
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Z0
+	VMOVUPD      (DI), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z8, Z8
+	ADDQ         DX, DI
+	VBROADCASTSD 32(BX), Z0
+	VMOVUPD      (DI), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z10, Z10
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z11
+	VBROADCASTSD infinity<>+0(SB), Z12
+	VBROADCASTSD infinity<>+0(SB), Z13
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z14
+	VBROADCASTSD 8(R8), Z15
+	VBROADCASTSD 16(R8), Z16
+	VFMADD231PD  Z1, Z16, Z14
+	VFMADD231PD  Z2, Z16, Z15
+	VBROADCASTSD 24(R8), Z16
+	VFMADD231PD  Z3, Z16, Z14
+	VFMADD231PD  Z4, Z16, Z15
+	VBROADCASTSD 32(R8), Z16
+	VFMADD231PD  Z5, Z16, Z14
+	VFMADD231PD  Z6, Z16, Z15
+	VBROADCASTSD 40(R8), Z16
+	VFMADD231PD  Z7, Z16, Z14
+	VFMADD231PD  Z8, Z16, Z15
+	VBROADCASTSD 48(R8), Z16
+	VFMADD231PD  Z9, Z16, Z14
+	VFMADD231PD  Z10, Z16, Z15
+	VBROADCASTSD (R8), Z16
+	VCMPPD       $0x11, Z12, Z14, K1
+	VBLENDMPD    Z16, Z0, K1, Z0
+	VMINPD       Z12, Z14, Z12
+	VCMPPD       $0x11, Z13, Z15, K1
+	VBLENDMPD    Z16, Z11, K1, Z11
+	VMINPD       Z13, Z15, Z13
+	ADDQ         $0x00000038, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z11, 64(AX)
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x00000010, SI
@@ -3918,6 +4886,100 @@ classes:
 	JG           classes
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z11, 64(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, SI
+	JG           pixels
+	VZEROUPPER
+	RET
+
+// func leastLinear6AVX512(label *float64, src *float64, stride int, n int, centre *float64, table *float64, classes int)
+// Requires: AVX, AVX512F
+TEXT ·leastLinear6AVX512(SB), NOSPLIT, $0-56
+	MOVQ label+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ centre+32(FP), BX
+	MOVQ n+24(FP), SI
+
+pixels:
+	MOVQ         CX, DI
+	MOVQ         table+40(FP), R8
+	VBROADCASTSD (BX), Z0
+	VMOVUPD      (DI), Z1
+	VSUBPD       Z0, Z1, Z1
+	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z2, Z2
+	ADDQ         DX, DI
+	VBROADCASTSD 8(BX), Z0
+	VMOVUPD      (DI), Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z4, Z4
+	ADDQ         DX, DI
+	VBROADCASTSD 16(BX), Z0
+	VMOVUPD      (DI), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z6, Z6
+	ADDQ         DX, DI
+	VBROADCASTSD 24(BX), Z0
+	VMOVUPD      (DI), Z7
+	VSUBPD       Z0, Z7, Z7
+	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z8, Z8
+	ADDQ         DX, DI
+	VBROADCASTSD 32(BX), Z0
+	VMOVUPD      (DI), Z9
+	VSUBPD       Z0, Z9, Z9
+	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z10, Z10
+	ADDQ         DX, DI
+	VBROADCASTSD 40(BX), Z0
+	VMOVUPD      (DI), Z11
+	VSUBPD       Z0, Z11, Z11
+	VMOVUPD      64(DI), Z12
+	VSUBPD       Z0, Z12, Z12
+	ADDQ         DX, DI
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD (R8), Z13
+	VBROADCASTSD infinity<>+0(SB), Z14
+	VBROADCASTSD infinity<>+0(SB), Z15
+	MOVQ         classes+48(FP), DI
+
+classes:
+	VBROADCASTSD 8(R8), Z16
+	VBROADCASTSD 8(R8), Z17
+	VBROADCASTSD 16(R8), Z18
+	VFMADD231PD  Z1, Z18, Z16
+	VFMADD231PD  Z2, Z18, Z17
+	VBROADCASTSD 24(R8), Z18
+	VFMADD231PD  Z3, Z18, Z16
+	VFMADD231PD  Z4, Z18, Z17
+	VBROADCASTSD 32(R8), Z18
+	VFMADD231PD  Z5, Z18, Z16
+	VFMADD231PD  Z6, Z18, Z17
+	VBROADCASTSD 40(R8), Z18
+	VFMADD231PD  Z7, Z18, Z16
+	VFMADD231PD  Z8, Z18, Z17
+	VBROADCASTSD 48(R8), Z18
+	VFMADD231PD  Z9, Z18, Z16
+	VFMADD231PD  Z10, Z18, Z17
+	VBROADCASTSD 56(R8), Z18
+	VFMADD231PD  Z11, Z18, Z16
+	VFMADD231PD  Z12, Z18, Z17
+	VBROADCASTSD (R8), Z18
+	VCMPPD       $0x11, Z14, Z16, K1
+	VBLENDMPD    Z18, Z0, K1, Z0
+	VMINPD       Z14, Z16, Z14
+	VCMPPD       $0x11, Z15, Z17, K1
+	VBLENDMPD    Z18, Z13, K1, Z13
+	VMINPD       Z15, Z17, Z15
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, DI
+	JG           classes
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z13, 64(AX)
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x00000010, SI

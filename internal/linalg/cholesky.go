@@ -13,21 +13,35 @@ import (
 type Cholesky struct{ *mat.TriDense }
 
 // NewCholesky factorises a, and reports whether it is positive definite. If it is not, the factor is of no use.
-func NewCholesky(a *mat.SymDense) (Cholesky, bool) {
+func NewCholesky(a *mat.SymDense) (c Cholesky, ok bool) {
+	ok = c.Factorise(a)
+	return c, ok
+}
+
+// Factorise is [NewCholesky] in the room of c, which is the zero value or of the same order.
+func (c *Cholesky) Factorise(a *mat.SymDense) bool {
 	raw := a.RawSymmetric()
-	upper := make([]float64, raw.N*raw.N)
+	if c.TriDense == nil {
+		c.TriDense = mat.NewTriDense(raw.N, mat.Upper, nil)
+	}
+	upper := c.RawTriangular().Data
 	for i := range raw.N {
 		copy(upper[i*raw.N+i:], raw.Data[i*raw.Stride:][i:raw.N])
 	}
-	return Cholesky{mat.NewTriDense(raw.N, mat.Upper, upper)}, lapack.Dpotrf(blas.Upper, raw.N, upper, raw.N)
+	return lapack.Dpotrf(blas.Upper, raw.N, upper, raw.N)
 }
 
 // LogDet returns the logarithm of A's determinant.
-func (c Cholesky) LogDet() (sum float64) {
-	for i := range c.RawTriangular().N {
-		sum += 2 * math.Log(c.At(i, i))
+func (c Cholesky) LogDet() float64 {
+	sum := 0.0
+	raw, product := c.RawTriangular(), 1.0
+	for i := range raw.N {
+		// Logarithms are slow. A pivot is a square root, so no single one takes the product out of range from here.
+		if product *= raw.Data[i*raw.Stride+i]; product < 1e-100 || product > 1e100 {
+			sum, product = sum+math.Log(product), 1
+		}
 	}
-	return sum
+	return 2 * (sum + math.Log(product))
 }
 
 // Solve returns the x for which A·x = b.

@@ -8,6 +8,20 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// By hand: the determinant of a diagonal matrix is the product of its entries, which here leaves the range of float64.
+func TestLogDetOfExtremeMatrices(t *testing.T) {
+	var c Cholesky
+	for _, entry := range []float64{1e300, 1e-300, 1e30} {
+		a := mat.NewSymDense(40, nil)
+		for i := range 40 {
+			a.SetSym(i, i, entry)
+		}
+		if ok := c.Factorise(a); !ok || !(math.Abs(c.LogDet()/(40*math.Log(entry))-1) < 1e-14) {
+			t.Errorf("entries of %v give %v", entry, c.LogDet())
+		}
+	}
+}
+
 // By hand: A is Uᵀ·U for U = (2 1; 0 4), so its determinant is 64.
 func TestCholesky(t *testing.T) {
 	c, ok := NewCholesky(mat.NewSymDense(2, []float64{4, 2, 2, 17}))

@@ -81,10 +81,11 @@ func (s isa) affine(rows int, squared bool) {
 	end()
 }
 
-func (s isa) squaredDistance() {
-	s.begin("squaredDistance", "func(dst, src *float64, stride, n int, centre *float64, bands int)")
-	dst, src, stride := load("dst"), load("src"), load("stride")
+func (s isa) nearer() {
+	s.begin("nearer", "func(dst, bound, src *float64, stride, n int, centre *float64, bands int) float64")
+	dst, bound, src, stride := load("dst"), load("bound"), load("src"), load("stride")
 	const width = 4
+	totals := s.zeros(width)
 	repeat("pixels", load("n"), width*s.lanes(), func() {
 		sums, plane, centre := s.zeros(width), clone(src), load("centre")
 		repeat("planes", load("bands"), 1, func() {
@@ -96,9 +97,15 @@ func (s isa) squaredDistance() {
 			ADDQ(stride, plane)
 			ADDQ(U8(8), centre)
 		})
+		for i, sum := range sums {
+			VMINPD(at(bound, i*s.bytes), sum, sum)
+			VADDPD(sum, totals[i], totals[i])
+		}
 		s.storeRun(dst, sums)
-		ADDQ(U32(width*s.bytes), src)
-		ADDQ(U32(width*s.bytes), dst)
+		for _, p := range []Register{dst, bound, src} {
+			ADDQ(U32(width*s.bytes), p)
+		}
 	})
+	Store(s.reduce(VADDPD, totals), ReturnIndex(0))
 	end()
 }

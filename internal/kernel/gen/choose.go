@@ -10,23 +10,6 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// loadRun loads consecutive registers.
-func (s isa) loadRun(from Register, n int) []VecVirtual {
-	return s.each(n, func(i int, v VecVirtual) { VMOVUPD(at(from, i*s.bytes), v) })
-}
-
-func (s isa) storeRun(to Register, vs []VecVirtual) {
-	for i, v := range vs {
-		VMOVUPD(v, at(to, i*s.bytes))
-	}
-}
-
-func (s isa) broadcastAt(m Mem) VecVirtual {
-	v := s.vec()
-	VBROADCASTSD(m, v)
-	return v
-}
-
 func (s isa) argMin() {
 	s.begin("argMin", "func(label, least, costs *float64, stride, n int, labels *float64, planes int)")
 	label, least, costs, stride := load("label"), load("least"), load("costs"), load("stride")
@@ -56,23 +39,24 @@ func (s isa) argMin() {
 func (s isa) softMin() {
 	s.begin("softMin", "func(dst, costs, least *float64, stride, n, planes int, constants *float64)")
 	dst, costs, least, stride, constants := load("dst"), load("costs"), load("least"), load("stride"), load("constants")
-	const width, firstTerm, lastTerm = 2, 3, 14
+	const width = 2
+	const toPower, lowestPower, rounding, firstTerm, lastTerm = 0, 1, 2, 3, 14 // places in softMinConstants
 	constant := func(i int) VecVirtual { return s.broadcastAt(at(constants, 8*i)) }
 	repeat("pixels", load("n"), width*s.lanes(), func() {
 		lowest, sums, from, to := s.loadRun(least, width), s.zeros(width), clone(costs), clone(dst)
 		repeat("exponentials", load("planes"), 1, func() {
 			x := s.loadRun(from, width)
 			powers := s.each(width, func(i int, whole VecVirtual) {
-				rounder, rounded := constant(2), s.vec()
+				rounder, rounded := constant(rounding), s.vec()
 				VSUBPD(x[i], lowest[i], x[i])
-				VMULPD(constant(0), x[i], x[i])
-				VMAXPD(constant(1), x[i], x[i])
+				VMULPD(constant(toPower), x[i], x[i])
+				VMAXPD(constant(lowestPower), x[i], x[i])
 				VADDPD(rounder, x[i], whole)
 				VSUBPD(rounder, whole, rounded)
 				VSUBPD(rounded, x[i], x[i])
 				VPSLLQ(U8(52), whole, whole)
 			})
-			y := []VecVirtual{constant(firstTerm), constant(firstTerm)}
+			y := s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(at(constants, 8*firstTerm), v) })
 			for term := firstTerm + 1; term <= lastTerm; term++ {
 				coefficient := constant(term)
 				for i := range y {
@@ -104,20 +88,53 @@ func (s isa) softMin() {
 
 // keepLower makes candidate the choice in the lanes where cost is below best.
 func (s isa) keepLower(cost, best, candidate, chosen VecVirtual) {
-	if s == avx512 {
-		k := K()
-		VCMPPD(less, best, cost, k)
-		VBLENDMPD(candidate, chosen, k, chosen)
+	if lower := s.compare(less, cost, best); s == avx512 {
+		VBLENDMPD(candidate, chosen, lower, chosen)
 	} else {
-		lower := s.vec()
-		VCMPPD(less, best, cost, lower)
 		VBLENDVPD(lower, candidate, chosen, chosen)
 	}
 	VMINPD(best, cost, best)
 }
 
+func (s isa) leastLinear(bands int) {
+	s.least(fmt.Sprint("leastLinear", bands), bands, func(x [][]VecVirtual, row *tableRow) []VecVirtual { return row.affine(x) })
+}
+
 func (s isa) leastQuadratic(bands int) {
-	s.begin(fmt.Sprint("leastQuadratic", bands), "func(label, src *float64, stride, n int, centre, table *float64, classes int)")
+	s.least(fmt.Sprint("leastQuadratic", bands), bands, func(x [][]VecVirtual, row *tableRow) []VecVirtual {
+		costs := row.affine(nil)
+		for r := range bands {
+			for i, y := range row.affine(x[:r+1]) {
+				VFMADD231PD(y, y, costs[i])
+			}
+		}
+		return costs
+	})
+}
+
+// tableRow emits the reading of one class's numbers, in order, for width registers of pixels.
+type tableRow struct {
+	isa
+	table       Register
+	width, next int
+}
+
+// affine takes a bias and a weight for each band of x, and returns the weighted sums.
+func (t *tableRow) affine(x [][]VecVirtual) []VecVirtual {
+	y := t.each(t.width, func(_ int, v VecVirtual) { VBROADCASTSD(at(t.table, 8*t.next), v) })
+	for b, values := range x {
+		weight := t.broadcastAt(at(t.table, 8*(t.next+1+b)))
+		for i := range y {
+			VFMADD231PD(values[i], weight, y[i])
+		}
+	}
+	t.next += 1 + len(x)
+	return y
+}
+
+// least emits the choice of the class of least cost.
+func (s isa) least(name string, bands int, cost func(x [][]VecVirtual, row *tableRow) []VecVirtual) {
+	s.begin(name, "func(label, src *float64, stride, n int, centre, table *float64, classes int)")
 	label, src, stride, centre := load("label"), load("src"), load("stride"), load("centre")
 	width := s.bytes / 16 // registers of pixels: as many as leave room
 	if bands > 3 {
@@ -133,30 +150,15 @@ func (s isa) leastQuadratic(bands int) {
 			})
 			ADDQ(stride, plane)
 		}
-		item := func(index int) []VecVirtual {
-			return s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(at(table, 8*index), v) })
-		}
-		chosen, best := item(0), s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(infinity(), v) })
+		chosen := s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(at(table, 0), v) })
+		best := s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(infinity(), v) })
 		repeat("classes", load("classes"), 1, func() {
-			costs, next := item(1), 2
-			for r := range bands {
-				y := item(next)
-				for b := range r + 1 {
-					weight := s.broadcastAt(at(table, 8*(next+1+b)))
-					for i := range y {
-						VFMADD231PD(x[b][i], weight, y[i])
-					}
-				}
-				for i := range y {
-					VFMADD231PD(y[i], y[i], costs[i])
-				}
-				next += r + 2
+			row := &tableRow{s, table, width, 1} // past the label
+			costs, candidate := cost(x, row), s.broadcastAt(at(table, 0))
+			for i := range costs {
+				s.keepLower(costs[i], best[i], candidate, chosen[i])
 			}
-			candidate := s.broadcastAt(at(table, 0))
-			for i, cost := range costs {
-				s.keepLower(cost, best[i], candidate, chosen[i])
-			}
-			ADDQ(U32(8*next), table)
+			ADDQ(U32(8*row.next), table)
 		})
 		s.storeRun(label, chosen)
 		ADDQ(U32(width*s.bytes), src)

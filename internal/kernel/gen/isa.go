@@ -71,6 +71,41 @@ func (s isa) zeros(n int) []VecVirtual {
 	return s.each(n, func(_ int, v VecVirtual) { VXORPD(v, v, v) })
 }
 
+// loadRun loads consecutive registers.
+func (s isa) loadRun(from Register, n int) []VecVirtual {
+	return s.each(n, func(i int, v VecVirtual) { VMOVUPD(at(from, i*s.bytes), v) })
+}
+
+func (s isa) storeRun(to Register, vs []VecVirtual) {
+	for i, v := range vs {
+		VMOVUPD(v, at(to, i*s.bytes))
+	}
+}
+
+func (s isa) broadcastAt(m Mem) VecVirtual {
+	v := s.vec()
+	VBROADCASTSD(m, v)
+	return v
+}
+
+// Predicates of VCMPPD that are false for NaN.
+const (
+	notEqual       = U8(0x0c)
+	less           = U8(0x11)
+	lessOrEqual    = U8(0x12)
+	greaterOrEqual = U8(0x1d)
+)
+
+// compare returns the lanes where the predicate holds of v and other: a mask register or, for AVX2, a vector.
+func (s isa) compare(predicate U8, v VecVirtual, other Op) Register {
+	var result Register = s.vec()
+	if s == avx512 {
+		result = K()
+	}
+	VCMPPD(predicate, other, v, result)
+	return result
+}
+
 // broadcast loads a float64 parameter into every lane.
 func (s isa) broadcast(param string) VecVirtual {
 	return s.broadcastAt(s.addressOf(param))

@@ -20,9 +20,11 @@ func main() {
 		s.within()
 		s.blank()
 		s.centre()
-		s.squaredDistance()
+		s.differ()
+		s.nearer()
 		s.argMin()
 		for bands := 1; bands <= 6; bands++ {
+			s.leastLinear(bands)
 			s.leastQuadratic(bands)
 		}
 		s.softMin()

@@ -6,41 +6,55 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// Predicates of VCMPPD that are false for NaN.
-const (
-	less           = U8(0x11)
-	lessOrEqual    = U8(0x12)
-	greaterOrEqual = U8(0x1d)
-)
+// word emits one word of a mask. test compares the register of pixels from
+// that one on, as [isa.compare] does.
+func (s isa) word(bits Register, test func(first int) Register) {
+	for i := 0; i < 64; i += 8 {
+		if s == avx512 {
+			KMOVB(test(i), at(bits, i/8))
+			continue
+		}
+		low, eight := test(i), GP32()
+		VSHUFPS(U8(0b10_00_10_00), test(i+4), low, low)
+		VPERMPD(U8(0b11_01_10_00), low, low)
+		VMOVMSKPS(low, eight)
+		MOVB(eight.As8(), at(bits, i/8))
+	}
+	ADDQ(U8(8), bits)
+}
 
 func (s isa) within() {
 	s.begin("within", "func(bits *uint64, x *float64, n int, lo, hi float64)")
 	bits, x, lo, hi := load("bits"), load("x"), s.broadcast("lo"), s.broadcast("hi")
 	repeat("words", load("n"), 64, func() {
-		for i := 0; i < 64; i += 8 {
+		s.word(bits, func(first int) Register {
+			v := s.vec()
+			VMOVUPD(at(x, first*8), v)
+			inside := s.compare(greaterOrEqual, v, lo)
 			if s == avx512 {
-				k := K()
-				v := s.each(1, func(_ int, v VecVirtual) { VMOVUPD(at(x, i*8), v) })[0]
-				VCMPPD(greaterOrEqual, lo, v, k)
-				VCMPPD(lessOrEqual, hi, v, k, k)
-				KMOVB(k, at(bits, i/8))
-				continue
+				VCMPPD(lessOrEqual, hi, v, inside, inside)
+			} else {
+				VANDPD(s.compare(lessOrEqual, v, hi), inside, inside)
 			}
-			halves := s.each(2, func(half int, v VecVirtual) {
-				above := s.vec()
-				VMOVUPD(at(x, i*8+half*32), v)
-				VCMPPD(greaterOrEqual, lo, v, above)
-				VCMPPD(lessOrEqual, hi, v, v)
-				VANDPD(above, v, v)
-			})
-			eight := GP32()
-			VSHUFPS(U8(0b10_00_10_00), halves[1], halves[0], halves[0])
-			VPERMPD(U8(0b11_01_10_00), halves[0], halves[0])
-			VMOVMSKPS(halves[0], eight)
-			MOVB(eight.As8(), at(bits, i/8))
-		}
-		ADDQ(U8(8), bits)
+			return inside
+		})
 		ADDQ(U32(64*8), x)
+	})
+	end()
+}
+
+func (s isa) differ() {
+	s.begin("differ", "func(bits *uint64, x *float64, whole *int16, n int)")
+	bits, x, whole := load("bits"), load("x"), load("whole")
+	repeat("words", load("n"), 64, func() {
+		s.word(bits, func(first int) Register {
+			widened, v := s.half(), s.vec()
+			VPMOVSXWD(at(whole, first*2), widened)
+			VCVTDQ2PD(widened, v)
+			return s.compare(notEqual, v, at(x, first*8))
+		})
+		ADDQ(U32(64*8), x)
+		ADDQ(U32(64*2), whole)
 	})
 	end()
 }

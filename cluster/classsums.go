@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"slices"
+
+	"pcraster/internal/kernel"
+	"pcraster/raster/pixel"
+)
+
+// classSums are the count of each class's points and their sums, from which its mean moves.
+type classSums struct {
+	counts []int
+	sums   [][]float64 // by band, then class
+	steps  []float64   // the last stride of each mean in each band
+}
+
+// move takes a chunk's point from one class to another.
+type move struct{ index, from, to int16 }
+
+func newClassSums(classes, bands int) *classSums {
+	sums := slices.Collect(slices.Chunk(make([]float64, bands*classes), classes))
+	return &classSums{make([]int, classes), sums, make([]float64, classes*bands)}
+}
+
+// label gives a chunk's points their first labels, those that were found.
+func (s *classSums) label(labels []int16, found []float64, c *pixel.Chunk) {
+	kernel.Narrow(labels, found)
+	labels, counts := labels[:c.Len], s.counts
+	for _, class := range labels {
+		counts[class]++
+	}
+	for b, sums := range s.sums {
+		for i, v := range c.Plane(b)[:len(labels)] {
+			sums[labels[i]] += v
+		}
+	}
+}
+
+// relabel is label for later times, and returns how many points moved. Few do, so only they touch the sums.
+func (s *classSums) relabel(labels []int16, found []float64, c *pixel.Chunk, work *workspace) int {
+	changed, moves := pixel.Mask(work.within[:len(c.Valid)]), work.moves[:0]
+	kernel.Differ(changed, found, labels)
+	changed.Keep(c.Valid)
+	for i := range changed.All() {
+		m := move{int16(i), labels[i], int16(found[i])}
+		moves, labels[i] = append(moves, m), m.to
+		s.counts[m.from]--
+		s.counts[m.to]++
+	}
+	for b := 0; b < c.Bands && len(moves) > 0; b++ {
+		plane, sums := c.Plane(b), s.sums[b]
+		for _, m := range moves {
+			sums[m.from] -= plane[m.index]
+			sums[m.to] += plane[m.index]
+		}
+	}
+	return len(moves)
+}
+
+// explained is how much less the points' squared distances from their class means are than their squared lengths.
+func (s *classSums) explained() (total float64) {
+	for _, sums := range s.sums {
+		for class, sum := range sums {
+			if s.counts[class] > 0 {
+				total += sum * sum / float64(s.counts[class])
+			}
+		}
+	}
+	return total
+}
+
+// settle moves each mean to that of its class, as Lloyd does.
+func (s *classSums) settle(means [][]float64) {
+	s.each(means, func(mean, step *float64, target float64) { *mean, *step = target, 0 })
+}
+
+// stride moves each mean beyond that.
+func (s *classSums) stride(means [][]float64) {
+	s.each(means, func(mean, step *float64, target float64) {
+		*step = overshoot*(target-*mean) + momentum**step
+		*mean += *step
+	})
+}
+
+// each visits every band of the means whose classes have points.
+func (s *classSums) each(means [][]float64, update func(mean, step *float64, target float64)) {
+	for j, mean := range means {
+		if count := float64(s.counts[j]); count > 0 {
+			for b, sums := range s.sums {
+				update(&mean[b], &s.steps[j*len(mean)+b], sums[j]/count)
+			}
+		}
+	}
+}

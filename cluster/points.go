@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"image"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"pcraster/internal/kernel"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+)
+
+// points are sampled pixels less a value near their middle, in chunks as [pixel.Gather] makes them.
+type points struct {
+	chunks   []*pixel.Chunk
+	n, bands int
+	centre   []float64 // what was subtracted
+	mean     []float64 // of what is left; not of leading points
+	squares  []float64 // for each chunk, the sum of their squared lengths
+}
+
+const perChunk = pixel.GatherCapacity
+
+func valueAt(chunks []*pixel.Chunk, i, band int) float64 {
+	c := chunks[uint(i)/perChunk]
+	return c.Values[band*c.Stride+int(uint(i)%perChunk)]
+}
+
+// newPoints centres the chunks in place.
+func newPoints(chunks []*pixel.Chunk) *points {
+	p := &points{chunks: chunks, bands: chunks[0].Bands, n: (len(chunks)-1)*perChunk + chunks[len(chunks)-1].Len}
+	p.squares = make([]float64, len(chunks))
+	for b := range p.bands {
+		// The median of some: outliers do not move it, and whole numbers stay whole.
+		some := slices.Clone(chunks[0].Plane(b)[:min(63, chunks[0].Len)])
+		slices.Sort(some)
+		median, sum := some[len(some)/2], 0.0
+		for index, c := range chunks {
+			plane := c.Blank(b, median)
+			summary := kernel.Centre(plane, plane, median)
+			p.squares[index], sum = p.squares[index]+summary.Squares, sum+summary.Sum
+		}
+		p.centre, p.mean = append(p.centre, median), append(p.mean, sum/float64(p.n))
+	}
+	return p
+}
+
+func (p *points) at(i int) []float64 {
+	x := make([]float64, p.bands)
+	for b := range x {
+		x[b] = valueAt(p.chunks, i, b)
+	}
+	return x
+}
+
+// leading returns about the first n points, which are a sample too. It shares their values.
+func (p *points) leading(n int) *points {
+	count := min(len(p.chunks), n/perChunk)
+	return &points{chunks: p.chunks[:count], n: min(p.n, count*perChunk), bands: p.bands, centre: p.centre, squares: p.squares[:count]}
+}
+
+// measure returns a class, numbered from 1, for each label that occurs, in their order.
+func (p *points) measure(labels []int16) []Class {
+	sink := stats.NewByClass(slices.Repeat([]pixel.Type{pixel.Float64}, p.bands), MaxClasses)
+	part, classOf := sink.NewPart(), make([]float64, perChunk)
+	for index, c := range p.chunks {
+		labelled := *c
+		labelled.Extra = [][]float64{classOf}
+		kernel.Widen(classOf, labels[index*perChunk:][:perChunk])
+		floats.AddConst(1, classOf) // 0 would be no class
+		part.Add(&labelled)
+	}
+	_ = part.Commit(image.Rectangle{}) // the classes are within the limit
+	_, moments := sink.Moments()
+	return classesOf(moments)
+}
+
+// classesOf returns a class, numbered from 1, for each of the moments.
+func classesOf(moments []*stats.Moments) (classes []Class) {
+	for i, m := range moments {
+		classes = append(classes, NewClass(i+1, m))
+	}
+	return classes
+}
+
+// pick returns a copy of the points with those indexes.
+func (p *points) pick(indexes []int32) *points {
+	return newPoints(pixel.GatherPlanes(p.bands, len(indexes), func(plane []float64, first, band int) {
+		for i, index := range indexes[first:][:len(plane)] {
+			plane[i] = valueAt(p.chunks, int(index), band)
+		}
+	}))
+}
