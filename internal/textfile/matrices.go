@@ -49,31 +49,36 @@ func writeRows(ctx context.Context, out io.Writer, rows [][]float64, beforeRow s
 	if len(rows) <= step {
 		threads = 1
 	}
-	var ready, coming [pieces][]byte
+	ready, coming := new([pieces]bytes.Buffer), new([pieces]bytes.Buffer)
 	for first := 0; first < len(rows)+pieces*step; first += pieces * step {
 		var failures [1 + pieces]error
 		parallel.Each(1+pieces, threads, func(task int) {
 			if task == 0 {
 				for i := 0; i < pieces && failures[0] == nil; i++ {
-					_, failures[0] = out.Write(ready[i])
+					_, failures[0] = ready[i].WriteTo(out)
 				}
 				return
 			}
-			text := coming[task-1][:0]
-			for i := first + (task-1)*step; i < min(len(rows), first+task*step) && failures[task] == nil; i++ {
-				if i > 0 {
-					text = append(text, ',')
-				}
-				var row []byte
-				row, failures[task] = json.Marshal(rows[i])
-				text = append(append(text, beforeRow...), row...)
-			}
-			coming[task-1] = text
+			failures[task] = formatRows(&coming[task-1], rows, first+(task-1)*step, min(len(rows), first+task*step), beforeRow)
 		})
 		if err := cmp.Or(context.Cause(ctx), cmp.Or(failures[:]...)); err != nil {
 			return err
 		}
 		ready, coming = coming, ready
+	}
+	return nil
+}
+
+func formatRows(text *bytes.Buffer, rows [][]float64, first, end int, beforeRow string) error {
+	for i := first; i < end; i++ {
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		text.WriteString(beforeRow)
+		if err := json.NewEncoder(text).Encode(&rows[i]); err != nil {
+			return err
+		}
+		text.Truncate(text.Len() - len(newline)) // which Encode adds
 	}
 	return nil
 }
