@@ -20,6 +20,7 @@ const (
 	groupPoints, piecesPerGroup = 10_000, 5
 	// Pieces need only be small, so their starts are chosen with little care.
 	triesPerPiece = 2
+	groupAttempts = 3
 	// Nearly any scene falls into two groups, such as water and the rest. They count only if one is this rare.
 	rareShare = 0.05
 	// Beyond these, the pieces are too many, or too small for a covariance.
@@ -35,10 +36,29 @@ func (p *points) separateGroups(ctx context.Context, least, most, minSize int, r
 		return nil
 	}
 	least = max(least, 2)
+	// Where groups are distinct but one has withered, the pieces were unlucky. A continuum ends at the first attempt.
+	for range groupAttempts {
+		groups := p.distinctGroups(ctx, least, most, rng)
+		if groups == nil || len(groups) == 2 && float64(min(groups[0].Count, groups[1].Count)) > rareShare*float64(p.n) {
+			return nil
+		}
+		if len(groups) >= least && !slices.ContainsFunc(groups, func(c Class) bool { return c.Count < int64(minSize) }) {
+			return groups
+		}
+	}
+	return nil
+}
+
+// distinctGroups returns groups that are compact and hardly overlap, or nil. Some may have lost their points.
+func (p *points) distinctGroups(ctx context.Context, least, most int, rng *rand.Rand) []Class {
 	some := p.leading(groupPoints)
-	pieces := some.measure(some.relax(ctx, some.leading(groupPoints/2).seed(piecesPerGroup*(most+1), triesPerPiece, rng), goal{iterations: 20, convergence: 0.98}).labels)
-	groups := agglomerate(pieces, least, most)
-	if groups == nil || scatterOf(groups) > mostScatter*some.relax(ctx, some.seed(len(groups), usualTries(len(groups)), rng), goal{iterations: 30, convergence: 0.99}).scatter {
+	starts := some.leading(groupPoints/2).seed(piecesPerGroup*(most+1), triesPerPiece, rng)
+	groups := agglomerate(some.measure(some.relax(ctx, starts, goal{iterations: 20, convergence: 0.98}).labels), least, most)
+	if groups == nil {
+		return nil
+	}
+	starts = some.seed(len(groups), usualTries(len(groups)), rng)
+	if scatterOf(groups) > mostScatter*some.relax(ctx, starts, goal{iterations: 30, convergence: 0.99}).scatter {
 		return nil
 	}
 	const rounds = 10
@@ -46,10 +66,7 @@ func (p *points) separateGroups(ctx context.Context, least, most, minSize int, r
 		groups, _ = some.reassign(groups)
 	}
 	groups, certainty := p.reassign(groups)
-	if certainty < leastCertainty || len(groups) < least || slices.ContainsFunc(groups, func(c Class) bool { return c.Count < int64(minSize) }) {
-		return nil
-	}
-	if len(groups) == 2 && float64(min(groups[0].Count, groups[1].Count)) > rareShare*float64(p.n) {
+	if certainty < leastCertainty {
 		return nil
 	}
 	return groups

@@ -142,6 +142,17 @@ func TestKnownMixturesAreRecovered(t *testing.T) {
 	}
 }
 
+// With these seeds, the first pieces miss the 1% class and leave a group that withers. The Bayes rule reaches 0.99.
+func TestARareClassIsFoundAfterUnluckyPieces(t *testing.T) {
+	for _, seed := range []uint64{264, 321, 781} {
+		m := newMixture(seed+100, 15000, 3.5)
+		s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 5, Seed: seed}, 2)
+		if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
+			t.Errorf("seed %d: the adjusted Rand index is %.3f", seed, got)
+		}
+	}
+}
+
 // uniform returns points spread evenly over a unit square.
 func uniform(n int) (points [][]float64) {
 	rng := rand.New(rand.NewPCG(1, 1))
