@@ -94,18 +94,19 @@ func TestASeriesOfNetCDFFilesIsDecodedOneAtATime(t *testing.T) {
 
 func TestAVRTOfManyNetCDFFilesIsReadFromThem(t *testing.T) {
 	r, folder := scene(36, pixel.Int16), t.TempDir()
-	var text string
 	for b := range r.Bands {
-		name := fmt.Sprint(b, ".nc")
-		check(t, r.Pick(b).Write(filepath.Join(folder, name), "netCDF", "FORMAT=NC4"))
-		if b < 2 {
-			name = fmt.Sprintf(`NETCDF:"%s":Band1`, []string{name, filepath.Join(folder, name)}[b])
-		}
-		text += `<VRTRasterBand dataType="Int16"><SimpleSource><SourceFilename relativeToVRT="1">` + name + `</SourceFilename></SimpleSource></VRTRasterBand>`
+		check(t, r.Pick(b).Write(filepath.Join(folder, fmt.Sprint(b, ".nc")), "netCDF", "FORMAT=NC4"))
 	}
-	file := write(t, filepath.Join(folder, "in.vrt"), fmt.Sprintf(`<VRTDataset rasterXSize="%d" rasterYSize="%d">%s</VRTDataset>`, width, height, text))
-	if stages := stagesOf(t, r, file); !stages["Decoding"] {
-		t.Errorf("the stages were %v", stages)
+	for _, source := range []string{`"1">N.nc`, `"1">NETCDF:"N.nc":Band1`, `"1">NETCDF:"DIR/N.nc":Band1`, `"0">NETCDF:"DIR/N.nc":Band1`} {
+		var text string
+		for b := range r.Bands {
+			name := strings.NewReplacer("N.nc", fmt.Sprint(b, ".nc"), "DIR", folder).Replace(source)
+			text += `<VRTRasterBand dataType="Int16"><SimpleSource><SourceFilename relativeToVRT=` + name + `</SourceFilename></SimpleSource></VRTRasterBand>`
+		}
+		file := write(t, filepath.Join(folder, "in.vrt"), fmt.Sprintf(`<VRTDataset rasterXSize="%d" rasterYSize="%d">%s</VRTDataset>`, width, height, text))
+		if stages := stagesOf(t, r, file); !stages["Decoding"] {
+			t.Errorf("%s: the stages were %v", source, stages)
+		}
 	}
 }
 

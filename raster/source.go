@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"html"
 	"image"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -49,8 +47,8 @@ type source struct {
 	header  enviHeader  // empty for other formats
 	// memberBlock is the block size of a VRT's first source.
 	memberBlock image.Point
-	// netCDFMembers counts the sources of a VRT that will be shelved if they are read directly.
-	netCDFMembers int
+	// netCDFFiles counts those files of a VRT whose sources will be shelved if they are read directly.
+	netCDFFiles int
 	// interleaved is true where a block holds all bands.
 	interleaved bool
 	// sequential is true where rows can only be had in order: a step back decodes the band from its start.
@@ -160,15 +158,11 @@ func explainOpen(name string, err error) error {
 	return err
 }
 
-var vrtSourceName = regexp.MustCompile(`<SourceFilename relativeToVRT="0"[^>]*>(\w{2,}:[^/<][^<]*|\w+:/[^/<][^<]*)<`)
-
 // inspectFiles lists the files behind a dataset, through nested VRTs, and checks that each is whole.
 func (s *source) inspectFiles(dataset *gdal.Dataset) error {
 	files, isVRT := dataset.Files(), dataset.Driver().Description() == "VRT"
-	if isVRT { // GDAL lists only the sources whose names are files
-		for _, m := range vrtSourceName.FindAllStringSubmatch(strings.Join(dataset.Metadata("xml:VRT"), ""), -1) {
-			files = append(files, html.UnescapeString(m[1]))
-		}
+	if isVRT {
+		files = append(files, subdatasetsOf(dataset)...)
 	}
 	redact.Remember(files...)
 	if err := cmp.Or(checkSideFiles(dataset, files), checkWhole(dataset, files)); err != nil {
@@ -207,11 +201,12 @@ func (s *source) inspectMember(name string) error {
 		return nil // it may be a side file; of a source, the first read will say why
 	}
 	defer func() { _ = member.Close() }() // nothing was written
-	if member.Driver().Description() == netCDF {
-		s.netCDFMembers++
-	}
+	known := len(s.files)
 	if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
 		s.memberBlock = member.Band(1).BlockSize()
+	}
+	if member.Driver().Description() == netCDF {
+		s.netCDFFiles += 1 + len(s.files) - known
 	}
 	return err
 }

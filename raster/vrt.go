@@ -84,7 +84,7 @@ func (in *Inputs) openStacked(vrt *source) map[int]storedBand {
 		Bands []vrtBand `xml:"VRTRasterBand"`
 	}
 	found, opened := map[int]storedBand{}, map[string]*source{}
-	if members := len(vrt.files) - 1 - vrt.netCDFMembers; members > mostStacked || !hasRoomForMembers(members) {
+	if members := len(vrt.files) - 1 - vrt.netCDFFiles; members > mostStacked || !hasRoomForMembers(members) {
 		return found
 	}
 	info, err := os.Lstat(vrt.name) // a link's sources are relative to its target
