@@ -83,7 +83,7 @@ func (job StretchJob) Precheck(ctx context.Context) error {
 		count = min(count, 3)
 	}
 	isPicture, err := job.makesPicture(count)
-	if err != nil || isPicture && job.Output.Type == 0 { // the type depends on the bands that prove usable
+	if err != nil || isPicture { // it is laid out as colours, and only if three bands prove usable
 		return err
 	}
 	return job.Output.precheck(ctx, 0)

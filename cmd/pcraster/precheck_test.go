@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"pcraster/internal/gdal"
 	"pcraster/internal/synthetic"
 	"pcraster/raster/pixel"
 )
@@ -71,8 +72,20 @@ func TestBatchLeavesToEachSceneWhatDependsOnIt(t *testing.T) {
 		"--bands 1-3 --exclude-bands 2021 --components 2",
 		"--pick 2- --type uint8 --format PNG",
 		"stretch --bands 1-3 --co COMPRESS=JPEG --co PHOTOMETRIC=YCBCR --type uint8",
+		"stretch --bands 1-3 --co COMPRESS=WEBP --type uint8",
 	} {
 		command(t, 0, "batch "+flags+" --out-dir "+t.TempDir()+" years.tif")
+	}
+}
+
+// Europe lies outside the tiling scheme, and out of sight from over the Pacific.
+func TestBatchReprojectsCOGsAnywhere(t *testing.T) {
+	withChips(t)
+	wellington := chip(0)
+	wellington.Location = gdal.Location{CRS: need(gdal.ParseCRS("EPSG:2193"))(t), Transform: &[6]float64{1750000, 30, 0, 5430000, 0, -30}}
+	put(t, "a.tif", wellington)
+	for _, option := range []string{"TILING_SCHEME=NZTM2000", "TARGET_SRS=AUTO:42003,9001,175,-41"} {
+		command(t, 0, "batch --format COG --co "+option+" --out-dir "+t.TempDir()+" a.tif")
 	}
 }
 

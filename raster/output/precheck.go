@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
-	"pcraster/internal/gdal"
 	"pcraster/internal/system"
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -22,13 +20,15 @@ func (f Format) Precheck(ctx context.Context, name string, t pixel.Type, count i
 	if err != nil || resolved.isNative() || !slices.ContainsFunc([]string{"GTiff", "COG", "PNG", "JPEG"}, resolved.is) {
 		return err
 	}
+	if resolved.option("TARGET_SRS")+resolved.option("TILING_SCHEME") != "" { // a reprojection works only in its part of the world
+		return nil
+	}
 	folder, err := os.MkdirTemp("", "pcraster-")
 	if err != nil {
 		return nil // each scene will find out
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	crs, _ := gdal.ParseCRS("EPSG:4326") // a COG may have to be reprojected
-	spec := Spec{Type: t, Grid: raster.Grid{Location: gdal.Location{CRS: crs, Transform: &[6]float64{10, 1e-3, 0, 50, 0, -1e-3}}}}
+	spec := Spec{Type: t}
 	counts, trial := []int{count}, filepath.Join(folder, "NAME."+resolved.driver.Extension())
 	if count == 0 {
 		counts = []int{4, 3, 1} // some options need colours
