@@ -53,7 +53,7 @@ func (p *points) relax(ctx context.Context, means [][]float64, until goal) *part
 	work := borrowWorkspace()
 	defer work.release()
 	sums, nearest := newClassSums(len(means), p.bands), newNearestMean(len(means), p.bands)
-	for setbacks := 0; ; {
+	for setbacks, wasLong := 0, false; ; {
 		nearest.set(r.means)
 		moved := 0
 		for index, c := range p.chunks {
@@ -69,16 +69,18 @@ func (p *points) relax(ctx context.Context, means [][]float64, until goal) *part
 		r.iterations, r.unchanged, r.scatter = r.iterations+1, 1-float64(moved)/float64(p.n), floats.Sum(p.squares)-sums.explained()
 		gain := before - r.scatter
 		isHopeless := until.beat > 0 && r.iterations > 2 && gain > 0 && r.scatter-patience*gain > until.beat
-		isDone := isHopeless || r.iterations >= until.iterations || r.unchanged >= until.convergence || ctx.Err() != nil
+		// No point may move for means that went too far, and yet some for the true ones.
+		hasConverged := r.unchanged >= until.convergence && (moved > 0 || !wasLong)
+		isDone := isHopeless || r.iterations >= until.iterations || hasConverged || ctx.Err() != nil
 		if gain <= 0 {
 			setbacks++
 		}
 		// Steps are plain at first, after one that did harm, and near the end.
 		isNearEnd := 1-r.unchanged < longStepMoves*(1-min(until.convergence, DefaultConvergence))
-		if isDone || until.isPlain || gain <= 0 || setbacks > mostSetbacks || isNearEnd {
-			sums.settle(r.means)
-		} else {
+		if wasLong = !isDone && !until.isPlain && gain > 0 && setbacks <= mostSetbacks && !isNearEnd; wasLong {
 			sums.stride(r.means)
+		} else {
+			sums.settle(r.means)
 		}
 		if isDone {
 			r.counts = sums.counts

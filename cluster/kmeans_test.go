@@ -82,6 +82,17 @@ func TestLongStepsComeToRestSoonerWhereLloydsWouldRest(t *testing.T) {
 	}
 }
 
+// Among few points, a long step often moves none.
+func TestSmallSamplesRestWhereLloydsWouldRest(t *testing.T) {
+	for seed := range uint64(200) {
+		p, points := cloud(100, 2, seed)
+		r := p.relax(t.Context(), points[:4], goal{iterations: 1000, convergence: DefaultConvergence})
+		if labels, _, _ := lloyd(points, r.means); !slices.Equal(r.labels[:p.n], labels) {
+			t.Errorf("seed %d: it stopped in iteration %d with points nearer to another mean", seed, r.iterations)
+		}
+	}
+}
+
 // By hand: from a mean at 0, points at 1 and 3 weigh 1 and 9. They lie in different chunks, and the last is not full.
 func TestSeedsAreDrawnByTheirSquaredDistance(t *testing.T) {
 	points := slices.Repeat([][]float64{{0}}, 700)
