@@ -56,20 +56,22 @@ type split struct {
 // It judges by so many of a class's points.
 func (s *iso) splits(tries, points int) []split {
 	found := make([][]split, len(s.best.means))
-	indexes := s.members(s.best, points)
+	all, indexes := s.points, s.members(s.best, points)
 	s.attempts++
 	parallel.Each(len(found), s.threads, func(class int) {
 		if s.best.counts[class] < 2*s.MinClassSize {
 			return
 		}
-		members, rng := s.pick(indexes[class]), rand.New(rand.NewPCG(s.Seed+s.attempts, uint64(class)))
+		members, rng := all.pick(indexes[class]), rand.New(rand.NewPCG(s.Seed+s.attempts, uint64(class)))
 		weight := float64(s.best.counts[class]) / float64(members.n)
 		whole := floats.Sum(members.squares) - float64(members.n)*floats.Dot(members.mean, members.mean)
 		for range tries {
 			r := members.relax(s.ctx, members.seed(2, usualTries(2), rng), goal{iterations: s.Iterations, convergence: DefaultConvergence})
 			if len(r.means) == 2 && float64(slices.Min(r.counts))*weight >= float64(s.MinClassSize) {
-				cut := split{class, [][]float64{plus(r.means[0], members.centre), plus(r.means[1], members.centre)}, weight * (whole - r.scatter), func() float64 { return members.separation(r, 0, 1) }}
-				found[class] = append(found[class], cut)
+				halves := [][]float64{plus(r.means[0], members.centre), plus(r.means[1], members.centre)}
+				// It is seldom asked for, and to keep the members would take a chunk or more for every class.
+				separation := func() float64 { return all.pick(indexes[class]).separation(r, 0, 1) }
+				found[class] = append(found[class], split{class, halves, weight * (whole - r.scatter), separation})
 			}
 		}
 	})
