@@ -7,6 +7,7 @@ package output
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"pcraster/internal/redact"
@@ -65,9 +66,21 @@ func (s *Set) Close() {
 		if !t.isRaster {
 			t.removeDocument()
 		} else if s.Staging == "" || !holdsOnly(t.private, 1) || !holdsOnly(t.finished(), 0) {
-			_ = os.RemoveAll(t.private)
+			removeFolder(t.private)
 		}
 	}
+}
+
+// removeFolder also works within a folder that cannot be listed, which [os.RemoveAll] would have to open.
+func removeFolder(folder string) {
+	if os.RemoveAll(folder) == nil {
+		return
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
+	}
+	_ = os.Remove(folder)
 }
 
 func holdsOnly(folder string, count int) bool {
