@@ -2,7 +2,6 @@ package system
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"slices"
 
@@ -12,9 +11,7 @@ import (
 // Lock waits for the advisory lock on a file, which lasts until it is closed or
 // the process ends. Where the file system has no such lock, it goes without.
 func Lock(file *os.File) {
-	for errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX), unix.EINTR) {
-		continue
-	}
+	_ = uninterrupted(func() error { return unix.Flock(int(file.Fd()), unix.LOCK_EX) })
 }
 
 // TryLock reports whether it got that lock at once.

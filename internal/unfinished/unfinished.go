@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"pcraster/internal/system"
 )
@@ -33,7 +32,7 @@ func Mark(name string, files []string) error {
 }
 
 // Clear removes an output's mark, if it has one.
-func Clear(name string) { _ = syscall.Unlink(markOf(name)) }
+func Clear(name string) { _ = system.Unlink(markOf(name)) }
 
 // IsMarked reports whether an output has a mark.
 func IsMarked(name string) bool {
