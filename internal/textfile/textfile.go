@@ -32,6 +32,9 @@ func Read[Content any](r io.Reader, read func(text *bufio.Reader) (Content, erro
 	defer readers.Put(text)
 	defer text.Reset(nil)
 	text.Reset(decoded(r))
+	if _, err := text.Peek(1); err != nil && !errors.Is(err, io.EOF) { // else it would pass for a file of another kind
+		return *new(Content), err
+	}
 	return read(text)
 }
 
