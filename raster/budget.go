@@ -12,7 +12,7 @@ const (
 	mebibyte = 1 << 20
 	// processBytes is what the program takes before it reads a pixel, GDAL's
 	// libraries above all, with room for garbage awaiting collection.
-	processBytes    = 80 * mebibyte
+	processBytes    = 86 * mebibyte
 	decoderBytes    = 192 << 10
 	minCache        = 4 * mebibyte
 	jpeg2000Bytes   = 20 * mebibyte // the working copies of a tile that is being decoded
