@@ -132,7 +132,8 @@ func (e *Engine) planBudget(s *Stack) {
 		p.reader += decoding.handles
 	}
 	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), matrix) + 3*chunk
-	workers, _ := e.share(available, p.reader, part, l.count())
+	// Where the decomposition passes the budget anyway, fewer workers would save nothing.
+	workers, _ := e.share(max(available, betweenScans), p.reader, part, l.count())
 	_, parts := e.share(available-e.Late, p.reader, part, l.count())
 	p.working, s.budget = int64(workers)*p.reader+int64(max(workers, parts))*part, p
 	p.peak = e.Budget() - available + max(p.working, betweenScans) + max(0, e.Late-e.Held)
