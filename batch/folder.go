@@ -64,7 +64,7 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 		err = os.MkdirAll(runs, 0o777)
 	}
 	if err == nil {
-		defer system.LockFolder(runs)() // until it is locked, our file looks like a dead run's
+		defer system.LockFolders(runs)() // until it is locked, our file looks like a dead run's
 		lock, err = os.Create(work + ".lock")
 	}
 	if err == nil {

@@ -84,7 +84,7 @@ func scatterOf(classes []Class) (sum float64) {
 // agglomerate merges the two pieces that lose least likelihood by it, down to
 // most, and on to least for as long as the loss is below BIC's price for a class.
 // It returns nil if there are too few pieces.
-func agglomerate(classes []Class, least, most int) (groups []Class) {
+func agglomerate(classes []Class, least, most int) []Class {
 	if len(classes) < least {
 		return nil
 	}

@@ -28,6 +28,7 @@ func newNearestMean(means, bands int) *nearestMean {
 	return n
 }
 
+// set gives the costs of linearCosts without allocating, since it runs in every iteration.
 func (n *nearestMean) set(means [][]float64) {
 	n.table = n.table[:0]
 	for j, mean := range means {

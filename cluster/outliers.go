@@ -21,11 +21,9 @@ func (s *iso) setAside(out func(i int) bool) {
 			kept = append(kept, int32(i))
 		}
 	}
-	if len(kept) < s.n {
-		s.outcome.Outliers += s.n - len(kept)
-		s.points = s.pick(kept)
-		s.offset = plus(s.offset, s.centre)
-	}
+	s.outcome.Outliers += s.n - len(kept)
+	s.points = s.pick(kept)
+	s.offset = plus(s.offset, s.centre)
 }
 
 // setAsideExtremes deals with values so large that the others would lose all their digits beside them.

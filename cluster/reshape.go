@@ -125,7 +125,10 @@ func (s *iso) splitSome() bool {
 	}
 	done := map[int]bool{}
 	for _, cut := range s.splits(3, splitPoints) {
-		if wanted := len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation() >= splitAbove; wanted && !done[cut.class] {
+		if done[cut.class] {
+			continue
+		}
+		if len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation() >= splitAbove {
 			means, done[cut.class] = cut.applyTo(means), true
 		}
 	}

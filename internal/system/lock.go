@@ -17,11 +17,8 @@ func Lock(file *os.File) {
 // TryLock reports whether it got that lock at once.
 func TryLock(file *os.File) bool { return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil }
 
-// LockFolder is Lock for a folder, and returns its release.
-func LockFolder(folder string) (unlock func()) { return LockFolders(folder) }
-
-// LockFolders is LockFolder for several. It takes each once, however it is spelled,
-// and in the order of their inodes, so that no two callers wait for each other.
+// LockFolders is Lock for folders, and returns their release. It takes each once, however it
+// is spelled, and in the order of their inodes, so that no two callers wait for each other.
 func LockFolders(folders ...string) (unlock func()) {
 	type openFolder struct {
 		*os.File

@@ -55,7 +55,7 @@ func Check(name string) error {
 		return nil
 	}
 	folder, _ := filepath.Split(name)
-	if system.LockFolder(folder + ".")(); !IsMarked(name) {
+	if system.LockFolders(folder + ".")(); !IsMarked(name) {
 		return nil
 	}
 	return fmt.Errorf("a run was killed while it replaced this file and those that go with it, so they may not match; "+

@@ -104,7 +104,6 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.replaces = slices.Concat(t.staleSideFiles(files), files)
 	if !t.isRaster {
 		t.hasBackup = exists(t.name)
 		return []move{{from: t.private, to: t.name, backup: t.private + backupEnding, isNew: !t.hasBackup}}, nil

@@ -87,13 +87,16 @@ func (g *guard) mayWrite(name string) error {
 }
 
 // checkAll checks every name that t will write, given without folders, and those that it will remove.
+// It leaves them in t.replaces, so that committing touches only what was checked.
 func (g *guard) checkAll(t *target, files ...string) error {
 	folder, main := folderOf(t.name), filepath.Base(t.name)
 	id, err := system.IDOf(folder)
 	if err != nil {
 		return t.writeError(err)
 	}
-	for _, base := range slices.Concat(files, t.staleSideFiles(files)) {
+	stale := t.staleSideFiles(files)
+	t.replaces = slices.Concat(stale, files)
+	for _, base := range slices.Concat(files, stale) {
 		key := place{id, base}
 		if owner := g.owners[key]; owner != nil && owner != t {
 			return fmt.Errorf("two outputs would both be %s", folder+base)
