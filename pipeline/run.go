@@ -28,6 +28,8 @@ type run struct {
 	raw         bool // values are used as stored, because the input or a saved fit says so
 	forNoise    bool // the fit, made now or saved, compares neighbouring pixels
 	outputBytes int  // of a pixel, where that can exceed a Float32 for each band
+	// inherited is the --nodata of a saved fit.
+	inherited raster.NoData
 
 	inputKey    string // a metadata item that this job's inputs have and its output lacks, if any
 	reporter    reporter

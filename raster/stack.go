@@ -21,6 +21,8 @@ type NoData struct {
 type Selection struct {
 	Bands  []bands.Choice // indexes into Inputs.Bands
 	NoData NoData
+	// Inherited is the --nodata of a saved fit. Its value is invalid beside the declared ones, unless NoData replaces them.
+	Inherited NoData
 	// Fixed keeps every band, even an empty one, as saved statistics need.
 	Fixed bool
 	// ForNoise says that neighbouring pixels will be compared, or were in a saved fit, so that the default grid must repeat none.
@@ -93,6 +95,8 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 		}
 		if selection.NoData.Replace {
 			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
+		} else if selection.Inherited.Value.Set {
+			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
 		}
 		s.members, chosen[choice.Index], inUse[s.sourceOf(m)] = append(s.members, m), true, true
 	}
