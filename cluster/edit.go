@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/textfile"
 )
 
 // Deleted is the new id of a class that is to go, as in ArcGIS's remap files.
@@ -23,8 +25,12 @@ type Edit struct {
 	// Renumber makes the ids run from 1 afterwards, in their order.
 	Renumber bool
 
-	lines map[int]int // on which a remap file gave a class its new id
+	lines    map[int]int // on which a remap file gave a class its new id
+	headings headings    // of that file
 }
+
+// Headings returns the lines of the remap file that were not read as rows.
+func (e *Edit) Headings() []textfile.Line { return e.headings }
 
 // Move gives a class a new id, or Deleted. It refuses a second, different one.
 func (e *Edit) Move(id, to int) error {
@@ -43,11 +49,13 @@ func (e *Edit) Move(id, to int) error {
 
 // WithRemap returns e with the moves of a remap file added, whose lines are "old : new".
 func (e Edit) WithRemap(r io.Reader) (Edit, error) {
-	pairs, err := readPairs(r, "3 : 5")
+	pairs, skipped, err := readPairs(r, "3 : 5")
+	e.headings = skipped
 	e.NewIDs, e.lines = maps.Clone(e.NewIDs), map[int]int{}
 	for _, p := range pairs {
-		to, err := strconv.Atoi(strings.TrimSuffix(p.value, ".0"))
-		if err != nil {
+		whole, decimals, _ := strings.Cut(p.value, ".")
+		to, err := strconv.Atoi(whole)
+		if err != nil || strings.Trim(decimals, "0") != "" {
 			return e, p.Errorf("%s is not a class's id", p.value)
 		}
 		if err = e.Move(p.id, to); err != nil {
@@ -60,6 +68,9 @@ func (e Edit) WithRemap(r io.Reader) (Edit, error) {
 
 // Apply returns the changed signatures.
 func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
+	if err := e.headings.check(s); err != nil {
+		return nil, fmt.Errorf("in the remap file, %w", err)
+	}
 	for _, id := range slices.Concat(slices.Sorted(maps.Keys(e.NewIDs)), slices.Sorted(maps.Keys(e.Names)), slices.Sorted(maps.Keys(e.Colours))) {
 		if line := e.lines[id]; s.index(id) < 0 && line > 0 {
 			return nil, fmt.Errorf("line %d of the remap file: there is no class %d", line, id)

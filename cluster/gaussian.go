@@ -178,3 +178,15 @@ func (s *Signatures) Singular() (classes []Class) {
 	}
 	return classes
 }
+
+// Ignored names the dimensions that the probabilistic rules leave out: those that
+// are constant over all classes, or follow from earlier ones.
+func (s *Signatures) Ignored() (names []string) {
+	informative := s.space().informative
+	for d, name := range s.LayerNames() {
+		if !slices.Contains(informative, d) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/textfile"
 )
 
 // Priors hold the prior probability of each class, in the signatures' order. nil means equal ones.
@@ -20,7 +22,18 @@ func (s *Signatures) SamplePriors() Priors {
 }
 
 // PriorList is a priors file: lines of a class's id and its probability.
-type PriorList []prior
+type PriorList struct {
+	rows     []prior
+	headings headings
+}
+
+// Headings returns the lines that were not read as rows. The list may be nil.
+func (list *PriorList) Headings() []textfile.Line {
+	if list == nil {
+		return nil
+	}
+	return list.headings
+}
 
 type prior struct {
 	pair
@@ -31,9 +44,12 @@ type prior struct {
 const priorSlack = 1e-3
 
 // ReadPriors reads a priors file, and checks all that does not depend on the classes.
-func ReadPriors(r io.Reader) (list PriorList, err error) {
-	pairs, err := readPairs(r, "3 0.25")
-	sum := 0.0
+func ReadPriors(r io.Reader) (*PriorList, error) {
+	pairs, skipped, err := readPairs(r, "3 0.25")
+	if err != nil {
+		return nil, err
+	}
+	list, sum := &PriorList{headings: skipped}, 0.0
 	for _, p := range pairs {
 		number, isPercent := strings.CutSuffix(p.value, "%")
 		probability, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
@@ -46,16 +62,19 @@ func ReadPriors(r io.Reader) (list PriorList, err error) {
 		if sum += probability; sum > 1+priorSlack {
 			return nil, p.Errorf("with class %d the priors add up to %.6g, which is over 1", p.id, sum)
 		}
-		list = append(list, prior{p, probability})
+		list.rows = append(list.rows, prior{p, probability})
 	}
-	return list, err
+	return list, nil
 }
 
 // For returns the priors of the signatures' classes. Those not listed share what is left.
-func (list PriorList) For(s *Signatures) (Priors, error) {
+func (list *PriorList) For(s *Signatures) (Priors, error) {
+	if err := list.headings.check(s); err != nil {
+		return nil, err
+	}
 	const unlisted = -1
 	priors, left := slices.Repeat(Priors{unlisted}, len(s.Classes)), 1.0
-	for _, p := range list {
+	for _, p := range list.rows {
 		i := s.index(p.id)
 		if i < 0 {
 			return nil, p.Errorf("there is no class %d", p.id)
@@ -67,11 +86,11 @@ func (list PriorList) For(s *Signatures) (Priors, error) {
 	}
 	for i := range priors {
 		if priors[i] == unlisted {
-			priors[i] = left / float64(len(priors)-len(list))
+			priors[i] = left / float64(len(priors)-len(list.rows))
 		}
 	}
 	if slices.Max(priors) == 0 {
-		return nil, list[len(list)-1].Errorf("every class has a prior of 0")
+		return nil, list.rows[len(list.rows)-1].Errorf("every class has a prior of 0")
 	}
 	return priors, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"pcraster/cluster"
 	"pcraster/internal/kernel"
+	"pcraster/internal/textfile"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -42,7 +43,7 @@ type ClassMap struct {
 type classOutputs struct {
 	Labelling
 	name                             string
-	priorList                        cluster.PriorList
+	priorList                        *cluster.PriorList
 	classes, confidence, probability *output.Raster
 }
 
@@ -86,15 +87,24 @@ func (c *classOutputs) priors(s *cluster.Signatures) (cluster.Priors, error) {
 	return nil, nil
 }
 
-// addClasses adds the classification to the writing scan. features maps the
-// stack's stored values to the signatures' dimensions.
+// addClasses is [run.addLabels] for saved classes, which may not suit the scene.
 func (r *run) addClasses(c *classOutputs, s *cluster.Signatures, features transform.Affine) error {
+	r.watchClasses(s, features)
+	return r.addLabels(c, s, features)
+}
+
+// addLabels adds the classification to the writing scan. features maps the
+// stack's stored values to the signatures' dimensions.
+func (r *run) addLabels(c *classOutputs, s *cluster.Signatures, features transform.Affine) error {
 	priors, err := c.priors(s)
 	if err != nil {
 		return err
 	}
 	classifier := s.Classifier(c.Rule, priors, c.Reject > 0 || c.confidence != nil)
-	if c.Rule != cluster.Mahalanobis && c.Rule.IsProbabilistic() {
+	r.notes = append(r.notes, headingNotes(c.Priors, c.priorList.Headings())...)
+	if c.Rule == cluster.Mahalanobis {
+		r.notes = append(r.notes, ignoredNotes(s)...)
+	} else if c.Rule.IsProbabilistic() {
 		r.noteSingular(s)
 	}
 	var legend []output.Category
@@ -167,8 +177,28 @@ func (r *run) describeClasses() *ClassMap {
 
 func (r *run) noteSingular(s *cluster.Signatures) { r.notes = append(r.notes, singularNotes(s)...) }
 
-// singularNotes names the classes whose covariance has to be regularised.
-func singularNotes(s *cluster.Signatures) (notes []transform.Note) {
+// ignoredNotes names the bands that the rules with a covariance leave out.
+func ignoredNotes(s *cluster.Signatures) []transform.Note {
+	ignored := s.Ignored()
+	if ignored == nil {
+		return nil
+	}
+	return []transform.Note{note("ignored-bands",
+		"constant over all classes, or following from earlier bands, so the likelihood and mahalanobis rules ignore: %s",
+		strings.Join(ignored, ", "))}
+}
+
+// headingNotes names the lines of a priors or remap file that were not read as rows.
+func headingNotes(file string, headings []textfile.Line) (notes []transform.Note) {
+	for _, line := range headings {
+		notes = append(notes, note("heading", "line %d of %s, %.60q, is taken as a heading", line.Number, file, line.Text))
+	}
+	return notes
+}
+
+// singularNotes names the bands that are ignored, and the classes whose covariance has to be regularised.
+func singularNotes(s *cluster.Signatures) []transform.Note {
+	notes := ignoredNotes(s)
 	var flat, small []string
 	for _, c := range s.Singular() {
 		if c.Count < int64(cluster.PixelsPerBand*s.Dimensions()) {

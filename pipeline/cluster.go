@@ -160,7 +160,7 @@ func (r *run) addClusters(ctx context.Context, c *clusterOutputs, s *cluster.Sig
 		return err
 	}
 	r.notes = append(r.notes, notes...)
-	if err = r.addClasses(c.classOutputs, s, features); err != nil {
+	if err = r.addLabels(c.classOutputs, s, features); err != nil {
 		return err
 	}
 	r.classes.Outcome, r.classes.SignatureFile = &outcome, c.signatureFile

@@ -51,7 +51,7 @@ func EditSignatures(ctx context.Context, job EditSignaturesJob) (*SignatureResul
 	if err != nil {
 		return nil, err
 	}
-	return &SignatureResult{s, notes, job.To}, nil
+	return &SignatureResult{s, append(headingNotes(job.Remap, job.Edit.Headings()), notes...), job.To}, nil
 }
 
 // InspectSignatures reads a signature file, with notes on the classes that will be regularised.

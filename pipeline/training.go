@@ -19,7 +19,8 @@ type CreateSignaturesJob struct {
 	Input Input
 	// Training is polygons in any CRS, or a class raster on any grid in which 0 and nodata are unlabelled.
 	Training string
-	// Field is the polygons' attribute that holds the class: a number, or a name. Names are numbered in alphabetical order.
+	// Field is the polygons' attribute that holds the class: a number, or a name.
+	// Names take the numbers that are left, in alphabetical order.
 	Field string
 	// Gaps are dropped by default. If they are filled, the signatures keep the model for [Classify].
 	Gaps Gaps
@@ -125,6 +126,7 @@ func (r *run) trainedClasses(byClass *stats.ByClass, labels raster.PlaneLabels, 
 		}
 		classes = append(classes, c)
 	}
+	r.noteLookalikes(labels.Names)
 	var missed []string
 	for _, id := range labels.Values {
 		if !slices.Contains(values, id) {
@@ -142,4 +144,17 @@ func (r *run) trainedClasses(byClass *stats.ByClass, labels raster.PlaneLabels, 
 		return nil, fmt.Errorf("%w: %s labels none of the scene's valid pixels", ErrTooFewPixels, job.Training)
 	}
 	return classes, nil
+}
+
+// noteLookalikes warns of names that differ only in case. That may be a slip, or a code such as geologists use.
+func (r *run) noteLookalikes(names []string) {
+	first := map[string]string{}
+	for _, name := range names {
+		key := strings.ToLower(name)
+		if earlier, seen := first[key]; !seen {
+			first[key] = name
+		} else if earlier != name {
+			r.warn("class-names", "%q and %q are two classes; 'signatures edit --merge' makes them one", earlier, name)
+		}
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"image"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pcraster/internal/gdal"
@@ -33,31 +32,10 @@ func chooseLayer(layers []gdal.VectorLayer, name, attribute string) (*gdal.Vecto
 	if attribute != "" && !layers[i].HasField {
 		return nil, fmt.Errorf("it has no attribute %q, but: %s", attribute, strings.Join(layers[i].Fields, ", "))
 	}
+	if layers[i].Polygons == nil {
+		return nil, fmt.Errorf("its attribute %q is empty for every polygon", attribute)
+	}
 	return &layers[i], nil
-}
-
-// numberLabels gives polygons whose attribute is text its place, from 1, among the sorted texts, and returns those.
-func numberLabels(polygons []gdal.Polygon) (labels []string) {
-	if polygons[0].Text == "" {
-		return nil
-	}
-	// Numbers that a file happens to store as text stand for themselves.
-	if !slices.ContainsFunc(polygons, func(p gdal.Polygon) bool { return strings.Trim(p.Text, "0123456789") != "" }) {
-		for i, p := range polygons {
-			polygons[i].Value, _ = strconv.ParseFloat(p.Text, 64)
-		}
-		return nil
-	}
-	for _, p := range polygons {
-		labels = append(labels, p.Text)
-	}
-	slices.Sort(labels)
-	labels = slices.Compact(labels)
-	for i, p := range polygons {
-		place, _ := slices.BinarySearch(labels, p.Text)
-		polygons[i].Value = float64(place + 1)
-	}
-	return labels
 }
 
 // shapes are polygons in the columns and rows of a grid.

@@ -10,16 +10,16 @@ import (
 
 // reorder lets flags stand anywhere, which the parser does not: it returns the
 // command's name, then its flags, then "--" and the files. It also rejects a
-// flag that the command lacks. title is the command as the user would type it.
+// flag that the command lacks, or that is repeated in vain. title is the command as the user would type it.
 func reorder(app *cli.App, args []string) (title string, ordered []string, err error) {
 	everyFlag := slices.Clone(app.Flags)
 	for _, command := range withDescendants(app.Commands) {
 		everyFlag = append(everyFlag, command.Flags...)
 	}
 	flags, words, literal := splitArguments(args, everyFlag)
-	var names, typed []string
+	var names []string
 	for _, flag := range flags {
-		names, typed = append(names, flag.name), append(typed, flag.typed...)
+		names = append(names, flag.name)
 	}
 	if len(words) > 0 && words[0] == "help" {
 		words, names = words[1:], append(names, "help")
@@ -56,11 +56,41 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 	if len(flags) > 0 && flags[len(flags)-1].lacksValue {
 		return title, nil, usagef("--%s needs a value", flags[len(flags)-1].name)
 	}
+	typed, err := underFirstNames(flags, own)
+	if err != nil {
+		return title, nil, err
+	}
 	files := slices.Concat(words, literal)
 	if len(files) > 0 && slices.ContainsFunc(commands, func(c *cli.Command) bool { return c.HasName(files[0]) }) {
 		files[0] = "./" + files[0] // a file after "--" that is named like a command
 	}
 	return title, slices.Concat(ordered, typed, []string{"--"}, files), nil
+}
+
+// underFirstNames returns the flags' arguments without aliases, which the parser cannot mix.
+// It refuses a second use of a flag that does not repeat, of which the parser would keep only the last.
+func underFirstNames(flags []givenFlag, own []cli.Flag) (typed []string, err error) {
+	seen := map[string]bool{}
+	for _, given := range flags {
+		flag := findFlag(own, given.name)
+		name := flag.Names()[0]
+		if seen[name] && !repeats(flag) {
+			return nil, usagef("--%s is given twice, and does not repeat", name)
+		}
+		seen[name] = true
+		if name == "mask" || name == "fit-mask" { // each mask has a band of its own
+			seen["mask-band"] = false
+		}
+		typed = append(typed, strings.Replace(given.typed[0], given.name, name, 1))
+		typed = append(typed, given.typed[1:]...)
+	}
+	return typed, nil
+}
+
+// repeats reports whether every use of a flag counts. See [options.masks] for those that are no lists.
+func repeats(flag cli.Flag) bool {
+	_, isList := flag.(*cli.StringSliceFlag)
+	return isList || slices.Contains([]string{"mask", "fit-mask", "mask-bits", "mask-values"}, flag.Names()[0])
 }
 
 func withDescendants(commands []*cli.Command) (all []*cli.Command) {

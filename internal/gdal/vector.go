@@ -11,6 +11,8 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -33,10 +35,12 @@ type VectorLayer struct {
 	Fields   []string
 	HasField bool // the attribute that was asked for
 	Polygons []Polygon
+	// The ids of the features that gave no polygon. Shapeless ones have no geometry that GDAL can read.
+	Shapeless, NotPolygons, Unlabelled []int64
 }
 
 // ReadPolygons returns the layers of a vector file that have polygons, and the files behind it.
-// Where a layer has the attribute, the features that leave it empty are skipped.
+// Where a layer has the attribute, the features that leave it empty are listed as unlabelled.
 func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, files []string, err error) {
 	var s cStrings
 	defer s.free()
@@ -52,7 +56,7 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 	err = config.call(func() bool {
 		for i := range C.GDALDatasetGetLayerCount(d.c()) {
 			layer, err := readLayer(C.GDALDatasetGetLayer(d.c(), i), attribute)
-			if damage = cmp.Or(damage, err); layer.Polygons != nil {
+			if damage = cmp.Or(damage, err); layer.Polygons != nil || layer.Unlabelled != nil {
 				layers = append(layers, layer)
 			}
 		}
@@ -67,29 +71,86 @@ func readLayer(handle C.OGRLayerH, attribute string) (layer VectorLayer, err err
 	for i := range C.OGR_FD_GetFieldCount(definition) {
 		f := C.OGR_FD_GetFieldDefn(definition, i)
 		layer.Fields = append(layer.Fields, C.GoString(C.OGR_Fld_GetNameRef(f)))
-		if kind := C.OGR_Fld_GetType(f); attribute != "" && strings.EqualFold(layer.Fields[i], attribute) {
+		if attribute != "" && strings.EqualFold(layer.Fields[i], attribute) {
+			kind := C.OGR_Fld_GetType(f)
 			layer.HasField, field, numeric = true, i, kind == C.OFTInteger || kind == C.OFTInteger64 || kind == C.OFTReal
 		}
 	}
-	text := slices.IndexFunc(layer.Fields, func(name string) bool { return strings.EqualFold(name, "WKT") })
+	wkt := slices.IndexFunc(layer.Fields, func(name string) bool { return strings.EqualFold(name, "WKT") })
 	for feature := C.OGR_L_GetNextFeature(handle); feature != nil; feature = C.OGR_L_GetNextFeature(handle) {
-		label, labelled := Polygon{Value: 1}, !layer.HasField || C.OGR_F_IsFieldSetAndNotNull(feature, field) != 0
-		if numeric {
-			label.Value = float64(C.OGR_F_GetFieldAsDouble(feature, field))
-		} else if layer.HasField {
-			label.Text = strings.TrimSpace(C.GoString(C.OGR_F_GetFieldAsString(feature, field)))
-			labelled = label.Text != ""
+		label, labelled := Polygon{Value: 1}, true
+		if layer.HasField {
+			label, labelled = labelOf(feature, field, numeric)
 		}
-		if geometry := C.OGR_F_GetGeometryRef(feature); geometry != nil && labelled {
-			straight := C.OGR_G_GetLinearGeometry(geometry, 0, nil)
-			layer.Polygons = appendPolygons(layer.Polygons, straight, label)
-			C.OGR_G_DestroyGeometry(straight)
-		} else if geometry == nil && text >= 0 && err == nil && *C.OGR_F_GetFieldAsString(feature, C.int(text)) != 0 { // the CSV driver says nothing
-			err = fmt.Errorf("the WKT of feature %d is truncated or corrupt", C.OGR_F_GetFID(feature))
+		if wkt >= 0 {
+			err = cmp.Or(err, checkRow(feature, wkt))
 		}
+		layer.add(feature, label, labelled)
 		C.OGR_F_Destroy(feature)
 	}
 	return layer, err
+}
+
+func labelOf(feature C.OGRFeatureH, field C.int, numeric bool) (label Polygon, labelled bool) {
+	if C.OGR_F_IsFieldSetAndNotNull(feature, field) == 0 {
+		return label, false
+	}
+	if numeric {
+		label.Value = float64(C.OGR_F_GetFieldAsDouble(feature, field))
+		return label, !math.IsNaN(label.Value)
+	}
+	label.Text = textOf(feature, field)
+	return label, label.Text != ""
+}
+
+// textsOf returns a feature's attributes, trimmed.
+func textsOf(feature C.OGRFeatureH) (texts []string) {
+	for i := range C.OGR_F_GetFieldCount(feature) {
+		texts = append(texts, textOf(feature, i))
+	}
+	return texts
+}
+
+func textOf(feature C.OGRFeatureH, field C.int) string {
+	return strings.TrimSpace(C.GoString(C.OGR_F_GetFieldAsString(feature, field)))
+}
+
+// swallowedRow matches an attribute that a stray quote has run on into the next row of a CSV file.
+var swallowedRow = regexp.MustCompile(`(?i)[^\s(,]\s*[\r\n].*POLYGON[ ZM]*\(|,\s*[\r\n].*POLYGON[ ZM]*\([^)]*$`)
+
+// checkRow finds the damage in a row with a WKT column that the CSV driver passes over.
+func checkRow(feature C.OGRFeatureH, wkt int) error {
+	id, texts := C.OGR_F_GetFID(feature), textsOf(feature)
+	runsOn := func(text string) bool { return strings.ContainsAny(text, "\r\n") && swallowedRow.MatchString(text) }
+	if slices.ContainsFunc(texts, runsOn) {
+		return fmt.Errorf("feature %d has a quote that is not closed, which hides the rows after it", id)
+	}
+	if C.OGR_F_GetGeometryRef(feature) == nil && texts[wkt] != "" {
+		return fmt.Errorf("the WKT of feature %d is truncated or corrupt, or lacks its quotes: %.40q", id, texts[wkt])
+	}
+	return nil
+}
+
+// add takes a feature's polygons, or records why it gives none.
+func (layer *VectorLayer) add(feature C.OGRFeatureH, label Polygon, labelled bool) {
+	id, geometry := int64(C.OGR_F_GetFID(feature)), C.OGR_F_GetGeometryRef(feature)
+	if geometry == nil || C.OGR_G_IsEmpty(geometry) != 0 {
+		texts := textsOf(feature)
+		if isBlankRow := len(texts) > 0 && strings.Join(texts, "") == ""; !isBlankRow {
+			layer.Shapeless = append(layer.Shapeless, id)
+		}
+		return
+	}
+	straight := C.OGR_G_GetLinearGeometry(geometry, 0, nil)
+	defer C.OGR_G_DestroyGeometry(straight)
+	switch polygons := appendPolygons(nil, straight, label); {
+	case polygons == nil:
+		layer.NotPolygons = append(layer.NotPolygons, id)
+	case !labelled:
+		layer.Unlabelled = append(layer.Unlabelled, id)
+	default:
+		layer.Polygons = append(layer.Polygons, polygons...)
+	}
 }
 
 const pointBytes = C.int(unsafe.Sizeof(Point{}))
