@@ -34,10 +34,21 @@ func (r *run) readClassesOf(model *transform.Model, job ApplyJob) (*cluster.Sign
 
 // addSavedClasses is [run.addClasses] for those signatures, once the stack's rules are settled.
 func (r *run) addSavedClasses(ctx context.Context, job ApplyJob, s *cluster.Signatures) error {
-	out := job.Output.Beside(withEnding(job.Output.File, ClassesEnding))
-	outputs, err := r.claimClasses(ctx, out, job.Labelling, s.HighestID(), len(s.Classes), s.Dimensions())
+	outputs, err := r.claimSavedClasses(ctx, job, s)
 	if err != nil {
 		return err
 	}
-	return r.addClasses(outputs, s, s.Rotation.Forward(s.Rotation.Components).FromStored(bands.Scaling(r.stack.Bands(), s.Rotation.Raw)))
+	return r.addClassesInBasis(outputs, s)
+}
+
+// claimSavedClasses claims the class raster beside the job's output, and those of its labelling.
+func (r *run) claimSavedClasses(ctx context.Context, job ApplyJob, s *cluster.Signatures) (*classOutputs, error) {
+	out := job.Output.Beside(withEnding(job.Output.File, ClassesEnding))
+	return r.claimClasses(ctx, out, job.Labelling, s.HighestID(), len(s.Classes), s.Dimensions())
+}
+
+// addClassesInBasis is [run.addClasses] for a stack whose bands are those of the signatures' rotation.
+func (r *run) addClassesInBasis(outputs *classOutputs, s *cluster.Signatures) error {
+	scale, offset := bands.Scaling(r.stack.Bands(), s.Rotation.Raw)
+	return r.addClasses(outputs, s, s.Rotation.Forward(s.Rotation.Components).FromStored(scale, offset))
 }

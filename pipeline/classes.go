@@ -115,12 +115,14 @@ func (r *run) addLabels(c *classOutputs, s *cluster.Signatures, features transfo
 		legend = append(legend, output.Category{Value: class.ID, Name: class.Name, Colour: color.RGBA(class.Colour)})
 	}
 	var decisions pixel.Tee
+	var labelSink pixel.Sink // the class raster and its picture
 	decide := func(target *output.Raster, spec output.Spec, op pixel.Op) (writer *output.Writer) {
 		if target != nil && err == nil {
 			writer, err = r.create(target, spec)
 			var sink pixel.Sink = writer
 			if target == c.classes {
 				sink = r.alsoClassMap(writer)
+				labelSink = sink
 			}
 			decisions = append(decisions, pixel.Through(op, sink))
 		}
@@ -136,7 +138,7 @@ func (r *run) addLabels(c *classOutputs, s *cluster.Signatures, features transfo
 	// Where only the label is wanted, some rules give it without every class's cost.
 	first, rest := classifier.Costs, pixel.Sink(decisions)
 	if direct := classifier.Direct(); direct != nil && len(decisions) == 1 && c.Reject == 0 {
-		first, rest = direct, labels
+		first, rest = direct, labelSink
 	}
 	if linear, ok := first.(transform.Affine); ok {
 		r.sinks = append(r.sinks, pixel.Through(linear.After(features), rest))
