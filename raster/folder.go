@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -52,21 +53,37 @@ func (f folder) sub(name string) folder {
 func (f folder) list() []string { return readConfig().List(cmp.Or(f.name, ".")) }
 
 func (f folder) isFolder(name string) bool {
-	_, isFolder, _ := readConfig().Stat(f.file(name))
-	return isFolder
+	_, isFolder, exists := readConfig().Stat(f.file(name))
+	// In an object store a folder exists only by its listing, and Stat does not tell if that failed.
+	return isFolder || !exists && isRemote(f.name) && len(f.sub(name).list()) > 0
 }
 
-// Stat implements [fs.StatFS].
-func (f folder) Stat(name string) (fs.FileInfo, error) {
-	size, _, exists := readConfig().Stat(f.file(name))
-	if !exists {
-		return nil, fs.ErrNotExist
+// Stat implements [fs.StatFS]. The error is [fs.ErrNotExist] only if the file is known to be absent.
+func (f folder) Stat(name string) (info fs.FileInfo, err error) {
+	err = persist(f.file(name), func(bool) error {
+		size, _, exists := readConfig().Stat(f.file(name))
+		if !exists {
+			return whyAbsent(f.file(name))
+		}
+		info = fileInfo{path.Base(name), size}
+		return nil
+	})
+	return info, err
+}
+
+// whyAbsent tells a local file that is missing from one that may not be looked at.
+func whyAbsent(name string) error {
+	if _, err := os.Stat(name); !IsVirtual(name) && errors.Is(err, fs.ErrPermission) {
+		return err
 	}
-	return fileInfo{path.Base(name), size}, nil
+	return fs.ErrNotExist
 }
 
 // Open implements [fs.FS].
 func (f folder) Open(name string) (fs.File, error) {
+	if _, err := f.Stat(name); err != nil {
+		return nil, err
+	}
 	file, err := readConfig().OpenFile(f.file(name))
 	if err != nil {
 		return nil, err

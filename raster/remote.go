@@ -33,26 +33,18 @@ func isRemote(name string) bool {
 	return strings.Contains(name, "/vsi") && remotePath.MatchString(name)
 }
 
+const defaultRetryDelay = "0.5" // seconds
+
 // remoteDefaults bound the wait for a server. The user's environment overrides them.
 func remoteDefaults() (config gdal.Config) {
 	for _, option := range []string{
-		"GDAL_HTTP_MAX_RETRY=3", "GDAL_HTTP_RETRY_DELAY=0.5",
+		"GDAL_HTTP_MAX_RETRY=3", "GDAL_HTTP_RETRY_DELAY=" + defaultRetryDelay,
 		"GDAL_HTTP_CONNECTTIMEOUT=30", "GDAL_HTTP_LOW_SPEED_TIME=60", "GDAL_HTTP_LOW_SPEED_LIMIT=1",
 	} {
 		if key, _, _ := strings.Cut(option, "="); os.Getenv(key) == "" {
 			config = append(config, option)
 		}
 	}
-	return config
+	return append(config, gdal.TraceRequests)
 }
 
-// persist tries a step on a remote file up to three times. GDAL retries a 5xx and a reset,
-// but not a response that ends early, which it even caches, nor all of its kinds of request.
-func persist(name string, step func(again bool) error) error {
-	err := step(false)
-	for tries := 1; err != nil && tries < 3 && isRemote(name); tries++ {
-		gdal.ForgetRemote(remotePath.FindString(name))
-		err = step(true)
-	}
-	return err
-}

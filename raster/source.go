@@ -216,6 +216,9 @@ func (s *source) readError(err error) error {
 	if errors.Is(err, syscall.EMFILE) {
 		return fmt.Errorf("cannot read %s: %w; raise ulimit -n", s.label, err)
 	}
+	if isServerError(err) {
+		return fmt.Errorf("cannot read %s: %w", s.label, err)
+	}
 	if isRemote(s.name) {
 		return fmt.Errorf("cannot read %s, even after retries; the server failed or the file is damaged: %w", s.label, err)
 	}

@@ -5,6 +5,7 @@
 package product
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -27,6 +28,8 @@ type Product struct {
 	Bands []Band
 	// Quality are the layers that mark clouds; none if the product has none that we read.
 	Quality []Quality
+	// SaturationFile is a layer whose bits flag the bands that are saturated, or "". It may be missing.
+	SaturationFile string
 	// Remarks say what is missing or may surprise.
 	Remarks []string
 }
@@ -45,6 +48,8 @@ type Band struct {
 	File            string  // relative to the product's folder; it may be missing
 	Scale, Offset   float64 // from stored values to reflectance
 	Fill, Saturated bands.Optional
+	// SaturationBits are this band's in the product's SaturationFile.
+	SaturationBits uint64
 }
 
 // Quality is a layer that marks the pixels to drop.
@@ -155,9 +160,10 @@ func readManifest(folder fs.FS, name string) (string, error) {
 	return string(text), err
 }
 
+// exists is false only for a file that is known to be absent. One that cannot be reached fails the run when it is opened.
 func exists(folder fs.FS, name string) bool {
 	_, err := fs.Stat(folder, name)
-	return err == nil
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // checkInside keeps a manifest from pointing outside its product.

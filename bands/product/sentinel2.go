@@ -142,12 +142,16 @@ func (b *Band) readMSIFields(mtd fields, id string, divisor float64) error {
 func (p *Product) findCloudMasks(folder fs.FS) {
 	quality := path.Join(path.Dir(path.Dir(p.Bands[0].File)), "QI_DATA")
 	raster, polygons := path.Join(quality, "MSK_CLASSI_B00.jp2"), path.Join(quality, "MSK_CLOUDS_B00.gml")
-	if text, err := readManifest(folder, polygons); errors.Is(err, fs.ErrNotExist) {
+	_, rasterErr := fs.Stat(folder, raster) // first, as some servers refuse a name that they do not have
+	if rasterErr == nil || !exists(folder, polygons) {
 		p.Quality = []Quality{
 			{Files: []string{raster}, Band: 1, Clouds: Rule{Meaning: "opaque cloud", Values: []int64{1}}},
 			{Files: []string{raster}, Band: 2, Clouds: Rule{Meaning: "cirrus", Values: []int64{1}}},
 		}
-	} else if err != nil || strings.Contains(text, "MaskFeature") { // that of a clear scene has no feature
+		return
+	}
+	// The file of a clear scene has no feature.
+	if text, err := readManifest(folder, polygons); err != nil || strings.Contains(text, "MaskFeature") {
 		p.Quality = []Quality{{Files: []string{polygons}, Clouds: Rule{Meaning: "cloud and cirrus"}}}
 	}
 }

@@ -56,6 +56,9 @@ func (config Config) Stamp(name string) (size int64, modified time.Time, exists 
 func (config Config) List(folder string) (names []string) {
 	var s cStrings
 	defer s.free()
+	if slices.Contains(config, TraceRequests) { // only curl's own trace has the status of a listing
+		config = append(slices.Clip(config), "CPL_CURL_VERBOSE=YES")
+	}
 	config.listen(func() {
 		list := C.VSIReadDir(s.add(folder))
 		names = goStrings(unsafe.Pointer(list))
@@ -86,13 +89,6 @@ func (config Config) CheckXML(name string) error {
 		return errors.New("it holds no XML")
 	}
 	return err
-}
-
-// ForgetRemote drops what GDAL has cached of a remote file.
-func ForgetRemote(name string) {
-	var s cStrings
-	defer s.free()
-	quietly(func() { C.VSICurlPartialClearCache(s.add(name)) })
 }
 
 // File is an open file, which may be a virtual one.

@@ -32,10 +32,37 @@ static int losesTag(const char *text) {
 	return tag && (!strncmp(tag, "GDAL", 4) || !strncmp(tag, "Geo", 3) || !strncmp(tag, "RPC", 3));
 }
 
+// The trace holds a thread's messages, a line each, from beginTrace until endTrace. The two may be nested.
+static __thread struct { char *text; size_t length; int depth; } trace;
+
+static void addToTrace(const char *line) {
+	size_t length = strlen(line);
+	trace.text = CPLRealloc(trace.text, trace.length + length + 1);
+	memcpy(trace.text + trace.length, line, length);
+	trace.length += length + 1;
+	trace.text[trace.length - 1] = '\n';
+}
+
+size_t beginTrace(void) {
+	trace.depth++;
+	return trace.length;
+}
+
+char *endTrace(size_t start) {
+	char *lines = trace.length > start ? strndup(trace.text + start, trace.length - start) : NULL;
+	trace.length = start;
+	if (--trace.depth == 0) {
+		CPLFree(trace.text);
+		trace.text = NULL;
+	}
+	return lines;
+}
+
 // The first failure is the cause; later ones only report that it happened.
 static void CPL_STDCALL record(CPLErr level, CPLErrorNum number, const char *text) {
 	Messages *m = CPLGetErrorHandlerUserData();
 	noteExhaustion(m);
+	if (trace.depth && level <= CE_Warning) addToTrace(text);
 	if (level == CE_Warning && losesTag(text)) level = CE_Failure;
 	if (level >= CE_Failure && !m->failure) m->failure = strdup(text);
 	if (level == CE_Warning && !m->warning) m->warning = strdup(text);
