@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +40,11 @@ type attempt struct {
 	earlier *entry // nil for a new scene
 	entry   entry
 	begun   bool // the journal is this attempt's
+	// placed are the names of the files that it has written.
+	placed []string
 }
 
+// run records any outcome but Done, which must wait until the files are on disk.
 func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	began := time.Now()
 	if err := a.chooseName(); err != nil {
@@ -50,25 +54,34 @@ func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	defer cancel(nil)
 	e, stem := &a.entry, a.folder.file(a.entry.Name)
 	census, notes, err := a.do(ctx, a.job(stem, cancel), stem)
+	if err == nil {
+		err = a.describeOutputs()
+	}
+	isChanged := errors.As(err, new(changedError))
 	switch {
 	case err == nil:
-		e.Status, e.Pixels, e.Notes, e.Outputs = Done, census, append(e.Notes, notes...), a.written()
+		e.Status, e.Pixels, e.Notes = Done, census, append(e.Notes, notes...)
 	case errors.Is(err, errUnchanged):
 		return Outcome{Record: a.earlier.Record, Skipped: true}, nil
 	case ctx.Err() != nil:
 		return Outcome{}, context.Cause(ctx)
 	case errors.Is(err, errTooLarge), errors.Is(err, errNameTaken), isUsage(err):
 		return Outcome{}, err
-	case a.FitOnly && system.IsExhausted(err): // no fault of the scene's, so the basis must not go without it
+	case a.FitOnly && (system.IsExhausted(err) || isChanged): // the scene is sound, so the basis must have it
 		return Outcome{}, err
 	case errors.Is(err, pipeline.ErrNoPixels):
 		e.Status, e.Reason = Empty, redact.Text(err.Error())
 	default:
 		e.Status, e.Reason = Failed, redact.Text(err.Error())
 	}
-	a.noteStale()
+	if !isChanged {
+		a.noteStale()
+	}
 	e.Seconds = float64(time.Since(began).Milliseconds()) / 1000
-	return Outcome{Record: e.Record}, a.record()
+	if e.Status != Done {
+		return Outcome{Record: e.Record}, a.record()
+	}
+	return Outcome{Record: e.Record}, nil
 }
 
 // isUsage reports whether an error would be the same for every scene.
@@ -79,7 +92,7 @@ func isUsage(err error) bool {
 // chooseName gives the scene the name that it had before, else its stem, else that with a part of its ID.
 func (a *attempt) chooseName() (err error) {
 	s := a.scene
-	a.entry = entry{ID: s.id, Recipe: a.recipe, Sample: a.sample, Record: Record{
+	a.entry = entry{ID: s.id, Recipe: a.recipe, Sample: a.sample, Written: ledger{}, Record: Record{
 		Scene: redact.Name(s.file), Window: windowText(s.window, ","), Time: time.Now().UTC().Truncate(time.Second),
 	}}
 	names, free := []string{s.stem, s.stem + "-" + s.id[:8], s.stem + "-" + s.id}, ""
@@ -90,6 +103,7 @@ func (a *attempt) chooseName() (err error) {
 			return err
 		case found != nil && found.ID == s.id:
 			a.earlier, a.entry.Name, a.entry.Owned = found, found.Name, found.Owned
+			a.entry.Written = a.folder.ledgerOf(found)
 			return nil
 		case found == nil && free == "" && (i > 0 || !s.clashes && !a.isReserved(name)):
 			free = name
@@ -121,6 +135,7 @@ func (a *attempt) job(stem string, cancel context.CancelCauseFunc) pipeline.Rota
 		*name = stem + asEnding(*name)
 	}
 	job.Overwrite, job.Staging, job.Progress, job.Admit = true, a.staging, nil, a.admit
+	job.Approve = a.approve
 	job.Warn = func(text string) {
 		a.entry.Notes = append(a.entry.Notes, transform.Note{Kind: "memory", Text: text, Warning: true})
 	}
@@ -135,11 +150,14 @@ func (a *attempt) admit(w pipeline.Workload) error {
 	e, old := &a.entry, a.earlier
 	e.Inputs = stampInputs(w.Files)
 	if old != nil && (old.Status == Done || old.Status == Empty) &&
-		old.Recipe == e.Recipe && e.Inputs != "" && old.Inputs == e.Inputs && old.Sample >= e.Sample && old.isWhole(a.OutDir) {
+		old.Recipe == e.Recipe && e.Inputs != "" && old.Inputs == e.Inputs && old.Sample >= e.Sample && a.folder.isWhole(old) {
 		return errUnchanged
 	}
 	if a.inLane && w.Pixels*int64(w.Bands) > laneValues {
 		return errTooLarge
+	}
+	if err := a.refuseChanged(); err != nil {
+		return err
 	}
 	for _, ending := range a.endings {
 		if name := e.Name + ending; !slices.Contains(e.Owned, name) {
@@ -155,6 +173,45 @@ func (a *attempt) admit(w pipeline.Workload) error {
 		a.claimHeader(e.Name + ending)
 	}
 	e.Status = Started
+	return a.record()
+}
+
+// refuseChanged finds, before the work, the outputs that somebody has changed.
+func (a *attempt) refuseChanged() error {
+	if a.Each.Overwrite || a.earlier == nil {
+		return nil
+	}
+	var outputs []string
+	for _, ending := range a.endings {
+		if name := a.entry.Name + ending; slices.Contains(a.entry.Owned, name) {
+			outputs = append(outputs, name)
+		}
+	}
+	files := a.folder.withSideFiles(outputs, a.entry.Written)
+	if a.folder.refuseChanged(files, a.entry.Written) == nil {
+		return nil
+	}
+	// Another run of the same list may have written them since the journal was read.
+	if latest, _ := readEntry(a.folder.journal(a.entry.Name)); latest != nil {
+		a.entry.Written = a.folder.ledgerOf(latest)
+	}
+	return a.folder.refuseChanged(files, a.entry.Written)
+}
+
+// approve looks once more for changes, which may have come during the work. It then records
+// the new files before they get their names, so that the next run knows them even after a kill.
+func (a *attempt) approve(changes []output.Change) error {
+	if !a.Each.Overwrite {
+		if err := a.entry.Written.refuseLosses(changes); err != nil {
+			return err
+		}
+	}
+	for _, change := range changes {
+		if change.Draft != "" {
+			a.entry.Written = a.entry.Written.withDraft(change)
+			a.placed = append(a.placed, filepath.Base(change.Name))
+		}
+	}
 	return a.record()
 }
 
@@ -210,18 +267,26 @@ func (a *attempt) record() (err error) {
 	return nil
 }
 
-// written describes the outputs, with the side files that hold their headers and legends.
-func (a *attempt) written() (files []File) {
-	for _, ending := range a.endings {
-		name := a.folder.file(a.entry.Name + ending)
-		files = append(files, describeFile(name))
-		for _, side := range []string{name + ".aux.xml", name + ".ovr", name + ".msk", strings.TrimSuffix(name, filepath.Ext(name)) + ".hdr"} {
-			if file := describeFile(side); file.Bytes >= 0 {
-				files = append(files, file)
-			}
+// describeOutputs enters the files that were placed, each main one before its side files.
+func (a *attempt) describeOutputs() error {
+	e := &a.entry
+	rank := func(name string) int {
+		return slices.IndexFunc(a.endings, func(ending string) bool { return belongsTo(name, e.Name+ending) })
+	}
+	slices.SortFunc(a.placed, func(x, y string) int {
+		return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
+	})
+	for _, name := range a.placed {
+		v, err := versionOf(a.folder.file(name))
+		if err != nil {
+			return err
+		}
+		e.Written = append(e.Written.without(name), v)
+		if filepath.Ext(name) != styleExtension { // a scene is whole without it
+			e.Outputs = append(e.Outputs, v.File)
 		}
 	}
-	return files
+	return nil
 }
 
 // noteStale warns of outputs from an earlier run that this one did not replace. A batch deletes no result.

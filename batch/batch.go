@@ -24,7 +24,8 @@ type Job struct {
 	OutDir string
 	// Each is the main job as every scene gets it. Input.Files, Output.File and Stats are ignored, and
 	// the names of further outputs, such as Labelling.Confidence, are endings to add to each scene's name.
-	// Its Settings are those of the whole batch; Overwrite is only for files that the batch did not write.
+	// Its Settings are those of the whole batch; Overwrite is only for files that the batch did not write,
+	// or that were changed since.
 	Each pipeline.RotateJob
 
 	// Stretch or Anomaly, if set, takes the place of the main job, with those options of Each that it has.

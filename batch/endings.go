@@ -89,7 +89,7 @@ func (job Job) withSideEndings(ending string) []string {
 	}
 	further := slices.ContainsFunc(furtherOutputs(&job.Each), func(name *string) bool { return asEnding(*name) == ending })
 	if stem == classesSuffix && !further || ending == asEnding(job.Each.Labelling.Confidence) {
-		all = append(all, stem+".qml")
+		all = append(all, stem+styleExtension)
 	}
 	return all
 }

@@ -19,8 +19,10 @@ import (
 // folder is an output folder. Besides the outputs it holds:
 //
 //	batch.jsonl                the records, derived from the journals
-//	.batch/records/NAME.jsonl  a scene's journal: a line when it starts, and one when it ends
-//	.batch/owned/NAME          marks a file of the shared basis as the batch's own
+//	.batch/records/NAME.jsonl  a scene's journal: a line when it starts, before its files are placed, and when it ends
+//	.batch/owned/NAME          the ledger of a file of the shared basis
+//	.batch/basis.lock          held by every run, and by one alone if it fits a shared basis
+//	.batch/superseded/         the files of the last basis, until they are written again in the new one
 //	.batch/roster.json         the whole list of the last fit
 //	.batch/work/RUN/           a run's unfinished files; it holds the lock on RUN.lock while it lives
 type folder string
@@ -84,21 +86,6 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 		}
 	}
 	return work, release, nil
-}
-
-// claim records that those files of the folder, which belong to no scene, are the batch's to replace.
-func (f folder) claim(files []string, overwrite bool) error {
-	marks := f.file(".batch/owned")
-	for _, file := range files {
-		mark := filepath.Join(marks, filepath.Base(file))
-		if !overwrite && exists(file) && !exists(mark) {
-			return errForeign(file)
-		}
-		if err := errors.Join(os.MkdirAll(marks, 0o777), os.WriteFile(mark, nil, 0o666)); err != nil {
-			return fmt.Errorf("cannot write in %s: %w", f, err)
-		}
-	}
-	return nil
 }
 
 func errForeign(name string) error {

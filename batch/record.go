@@ -6,11 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -50,11 +48,6 @@ type File struct {
 	Modified time.Time `json:"modified"`
 }
 
-func describeFile(name string) File {
-	size, modified := raster.Stamp(name)
-	return File{filepath.Base(name), size, modified.UTC()}
-}
-
 // entry is a record with what a later run needs to know.
 type entry struct {
 	Record
@@ -66,14 +59,8 @@ type entry struct {
 	Sample int `json:"sample,omitempty"`
 	// Owned are the names that the batch may replace for this scene. They are recorded before they are written.
 	Owned []string `json:"owned,omitempty"`
-}
-
-// isWhole reports whether every output is as it was written.
-func (e *entry) isWhole(dir string) bool {
-	return !slices.ContainsFunc(e.Outputs, func(f File) bool {
-		now := describeFile(filepath.Join(dir, f.Name))
-		return now.Bytes != f.Bytes || !now.Modified.Equal(f.Modified)
-	})
+	// Written tells what the batch has put under those names and beside them. It is nil in the entries of 0.1.0.
+	Written ledger `json:"written"`
 }
 
 // readEntry returns the last whole line of a scene's journal, or nil if it has none.

@@ -27,15 +27,7 @@ func (f folder) writeRoster(work, recipe string, scenes []scene) error {
 	for _, s := range scenes {
 		r.Scenes[s.id] = strings.TrimSpace(redact.Name(s.file) + " " + windowText(s.window, ","))
 	}
-	draft := filepath.Join(work, "roster")
-	data, err := json.Marshal(r)
-	if err == nil {
-		err = os.WriteFile(draft, data, 0o666)
-	}
-	if err == nil {
-		err = os.Rename(draft, f.roster())
-	}
-	if err != nil {
+	if err := replaceWithJSON(f.roster(), filepath.Join(work, "roster"), r); err != nil {
 		return fmt.Errorf("cannot write in %s: %w", f, err)
 	}
 	return nil

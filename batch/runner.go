@@ -53,6 +53,13 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 		return nil, err
 	}
 	defer release()
+	if !s.isOfSharedRun {
+		leave, err := job.joinBasis(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
 	if job.FitOnly {
 		if err = r.folder.writeRoster(work, s.recipe, all); err != nil {
 			return nil, err
@@ -60,6 +67,9 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 	}
 
 	var next atomic.Int64
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	written := r.folder.startSettling(func(e *entry) { r.report(Outcome{Record: e.Record}, len(scenes)) }, stop)
 	group, ctx := errgroup.WithContext(ctx)
 	for lane := range r.lanes.Count {
 		group.Go(func() error {
@@ -70,16 +80,21 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 				return err
 			}
 			for i := int(next.Add(1)) - 1; i < len(scenes); i = int(next.Add(1)) - 1 {
-				outcome, err := r.process(ctx, scenes[i], staging)
-				if err != nil {
+				outcome, unsettled, err := r.process(ctx, scenes[i], staging)
+				switch {
+				case err != nil:
 					return err
+				case unsettled != nil:
+					written.add(unsettled)
+				default:
+					r.report(outcome, len(scenes))
 				}
-				r.report(outcome, len(scenes))
 			}
 			return nil
 		})
 	}
 	err = group.Wait()
+	err = cmp.Or(written.finish(), err)
 	if logErr := r.folder.writeLog(work); logErr != nil {
 		err = cmp.Or(err, fmt.Errorf("cannot write %s: %w", r.folder.log(), logErr))
 	}
@@ -112,15 +127,19 @@ func (r *runner) report(outcome Outcome, total int) {
 	}
 }
 
-// process returns an error only if the batch must stop.
-func (r *runner) process(ctx context.Context, s scene, staging string) (Outcome, error) {
+// process returns an error only if the batch must stop. If it wrote the scene, it returns the entry to settle.
+func (r *runner) process(ctx context.Context, s scene, staging string) (Outcome, *entry, error) {
 	for inLane := r.lanes.Count > 1; ; {
-		outcome, err := r.schedule(ctx, &attempt{runner: r, scene: s, staging: staging, inLane: inLane})
+		a := &attempt{runner: r, scene: s, staging: staging, inLane: inLane}
+		outcome, err := r.schedule(ctx, a)
 		switch {
 		case errors.Is(err, errTooLarge):
 			inLane = false
-		case !errors.Is(err, errNameTaken):
-			return outcome, err
+		case errors.Is(err, errNameTaken):
+		case a.entry.Status == Done:
+			return outcome, &a.entry, err
+		default:
+			return outcome, nil, err
 		}
 	}
 }

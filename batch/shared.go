@@ -8,6 +8,7 @@ import (
 	"pcraster/bands"
 	"pcraster/pipeline"
 	"pcraster/raster"
+	"pcraster/raster/output"
 	"pcraster/transform"
 )
 
@@ -40,13 +41,20 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if job.findsClasses() {
 		files = append(files, pipeline.SignaturesBeside(merge.Stats))
 	}
-	if err = out.claim(files, each.Overwrite); err != nil {
+	leave, err := out.lockBasis(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	shared := sharedFiles{folder: out, work: work, overwrite: each.Overwrite}
+	if err = shared.refuseChanged(files); err != nil {
 		return nil, err
 	}
 	if merge.Parts, err = job.fitParts(ctx, scenes); err != nil {
 		return nil, err
 	}
 	merge.Overwrite, merge.Staging = true, work
+	merge.Approve = func(changes []output.Change) error { return shared.approveBasis(changes, scenes) }
 	basis, err := pipeline.Merge(ctx, merge)
 	if err != nil {
 		return nil, err
@@ -56,6 +64,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	if reports != nil {
+		merge.Approve = shared.approve
 		_, err = pipeline.Report(ctx, pipeline.ReportJob{
 			Stats: job.Stats, Signatures: job.Signatures, Reporting: pipeline.Reporting{Files: reports, Command: each.Reporting.Command}, Settings: merge.Settings,
 		})
@@ -63,10 +72,14 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 			return nil, err
 		}
 	}
+	if err = shared.settle(files); err != nil {
+		return nil, err
+	}
 	stage, err := job.stage(len(scenes))
 	if err != nil {
 		return nil, err
 	}
+	stage.isOfSharedRun = true
 	result, err := job.runStage(ctx, stage, scenes)
 	if err != nil {
 		return nil, err
@@ -75,6 +88,11 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if old := pipeline.SignaturesBeside(job.Stats); job.Signatures == "" && exists(old) {
 		result.Notes = append(result.Notes, staleNote(old))
 	}
+	notes, err := out.clearSuperseded()
+	if err != nil {
+		return nil, err
+	}
+	result.Notes = append(result.Notes, notes...)
 	return result, nil
 }
 

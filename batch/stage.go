@@ -20,6 +20,8 @@ type stage struct {
 	endings []string
 	// sample is the least size of each saved sample, or 0.
 	sample int
+	// isOfSharedRun says that its run holds the folder's basis already.
+	isOfSharedRun bool
 	// do works on the scene of job, whose outputs' names start with stem.
 	do func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error)
 }

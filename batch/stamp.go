@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,22 +17,38 @@ import (
 // stampInputs returns a digest of the files' sizes and times, or "" if a change need not show in them.
 // The folders' names are left out, since they change with the way that a scene's path is spelled.
 func stampInputs(files []string) string {
-	files = withSideFiles(files)
+	files = withCompanions(files)
 	stamps := make([]string, len(files))
 	for i, file := range files {
+		if raster.IsVirtual(file) && zarrName.MatchString(file) { // its chunks cannot be listed
+			return ""
+		}
 		size, modified := raster.Stamp(file)
 		if size >= 0 && modified.Unix() == 0 && !exists(file) { // a server that gives no time
 			return ""
 		}
 		name := redact.Name(file)
-		stamps[i] = fmt.Sprintln(name[strings.LastIndexByte(name, '/')+1:], size, modified.UnixNano()) + stampZarr(file)
+		stamps[i] = fmt.Sprintln(name[strings.LastIndexByte(name, '/')+1:], size, modified.UnixNano()) + stampStore(file)
 	}
 	slices.Sort(stamps)
 	return digest(stamps...)
 }
 
-// withSideFiles adds those of a VRT's sources, which are not all opened to list them.
-func withSideFiles(files []string) []string {
+var zarrName = regexp.MustCompile(`(?i)^ZARR:|\.zarr($|[/?"])|/(\.zarray|\.zmetadata|zarr\.json)`)
+
+// companions are the extensions of files that are read with one of another extension, but that GDAL may not list.
+var companions = map[string][]string{
+	".csv": {".csvt", ".prj"},
+	".tsv": {".csvt", ".prj"},
+	".gml": {".xsd", ".gfs"},
+	".shp": {".dbf", ".shx", ".prj", ".cpg"},
+	".tab": {".dat", ".map", ".id"},
+	".mif": {".mid"},
+}
+
+// withCompanions adds the files whose changes alter what is read from those listed.
+// Among them are the side files of a VRT's sources, which are not all opened to list them.
+func withCompanions(files []string) []string {
 	all := slices.Clone(files)
 	for _, file := range files {
 		for _, ending := range []string{".msk", ".aux.xml", ".ovr"} {
@@ -39,12 +56,34 @@ func withSideFiles(files []string) []string {
 				all = append(all, file+ending)
 			}
 		}
+		extension := filepath.Ext(file)
+		for _, other := range companions[strings.ToLower(extension)] {
+			for _, spelling := range []string{other, strings.ToUpper(other)} {
+				if name := strings.TrimSuffix(file, extension) + spelling; exists(name) && !slices.Contains(all, name) {
+					all = append(all, name)
+				}
+			}
+		}
+		if log, hasEdits := writeAheadLog(file); hasEdits {
+			all = append(all, log)
+		}
 	}
 	return all
 }
 
-// stampZarr returns a digest of the chunks of a local Zarr store, which GDAL does not list, or "" for anything else.
-func stampZarr(store string) string {
+// writeAheadLog names the file in which a GeoPackage, or any SQLite database, keeps its edits while it is open.
+// A mere reader makes an empty one.
+func writeAheadLog(database string) (name string, hasEdits bool) {
+	if _, err := os.Readlink(database); err == nil { // it lies beside the link's target
+		database, _ = filepath.EvalSymlinks(database)
+	}
+	name = database + "-wal"
+	info, err := os.Stat(name)
+	return name, err == nil && info.Size() > 0
+}
+
+// stampStore returns a digest of all in a local Zarr store or file geodatabase, or "" for anything else.
+func stampStore(store string) string {
 	if driver, rest, _ := strings.Cut(store, ":"); driver == "ZARR" {
 		end := ":"
 		if strings.HasPrefix(rest, `"`) {
@@ -52,7 +91,11 @@ func stampZarr(store string) string {
 		}
 		store, _, _ = strings.Cut(rest, end)
 	}
-	if !slices.ContainsFunc([]string{".zarray", ".zgroup", "zarr.json"}, func(mark string) bool { return exists(filepath.Join(store, mark)) }) {
+	marks := []string{".zarray", ".zgroup", "zarr.json", "a00000001.gdbtable"}
+	if slices.Contains(marks, filepath.Base(store)) || filepath.Base(store) == ".zmetadata" {
+		store = filepath.Dir(store)
+	}
+	if !slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(store, mark)) }) {
 		return ""
 	}
 	h, tree := sha256.New(), os.DirFS(store)

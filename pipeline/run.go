@@ -64,7 +64,7 @@ func start(settings Settings, in Input, mainOutput string, alsoRead ...string) (
 // newOutputs returns an empty set that will spare the files that the job reads.
 func (s Settings) newOutputs(read []string) *output.Set {
 	outputs := output.NewSet(read, s.Overwrite)
-	outputs.Staging = s.Staging
+	outputs.Staging, outputs.Approve = s.Staging, s.Approve
 	return outputs
 }
 

@@ -1,5 +1,7 @@
 package pipeline
 
+import "pcraster/raster/output"
+
 // Settings are what all jobs share. None of them changes a result.
 type Settings struct {
 	// Overwrite allows replacing existing outputs, never inputs.
@@ -16,6 +18,8 @@ type Settings struct {
 	Staging string
 	// Admit, if set, is asked once the inputs are open, before any pixel is read or file made. Its error ends the job.
 	Admit func(Workload) error
+	// Approve, if set, is asked just before the outputs are put in place. Its error ends the job, and changes nothing.
+	Approve func([]output.Change) error
 }
 
 // Workload is what a job is about to read.

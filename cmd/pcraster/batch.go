@@ -27,7 +27,7 @@ func batchFlags() []cli.Flag {
 		toggle("fit-only", "write only each scene's statistics and a sample, for merge"),
 		text("shard", "do only share `I/N` of the scenes, with I from 1 or from 0"),
 		repeating("window", "take `COL,ROW,W,H` of each scene as a scene"),
-		toggle("overwrite", "also replace files that the batch did not write, never an input"),
+		toggle("overwrite", "also replace files that the batch did not write, or that were changed since; never an input"),
 	}
 }
 

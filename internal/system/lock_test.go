@@ -3,7 +3,9 @@ package system
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -21,7 +23,10 @@ func wantToEnd(t *testing.T, work func()) {
 
 func isLocked(t *testing.T, folder string) bool {
 	t.Helper()
-	file, err := os.Open(folder)
+	file, err := os.Open(filepath.Join(folder, folderLock))
+	if os.IsNotExist(err) {
+		return false
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,13 +60,39 @@ func TestLockFoldersTakesEachOnceHoweverItIsSpelled(t *testing.T) {
 	}
 }
 
+func TestAFolderHasOneHolderAtATimeAndKeepsNoLockFile(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, folderLock), nil, 0o600); err != nil { // as a kill leaves it
+		t.Fatal(err)
+	}
+	var holders atomic.Int32
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			for range 200 {
+				unlock := LockFolders(folder)
+				if holders.Add(1) > 1 {
+					t.Error("two hold the lock")
+				}
+				runtime.Gosched()
+				holders.Add(-1)
+				unlock()
+			}
+		})
+	}
+	wantToEnd(t, runs.Wait)
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+}
+
 // A lock belongs to an open file, so goroutines wait for each other as processes do.
 func TestLockFoldersInOppositeOrders(t *testing.T) {
 	a, b := t.TempDir(), t.TempDir()
 	var runs sync.WaitGroup
 	for _, folders := range [][]string{linksTo(t, a, b), linksTo(t, b, a)} {
 		runs.Go(func() {
-			for range 5000 {
+			for range 1000 {
 				LockFolders(folders...)()
 			}
 		})

@@ -19,6 +19,9 @@ func (s *Set) Commit(ctx context.Context) error {
 	var folders []string
 	for _, t := range s.targets {
 		folders = append(folders, folderOf(t.name))
+		if err := t.syncIfReplacing(); err != nil { // before the lock, so that nobody else waits for the disk
+			return err
+		}
 	}
 	defer system.LockFolders(folders...)()
 	var moves []move
@@ -31,6 +34,9 @@ func (s *Set) Commit(ctx context.Context) error {
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if err := s.approve(moves); err != nil {
+		return err
 	}
 	slices.SortStableFunc(moves, func(a, b move) int { return compareBool(a.isRaster, b.isRaster) })
 	unmark, err := s.mark(moves)
@@ -47,6 +53,17 @@ func (s *Set) Commit(ctx context.Context) error {
 		t.isInPlace = err == nil
 	}
 	return err
+}
+
+func (s *Set) approve(moves []move) error {
+	if s.Approve == nil {
+		return nil
+	}
+	changes := make([]Change, len(moves))
+	for i, m := range moves {
+		changes[i] = Change{Name: m.to, Draft: m.from}
+	}
+	return s.Approve(changes)
 }
 
 // doAll makes all the moves or none, unless one can then not be undone, which leaves the files mixed.
@@ -105,7 +122,6 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 		return nil, err
 	}
 	if !t.isRaster {
-		t.hasBackup = exists(t.name)
 		return []move{{from: t.private, to: t.name, backup: t.private + backupEnding, isNew: !t.hasBackup}}, nil
 	}
 	for _, base := range t.replaces {

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"pcraster/internal/system"
 )
 
 // Document is a claimed file that is not a raster.
@@ -50,10 +52,23 @@ func (t *target) removeDocument() {
 	}
 }
 
+// syncIfReplacing keeps a power cut from taking both the old document and the new one.
+// A raster is not waited for: that would take longer than making it again.
+func (t *target) syncIfReplacing() error {
+	if t.isRaster || t.hasBackup || !exists(t.name) {
+		return nil
+	}
+	t.hasBackup = true
+	return t.writeError(system.Sync(t.lock))
+}
+
 // finishDocument closes the private file. Its lock goes with that, so hold the folder's.
 func (t *target) finishDocument() error {
 	if !t.written {
 		return t.writeError(errors.New("nothing was written to it"))
+	}
+	if err := t.syncIfReplacing(); err != nil { // another run may have written one just now
+		return err
 	}
 	return t.writeError(t.lock.Close())
 }

@@ -41,11 +41,9 @@ func openLock(private string) (*os.File, error) {
 // makePrivate makes the target's private file or folder beside it. Even after an error, private names what there is to remove.
 func (t *target) makePrivate(clearFirst bool) (err error) {
 	folder, machine, output := folderOf(t.name), machineTag(), tag(filepath.Base(t.name))
-	if dir, err := system.Open(folder, os.O_RDONLY, 0); err == nil {
-		defer func() { _ = dir.Close() }()
-		if system.Lock(dir); clearFirst { // until it has its lock, ours looks like a dead run's
-			clearDead(dir, machine, output)
-		}
+	defer system.LockFolders(folder)() // until it has its own lock, ours looks like a dead run's
+	if clearFirst {
+		clearDead(folder, machine, output)
 	}
 	name := fmt.Sprintf("%s%s%s-%s-%d", folder, privatePrefix, machine, output, rand.Uint64())
 	if t.isRaster {
@@ -80,9 +78,13 @@ func (t *target) makeStaged(staging string, n int) (err error) {
 
 // clearDead removes what killed runs left in a folder. It spares what other machines
 // make for other outputs, because on some shared file systems their locks do not show.
-func clearDead(dir *os.File, machine, output string) {
-	folder := dir.Name()
+func clearDead(folder, machine, output string) {
+	dir, err := system.Open(folder, os.O_RDONLY, 0)
+	if err != nil {
+		return
+	}
 	names, _ := dir.Readdirnames(0)
+	_ = dir.Close()
 	for _, name := range names {
 		if !strings.HasPrefix(name, privatePrefix) {
 			continue

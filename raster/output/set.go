@@ -20,8 +20,18 @@ type Set struct {
 	// Staging, if set, holds the private files and folders, and keeps the latter for the next set, since making
 	// folders slows small jobs. It must be on the outputs' file system, and serve one set at a time.
 	Staging string
+	// Approve, if set, is asked just before the first file is put in place, while the folders are locked.
+	// Its error ends the commit.
+	Approve func([]Change) error
 	guard
 	targets []*target
+}
+
+// Change is a file that a commit is about to write or remove.
+type Change struct {
+	Name string
+	// Draft is the finished file that will get the name, or "" if the old one is only removed.
+	Draft string
 }
 
 // NewSet returns an empty set that will never touch the files in reads.
