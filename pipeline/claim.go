@@ -4,21 +4,18 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
+	"pcraster/bands"
 	"pcraster/raster"
 	"pcraster/raster/output"
 )
 
 // claimRaster checks the output's name and format, and sets disk space aside for it.
 func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, mostBands int) (*output.Raster, error) {
-	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
-		return nil, fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
-	}
-	// One input of one band is as sure a sign of a glob as several inputs.
-	if len(r.input.Files) > 1 || len(r.inputs.Bands) == 1 {
-		if err := output.RefuseForgottenOutput(out.File, r.input.Files, r.inputKey); err != nil {
-			return nil, err
-		}
+	if err := r.refuseForgottenOutput(out, sample); err != nil {
+		return nil, err
 	}
 	target, err := r.outputs.ClaimRaster(ctx, out.File, out.Format, sample)
 	if err != nil {
@@ -33,4 +30,26 @@ func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, m
 	}
 	r.engine.Reserve += bytes
 	return target, nil
+}
+
+// refuseForgottenOutput spares a file that was meant as the last input.
+func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
+	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
+		return fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
+	}
+	// A batch makes up its outputs' names, and keeps a record of which files are its own.
+	if r.settings.Admit != nil && !output.LiesBeside(out.File, r.input.Files) {
+		return nil
+	}
+	writesComponents := slices.ContainsFunc(sample.Metadata, func(item string) bool {
+		return strings.HasPrefix(item, basisKey+"=")
+	})
+	isInputKind := func(tag func(key string) string) bool {
+		holdsComponents := tag(basisKey) != ""
+		return holdsComponents != writesComponents && slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
+			return r.inputs.FileTag(b, raster.OutputTag) != "" && (r.inputs.FileTag(b, basisKey) != "") == holdsComponents
+		})
+	}
+	job := output.Replacing{Inputs: r.input.Files, Format: out.Format, IsInputKind: isInputKind}
+	return job.RefuseForgottenOutput(out.File)
 }

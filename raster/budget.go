@@ -43,6 +43,12 @@ func (e *Engine) Budget() int64 {
 	return DefaultMemory(e.Workers())
 }
 
+// Compressors returns the number of threads with which GDAL may compress an output. Each keeps several blocks.
+func (e *Engine) Compressors() int {
+	const compressorBytes = 32 * mebibyte
+	return int(max(1, min(int64(e.Workers()), (e.Budget()-processBytes)/compressorBytes)))
+}
+
 // budgetPlan divides the memory for all scans of a stack.
 type budgetPlan struct {
 	peak     int64 // of the process, at the least that the job can do with
@@ -121,7 +127,9 @@ func (e *Engine) planBudget(s *Stack) {
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
 	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-e.Held-matrix, 5*matrix
 
-	readers, scratch := s.planFiles(e.Workers(), e.Scratch)
+	readers, pool := s.planPool(e.Workers(), available/2)
+	available -= pool
+	readers, scratch := s.planFiles(readers, e.Scratch)
 	p := &budgetPlan{reader: int64(bufferBytes(s.pixelBytes(), l.window)) + chunk + decoding.cache, readers: readers}
 	p.decoders = int(max(1, min(int64(readers), available/(p.reader+decoding.handles))))
 	var unstored int64 // what the store must leave to decoders

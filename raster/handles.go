@@ -2,7 +2,6 @@ package raster
 
 import (
 	"fmt"
-	"runtime"
 	"syscall"
 
 	"pcraster/internal/system"
@@ -11,9 +10,6 @@ import (
 // otherFiles is what a job opens besides its rasters: outputs and their locks, side files for a moment, PROJ's database.
 // GDAL does without a side file that it cannot open, and says nothing, so it must never run out.
 const otherFiles = 24
-
-// poolSize is how many sources of VRTs stay open. Each holds a block and a decoder.
-func poolSize() int { return max(24, 6*runtime.NumCPU()) }
 
 func canOpen(files int) bool { return system.SpareFiles(files) == files }
 

@@ -27,5 +27,11 @@ func (e *Engine) Lanes(most int) Lanes {
 	return Lanes{count, e.Workers() / count, processBytes + spare/int64(count) - (laneCache - minCache)}
 }
 
-// Enter must surround a job in a lane. It gives GDAL's one cache a size for all lanes.
-func (l Lanes) Enter() (leave func()) { return gdal.PinCacheSize(l.Count * laneCache) }
+// Enter must surround a job in a lane. It gives GDAL's one cache, and its one pool, a size for all lanes.
+func (l Lanes) Enter() (leave func()) {
+	releaseCache, releasePool := gdal.PinCacheSize(l.Count*laneCache), pinPool(l.Count, l.Threads)
+	return func() {
+		releaseCache()
+		releasePool()
+	}
+}

@@ -47,4 +47,3 @@ func remoteDefaults() (config gdal.Config) {
 	}
 	return append(config, gdal.TraceRequests)
 }
-

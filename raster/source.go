@@ -22,6 +22,7 @@ import (
 func readConfig() gdal.Config {
 	return append(remoteDefaults(),
 		"GDAL_NUM_THREADS=1", // we read on all cores ourselves, and GDAL 3.6 can crash when it does too
+		"VRT_NUM_THREADS=1",
 		"GTIFF_DIRECT_IO=NO",
 		"GTIFF_VIRTUAL_MEM_IO=NO",
 		"GTIFF_IGNORE_READ_ERRORS=NO",
@@ -47,6 +48,10 @@ type source struct {
 	header  enviHeader  // empty for other formats
 	// memberBlock is the block size of a VRT's first source.
 	memberBlock image.Point
+	// memberBytes is the most that one of a VRT's sources takes while it is open, of those that were inspected.
+	memberBytes int64
+	// nesting counts the levels of VRTs among a VRT's sources.
+	nesting int
 	// netCDFFiles counts those files of a VRT whose sources will be shelved if they are read directly.
 	netCDFFiles int
 	// interleaved is true where a block holds all bands.
@@ -201,9 +206,16 @@ func (s *source) inspectMember(name string) error {
 		return nil // it may be a side file; of a source, the first read will say why
 	}
 	defer func() { _ = member.Close() }() // nothing was written
-	known := len(s.files)
+	known, outer := len(s.files), s.nesting
+	s.nesting = 0
 	if err = s.inspectFiles(member); s.memberBlock.X == 0 && member.BandCount() > 0 {
 		s.memberBlock = member.Band(1).BlockSize()
+	}
+	s.memberBytes = max(s.memberBytes, pooledBytes(member))
+	if member.Driver().Description() == "VRT" {
+		s.nesting = max(outer, s.nesting+1)
+	} else {
+		s.nesting = outer
 	}
 	if member.Driver().Description() == netCDF {
 		s.netCDFFiles += 1 + len(s.files) - known

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
 
 	"pcraster/internal/gdal"
 )
@@ -24,7 +22,7 @@ func checkWhole(dataset *gdal.Dataset, files []string) error {
 	case "netCDF":
 		want = fromHeader(files[0], classicNetCDFBytes)
 	case "PCIDSK":
-		want = fromHeader(files[0], pcidskBytes)
+		want = pcidskBytes(files[0])
 	default:
 		return nil
 	}
@@ -42,16 +40,6 @@ func fromHeader(name string, declared func(*bufio.Reader) float64) float64 {
 	}
 	defer func() { _ = file.Close() }()
 	return declared(bufio.NewReader(file))
-}
-
-// pcidskBytes reads the count of 512-byte blocks, which is text in bytes 16 to 31.
-func pcidskBytes(r *bufio.Reader) float64 {
-	head, err := r.Peek(32)
-	if err != nil {
-		return 0
-	}
-	blocks, _ := strconv.ParseFloat(strings.TrimSpace(string(head[16:])), 64)
-	return 512 * (blocks - 1) // writers need not pad the last
 }
 
 // classicNetCDFBytes returns where the last variable of a CDF-1 or CDF-2 file ends. netCDF-4 checks itself.

@@ -51,15 +51,32 @@ func DriverNamed(name string) (d Driver, found bool) {
 
 // DriverForExtension finds the first driver that writes rasters with that extension, given without its dot.
 func DriverForExtension(extension string) (d Driver, found bool) {
+	return firstDriver(func(d Driver) bool { return d.HasExtension(extension) && d.WritesRasters() })
+}
+
+// AnyDriverForExtension is [DriverForExtension] among all drivers, those that only read and those for vectors too.
+func AnyDriverForExtension(extension string) (d Driver, found bool) {
+	return firstDriver(func(d Driver) bool { return d.HasExtension(extension) })
+}
+
+func firstDriver(suits func(Driver) bool) (d Driver, found bool) {
 	register()
 	for i := range C.GDALGetDriverCount() {
 		d.handle = unsafe.Pointer(C.GDALGetDriver(i))
-		if slices.Contains(strings.Fields(d.item("DMD_EXTENSIONS")), strings.ToLower(extension)) && d.WritesRasters() {
+		if suits(d) {
 			return d, true
 		}
 	}
 	return Driver{}, false
 }
+
+// HasExtension reports whether the format's files can end so. The extension is given without its dot.
+func (d Driver) HasExtension(extension string) bool {
+	return slices.Contains(strings.Fields(d.item("DMD_EXTENSIONS")), strings.ToLower(extension))
+}
+
+// HoldsVectors reports whether the format has layers of features, perhaps besides rasters.
+func (d Driver) HoldsVectors() bool { return d.item("DCAP_VECTOR") != "" }
 
 func (d Driver) item(key string) string { return d.metadataItem("", key) }
 

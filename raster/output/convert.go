@@ -3,8 +3,6 @@ package output
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"runtime/debug"
 
@@ -35,7 +33,7 @@ func (f format) convert(ctx context.Context, to, draft string, spec Spec, thread
 	if err != nil {
 		return err
 	}
-	return f.verify(to, spec)
+	return f.verify(ctx, to, source, spec)
 }
 
 // makeRoomForGDAL trades the scans' buffers for a block cache.
@@ -46,23 +44,4 @@ func makeRoomForGDAL(spec Spec) {
 		gdal.ReturnFreedMemory()
 	}
 	gdal.SetCacheSize(cacheBytes)
-}
-
-// verify catches drivers that warn and then write something else.
-func (f format) verify(name string, spec Spec) error {
-	made, err := gdal.Open(name, writeConfig)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = made.Close() }() // nothing is written to it
-	if made.BandCount() < len(spec.Bands) {
-		return fmt.Errorf("%s cannot hold %d bands", f.driver.Description(), len(spec.Bands))
-	}
-	if t, _ := made.Band(1).Type(); t.Union(spec.Type) != t {
-		return fmt.Errorf("%s cannot hold %v values; choose another --type or --format", f.driver.Description(), spec.Type)
-	}
-	if spec.NoData.Set && made.Band(1).Properties().NoData == nil {
-		return errors.New(f.driver.Description() + " cannot declare a nodata value; choose another --format")
-	}
-	return nil
 }

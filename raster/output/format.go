@@ -3,7 +3,6 @@ package output
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +42,7 @@ type format struct {
 }
 
 func (f Format) resolve(name string) (format, error) {
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
+	extension := extensionOf(name)
 	usual := byExtension[extension]
 	driverName := f.Driver
 	switch {
@@ -62,6 +61,9 @@ func (f Format) resolve(name string) (format, error) {
 	if !found || !driver.WritesRasters() || slices.Contains([]string{"VRT", "MEM"}, driver.Description()) {
 		return format{}, FormatError{fmt.Errorf("cannot write rasters as %q; try --format GTiff, COG, ENVI or HFA", driverName)}
 	}
+	if err := checkName(name, driver, driverName == ""); err != nil {
+		return format{}, FormatError{err}
+	}
 	for _, option := range f.Options {
 		if !strings.Contains(option, "=") {
 			return format{}, FormatError{fmt.Errorf("--co: %q is not KEY=VALUE", option)}
@@ -75,6 +77,27 @@ func (f Format) resolve(name string) (format, error) {
 		resolved = resolved.withDefaults(usual[1:]...)
 	}
 	return resolved, nil
+}
+
+// otherVectorExtensions are those of common formats that GDAL is often built without.
+var otherVectorExtensions = []string{"parquet", "geoparquet", "arrow", "feather", "dwg", "shx", "prj"}
+
+// checkName refuses a name that promises another kind of file than the driver writes.
+func checkName(name string, driver gdal.Driver, isFallback bool) error {
+	extension := extensionOf(name)
+	if driver.HasExtension(extension) || byExtension[extension] != nil {
+		return nil
+	}
+	owner, isKnown := gdal.AnyDriverForExtension(extension)
+	isTIFF := driver.HasExtension("tif")
+	switch {
+	case isTIFF && (isKnown && owner.HoldsVectors() || slices.Contains(otherVectorExtensions, extension)):
+		return fmt.Errorf("%s is the name of a vector file, and the output is a raster; name it .tif", name)
+	case isKnown && isFallback:
+		return fmt.Errorf("%s is a name for %s, which this GDAL cannot write; name it .tif, or give --format",
+			name, owner.Description())
+	}
+	return nil
 }
 
 // Extension checks the format and returns the usual end of its files' names, such as ".tif".
@@ -93,6 +116,11 @@ func (f format) is(driver string) bool { return f.driver.Description() == driver
 
 func (f format) option(key string) string { return gdal.Metadata(f.options).Get(key) }
 
+// appends reports whether the user expects an existing file to keep what it holds.
+func (f format) appends() bool {
+	return !slices.Contains([]string{"", "NO", "FALSE", "OFF", "0"}, strings.ToUpper(f.option("APPEND_SUBDATASET")))
+}
+
 // isNative reports whether the file that a scan writes is already the output.
 func (f format) isNative() bool { return f.is("GTiff") && len(f.options) == 0 }
 
@@ -107,7 +135,7 @@ func (f format) withDefaults(defaults ...string) format {
 
 // tunedFor fills in the options that the user left out.
 func (f format) tunedFor(spec Spec, threads int) format {
-	f = f.withDefaults("BIGTIFF=IF_SAFER", "NUM_THREADS="+strconv.Itoa(threads))
+	f = f.withoutLoss(spec).withDefaults("BIGTIFF=IF_SAFER", "NUM_THREADS="+strconv.Itoa(threads))
 	if f.is("GTiff") {
 		f = f.withDefaults("TILED=YES")
 		if !strings.EqualFold(f.option("COMPRESS"), "JPEG") && spec.photometric() != "RGB" {

@@ -3,7 +3,6 @@ package output
 import (
 	"bytes"
 	"fmt"
-	"image"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,16 +13,7 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/system"
 	"pcraster/internal/unfinished"
-	"pcraster/raster"
 )
-
-// softwareKey marks the rasters that we wrote. GDAL's tools copy it to whatever
-// they make from them, so its value tells a whole output from a band of one.
-const softwareKey = raster.OutputTag
-
-func softwareValue(size image.Point, bands int) string {
-	return fmt.Sprintf("%dx%dx%d", size.X, size.Y, bands)
-}
 
 // guard knows which names a run may write or remove.
 type guard struct {
@@ -106,7 +96,7 @@ func (g *guard) checkAll(t *target, files ...string) error {
 			err = g.mayWrite(t.name)
 		} else if err = g.mayRemove(folder + base); err != nil {
 			err = fmt.Errorf("%s comes with a side file: %w", t.name, err)
-		} else if !strings.HasPrefix(base, main+".") && exists(folder+base) && !slices.Contains(t.oldFiles(), base) {
+		} else if !strings.HasPrefix(base, main+".") && !strings.HasPrefix(base, main+"-") && exists(folder+base) && !slices.Contains(t.oldFiles(), base) {
 			err = fmt.Errorf("%s comes with %s, which belongs to another file; choose another name", t.name, folder+base)
 		}
 		if err != nil {
@@ -123,7 +113,7 @@ func (t *target) staleSideFiles(keep []string) (stale []string) {
 		return nil
 	}
 	main := filepath.Base(t.name)
-	for _, suffix := range []string{".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.aux.xml", ".msk.ovr", ".aux", ".vat.dbf", ".vat.cpg"} {
+	for _, suffix := range []string{".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.aux.xml", ".msk.ovr", ".aux", ".vat.dbf", ".vat.cpg", "-wal", "-shm"} {
 		if exists(t.name + suffix) {
 			stale = append(stale, main+suffix)
 		}
@@ -155,36 +145,6 @@ func (t *target) oldFiles() (names []string) {
 		}
 	})
 	return names
-}
-
-func withExisting(name string, use func(*gdal.Dataset)) {
-	if !exists(name) {
-		return
-	}
-	if dataset, err := gdal.Open(name, writeConfig); err == nil {
-		use(dataset)
-		_ = dataset.Close() // nothing was written
-	}
-}
-
-// RefuseForgottenOutput catches "pcraster --overwrite *", where the last input has
-// become the output: a file beside the inputs that is not a raster of ours, or that
-// has the metadata item inputKey, which marks what this job reads.
-func RefuseForgottenOutput(name string, inputs []string, inputKey string) error {
-	if !exists(name) || !LiesBeside(name, inputs) || unfinished.IsMarked(name) {
-		return nil
-	}
-	// A damaged output may be replaced, but not a text file.
-	_, replaceable := gdal.DriverForExtension(strings.TrimPrefix(filepath.Ext(name), "."))
-	withExisting(name, func(old *gdal.Dataset) {
-		tags := old.Metadata("")
-		replaceable = tags.Get(softwareKey) == softwareValue(old.Size(), old.BandCount()) && (inputKey == "" || tags.Get(inputKey) == "")
-	})
-	if replaceable {
-		return nil
-	}
-	return fmt.Errorf("%s lies beside the inputs and is no earlier output of this job, so it looks like one more band; "+
-		"add the name of the output at the end, or delete that file yourself", name)
 }
 
 // LiesBeside reports whether name is in the folder of one of the others.

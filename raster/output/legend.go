@@ -2,7 +2,6 @@ package output
 
 import (
 	"bytes"
-	"regexp"
 
 	"pcraster/internal/gdal"
 	"pcraster/raster/pixel"
@@ -29,14 +28,6 @@ func (w *Writer) tableRows() []Category {
 	}
 	return rows
 }
-
-// isLossy reports whether the format, as it is usually used, changes values.
-func (f format) isLossy() bool {
-	options := gdal.Metadata(f.options)
-	return lossyName.MatchString(f.driver.Description()) || lossyName.MatchString(options.Get("COMPRESS")) || options.Get("MAX_Z_ERROR")+options.Get("DISCARD_LSB") != ""
-}
-
-var lossyName = regexp.MustCompile(`(?i)^(JPEG|JP2|JXL|WEBP|ECW|AVIF|HEIF)`)
 
 // histogram counts the values of a part's window of a thematic raster.
 type histogram struct {

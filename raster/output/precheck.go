@@ -20,7 +20,7 @@ func (f Format) Precheck(ctx context.Context, name string, t pixel.Type, count i
 	if err != nil || resolved.isNative() || !slices.ContainsFunc([]string{"GTiff", "COG", "PNG", "JPEG"}, resolved.is) {
 		return err
 	}
-	if resolved.option("TARGET_SRS")+resolved.option("TILING_SCHEME") != "" { // a reprojection works only in its part of the world
+	if resolved.reprojects() { // a reprojection works only in its part of the world
 		return nil
 	}
 	folder, err := os.MkdirTemp("", "pcraster-")

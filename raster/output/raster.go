@@ -66,7 +66,14 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if sample.Legend != nil && resolved.isLossy() {
 		return nil, FormatError{fmt.Errorf("cannot write %s: a lossy format would change the class numbers", name)}
 	}
+	if resolved.appends() && exists(name) {
+		return nil, fmt.Errorf("cannot add to %s (APPEND_SUBDATASET): an output replaces its whole file; "+
+			"give it one of its own, and add that with gdal_translate", name)
+	}
 	t, err := s.claim(name, true)
+	if err == nil {
+		err = refuseContainer(name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +170,8 @@ func (spec Spec) photometric() string {
 }
 
 func (r *Raster) describe(dataset *gdal.Dataset, spec Spec) error {
-	items := append([]string{softwareKey + "=" + softwareValue(spec.Grid.Size, len(spec.Bands))}, spec.Metadata...)
+	mark := fmt.Sprintf(softwareKey+"="+softwareValue, spec.Grid.Size.X, spec.Grid.Size.Y, len(spec.Bands))
+	items := append([]string{mark}, spec.Metadata...)
 	if spec.Grid.AreaOrPoint != "" {
 		items = append(items, "AREA_OR_POINT="+spec.Grid.AreaOrPoint)
 	}

@@ -156,7 +156,7 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	if err == nil && f.isNative() {
 		err = t.promoteDraft()
 	} else if err == nil {
-		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Workers(), progress("Converting")), t.checkRoom(), os.Remove(t.draft()))
+		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Compressors(), progress("Converting")), t.checkRoom(), os.Remove(t.draft()))
 	}
 	if err == nil {
 		err = cmp.Or(f.addOverviews(ctx, t.path(), w.spec, progress("Overviews")), t.writeStyle(w.spec))

@@ -1,0 +1,198 @@
+package output
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
+	"pcraster/raster"
+	"pcraster/raster/pixel"
+)
+
+// There is one rule for loss. Each format gets its lossless options, and what it
+// has written is compared with the draft, unless the user has asked for loss by name.
+
+// losslessDefaults are for the drivers whose own defaults change values.
+var losslessDefaults = map[string][]string{
+	"JP2OpenJPEG": {"REVERSIBLE=YES", "QUALITY=100"},
+	"JP2KAK":      {"QUALITY=100"},
+	"WEBP":        {"LOSSLESS=YES"},
+	"AVIF":        {"QUALITY=100", "YUV_SUBSAMPLING=444"},
+	"GPKG":        {"TILE_FORMAT=PNG"},
+	"GRIB":        {"DATA_ENCODING=IEEE_FLOATING_POINT"},
+}
+
+var lossyCodec = regexp.MustCompile(`(?i)^(JPEG|PNG_JPEG|PNG8|WEBP|JXL|ECW|C3|M3)$`)
+
+// isLossy reports whether the user has named a codec or an option whose purpose is to give up accuracy.
+func (f format) isLossy() bool {
+	codec := cmp.Or(f.option("COMPRESS"), f.option("TILE_FORMAT"), f.option("IC"))
+	degree := f.option("QUALITY") + f.option("MAX_Z_ERROR") + f.option("DISCARD_LSB")
+	return f.is("JPEG") || f.is("ECW") || lossyCodec.MatchString(codec) || degree != ""
+}
+
+// reprojects reports whether the user has asked for another grid.
+func (f format) reprojects() bool {
+	options := f.option("TARGET_SRS") + f.option("RES") + f.option("EXTENT")
+	scheme := cmp.Or(f.option("TILING_SCHEME"), "CUSTOM")
+	return f.is("MBTiles") || options != "" || !strings.EqualFold(scheme, "CUSTOM")
+}
+
+func (f format) withoutLoss(spec Spec) format {
+	if f.isLossy() || f.is("GPKG") && spec.Type.IsFloat() { // those tiles are TIFFs
+		return f
+	}
+	return f.withDefaults(losslessDefaults[f.driver.Description()]...)
+}
+
+var layoutOption = regexp.MustCompile(`(?i)^(COMPRESS(ED)?|PREDICTOR|\w*LEVEL|TILED|BLOCK\w*|INTERLEAVE|BIGTIFF|` +
+	`NUM_THREADS|\w*OVERVIEW\w*|SUFFIX)=`)
+
+// isKnownExact spares the common formats a second reading, as long as their options only lay the values out.
+func (f format) isKnownExact() bool {
+	return slices.ContainsFunc([]string{"GTiff", "COG", "ENVI", "HFA"}, f.is) &&
+		!slices.ContainsFunc(f.options, func(option string) bool { return !layoutOption.MatchString(option) })
+}
+
+// verify catches the drivers and options that write something else than the draft, with a warning at most.
+func (f format) verify(ctx context.Context, name string, draft *gdal.Dataset, spec Spec) error {
+	made, err := gdal.Open(name, writeConfig)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = made.Close() }() // nothing is written to it
+	err = compareDeclarations(made, spec)
+	if err == nil && !f.isLossy() && !f.reprojects() && !f.isKnownExact() {
+		err = comparePixels(ctx, made, draft)
+	}
+	if errors.As(err, new(loss)) {
+		named := strings.Join(append([]string{f.driver.Description()}, f.options...), " ")
+		return fmt.Errorf("%s %w; choose another --format, --type or --co", named, err)
+	}
+	return err
+}
+
+// loss says what a format does not keep, in words that follow its name.
+type loss string
+
+func (l loss) Error() string { return string(l) }
+
+func compareDeclarations(made *gdal.Dataset, spec Spec) error {
+	if made.BandCount() < len(spec.Bands) {
+		return loss(fmt.Sprintf("cannot hold %d bands", len(spec.Bands)))
+	}
+	// Some formats store these numbers as text.
+	differ := func(a, b float64) bool { return math.Abs(a-b) > 1e-9*math.Abs(b) }
+	for i, b := range spec.Bands {
+		band := made.Band(i + 1)
+		stored, _ := band.Type()
+		switch declared := band.Properties(); {
+		case stored.Union(spec.Type) != stored:
+			return loss(fmt.Sprintf("cannot hold %v values", spec.Type))
+		case spec.NoData.Set && declared.NoData == nil:
+			return loss("cannot declare a nodata value")
+		case differ(declared.Scale, b.Scale) || differ(declared.Offset, b.Offset):
+			return loss(fmt.Sprintf("cannot declare the scale and offset of band %d", i+1))
+		}
+	}
+	return nil
+}
+
+// comparePixels finds a value that has changed, or a pixel that has become valid or invalid.
+func comparePixels(ctx context.Context, made, draft *gdal.Dataset) error {
+	size := draft.Size()
+	if made.Size() != size {
+		return loss(fmt.Sprintf("cannot hold %d x %d pixels", size.X, size.Y))
+	}
+	step := comparedAtOnce(made)
+	want, got := newBandReaders(draft, draft.BandCount()), newBandReaders(made, draft.BandCount())
+	var wanted, found []float64
+	for y := 0; y < size.Y; y += step.Y {
+		for x := 0; x < size.X; x += step.X {
+			window := image.Rect(x, y, x+step.X, y+step.Y).Intersect(image.Rectangle{Max: size})
+			pixels := window.Dx() * window.Dy()
+			wanted, found = slices.Grow(wanted[:0], pixels)[:pixels], slices.Grow(found[:0], pixels)[:pixels]
+			for b := range want {
+				if err := cmp.Or(context.Cause(ctx), want[b].read(wanted, window), got[b].read(found, window)); err != nil {
+					return err
+				}
+				for i, v := range wanted {
+					if v != found[i] && (!math.IsNaN(v) || !math.IsNaN(found[i])) {
+						return loss(fmt.Sprintf("would turn %s into %s in band %d", valueText(v), valueText(found[i]), b+1))
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// comparedAtOnce returns a window of whole blocks, so that each is decoded once, and few enough for GDAL's cache.
+func comparedAtOnce(made *gdal.Dataset) image.Point {
+	const mostValues = 1 << 20
+	block := made.Band(1).BlockSize()
+	rows := mostValues / (block.X * made.BandCount())
+	return image.Pt(block.X, min(ints.CeilDiv(max(1, rows), block.Y)*block.Y, max(1, mostValues/block.X)))
+}
+
+func valueText(v float64) string {
+	if math.IsNaN(v) {
+		return "nodata"
+	}
+	return fmt.Sprint(v)
+}
+
+// bandReader reads a band's values, with NaN for those that are nodata or masked.
+type bandReader struct {
+	band   gdal.Band
+	lo, hi float64 // of nodata; NaN if there is none
+	signed bool    // the band has bytes that GDAL reads as unsigned
+}
+
+func newBandReaders(dataset *gdal.Dataset, count int) (readers []bandReader) {
+	for number := 1; number <= count; number++ {
+		r := bandReader{band: dataset.Band(number), lo: math.NaN(), hi: math.NaN()}
+		stored, _ := r.band.Type() // compareDeclarations has seen it
+		r.signed = stored == pixel.Int8
+		if noData := r.band.Properties().NoData; noData != nil {
+			if lo, hi, ok := raster.NoDataRange(*noData, stored); ok {
+				r.lo, r.hi = lo, hi
+			}
+		}
+		readers = append(readers, r)
+	}
+	return readers
+}
+
+func (r bandReader) read(values []float64, window image.Rectangle) error {
+	asBytes := unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*pixel.Float64.Size())
+	if err := r.band.Read(asBytes, window, pixel.Float64); err != nil {
+		return err
+	}
+	var shown []byte
+	if r.band.MaskKind() != gdal.NoMask || r.band.HasAlpha() {
+		shown = make([]byte, len(values))
+		if err := r.band.Mask().Read(shown, window, pixel.Uint8); err != nil {
+			return err
+		}
+	}
+	for i, v := range values {
+		if r.signed && v > math.MaxInt8 {
+			v -= 256
+		}
+		if r.lo <= v && v <= r.hi || shown != nil && shown[i] == 0 {
+			v = math.NaN()
+		}
+		values[i] = v
+	}
+	return nil
+}
