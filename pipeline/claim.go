@@ -21,6 +21,9 @@ func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, m
 	if err != nil {
 		return nil, err
 	}
+	if target.IsLossy() {
+		r.note("lossy", "%s is written with lossy compression, as asked, so its values are not exact", out.File)
+	}
 	bytes := r.stack.Grid().Pixels() * int64(mostBands*sample.Type.Size()) * 9 / 8
 	if target.NeedsDraft() {
 		bytes *= 3 // the draft, the output, and a COG's overviews

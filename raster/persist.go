@@ -25,7 +25,7 @@ func persist(name string, step func(again bool) error) error {
 	for try := 1; ; try++ {
 		var err error
 		failed := gdal.FailedRequests(func() { err = step(try > 1) })
-		if failed == nil && (err == nil || !isRemote(name) || isSettled(err)) {
+		if len(failed) == 0 && (err == nil || !isRemote(name) || isSettled(err)) {
 			return err
 		}
 		if err = judge(name, failed, err); err == nil {
@@ -36,7 +36,7 @@ func persist(name string, step func(again bool) error) error {
 		if errors.As(err, &server) && (!server.mayPass() || server.Retried) || try == mostTries {
 			return err
 		}
-		if server.mayPass() && failed != nil {
+		if server.mayPass() && len(failed) > 0 {
 			time.Sleep(time.Duration(try) * retryDelay())
 		}
 	}
@@ -49,7 +49,7 @@ func isSettled(err error) bool {
 
 // judge returns the error of a step that ended with stepErr, and in which those requests failed.
 func judge(name string, failed []gdal.Request, stepErr error) error {
-	if failed == nil {
+	if len(failed) == 0 {
 		return stepErr
 	}
 	refusedAlike := map[int]bool{} // by status

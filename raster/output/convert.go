@@ -33,6 +33,9 @@ func (f format) convert(ctx context.Context, to, draft string, spec Spec, thread
 	if err != nil {
 		return err
 	}
+	if !f.isKnownExact() {
+		restoreMark(to, source)
+	}
 	return f.verify(ctx, to, source, spec)
 }
 
@@ -44,4 +47,13 @@ func makeRoomForGDAL(spec Spec) {
 		gdal.ReturnFreedMemory()
 	}
 	gdal.SetCacheSize(cacheBytes)
+}
+
+// restoreMark puts our mark in a .aux.xml where the driver has copied no metadata, so that a later run may replace the file.
+func restoreMark(name string, draft *gdal.Dataset) {
+	withExisting(name, func(made *gdal.Dataset) {
+		if tagOf(made.Metadata(""), softwareKey) == "" {
+			_ = made.AddMetadata("", softwareKey+"="+draft.Metadata("").Get(softwareKey)) // the raster is good without
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -80,7 +81,7 @@ func (job Replacing) RefuseForgottenOutput(name string) error {
 
 func (job Replacing) isEarlierOutput(old *gdal.Dataset) bool {
 	tags := old.Metadata("")
-	tag := func(key string) string { return tags.Get(key) + tags.Get("NC_GLOBAL#GDAL_"+key) }
+	tag := func(key string) string { return tagOf(tags, key) }
 	var columns, rows, bands int
 	if _, err := fmt.Sscanf(tag(softwareKey), softwareValue, &columns, &rows, &bands); err != nil {
 		return false
@@ -88,6 +89,11 @@ func (job Replacing) isEarlierOutput(old *gdal.Dataset) bool {
 	format, err := job.Format.resolve(old.Description())
 	hasItsSize := old.Size().X == columns && old.Size().Y == rows || err == nil && format.reprojects()
 	return hasItsSize && old.BandCount() >= bands && !job.IsInputKind(tag) // some formats add an alpha band
+}
+
+// tagOf returns one of our metadata items, which netCDF renames.
+func tagOf(tags gdal.Metadata, key string) string {
+	return cmp.Or(tags.Get(key), tags.Get("NC_GLOBAL#GDAL_"+key))
 }
 
 func extensionOf(name string) string {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -31,13 +32,16 @@ var losslessDefaults = map[string][]string{
 	"GRIB":        {"DATA_ENCODING=IEEE_FLOATING_POINT"},
 }
 
-var lossyCodec = regexp.MustCompile(`(?i)^(JPEG|PNG_JPEG|PNG8|WEBP|JXL|ECW|C3|M3)$`)
+var (
+	lossyCodec  = regexp.MustCompile(`(?i)^(JPEG|PNG_JPEG|PNG8|WEBP|JXL|C3|M3)$`)
+	lossyOption = regexp.MustCompile(`(?i)^((MAX_Z_ERROR|DISCARD_LSB)=.*[1-9]|(LOSSLESS|REVERSIBLE)=(NO|FALSE|OFF))`)
+)
 
 // isLossy reports whether the user has named a codec or an option whose purpose is to give up accuracy.
 func (f format) isLossy() bool {
 	codec := cmp.Or(f.option("COMPRESS"), f.option("TILE_FORMAT"), f.option("IC"))
-	degree := f.option("QUALITY") + f.option("MAX_Z_ERROR") + f.option("DISCARD_LSB")
-	return f.is("JPEG") || f.is("ECW") || lossyCodec.MatchString(codec) || degree != ""
+	return f.is("JPEG") || f.is("ECW") || lossyCodec.MatchString(codec) ||
+		slices.ContainsFunc(f.options, lossyOption.MatchString) || cmp.Or(f.option("QUALITY"), "100") != "100"
 }
 
 // reprojects reports whether the user has asked for another grid.
@@ -71,7 +75,11 @@ func (f format) verify(ctx context.Context, name string, draft *gdal.Dataset, sp
 	}
 	defer func() { _ = made.Close() }() // nothing is written to it
 	err = compareDeclarations(made, spec)
-	if err == nil && !f.isLossy() && !f.reprojects() && !f.isKnownExact() {
+	switch {
+	case err != nil || f.isKnownExact() && !f.isLossy():
+	case f.isLossy() || f.reprojects():
+		err = compareRange(made, draft)
+	default:
 		err = comparePixels(ctx, made, draft)
 	}
 	if errors.As(err, new(loss)) {
@@ -107,6 +115,18 @@ func compareDeclarations(made *gdal.Dataset, spec Spec) error {
 	return nil
 }
 
+// compareRange finds clipping, which is more than a lossy codec was asked for: JPEG has 12 bits at most.
+func compareRange(made, draft *gdal.Dataset) error {
+	for number := 1; number <= draft.BandCount(); number++ {
+		bits, _ := strconv.Atoi(made.Band(number).Metadata("IMAGE_STRUCTURE").Get("NBITS"))
+		highest, _ := strconv.ParseFloat(draft.Band(number).Metadata("").Get("STATISTICS_MAXIMUM"), 64)
+		if bits > 0 && highest >= math.Ldexp(1, bits) {
+			return loss(fmt.Sprintf("cannot hold %v in %d bits", highest, bits))
+		}
+	}
+	return nil
+}
+
 // comparePixels finds a value that has changed, or a pixel that has become valid or invalid.
 func comparePixels(ctx context.Context, made, draft *gdal.Dataset) error {
 	size := draft.Size()
@@ -125,15 +145,26 @@ func comparePixels(ctx context.Context, made, draft *gdal.Dataset) error {
 				if err := cmp.Or(context.Cause(ctx), want[b].read(wanted, window), got[b].read(found, window)); err != nil {
 					return err
 				}
-				for i, v := range wanted {
-					if v != found[i] && (!math.IsNaN(v) || !math.IsNaN(found[i])) {
-						return loss(fmt.Sprintf("would turn %s into %s in band %d", valueText(v), valueText(found[i]), b+1))
-					}
+				if i := firstChange(wanted, found, want[b].stored); i >= 0 {
+					return loss(fmt.Sprintf("would turn %s into %s in band %d", valueText(wanted[i]), valueText(found[i]), b+1))
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// firstChange returns the index of the first value that differs in type t, or -1.
+func firstChange(wanted, found []float64, t pixel.Type) int {
+	for i, v := range found {
+		if t == pixel.Float32 { // a text format gives it back as a longer number
+			v = float64(float32(v))
+		}
+		if v != wanted[i] && (!math.IsNaN(v) || !math.IsNaN(wanted[i])) {
+			return i
+		}
+	}
+	return -1
 }
 
 // comparedAtOnce returns a window of whole blocks, so that each is decoded once, and few enough for GDAL's cache.
@@ -155,16 +186,15 @@ func valueText(v float64) string {
 type bandReader struct {
 	band   gdal.Band
 	lo, hi float64 // of nodata; NaN if there is none
-	signed bool    // the band has bytes that GDAL reads as unsigned
+	stored pixel.Type
 }
 
 func newBandReaders(dataset *gdal.Dataset, count int) (readers []bandReader) {
 	for number := 1; number <= count; number++ {
 		r := bandReader{band: dataset.Band(number), lo: math.NaN(), hi: math.NaN()}
-		stored, _ := r.band.Type() // compareDeclarations has seen it
-		r.signed = stored == pixel.Int8
+		r.stored, _ = r.band.Type() // compareDeclarations has seen it
 		if noData := r.band.Properties().NoData; noData != nil {
-			if lo, hi, ok := raster.NoDataRange(*noData, stored); ok {
+			if lo, hi, ok := raster.NoDataRange(*noData, r.stored); ok {
 				r.lo, r.hi = lo, hi
 			}
 		}
@@ -186,7 +216,7 @@ func (r bandReader) read(values []float64, window image.Rectangle) error {
 		}
 	}
 	for i, v := range values {
-		if r.signed && v > math.MaxInt8 {
+		if r.stored == pixel.Int8 && v > math.MaxInt8 { // GDAL 3.6 reads them as unsigned
 			v -= 256
 		}
 		if r.lo <= v && v <= r.hi || shown != nil && shown[i] == 0 {

@@ -108,6 +108,9 @@ func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err
 	return files, r.target.writeError(cmp.Or(os.RemoveAll(r.target.finished()), os.Mkdir(r.target.finished(), 0o700)))
 }
 
+// IsLossy reports whether the user has asked for a codec or an option that may change values.
+func (r *Raster) IsLossy() bool { return r.format.isLossy() }
+
 // NeedsDraft reports whether the raster is first written uncompressed and then converted.
 func (r *Raster) NeedsDraft() bool { return !r.format.isNative() }
 
