@@ -36,7 +36,13 @@ func pcidskBytes(name string) float64 {
 	extent := func(start, length int64) (from, to int64) {
 		return (start - 1) * pcidskBlock, (start - 1 + length) * pcidskBlock
 	}
+	if len(header) < pcidskBlock {
+		return pcidskBlock
+	}
 	_, end := extent(textNumber(header, 304, 16), textNumber(header, 320, 16)) // the channels that have no tiles
+	if string(header[360:364]) == "FILE" {                                     // each channel is tiled, or has a file of its own
+		end = 0
+	}
 	pointers := read(extent(textNumber(header, 440, 16), textNumber(header, 456, 8)))
 
 	const pointerBytes = 32

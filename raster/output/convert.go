@@ -49,11 +49,19 @@ func makeRoomForGDAL(spec Spec) {
 	gdal.SetCacheSize(cacheBytes)
 }
 
-// restoreMark puts our mark in a .aux.xml where the driver has copied no metadata, so that a later run may replace the file.
+// restoreMark adds our mark where the driver has copied no metadata, so that a later run may replace
+// the file. Most formats take it in a .aux.xml when they are opened to read, and the others need an update.
 func restoreMark(name string, draft *gdal.Dataset) {
-	withExisting(name, func(made *gdal.Dataset) {
-		if tagOf(made.Metadata(""), softwareKey) == "" {
-			_ = made.AddMetadata("", softwareKey+"="+draft.Metadata("").Get(softwareKey)) // the raster is good without
+	for _, open := range []func(string, gdal.Config) (*gdal.Dataset, error){gdal.Open, gdal.Edit} {
+		isMarked := false
+		withExisting(name, func(made *gdal.Dataset) { isMarked = tagOf(made.Metadata(""), softwareKey) != "" })
+		if isMarked {
+			return
 		}
-	})
+		// The raster is good without the mark, and is verified afterwards.
+		if made, err := open(name, writeConfig); err == nil {
+			_ = made.AddMetadata("", softwareKey+"="+draft.Metadata("").Get(softwareKey))
+			_ = made.Close()
+		}
+	}
 }

@@ -29,7 +29,6 @@ var losslessDefaults = map[string][]string{
 	"WEBP":        {"LOSSLESS=YES"},
 	"AVIF":        {"QUALITY=100", "YUV_SUBSAMPLING=444"},
 	"GPKG":        {"TILE_FORMAT=PNG"},
-	"GRIB":        {"DATA_ENCODING=IEEE_FLOATING_POINT"},
 }
 
 var (
