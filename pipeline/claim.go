@@ -56,3 +56,21 @@ func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
 	job := output.Replacing{Inputs: r.input.Files, Format: out.Format, IsInputKind: isInputKind}
 	return job.RefuseForgottenOutput(out.File)
 }
+
+// refuseForgottenOutput spares one scene's statistics, which were meant as the last part.
+func (job MergeJob) refuseForgottenOutput(ctx context.Context) error {
+	isBatch := job.Staging != "" // it makes up the name itself
+	if !job.Overwrite || isBatch && !output.LiesBeside(job.Stats, job.Parts) {
+		return nil
+	}
+	old, err := job.readStats(ctx, job.Stats)
+	if err != nil || len(old.Parts) != 1 {
+		return nil //nolint:nilerr // what cannot be read is no part
+	}
+	// An earlier merge of the first part alone holds nothing of its own.
+	if first, err := job.readStats(ctx, job.Parts[0]); err == nil && slices.Equal(first.Parts, old.Parts) {
+		return nil
+	}
+	return fmt.Errorf("%s is one scene's statistics, so it looks like one more part; "+
+		"add the name of the output at the end, or delete that file yourself", job.Stats)
+}
