@@ -18,14 +18,22 @@ type Band struct {
 	Common string `json:"common_name,omitempty"`
 	// Scene tells apart the bands of several products, by their dates.
 	Scene string `json:"scene,omitempty"`
-	// Extra is true for a product's band that is used only when it is named.
-	Extra  bool   `json:"-"`
+	// Extra is true for a band that is used only when it is named.
+	Extra bool `json:"-"`
+	// Holds says what an extra band has in place of measurements, such as "categories".
+	Holds string `json:"-"`
+	// Unclear is why the band is refused unless it is named or excluded.
+	Unclear string `json:"-"`
+
 	Colour string `json:"colour,omitempty"` // "red", "green", "blue" or "alpha", if tagged so
+	// ColourIsDisplay is true where the tag says only how to draw the band, as ENVI's default bands do.
+	ColourIsDisplay bool `json:"colour_is_display,omitempty"`
 
 	Number     int    `json:"number"` // from 1, across the stack
 	Input      int    `json:"input"`  // which file, from 1
 	Source     string `json:"source"` // that file's name, without credentials
 	SourceBand int    `json:"source_band"`
+	Page       int    `json:"page,omitempty"` // of a TIFF, from 2; 0 for the first
 
 	Wavelength     Optional `json:"wavelength"`                // of the centre, in nanometres
 	FWHM           Optional `json:"fwhm,omitzero"`             // in nanometres
@@ -40,13 +48,23 @@ type Band struct {
 	Scale  float64    `json:"scale"` // a value is stored·Scale + Offset
 	Offset float64    `json:"offset"`
 	Unit   string     `json:"unit,omitempty"`
+
+	// GivenNoData is the --nodata that held for the band: a number, "none", or "" if there was none.
+	GivenNoData string `json:"given_nodata,omitempty"`
+	// ScaleFrom is empty in files of release 0.1.0, which took every scale as GDAL reports it.
+	ScaleFrom ScaleOrigin `json:"scale_from,omitempty"`
+	// reported is GDAL's scale and offset, where [Band.Rescale] has replaced them.
+	reported struct{ scale, offset float64 }
 }
 
 // IsScaled reports whether the band declares a scale or an offset.
 func (b Band) IsScaled() bool { return b.Scale != 1 || b.Offset != 0 }
 
-// String names the band for a message: "band 3" or "band 3 (B04)".
+// String names the band for a message: "band 3", "band 4 (B04)", or "band B7" where its number would mislead.
 func (b Band) String() string {
+	if b.isMisnumbered() {
+		return "band " + b.Label()
+	}
 	if b.Name == DefaultName(b.Number) {
 		return fmt.Sprintf("band %d", b.Number)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // Selection is a list of bands in the grammar of --bands: numbers ("5,1,3-4",
-// "10-"), names ("B04", "red", "2:red" for the second input's) and wavelengths
-// ("400-1300nm", "0.865um"). The zero value means that nothing was said.
+// "10-"), names ("B04", "red", "B1-B5", "2:red" for the second input's) and
+// wavelengths ("400-1300nm", "0.865um"). The zero value means that nothing was said.
 type Selection struct{ items []string }
 
 // Choice is one selected band.
@@ -73,7 +73,7 @@ func Choose(all []Band, include, exclude Selection) ([]Choice, error) {
 		}
 	}
 	if chosen = slices.DeleteFunc(chosen, func(c Choice) bool { return all[c.Index].Extra && !c.Named }); len(chosen) == 0 {
-		return nil, errors.New("these bands are used only when --bands names them: " + someNames(slices.DeleteFunc(slices.Clone(all), func(b Band) bool { return !b.Extra })))
+		return nil, errors.New("these bands are used only when --bands names them: " + describeExtras(all))
 	}
 	seen := make([]bool, len(all))
 	for _, c := range chosen {
@@ -92,11 +92,28 @@ func Choose(all []Band, include, exclude Selection) ([]Choice, error) {
 	if chosen = slices.DeleteFunc(chosen, func(c Choice) bool { return !seen[c.Index] }); len(chosen) == 0 {
 		return nil, errors.New("--exclude-bands leaves no band")
 	}
+	for _, c := range chosen {
+		if why := all[c.Index].Unclear; why != "" && !c.Named {
+			return nil, errors.New(why)
+		}
+	}
 	return chosen, nil
 }
 
-// Resolve returns the bands that s lists, in its order. Numbers count through the whole list.
+func describeExtras(all []Band) string {
+	extras := slices.DeleteFunc(slices.Clone(all), func(b Band) bool { return !b.Extra })
+	if i := slices.IndexFunc(extras, func(b Band) bool { return b.Holds != "" }); i >= 0 {
+		return fmt.Sprintf("%s; %s holds %s, not measurements", Format(extras), extras[i].Source, extras[i].Holds)
+	}
+	return someNames(extras)
+}
+
+// Resolve returns the bands that s lists, in its order. Numbers count through the whole list,
+// and are refused where they differ from a sensor's own.
 func (s Selection) Resolve(list []Band) (chosen []Choice, err error) {
+	if err = s.checkSensorNumbers(list); err != nil {
+		return nil, err
+	}
 	for _, item := range s.items {
 		found, err := resolve(item, list)
 		if err != nil {
@@ -116,11 +133,11 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 		}
 	}
 	if found == nil { // a date such as 2024-08 has the form of a range
-		found = byName(item, 0, list)
+		found = byNames(item, 0, list)
 	}
 	if m := inputPattern.FindStringSubmatch(item); found == nil && m != nil {
 		input, _ := strconv.Atoi(m[1])
-		found = byName(m[2], input, list)
+		found = byNames(m[2], input, list)
 	}
 	if m := wavelengthPattern.FindStringSubmatch(item); found == nil && m != nil {
 		return byWavelength(m, list)
@@ -132,6 +149,56 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 		return nil, err
 	}
 	return nil, fmt.Errorf("no band is named %q; the names are %s", item, someNames(list))
+}
+
+// byNames finds a name, or else a range of names. The names themselves may hold hyphens.
+func byNames(item string, input int, list []Band) []Choice {
+	if found := byName(item, input, list); found != nil {
+		return found
+	}
+	for at, letter := range item {
+		if letter != '-' {
+			continue
+		}
+		from, to := strings.TrimSpace(item[:at]), strings.TrimSpace(item[at+1:])
+		if from == "" || to == "" {
+			continue
+		}
+		if firsts, lasts := byName(from, input, list), byName(to, input, list); firsts != nil && len(firsts) == len(lasts) {
+			return between(firsts, lasts, input, list)
+		}
+	}
+	return nil
+}
+
+// between returns the bands from each of firsts to its own in lasts: by the numbers in their names if
+// those are a series such as B1 to B5, and else by their places.
+func between(firsts, lasts []Choice, input int, list []Band) (found []Choice) {
+	from, isSerial := serialOf(list[firsts[0].Index].Name)
+	if to, ok := serialOf(list[lasts[0].Index].Name); isSerial && ok && from.prefix == to.prefix {
+		return inSeries(from, to, input, list)
+	}
+	for k, first := range firsts {
+		numbers, _ := span{first.Index + 1, lasts[k].Index + 1}.expand(len(list), "band") // both are in the list
+		for _, n := range numbers {
+			found = append(found, Choice{n - 1, true})
+		}
+	}
+	return found
+}
+
+func inSeries(from, to serial, input int, list []Band) (found []Choice) {
+	direction := cmp.Or(to.compare(from), 1)
+	serials := make([]serial, len(list))
+	for i, b := range list {
+		own, ok := serialOf(b.Name)
+		inside := own.compare(from) != -direction && own.compare(to) != direction
+		if ok && own.prefix == from.prefix && inside && (input == 0 || b.Input == input) {
+			serials[i], found = own, append(found, Choice{i, true})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Choice) int { return direction * serials[a.Index].compare(serials[b.Index]) })
+	return found
 }
 
 // byName searches one input, or all if input is 0. A name beats a common name, and

@@ -18,7 +18,47 @@ func nanometresPer(unit string) float64 {
 	return 1
 }
 
-// SetWavelength records a centre and width as a file gives them. Text that is not a number is ignored.
+// rareUnit is one of ENVI's other units. A value v lies at size·v nanometres, or at size/v if it is a frequency.
+type rareUnit struct {
+	size        float64
+	isFrequency bool
+}
+
+const lightSpeed = 299792458 // in metres a second, or nanometres times gigahertz
+
+var rareUnits = map[string]rareUnit{
+	"angstroms": {0.1, false}, "angstrom": {0.1, false},
+	"centimeters": {1e7, false}, "centimetres": {1e7, false}, "cm": {1e7, false},
+	"meters": {1e9, false}, "metres": {1e9, false}, "m": {1e9, false},
+	"wavenumber": {1e7, true}, "wavenumbers": {1e7, true}, "cm-1": {1e7, true},
+	"ghz": {lightSpeed, true}, "mhz": {1e3 * lightSpeed, true},
+}
+
+func (u rareUnit) nanometres(v float64) float64 {
+	if u.isFrequency {
+		return tidy(u.size / v)
+	}
+	return tidy(u.size * v)
+}
+
+// centre returns the wavelength in nanometres, also of a band that release 0.1.0 saved in a rare unit, unconverted.
+func (b *Band) centre() Optional {
+	switch b.WavelengthUnit {
+	case "", "Nanometers", "Micrometers": // spares most bands the search
+		return b.Wavelength
+	}
+	unit := strings.ToLower(b.WavelengthUnit)
+	if rare, ok := rareUnits[unit]; ok && b.Wavelength.Set {
+		return Some(rare.nanometres(b.Wavelength.Value))
+	}
+	if unit == "index" {
+		return Optional{}
+	}
+	return b.Wavelength
+}
+
+// SetWavelength records a centre and width as a file gives them, or in nanometres if its unit is rare.
+// Text that is not a number is ignored, and so is an index.
 func (b *Band) SetWavelength(centre, fwhm, unit string) {
 	parse := func(text string) Optional {
 		v, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
@@ -33,8 +73,15 @@ func (b *Band) SetWavelength(centre, fwhm, unit string) {
 			unit = "Micrometers"
 		}
 	}
-	if b.Wavelength = parse(centre); b.Wavelength.Set {
-		b.FWHM, b.WavelengthUnit = parse(fwhm), unit
+	if b.Wavelength = parse(centre); !b.Wavelength.Set || strings.EqualFold(unit, "index") {
+		b.Wavelength = Optional{}
+		return
+	}
+	b.FWHM, b.WavelengthUnit = parse(fwhm), unit
+	if rare, ok := rareUnits[strings.ToLower(unit)]; ok {
+		nanometres := rare.nanometres(b.Wavelength.Value)
+		b.FWHM.Value = tidy(b.FWHM.Value / b.Wavelength.Value * nanometres) // a narrow band is the same share of its centre in any unit
+		b.Wavelength.Value, b.WavelengthUnit = nanometres, "Nanometers"
 	}
 }
 
@@ -55,9 +102,10 @@ const sameBandTolerance = 0.01
 
 // nearest returns the indexes of the bands closest to a wavelength, within tolerance nanometres.
 func nearest(list []Band, wavelength, tolerance float64) (found []int) {
-	for i, b := range list {
-		distance := math.Abs(b.Wavelength.Value - wavelength)
-		if !b.Wavelength.Set || distance > tolerance {
+	for i := range list {
+		centre := list[i].centre()
+		distance := math.Abs(centre.Value - wavelength)
+		if !centre.Set || distance > tolerance {
 			continue
 		}
 		if distance < tolerance {

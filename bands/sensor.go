@@ -1,0 +1,137 @@
+package bands
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// serial is a name such as B8A or bio12, in its parts.
+type serial struct {
+	prefix string
+	number int
+	suffix string
+}
+
+var serialPattern = regexp.MustCompile(`^(\D+)(\d{1,9})([a-z]?)$`)
+
+func serialOf(name string) (s serial, ok bool) {
+	m := serialPattern.FindStringSubmatch(strings.ToLower(name))
+	if m == nil {
+		return s, false
+	}
+	number, _ := strconv.Atoi(m[2]) // the pattern has checked it
+	return serial{m[1], number, m[3]}, true
+}
+
+func (s serial) compare(other serial) int {
+	return cmp.Or(cmp.Compare(s.number, other.number), cmp.Compare(s.suffix, other.suffix))
+}
+
+// hasSensorNumber reports whether the band is a known sensor's band n.
+func (b Band) hasSensorNumber(n int) bool {
+	if b.Common == "" {
+		return false
+	}
+	own, _ := serialOf(b.Name)
+	return own == serial{"b", n, ""}
+}
+
+// isMisnumbered reports whether the band is a known sensor's, and has another number there than in its stack.
+func (b Band) isMisnumbered() bool { return b.Common != "" && !b.hasSensorNumber(b.Number) }
+
+// Format writes a list that --bands takes for these bands: "1-5,7", or "B4,B5,B7" where numbers would be refused.
+func Format(list []Band) string {
+	if !slices.ContainsFunc(list, Band.isMisnumbered) {
+		return FormatNumbers(NumbersOf(list))
+	}
+	items := make([]string, len(list))
+	for i, b := range list {
+		items[i] = b.item()
+	}
+	return strings.Join(items, ",")
+}
+
+// item names a sensor's band in the grammar of --bands, and numbers any other.
+func (b Band) item() string {
+	switch {
+	case b.Common == "":
+		return strconv.Itoa(b.Number)
+	case b.Scene != "":
+		return fmt.Sprintf("%d:%s", b.Input, b.Name)
+	}
+	return b.Name
+}
+
+// checkSensorNumbers refuses a number that means one band to the sensor and another, or none, in the stack.
+func (s Selection) checkSensorNumbers(list []Band) error {
+	if !slices.ContainsFunc(list, Band.isMisnumbered) {
+		return nil
+	}
+	var conflict string
+	var bySensor, byPlace reading
+	for _, item := range s.items {
+		numbers := numbersIn(item, len(list))
+		if numbers == nil {
+			bySensor.items, byPlace.items = append(bySensor.items, item), append(byPlace.items, item)
+		}
+		for _, n := range numbers {
+			var placed, own Band
+			if n <= len(list) {
+				placed = list[n-1]
+			}
+			if i := slices.IndexFunc(list, func(b Band) bool { return b.hasSensorNumber(n) }); i >= 0 {
+				own = list[i]
+			}
+			bySensor.add(own.Name, own.Number > 0)
+			byPlace.add(placed.item(), placed.Number > 0)
+			switch {
+			case conflict != "":
+			case placed.isMisnumbered():
+				conflict = fmt.Sprintf("number %d would take %s", n, placed.Label())
+			case own.Number > 0 && placed.Number == 0:
+				conflict = fmt.Sprintf("number %d would not take %s", n, own.Name)
+			}
+		}
+	}
+	if conflict == "" {
+		return nil
+	}
+	ways := slices.Concat(bySensor.advice("for the sensor's own numbers"), byPlace.advice("for the bands in those places"))
+	if ways == nil {
+		ways = []string{"the names are " + someNames(list)}
+	}
+	return fmt.Errorf("%s, since the sensor numbers its bands differently; give names: %s", conflict, strings.Join(ways, ", or "))
+}
+
+// numbersIn returns the numbers of an item, which may pass the last of so many bands, or nil if it is no span of a sensor's.
+func numbersIn(item string, count int) []int {
+	const highestOfAnySensor = 12
+	s, ok, _ := parseSpan(item)
+	if !ok {
+		return nil
+	}
+	s.last = cmp.Or(s.last, count)
+	numbers, _ := s.expand(max(count, highestOfAnySensor), "band") // resolving it will report a higher one
+	return numbers
+}
+
+// reading is a selection rewritten with names, under one reading of its numbers.
+type reading struct {
+	items      []string
+	impossible bool
+}
+
+func (r *reading) add(item string, exists bool) {
+	r.items, r.impossible = append(r.items, item), r.impossible || !exists
+}
+
+func (r *reading) advice(meaning string) []string {
+	if r.impossible {
+		return nil
+	}
+	return []string{strings.Join(r.items, ",") + " " + meaning}
+}
