@@ -38,7 +38,7 @@ func Match(fitted []Band, fittedStack int, have []Band, haveStack int) ([]Pair, 
 	m.assign(ByName, func(i int) []int { return m.where(func(b *Band) bool { return sameName(&fitted[i], b) }) })
 	if slices.Contains(m.pairs, Pair{}) {
 		m.names = compareNames(fitted, have)
-		m.assign(ByName, m.names.group)
+		m.assign(ByName, m.ofLikeName)
 		m.assign(ByColour, m.ofColour)
 		m.assign(ByFileName, m.inPairedFile)
 	}
@@ -86,6 +86,15 @@ func (m *matcher) tolerance(i int) float64 {
 		}
 	}
 	return tolerance
+}
+
+// ofLikeName returns the bands whose names are most like that of fitted band i. Only positions can choose among several.
+func (m *matcher) ofLikeName(i int) []int {
+	group := m.names.group(i)
+	if len(group) > 1 && m.fittedStack != m.haveStack {
+		return nil
+	}
+	return group
 }
 
 // compareNames compares the bands' names, unless none is given by a file: those that are made up repeat the files' names.

@@ -79,13 +79,13 @@ func (r *run) learnGaps(ctx context.Context, matrix transform.Matrix, seed uint6
 
 // requireSeen refuses bands with no value to learn from. The rules drop those that are empty, unless signatures fix the bands.
 func (r *run) requireSeen(byBand []*stats.Moments) error {
-	var unseen []int
+	var unseen []bands.Band
 	for i, b := range r.stack.Bands() {
 		if byBand[i].Count == 0 {
-			unseen = append(unseen, b.Number)
+			unseen = append(unseen, b)
 		}
 	}
-	list, masks := bands.FormatNumbers(unseen), r.fitMasks()
+	list, masks := bands.Format(unseen), r.fitMasks()
 	switch {
 	case unseen == nil:
 		return nil
@@ -93,7 +93,7 @@ func (r *run) requireSeen(byBand []*stats.Moments) error {
 		return fmt.Errorf("band %s has no valid pixel, so its gaps cannot be filled, and the signatures need it", list)
 	}
 	return fmt.Errorf("band %s has no value within --fit-mask %s, so its gaps cannot be filled; widen the mask, or give --exclude-bands %s",
-		list, masks, strings.ReplaceAll(list, " ", ""))
+		list, masks, list)
 }
 
 // learnGapsOfClasses is learnGaps for a job that fits no rotation. It returns nil unless gaps are to be filled.

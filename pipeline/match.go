@@ -36,11 +36,9 @@ func (r *run) selectFitted(model *transform.Model) error {
 		size-- // this scene lacks the fit's alpha band
 	}
 	r.forNoise = model.Method == transform.MNF
+	r.inherit(givenNoData(fitted, model.Notes))
 	if err := r.selectMatching(fitted, size, model.Raw); err != nil {
 		return err
-	}
-	if !r.input.NoData.Replace && hasNote(noteNoDataFlag) {
-		r.warn(noteNoDataFlag, "the fit was given --nodata %v, and this run was not", fitted[0].NoData)
 	}
 	model.StackSize = max(model.StackSize, len(r.inputs.Bands))
 	for i, b := range r.stack.Bands() {
@@ -55,7 +53,7 @@ func (r *run) selectFitted(model *transform.Model) error {
 // selectMatching makes the stack of the bands that correspond to those fitted, out of a stack of that size.
 func (r *run) selectMatching(fitted []bands.Band, stackSize int, raw bool) error {
 	r.raw = raw
-	have := r.inputs.Bands
+	have, indexes := comparableBands(r.inputs.Bands, fitted, stackSize)
 	size := len(have)
 	if have[size-1].Colour == "alpha" && size == stackSize+1 {
 		size--
@@ -65,8 +63,16 @@ func (r *run) selectMatching(fitted []bands.Band, stackSize int, raw bool) error
 		return err
 	}
 	var chosen []bands.Choice
-	for _, pair := range pairs {
-		chosen = append(chosen, bands.Choice{Index: pair.Index, Named: true})
+	var scaledAsFitted []bands.Band
+	for i, pair := range pairs {
+		b := &r.inputs.Bands[indexes[pair.Index]]
+		if !raw && b.ScaleAs(fitted[i]) {
+			scaledAsFitted = append(scaledAsFitted, *b)
+		}
+		chosen = append(chosen, bands.Choice{Index: b.Number - 1, Named: true})
+	}
+	if scaledAsFitted != nil {
+		r.note("scale", "the fit is from pcraster 0.1.0, so the scale of %s is taken as that release took it", listed(scaledAsFitted))
 	}
 	if err = r.selectStack(chosen, true); err != nil {
 		return err
@@ -84,9 +90,31 @@ func (r *run) selectMatching(fitted []bands.Band, stackSize int, raw bool) error
 	return bands.CheckScaling(fitted, r.stack.Bands())
 }
 
+// comparableBands returns the scene's bands that may have a place in a fitted stack of that size, numbered afresh, and
+// their indexes. Categories and outputs have none unless the sizes say so, and 0.1.0 saw only a TIFF's first page.
+func comparableBands(all, fitted []bands.Band, stackSize int) (have []bands.Band, indexes []int) {
+	isKept := func(bands.Band) bool { return true }
+	for _, narrower := range []func(bands.Band) bool{
+		isMeasured,
+		func(b bands.Band) bool { return b.Page == 0 || !fitted[0].IsFromFirstRelease() },
+	} {
+		count := len(where(all, narrower))
+		if count < len(all) && len(all) != stackSize && (count == stackSize || count == len(fitted)) {
+			isKept = narrower
+		}
+	}
+	for i, b := range all {
+		if isKept(b) {
+			b.Number = len(have) + 1
+			have, indexes = append(have, b), append(indexes, i)
+		}
+	}
+	return have, indexes
+}
+
 // noteMatching says how a saved fit's bands were found.
 func (r *run) noteMatching(fitted, matched []bands.Band, pairs []bands.Pair) {
-	for _, by := range []bands.Evidence{bands.ByWavelength, bands.ByName, bands.ByPosition} {
+	for _, by := range []bands.Evidence{bands.ByWavelength, bands.ByName, bands.ByFileName, bands.ByColour, bands.ByPosition} {
 		var list []bands.Band
 		for i, pair := range pairs {
 			if pair.By == by {

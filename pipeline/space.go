@@ -74,19 +74,22 @@ func (r *run) ownSpace() *cluster.Signatures {
 	return &cluster.Signatures{Bands: used, StackSize: len(r.inputs.Bands), Raw: r.raw}
 }
 
+func isMeasured(b bands.Band) bool { return b.Holds == "" }
+
 // selectRecorded finds the bands or components that signatures record.
 func (r *run) selectRecorded(s *cluster.Signatures, gaps Gaps) (transform.Affine, error) {
-	holdsComponents := !slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
+	holdsComponents := slices.ContainsFunc(r.inputs.Bands, isMeasured) && !slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
 		_, marked := r.markOf(b)
 		_, named := numberInName(b)
-		return !marked && !named && b.Colour != "alpha"
+		return !marked && !named && b.Colour != "alpha" && isMeasured(b)
 	})
 	if s.Rotation == nil {
-		for _, b := range r.inputs.Bands {
+		for _, b := range where(r.inputs.Bands, isMeasured) {
 			if mark, marked := r.markOf(b); marked && !slices.ContainsFunc(s.Bands, func(own bands.Band) bool { return own.Basis == mark.Basis }) {
 				return transform.Affine{}, fmt.Errorf("it holds components of a basis that they were not measured in: %v of %s", b, b.Source)
 			}
 		}
+		r.inherit(givenNoData(s.Bands, s.Notes))
 		if err := r.selectMatching(s.Bands, s.StackSize, s.Raw); err != nil {
 			return transform.Affine{}, err
 		}
@@ -95,6 +98,7 @@ func (r *run) selectRecorded(s *cluster.Signatures, gaps Gaps) (transform.Affine
 	rotation := s.Rotation
 	if !holdsComponents {
 		r.forNoise = rotation.Method == transform.MNF
+		r.inherit(givenNoData(rotation.Used(), s.Notes))
 		err := r.selectMatching(rotation.Used(), rotation.StackSize, rotation.Raw)
 		if err != nil {
 			return transform.Affine{}, fmt.Errorf("%w; if it holds components that have lost their metadata, describe its bands as PC1, PC2 and so on", err)
@@ -104,6 +108,9 @@ func (r *run) selectRecorded(s *cluster.Signatures, gaps Gaps) (transform.Affine
 			return transform.Affine{}, err
 		}
 		return rotation.Forward(rotation.Components).FromStored(r.scaling()), nil
+	}
+	if given := noDataInNotes(s.Notes); given != givenNoData(rotation.Used(), s.Notes) { // it was for the components themselves
+		r.inherit(given)
 	}
 	return r.selectComponents(rotation)
 }

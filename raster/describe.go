@@ -16,8 +16,7 @@ import (
 // describeBands reads what the file says about its bands, all but their place in the stack.
 func (s *source) describeBands() ([]bands.Band, error) {
 	list := make([]bands.Band, s.dataset.BandCount())
-	header := func(key string) []string { return s.header.list(key, len(list)) }
-	names, centres, widths, good := header("band_names"), header("wavelength"), header("fwhm"), header("bbl")
+	header := s.header.bandLists(len(list))
 	for i := range list {
 		band := s.dataset.Band(i + 1)
 		t, err := band.Type()
@@ -25,7 +24,7 @@ func (s *source) describeBands() ([]bands.Band, error) {
 			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
-		b := bands.Band{Source: s.label, SourceBand: i + 1, Name: p.Description, Type: t, Scale: 1, Unit: p.Unit}
+		b := bands.Band{Source: s.label, SourceBand: i + 1, Name: p.Description, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
 		if p.NoData != nil {
 			b.NoData = bands.Some(*p.NoData)
 		}
@@ -33,24 +32,32 @@ func (s *source) describeBands() ([]bands.Band, error) {
 			b.Scale, b.Offset = p.Scale, p.Offset
 		}
 		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
-			b.Colour = colour
+			b.Colour, b.ColourIsDisplay = colour, s.header.Get("default_bands") != ""
 		}
-		if flag, err := strconv.ParseFloat(strings.TrimSpace(cmp.Or(good[i], tags.Get("bbl"))), 64); err == nil {
+		if flag, err := strconv.ParseFloat(strings.TrimSpace(header.item("bbl", i, tags)), 64); err == nil {
 			b.Bad = flag == 0
 		}
-		b.SetWavelength(cmp.Or(centres[i], tags.Get("wavelength")), cmp.Or(widths[i], tags.Get("fwhm")),
+		b.SetWavelength(header.item("wavelength", i, tags), header.item("fwhm", i, tags),
 			cmp.Or(strings.TrimSpace(s.header.Get("wavelength_units")), tags.Get("wavelength_units"), s.tags.Get("wavelength_units")))
-		if !b.Wavelength.Set {
+		if !b.Wavelength.Set && s.header.Get("wavelength") == "" { // GDAL derives these from the header's
 			setStandardWavelength(&b, band.Metadata("IMAGERY"))
 		}
 		// GDAL appends the wavelength to an ENVI band's name.
-		if name := names[i]; name != "" && b.Wavelength.Set && strings.HasPrefix(b.Name, name+" (") {
+		if name := header.item("band_names", i, nil); name != "" && s.header.Get("wavelength") != "" && strings.HasPrefix(b.Name, name+" (") {
 			b.Name = name
 		}
 		if variable := tags.Get("NETCDF_VARNAME"); b.Name == "" && len(list) == 1 {
 			b.Name = variable
 		}
 		b.Named = b.Name != "" && b.Name != bands.DefaultName(i+1) && b.Name != "Layer_"+strconv.Itoa(i+1)
+		if b.Holds = nonMeasurementsIn(band, b); b.Holds != "" {
+			b.Extra = true
+		}
+		b.Unclear = header.unclear(s.label)
+		header.rescale(&b)
+		if s.declaresDivisor(b, tags) {
+			b.Rescale(1/b.Scale, 0, bands.FromDivisor)
+		}
 		list[i] = b
 	}
 	return list, nil
@@ -62,15 +69,15 @@ func setStandardWavelength(b *bands.Band, imagery gdal.Metadata) {
 
 func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// nameFor makes up a name for a band that its file does not name.
-func (s *source) nameFor(b bands.Band, severalInputs bool) string {
+// nameFor makes up a name for a band that its file does not name. place is its number in that file, or 0 if it is alone there.
+func (s *source) nameFor(b bands.Band, place int, severalInputs bool) string {
 	stem := strings.TrimSuffix(path.Base(s.label), path.Ext(s.label))
 	stem = cmp.Or(s.dataset.Band(1).Metadata("").Get("NETCDF_VARNAME"), stem)
 	switch {
 	case !severalInputs:
 		return bands.DefaultName(b.Number)
-	case s.dataset.BandCount() == 1:
+	case place == 0:
 		return stem
 	}
-	return fmt.Sprintf("%s band %d", stem, b.SourceBand)
+	return fmt.Sprintf("%s band %d", stem, place)
 }

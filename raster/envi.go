@@ -40,18 +40,6 @@ func (h enviHeader) number(key string) (int64, error) {
 	return strconv.ParseInt(cmp.Or(strings.TrimSpace(h.Get(key)), "0"), 10, 64)
 }
 
-// list returns an item for each of so many bands, all empty if the header has no such list.
-func (h enviHeader) list(key string, bands int) []string {
-	items := strings.Split(strings.Trim(strings.TrimSpace(h.Get(key)), "{}"), ",")
-	if len(items) != bands {
-		return make([]string, bands)
-	}
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return items
-}
-
 // fileBytes is the least size of the data file, or 0 if it is compressed or complex.
 func (h enviHeader) fileBytes(dataset *gdal.Dataset) float64 {
 	t, err := dataset.Band(1).Type()

@@ -44,7 +44,13 @@ func StandsForScene(name string) bool {
 func (in *Inputs) expand(names []string) (entries []entry, err error) {
 	redact.Remember(names...)
 	for _, name := range names {
-		found, err := in.expandOne(name)
+		var found []entry
+		notes := in.notes
+		err := persist(virtualName(name), func(bool) (err error) {
+			in.notes = notes // without those of an earlier try
+			found, err = in.expandOne(name)
+			return err
+		})
 		if err != nil {
 			return nil, fmt.Errorf("cannot open %s: %w", redact.Name(name), err)
 		}

@@ -31,6 +31,8 @@ func (e extent) width() float64 { return e.max.X - e.min.X }
 
 func (e extent) height() float64 { return e.max.Y - e.min.Y }
 
+func (e extent) area() float64 { return e.width() * e.height() }
+
 func (e extent) intersect(o extent) extent {
 	return extent{gdal.Point{X: max(e.min.X, o.min.X), Y: max(e.min.Y, o.min.Y)}, gdal.Point{X: min(e.max.X, o.max.X), Y: min(e.max.Y, o.max.Y)}}
 }

@@ -27,7 +27,7 @@ func newFrame(sources []*source, view View, n *notes) (*frame, error) {
 		return nil, err
 	}
 	if f.whole = f.own[distinct[0]]; len(distinct) > 1 || view.Resolution.Size > 0 {
-		if f.whole, err = f.common(distinct, view.Resolution); err != nil {
+		if f.whole, err = f.common(distinct, view); err != nil {
 			return nil, err
 		}
 		x, y := f.whole.PixelSize()
@@ -69,8 +69,12 @@ func (f *frame) group(sources []*source) (distinct []*source, err error) {
 	return distinct, nil
 }
 
-func (f *frame) common(sources []*source, resolution Resolution) (Grid, error) {
-	first := f.own[sources[0]]
+// leastOverlap is the share of the smaller of two inputs that must lie on the other. Neighbouring
+// Sentinel-2 tiles share a tenth, and Landsat scenes of one path a fifth; two dates share nearly all.
+const leastOverlap = 1.0 / 3
+
+func (f *frame) common(sources []*source, view View) (Grid, error) {
+	first, resolution := f.own[sources[0]], view.Resolution
 	if first.Transform == nil {
 		return first, fmt.Errorf("--resolution: %s has no geotransform, so its pixels have no size", sources[0].label)
 	}
@@ -84,9 +88,15 @@ func (f *frame) common(sources []*source, resolution Resolution) (Grid, error) {
 		if err != nil {
 			return first, fmt.Errorf("cannot bring %s to the CRS of %s: %w", s.label, sources[0].label, err)
 		}
+		smaller := min(shared.area(), float64(own.Pixels())*o.scale*o.scale)
 		if shared = shared.intersect(o.extent); shared.isEmpty() {
 			return first, fmt.Errorf("the inputs do not overlap: %s has no ground in common with those before it, from %s on; "+
 				"several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt", s.label, sources[0].label)
+		}
+		if share := shared.area() / smaller; share < leastOverlap && view.Box == nil && view.Window.Empty() {
+			return first, fmt.Errorf("the inputs barely overlap: %s and those before it, from %s on, share %.2g%% of the smaller's ground; "+
+				"several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt, or ask for what they share with --bbox",
+				s.label, sources[0].label, 100*share)
 		}
 		const tie = 1.02 // the same pixel in a neighbouring zone
 		if resolution.Coarsest && o.scale < chosenScale*tie || !resolution.Coarsest && o.scale > chosenScale/tie {

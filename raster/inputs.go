@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pcraster/bands"
 )
@@ -71,6 +72,8 @@ func (in *Inputs) open(names []string) error {
 		}
 	}
 	in.labelScenes()
+	in.setOutputsAside(entries)
+	in.noteNonMeasurements()
 	return in.openMasks()
 }
 
@@ -110,26 +113,56 @@ func (v View) Precheck(planes ...Overlay) error {
 }
 
 func (in *Inputs) addRaster(e entry, input int, several bool) error {
-	s, err := in.openSource(e.name, e.label)
+	first, err := in.openSource(e.name, e.label)
 	if err != nil {
 		return err
 	}
-	if total := len(in.Bands) + s.dataset.BandCount(); total > maxOpenBands {
-		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", s.label, total, maxOpenBands)
+	pages, unclear, err := in.openPages(first)
+	if err != nil {
+		return err
 	}
-	described, err := s.describeBands()
-	for _, b := range described {
-		if b.Input, b.Number = input, len(in.Bands)+1; e.loose.Name != "" && len(described) == 1 {
-			identify(&b, e.loose.Identity, e.loose.Date)
-		} else if !b.Named {
-			b.Name = s.nameFor(b, several)
+	if err = in.describePages(pages); err != nil {
+		return err
+	}
+	if misfits := first.header.bandLists(first.bands).misfits; misfits != nil {
+		in.notes.warn("header", "the header of %s is not used where it does not fit the bands: %s", first.label, strings.Join(misfits, "; "))
+	}
+	own := in.Bands[len(in.Bands)-bandsOf(pages):]
+	for i := range own {
+		b := &own[i]
+		b.Input, b.Unclear = input, cmp.Or(b.Unclear, unclear)
+		switch {
+		case len(own) == 1 && e.loose.Name != "":
+			identify(b, e.loose.Identity, e.loose.Date)
+		case b.Named:
+		case len(own) == 1:
+			b.Name = first.nameFor(*b, 0, several)
+		default:
+			b.Name = first.nameFor(*b, i+1, several)
 		}
-		in.addBand(b, home{source: s})
 	}
 	if several {
-		s.shelve()
+		first.shelve()
 	}
-	return err
+	return nil
+}
+
+// describePages adds the bands of a file's pages. Most files have one.
+func (in *Inputs) describePages(pages []page) error {
+	if total := len(in.Bands) + bandsOf(pages); total > maxOpenBands {
+		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", pages[0].label, total, maxOpenBands)
+	}
+	for _, p := range pages {
+		described, err := p.describeBands()
+		if err != nil {
+			return err
+		}
+		for _, b := range described {
+			b.Page = p.number
+			in.addBand(b, home{source: p.source})
+		}
+	}
+	return nil
 }
 
 func (in *Inputs) addBand(b bands.Band, h home) {

@@ -138,7 +138,7 @@ func (s Source) UsedBand(selection bands.Selection) (int, error) {
 	}
 	place := slices.IndexFunc(s.Bands, func(b Band) bool { return b.Number == found[0].Index+1 })
 	if place < 0 {
-		return 0, fmt.Errorf("band %s is not among the used bands, %s", selection, bands.FormatNumbers(bands.NumbersOf(s.Used())))
+		return 0, fmt.Errorf("band %s is not among the used bands, %s", selection, bands.Format(s.Used()))
 	}
 	return place + 1, nil
 }

@@ -61,7 +61,7 @@ func (p *page) wrote(files ...string) {
 }
 
 func bandSummary(list []bands.Band) string {
-	text := fmt.Sprintf("%d used (%s)", len(list), bands.FormatNumbers(bands.NumbersOf(list)))
+	text := fmt.Sprintf("%d used (%s)", len(list), bands.Format(list))
 	var centres []float64
 	for _, b := range list {
 		if b.Wavelength.Set {
@@ -76,7 +76,7 @@ func bandSummary(list []bands.Band) string {
 
 // bandColumns are the columns that identify bands, without those that would say nothing.
 func bandColumns(list []bands.Band) []column {
-	columns := []column{{"band", func(i int) string { return strconv.Itoa(list[i].Number) }}}
+	columns := []column{{"band", func(i int) string { return bands.Format(list[i : i+1]) }}}
 	if slices.ContainsFunc(list, func(b bands.Band) bool { return b.Name != bands.DefaultName(b.Number) }) {
 		columns = append(columns, column{"name", func(i int) string { return list[i].Label() }})
 	}

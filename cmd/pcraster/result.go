@@ -123,7 +123,7 @@ func (p *page) componentTable(all []componentRow, used []bands.Band) {
 	}
 	for first := 0; first < len(used); first += weightColumns {
 		for b := first; b < min(len(used), first+weightColumns); b++ {
-			columns = append(columns, column{fmt.Sprint("band ", used[b].Number), func(i int) string { return rows[i].weight(b, "%.6f", "%.6g") }})
+			columns = append(columns, column{bandHeading(used[b], used), func(i int) string { return rows[i].weight(b, "%.6f", "%.6g") }})
 		}
 		if first > 0 {
 			p.gap()
@@ -131,6 +131,20 @@ func (p *page) componentTable(all []componentRow, used []bands.Band) {
 		p.table(len(rows), columns...)
 		columns = columns[:1]
 	}
+}
+
+// bandHeading is the band's name, if the names of all used bands are short and tell them apart.
+func bandHeading(b bands.Band, used []bands.Band) string {
+	const longest = 20
+	seen := map[string]bool{}
+	for _, other := range used {
+		label := other.Label()
+		if label == bands.DefaultName(other.Number) || len(label) > longest || seen[label] {
+			return "band " + bands.Format([]bands.Band{b})
+		}
+		seen[label] = true
+	}
+	return b.Label()
 }
 
 func (r componentRow) label() string {
@@ -157,7 +171,7 @@ func (r componentRow) extremeWeights(used []bands.Band) string {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(r.Weights[b], r.Weights[a]) })
 	var items []string
 	for _, b := range slices.Concat(order[:2], order[len(order)-2:]) {
-		items = append(items, fmt.Sprintf("%4d: %s", used[b].Number, r.weight(b, "%+.3f", "%+.2e")))
+		items = append(items, fmt.Sprintf("%4s: %s", bands.Format(used[b:b+1]), r.weight(b, "%+.3f", "%+.2e")))
 	}
 	return strings.Join(items, " ")
 }

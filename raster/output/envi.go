@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"pcraster/bands"
 	"pcraster/internal/gdal"
 )
 
@@ -34,20 +37,54 @@ func completeENVI(made *gdal.Dataset, spec Spec) error {
 	if unit := spec.Bands[0].WavelengthUnit; unit != "" {
 		items = append(items, "wavelength_units="+enviText.Replace(unit))
 	}
-	return made.AddMetadata("ENVI", items...)
+	return made.AddMetadata("ENVI", append(items, reflectanceItems(spec.Bands)...)...)
+}
+
+// reflectanceItems declares the bands' scales as ENVI's reflectance, if that is what they were read as.
+func reflectanceItems(list []Band) []string {
+	var gains, offsets []string
+	isOneFactor := true
+	for _, b := range list {
+		if b.ScaleFrom != bands.FromReflectanceFactor && b.ScaleFrom != bands.FromReflectanceGains || !b.IsScaled() {
+			return nil
+		}
+		isOneFactor = isOneFactor && b.ScaleFrom == bands.FromReflectanceFactor && b.Scale == list[0].Scale && b.Offset == 0
+		gains = append(gains, strconv.FormatFloat(b.Scale, 'g', -1, 64))
+		offsets = append(offsets, strconv.FormatFloat(b.Offset, 'g', -1, 64))
+	}
+	if isOneFactor {
+		return []string{"reflectance_scale_factor=" + strconv.FormatFloat(1/list[0].Scale, 'g', 15, 64)}
+	}
+	return []string{
+		"data_reflectance_gain_values={" + strings.Join(gains, ", ") + "}",
+		"data_reflectance_offset_values={" + strings.Join(offsets, ", ") + "}",
+	}
+}
+
+var (
+	reflectanceLine = regexp.MustCompile(`(?m)^(reflectance scale factor|data reflectance gain values) *=`)
+	dataGainLines   = regexp.MustCompile(`(?m)^data (gain|offset) values *= *\{[^}]*\}\n`)
+)
+
+// withOneScale takes out the gains in which GDAL repeats a scale to reflectance. A reader might apply both.
+func withOneScale(header []byte) []byte {
+	if !reflectanceLine.Match(header) {
+		return header
+	}
+	return dataGainLines.ReplaceAll(header, nil)
 }
 
 // enviText replaces what would end an item of a header's list, which has no escapes.
 var enviText = strings.NewReplacer(",", ";", "{", "(", "}", ")", "\n", " ", "\r", " ")
 
-// removeFolderFromHeader takes our private folder out of the description that GDAL gives an ENVI file.
+// removeFolderFromHeader takes our private folder out of the description that GDAL gives an ENVI file, and any second scale.
 func removeFolderFromHeader(folder string) error {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		if name := filepath.Join(folder, entry.Name()); err == nil && filepath.Ext(name) == ".hdr" {
 			var text []byte
 			if text, err = os.ReadFile(name); err == nil {
-				err = os.WriteFile(name, bytes.ReplaceAll(text, []byte(folder+"/"), nil), 0o666)
+				err = os.WriteFile(name, withOneScale(bytes.ReplaceAll(text, []byte(folder+"/"), nil)), 0o666)
 			}
 		}
 	}
