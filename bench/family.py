@@ -22,6 +22,8 @@ from timing import race
 gdal.UseExceptions()
 PEER = Path(__file__).with_name("peer_spectral.py")
 SPEED_TARGET, COMPONENTS = 4.0, 10
+# The default MNF must bring noise of deviation 10 to 80 by band down to this RMS error in both cubes.
+DENOISED_TARGET, CUBES = 35, ("aviris-jasper-ridge/jasper.bip", "derived/enmap_potsdam.bil")
 # folder: how far the RMS error of filled values must be below that of band means
 SERIES = {"modis-ndvi-stack": 0.50, "s2-lai-timeseries": 0.65}
 
@@ -54,7 +56,7 @@ class Runner:
 
 def against_spectral(ours: Runner, jasper: Path) -> Iterator[Finding]:
     pixels = np.ascontiguousarray(read(jasper).transpose(1, 2, 0))
-    ours.run("--method", "mnf", "--components", "1", jasper)
+    ours.run("--method", "mnf", "--noise", "shift", "--components", "1", jasper)
     theirs = spectral.mnf(spectral.calc_stats(pixels), spectral.noise_from_diffs(pixels)).napc.eigenvalues
     off = np.abs(ours.statistics()["eigenvalues"] / theirs - 1).max()
     yield f"MNF eigenvalues are within {off:.1e} of Spectral Python's", off <= 1e-8
@@ -66,12 +68,31 @@ def against_spectral(ours: Runner, jasper: Path) -> Iterator[Finding]:
     yield f"matched filter scores are within {off:.1e}", off <= 1e-5
 
 
-def denoising(ours: Runner, jasper: Path) -> Finding:
-    clean, rng, noisy = read(jasper), np.random.default_rng(1), ours.folder / "noisy.tif"
-    deviations = 10 ** rng.uniform(1, 3, (len(clean), 1, 1))
+def add_noise(clean: Cube, deviations: Cube, rng: np.random.Generator, noisy: Path) -> Path:
     gdal_array.SaveArray((clean + deviations * rng.standard_normal(clean.shape)).astype(np.float32), str(noisy))
-    mnf, pca = (rms(ours.round_trip("--method", method, "--components", str(COMPONENTS), noisy) - clean) for method in ("mnf", "pca"))
-    return f"noise of {rms(deviations):.0f} falls to {mnf:.1f} by MNF and {pca:.1f} by PCA", mnf < pca
+    return noisy
+
+
+def denoised_error(ours: Runner, noisy: Path, clean: Cube, *flags: str) -> float:
+    return rms(ours.round_trip(*flags, "--components", str(COMPONENTS), noisy) - clean)
+
+
+def uneven_denoising(ours: Runner, jasper: Path) -> Iterator[Finding]:
+    clean, rng = read(jasper), np.random.default_rng(1)
+    deviations = 10 ** rng.uniform(1, 3, (len(clean), 1, 1))
+    noisy = add_noise(clean, deviations, rng, ours.folder / "noisy.tif")
+    pca = denoised_error(ours, noisy, clean)
+    for estimate in ("shift", "auto"):
+        mnf = denoised_error(ours, noisy, clean, "--method", "mnf", "--noise", estimate)
+        yield f"noise of {rms(deviations):.0f} falls to {mnf:.1f} by MNF with --noise {estimate} and {pca:.1f} by PCA", mnf < pca
+
+
+def default_denoising(ours: Runner, cube: Path) -> Finding:
+    clean, rng = read(cube), np.random.default_rng(1)
+    clean = clean[clean.std(axis=(1, 2)) > 0]  # without the bands that hold only nodata
+    deviations = rng.uniform(10, 80, (len(clean), 1, 1))
+    left = denoised_error(ours, add_noise(clean, deviations, rng, ours.folder / "noisy.tif"), clean, "--method", "mnf")
+    return f"{cube.name}: noise of {rms(deviations):.0f} falls to {left:.1f} by MNF (target {DENOISED_TARGET})", left <= DENOISED_TARGET
 
 
 def hide(source: Path, copy: Path) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -96,7 +117,9 @@ def filling(ours: Runner, source: Path, target: float) -> Finding:
 def quality(ours: Runner, data: Path) -> Iterator[Finding]:
     jasper = data / "aviris-jasper-ridge" / "jasper.bip"
     yield from against_spectral(ours, jasper)
-    yield denoising(ours, jasper)
+    yield from uneven_denoising(ours, jasper)
+    for cube in CUBES:
+        yield default_denoising(ours, data / cube)
     for folder, target in SERIES.items():
         yield filling(ours, next((data / folder).glob("*.tif")), target)
 
@@ -104,7 +127,7 @@ def quality(ours: Runner, data: Path) -> Iterator[Finding]:
 def speed(program: str, cube: Path) -> list[bool]:
     count = str(COMPONENTS)
     return [
-        race("MNF", lambda out: [program, "--method", "mnf", "--components", count, cube, out],
+        race("MNF", lambda out: [program, "--method", "mnf", "--noise", "shift", "--components", count, cube, out],
              lambda out: [sys.executable, PEER, "mnf", count, out, cube], SPEED_TARGET),
         race("RX", lambda out: [program, "anomaly", cube, out], lambda out: [sys.executable, PEER, "rx", out, cube], SPEED_TARGET),
     ]

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -36,6 +37,7 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 	}
 	defer r.close()
 	r.engine.Scratch = cmp.Or(r.engine.Scratch, job.Scratch, os.TempDir())
+	job.Rotation.isPart = job.Rotation.isPart || job.SaveSample != nil
 	if _, err = r.selectRotated(job.Rotation); err != nil {
 		return nil, err
 	}
@@ -138,14 +140,20 @@ func (r *run) fit(ctx context.Context, rotation Rotation, sampling Sampling, wan
 	if model.Population = r.stack.Fitted(); model.Count < model.Population {
 		r.note("sampled", "fitted on %s of %s valid pixels", humanize.Comma(model.Count), humanize.Comma(model.Population))
 	}
+	if model.Noise != nil && model.Noise.Estimate == transform.RegressionNoise { // repeated pixels do not hide that noise
+		r.notes = slices.DeleteFunc(r.notes, func(n transform.Note) bool { return n.Kind == "noise-grid" && n.Warning })
+	}
 	r.notes = append(r.notes, modelNotes(model)...)
+	if err = r.noteDominantPixels(ctx, model, found, sampling.Size > 0); err != nil {
+		return nil, nil, err
+	}
 	model.Notes = r.notes
 	return model, found.sample, r.savedSample.write(model)
 }
 
 // solve makes the model. source gives what concerns the input as a whole.
 func solve(ctx context.Context, used []bands.Band, found measured, source transform.Source, rotation Rotation) (*transform.Model, error) {
-	model, err := found.decompose(ctx, used, rotation)
+	model, err := found.decompose(ctx, used, source.Raw, rotation)
 	if err != nil {
 		return nil, err
 	}

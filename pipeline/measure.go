@@ -8,7 +8,6 @@ import (
 
 	"pcraster/raster/pixel"
 	"pcraster/stats"
-	"pcraster/transform"
 	"pcraster/transform/gaps"
 )
 
@@ -16,6 +15,8 @@ import (
 type measured struct {
 	moments     *stats.Moments // after scale and offset
 	differences *stats.Moments // likewise; for MNF
+	pixels      int64          // that were fitted
+	extremes    []*pixel.Chunk // the stored pixels that hold the bands' extremes, unless the fit is sampled
 	gaps        *gaps.Model
 	sample      []*pixel.Chunk // of stored values
 	seed        uint64
@@ -39,6 +40,9 @@ func (r *run) measure(ctx context.Context, rotation Rotation, sampling Sampling,
 	err = r.scanToFit(ctx, "Statistics", func() pixel.Sink {
 		n := len(r.stack.Bands())
 		fold, sample, extremes = stats.NewFold(r.stack.Types()), stats.NewSample(n, size, sampling.Seed), stats.NewExtremes(n)
+		if sampling.Size == 0 {
+			fold.KeepExtremePixels()
+		}
 		sinks := pixel.Tee{fold}
 		switch {
 		case sampling.Size > 0:
@@ -46,7 +50,7 @@ func (r *run) measure(ctx context.Context, rotation Rotation, sampling Sampling,
 		case size > 0:
 			sinks = pixel.Tee{sample, fold}
 		}
-		if rotation.Method == transform.MNF {
+		if rotation.comparesNeighbours() {
 			differences = stats.NewDifferences(r.stack.Types(), r.stack.Grid().Size.X)
 			differences.Masked = rotation.NoiseMask.File != ""
 			sinks = append(sinks, differences)
@@ -63,10 +67,12 @@ func (r *run) measure(ctx context.Context, rotation Rotation, sampling Sampling,
 	moments := fold.Moments()
 	if sampling.Size > 0 {
 		moments.Min, moments.Max = extremes.Min, extremes.Max
+	} else {
+		found.extremes = fold.ExtremePixels()
 	}
 	scale, offset := r.scaling()
 	moments.Rescale(scale, offset)
-	found.moments, found.sample = moments, chunks
+	found.moments, found.pixels, found.sample = moments, moments.Count, chunks
 	if differences != nil {
 		found.differences = differences.Moments()
 		found.differences.Rescale(scale, make([]float64, len(offset)))

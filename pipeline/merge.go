@@ -65,7 +65,10 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := measured{moments: pool.Moments, differences: pool.Differences, sample: samples.chunks(), seed: job.Seed, threads: job.workers()}
+	found := measured{
+		moments: pool.Moments, differences: pool.Differences, pixels: pool.Count,
+		sample: samples.chunks(), seed: job.Seed, threads: job.workers(),
+	}
 	model, err := solve(ctx, pool.Source.Used(), found, pool.Source, rotation)
 	if err == nil {
 		model.Gaps, err = pool.Gaps(ctx, model, found.threads)
@@ -75,6 +78,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	}
 	model.Count, model.Pixels, model.Parts, model.ZeroIsFill = pool.Count, pool.Pixels, pool.Parts, pool.ZeroIsFill
 	model.Notes = slices.Concat(pool.Warnings, pool.InputNotes(noteAlphaMask, noteNoDataFlag), droppedNotes(model.Dropped), censusNotes(model.Pixels), modelNotes(model))
+	model.Notes = append(model.Notes, pool.Dominance(model)...)
 	classes, err := samples.cluster(ctx, model, found, job)
 	if err != nil {
 		return nil, err
@@ -155,6 +159,12 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 	}
 	asked.Matrix, asked.Method = cmp.Or(asked.Matrix, first.Matrix), cmp.Or(asked.Method, first.Method)
 	asked.Whiten, asked.Uncentered = asked.Whiten || first.Whiten, asked.Uncentered || first.Uncentered
+	if asked.Method == transform.MNF && asked.noise() == "" && len(pool.NoiseRequests) > 0 {
+		if len(pool.NoiseRequests) > 1 {
+			return asked, errors.New("the parts differ in --noise; give that flag to merge, or fit them alike")
+		}
+		asked.Noise = pool.NoiseRequests[0]
+	}
 	err := asked.check()
 	if err == nil && asked.Orient.IsZero() && first.Orient > 0 {
 		asked.Orient, err = bands.Parse(strconv.Itoa(pool.Source.Bands[first.Orient-1].Number))
@@ -191,7 +201,7 @@ func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]s
 func (rotation Rotation) OfParts() (Rotation, error) {
 	parts := Rotation{Gaps: rotation.Gaps, NoiseMask: rotation.NoiseMask}
 	if rotation.Method == transform.MNF {
-		parts.Method = transform.MNF
+		parts.Method, parts.Noise, parts.isPart = transform.MNF, rotation.Noise, true
 	}
 	if rotation.Gaps == FillGaps { // it says how gaps are filled
 		parts.Matrix = rotation.Matrix

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -15,15 +16,35 @@ func (rotation Rotation) check() error {
 	if _, err := transform.ParseMethod(string(rotation.Method)); rotation.Method != "" && err != nil {
 		return OptionError("--method: " + err.Error())
 	}
+	if _, err := transform.ParseNoiseEstimate(string(rotation.Noise)); rotation.Noise != "" && err != nil {
+		return OptionError("--noise: " + err.Error())
+	}
 	switch isMNF := rotation.Method == transform.MNF; {
 	case !isMNF && rotation.NoiseMask.File != "":
 		return OptionError("--noise-mask applies only to --method mnf")
+	case !isMNF && rotation.Noise != "":
+		return OptionError("--noise applies only to --method mnf")
+	case rotation.Noise == transform.RegressionNoise && rotation.NoiseMask.File != "":
+		return OptionError("--noise-mask says where to compare neighbours, which --noise regression does not do; give one of them")
 	case isMNF && rotation.Matrix == transform.Correlation:
 		return OptionError("--matrix does not apply to --method mnf, which measures each band by its noise")
 	case isMNF && rotation.Gaps == FillGaps:
 		return OptionError("--method mnf cannot go with --gaps fill: filled values have no noise, and would pass for the cleanest signal")
 	}
 	return rotation.Gaps.check()
+}
+
+// noise returns the estimate to ask for. Whoever marks a uniform area wants its neighbours compared.
+func (rotation Rotation) noise() transform.NoiseEstimate {
+	if rotation.NoiseMask.File != "" {
+		return transform.ShiftNoise
+	}
+	return rotation.Noise
+}
+
+// comparesNeighbours reports whether the fit may need the differences between neighbouring pixels.
+func (rotation Rotation) comparesNeighbours() bool {
+	return rotation.Method == transform.MNF && (rotation.Noise != transform.RegressionNoise || rotation.isPart)
 }
 
 // dividesByVariance reports whether constant bands must be left out.
@@ -33,10 +54,10 @@ func (rotation Rotation) dividesByVariance() bool {
 
 // holdFor sets aside the memory that a method needs besides the scans and a sample of that size.
 func (r *run) holdFor(rotation Rotation, size int) {
-	switch n := len(r.stack.Candidates()); rotation.Method {
-	case transform.MNF:
+	switch n := len(r.stack.Candidates()); {
+	case rotation.comparesNeighbours():
 		r.engine.Held += stats.DifferencesMemory(r.stack.Types(), r.stack.Grid().Size.X)
-	case transform.ICA:
+	case rotation.Method == transform.ICA:
 		r.engine.Held += transform.UnmixingMemory(min(size, icaSampleSize(n)), n)
 	}
 	if rotation.Gaps == FillGaps {
@@ -47,7 +68,7 @@ func (r *run) holdFor(rotation Rotation, size int) {
 func icaSampleSize(bands int) int { return stats.SampleSize(cluster.DefaultSample, bands) }
 
 // decompose finds the components by the method, those of ICA aside: it starts from the principal ones.
-func (m measured) decompose(ctx context.Context, used []bands.Band, rotation Rotation) (*transform.Model, error) {
+func (m measured) decompose(ctx context.Context, used []bands.Band, raw bool, rotation Rotation) (*transform.Model, error) {
 	options := transform.Options{Matrix: rotation.Matrix, Whiten: rotation.Whiten, Uncentered: rotation.Uncentered}
 	switch {
 	case rotation.Method == transform.ICA && m.sample == nil:
@@ -55,10 +76,19 @@ func (m measured) decompose(ctx context.Context, used []bands.Band, rotation Rot
 			"give --method pca to merge, or fit the parts with batch --fit-only, which saves some")
 	case rotation.Method != transform.MNF:
 		return transform.Fit(ctx, used, m.moments, options, m.threads)
-	case m.differences == nil:
-		return nil, errors.New("--method mnf needs every part's noise: fit them all with --method mnf")
 	}
-	return transform.FitMNF(ctx, used, m.moments, m.differences, options, m.threads)
+	evidence := transform.NoiseEvidence{Estimate: rotation.noise(), Differences: m.differences, Pixels: m.pixels, Raw: raw}
+	model, err := transform.FitMNF(ctx, used, m.moments, evidence, options, m.threads)
+	if !rotation.isPart || !errors.Is(err, transform.ErrNoise) {
+		return model, err
+	}
+	// A part that is too small or too flat to show its noise still counts in the whole.
+	if model, err = transform.Fit(ctx, used, m.moments, options, m.threads); err != nil {
+		return nil, err
+	}
+	model.Differences = transform.NewDifferences(m.differences)
+	model.Differences.Requested = cmp.Or(evidence.Estimate, transform.AutoNoise)
+	return model, nil
 }
 
 // unmix turns a PCA model into ICA's. The components that were to be kept say how many are unmixed; a pick says all.

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -39,7 +40,10 @@ func modelNotes(m *transform.Model) (notes []transform.Note) {
 // methodNotes says what a method found that may surprise.
 func methodNotes(m *transform.Model) (notes []transform.Note) {
 	if m.Noise != nil {
-		notes = append(notes, note("noise", "the noise is estimated from %s of neighbouring pixels", counted(m.Noise.Count, "pair", "pairs")))
+		notes = noiseNotes(m)
+	} else if m.NoiseRequest() != "" {
+		notes = append(notes, note("noise", "this part cannot estimate the noise by itself, so it holds principal components "+
+			"until it is merged"))
 	}
 	if m.Noise != nil && m.Rank < len(m.Bands) {
 		notes = append(notes, note("singular-noise", "the noise matrix is singular, because earlier bands determine %s; MNF leaves out what repeats", listed(m.Redundant())))
@@ -53,4 +57,28 @@ func methodNotes(m *transform.Model) (notes []transform.Note) {
 		notes = append(notes, note("unmixed", "ICA unmixed %d components in %d iterations, on %s", u.Components, u.Iterations, counted(int64(u.Sample), "pixel", "pixels")))
 	}
 	return append(notes, gapNotes(m.Gaps, m.Matrix)...)
+}
+
+// noiseNotes says which estimate of the noise MNF took, and why.
+func noiseNotes(m *transform.Model) []transform.Note {
+	noise := m.Noise
+	if noise.Estimate == transform.ShiftNoise {
+		text := "the noise is estimated by shift, from " + counted(noise.Count, "pair", "pairs") + " of neighbouring pixels"
+		if noise.Objection != "" {
+			text += ", and not by regression: " + noise.Objection
+		}
+		return []transform.Note{{Kind: "noise", Text: text}}
+	}
+	notes := []transform.Note{note("noise", "the noise is estimated by regression of each band on the others, over %s",
+		counted(noise.Count, "pixel", "pixels"))}
+	if len(noise.Dependent) > 0 {
+		dependent := where(m.Used(), func(b bands.Band) bool { return slices.Contains(noise.Dependent, b.Number) })
+		notes = append(notes, note("dependent-noise", "the noise of %s is taken from the other bands, "+
+			"which share it, as smoothed, interpolated or repeated bands do", listed(dependent)))
+	}
+	if noise.Objection != "" {
+		notes = append(notes, warning("weak-regression", "regression takes signal for noise here: %s; "+
+			"consider --noise shift", noise.Objection))
+	}
+	return notes
 }

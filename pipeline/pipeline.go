@@ -41,8 +41,12 @@ type Rotation struct {
 	// Keep chooses the components. For ICA it also says how many principal ones are unmixed.
 	Keep transform.Keep
 	Gaps Gaps
+	// Noise is how MNF estimates the noise. With a NoiseMask, auto is shift.
+	Noise transform.NoiseEstimate
 	// NoiseMask limits the estimate of MNF's noise to a uniform area: polygons, or where a raster is neither 0 nor nodata.
 	NoiseMask raster.Overlay
+
+	isPart bool // the fit is made to be merged, so it need not be able to estimate the noise by itself
 }
 
 // Output is a raster to write.

@@ -105,6 +105,9 @@ func (l *layout) HasGaps() bool { return !l.analysis.axis.isFew() && len(l.analy
 func (l *layout) Method() string {
 	m := l.Model
 	text := fmt.Sprintf("%s of the %s matrix, of rank %d", strings.ToUpper(string(m.Method)), m.Matrix, m.Rank)
+	if m.Noise != nil {
+		text += "; noise by " + string(m.Noise.Estimate)
+	}
 	if m.Whiten {
 		text += "; whitened"
 	}

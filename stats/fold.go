@@ -20,7 +20,8 @@ type Fold struct {
 	exact *exactSums // nil unless all bands are small integers
 	// origin is a pixel that total.Mean is relative to, so that the
 	// differences between windows' means keep their digits.
-	origin []float64
+	origin    []float64
+	witnesses *witnesses // nil unless extreme pixels are kept
 }
 
 // NewFold returns an empty fold for bands of these stored types.
@@ -46,21 +47,41 @@ func (f *Fold) Moments() *Moments {
 // PartBytes implements [pixel.Sink].
 func (f *Fold) PartBytes(_, chunkPixels int) int {
 	order := kernel.GramOrder(len(f.total.Mean))
-	return order * (8*order + 10*chunkPixels)
+	bytes := order * (8*order + 10*chunkPixels)
+	if f.witnesses != nil {
+		bytes += witnessBytes(len(f.total.Mean))
+	}
+	return bytes
 }
 
 // NewPart implements [pixel.Sink].
 func (f *Fold) NewPart() pixel.Part {
-	return &foldPart{newWindowSums(len(f.total.Mean), f.exact != nil), f}
+	part := &foldPart{windowSums: newWindowSums(len(f.total.Mean), f.exact != nil), fold: f}
+	if f.witnesses != nil {
+		part.witnesses = newWitnesses(len(f.total.Mean))
+	}
+	return part
 }
 
 type foldPart struct {
 	*windowSums
 	fold *Fold
+	// witnesses are never emptied: a part takes its windows in order, and an old record breaks none of the fold's.
+	witnesses *witnesses
+}
+
+func (p *foldPart) Add(c *pixel.Chunk) {
+	p.windowSums.Add(c)
+	if p.witnesses != nil && c.Count > 0 {
+		p.witnesses.see(c, p.summaries)
+	}
 }
 
 func (p *foldPart) Commit(image.Rectangle) error {
 	p.fold.take(p.windowSums)
+	if p.witnesses != nil {
+		p.fold.witnesses.merge(p.witnesses)
+	}
 	return nil
 }
 

@@ -73,7 +73,15 @@ func (m *Model) check() error {
 		return fmt.Errorf("its loadings are not for %d bands", n)
 	case (m.Method == MNF) != (m.Noise != nil) || (m.Method == ICA) != (m.Unmixing != nil):
 		return fmt.Errorf("its noise or unmixing does not go with its method, %s", m.Method)
-	case m.Noise != nil && (m.Noise.Count < 2 || len(m.Noise.Mean) != n || !isSquare(m.Noise.Covariance)):
+	case m.Noise != nil && m.Noise.Estimate != ShiftNoise && m.Noise.Estimate != RegressionNoise:
+		return fmt.Errorf("its noise's estimate is %q, which this release does not know", m.Noise.Estimate)
+	case m.Noise != nil && m.Noise.Requested != AutoNoise && m.Noise.Requested != m.Noise.Estimate:
+		return fmt.Errorf("its noise is by %s, and %q was requested", m.Noise.Estimate, m.Noise.Requested)
+	case m.Differences != nil && (m.Differences.Count < 0 || m.Differences.Count > 4*maxCount),
+		m.Differences != nil && (len(m.Differences.Mean) != n || !isSquare(m.Differences.Covariance)):
+		return fmt.Errorf("its differences are not for %d bands", n)
+	case m.Noise != nil && (m.Noise.Count < 2 || !isSquare(m.Noise.Covariance)),
+		m.Noise != nil && m.Noise.Estimate == ShiftNoise && len(m.Noise.Mean) != n:
 		return fmt.Errorf("its noise is not for %d bands", n)
 	case m.Rank < 0 || m.Rank > n || m.Orient < 0 || m.Orient > n:
 		return fmt.Errorf("its rank or orient is outside 0 to %d", n)

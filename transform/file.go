@@ -2,6 +2,7 @@ package transform
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,9 @@ func (f *file) Matrices() []*[][]float64 {
 	if f.Noise != nil {
 		list = append(list, &f.Noise.Covariance)
 	}
+	if f.Differences != nil {
+		list = append(list, &f.Differences.Covariance)
+	}
 	if f.Gaps != nil {
 		list = append(list, &f.Gaps.Loadings)
 	}
@@ -28,7 +32,7 @@ func (f *file) Matrices() []*[][]float64 {
 // Write writes the statistics file, on at most so many threads.
 func (m *Model) Write(ctx context.Context, w io.Writer, threads int) error {
 	whole := file(*m)
-	whole.Noise, whole.Gaps = copyOf(m.Noise), copyOf(m.Gaps)
+	whole.Noise, whole.Differences, whole.Gaps = copyOf(m.Noise), copyOf(m.Differences), copyOf(m.Gaps)
 	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...) // [] rather than null
 	return textfile.WriteLarge(ctx, w, &whole, threads)
 }
@@ -61,6 +65,10 @@ func Read(ctx context.Context, r io.Reader, threads int) (*Model, error) {
 		var m Model
 		if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion, threads); err != nil {
 			return nil, err
+		}
+		if m.Noise != nil { // release 0.1.0 had one estimate, and did not name it
+			m.Noise.Estimate = cmp.Or(m.Noise.Estimate, ShiftNoise)
+			m.Noise.Requested = cmp.Or(m.Noise.Requested, m.Noise.Estimate)
 		}
 		if err := m.check(); err != nil {
 			return nil, err

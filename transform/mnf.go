@@ -2,7 +2,6 @@ package transform
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,30 +13,22 @@ import (
 	"pcraster/stats"
 )
 
-// Noise is estimated from the differences between valid pixels and their lower-right neighbours.
-type Noise struct {
-	Count      int64       `json:"count"`      // of differences
-	Mean       []float64   `json:"mean"`       // of the differences, so that scenes can be pooled
-	Covariance [][]float64 `json:"covariance"` // half of theirs
-}
-
-// ErrNoise is in the error of a fit whose noise cannot be estimated or inverted.
-var ErrNoise = errors.New("cannot estimate the noise")
-
-// FitMNF is [Fit] for the minimum noise fraction: the solutions of C·v = λ·N·v, scaled to
-// unit noise variance. differences are the moments of a [stats.Differences], after scale.
-func FitMNF(ctx context.Context, used []bands.Band, moments, differences *stats.Moments, options Options, threads int) (*Model, error) {
+// FitMNF is [Fit] for the minimum noise fraction: the solutions of C·v = λ·N·v, scaled to unit noise variance.
+func FitMNF(
+	ctx context.Context, used []bands.Band, moments *stats.Moments, evidence NoiseEvidence, options Options, threads int,
+) (*Model, error) {
 	options.Matrix = Correlation // any gives the same result, and this one most accurately
 	m, err := Fit(ctx, used, moments, options, threads)
 	if err != nil {
 		return nil, err
 	}
-	s := m.sphere()
-	if differences.Count <= int64(s.rank) {
-		return nil, fmt.Errorf("%w: too few pixels; the count with a valid lower-right neighbour is %d, and %d independent bands need more than %d",
-			ErrNoise, differences.Count, s.rank, s.rank)
+	if m.Noise, err = m.estimateNoise(ctx, evidence, threads); err != nil {
+		return nil, err
 	}
-	m.Noise = &Noise{differences.Count, differences.Mean, scaled(0.5, differences.Covariance())}
+	if m.Noise.Estimate != ShiftNoise {
+		m.Differences = NewDifferences(evidence.Differences)
+	}
+	s := m.sphere()
 	// Where the data have unit variance in every direction, the noise's eigenvalues are the noise fractions.
 	m.Eigenvectors = nil // the sphere has all that they held
 	whiten := linalg.FromRows(s.weights[:s.rank])
@@ -55,7 +46,7 @@ func FitMNF(ctx context.Context, used []bands.Band, moments, differences *stats.
 		return nil, err
 	}
 	if !(fractions[0] > noiselessFraction*max(1, fractions[s.rank-1])) {
-		return nil, fmt.Errorf("%w: its matrix is singular, because %s between neighbouring pixels; "+
+		return nil, fmt.Errorf("%w: its matrix is singular, because %s; "+
 			"leave out such bands with --exclude-bands", ErrNoise, m.noiseless(s.weights[0]))
 	}
 	clear(m.Eigenvalues)
@@ -87,17 +78,4 @@ func (m *Model) noiseless(weights []float64) string {
 		return fmt.Sprintf("%v has no noise", list[0])
 	}
 	return fmt.Sprintf("a combination of bands %s has no noise", bands.FormatNumbers(bands.NumbersOf(list)))
-}
-
-func scaled(factor float64, matrix [][]float64) [][]float64 {
-	for _, row := range matrix {
-		floats.Scale(factor, row)
-	}
-	return matrix
-}
-
-// differences returns the moments that the noise came from, for its bands in that order.
-func (n *Noise) differences(order []int) *stats.Moments {
-	mean := reordered(n.Mean, order)
-	return stats.FromCovariance(n.Count, mean, mean, mean, scaled(2, reorderedMatrix(n.Covariance, order)))
 }

@@ -40,6 +40,8 @@ type Model struct {
 	Loadings [][]float64 `json:"loadings,omitempty"`
 	Noise    *Noise      `json:"noise,omitempty"`    // for MNF
 	Unmixing *Unmixing   `json:"unmixing,omitempty"` // for ICA
+	// Differences are kept where they are not the noise, since a merge may yet need them.
+	Differences *Differences `json:"differences,omitempty"`
 	// Gaps fills the bands that a pixel lacks. With it, all statistics are of the filled pixels.
 	Gaps *gaps.Model `json:"gaps,omitempty"`
 	// Rank counts the correlation matrix's eigenvalues above 1e-10 of the largest.

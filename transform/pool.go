@@ -18,17 +18,20 @@ type Pool struct {
 	Source Source
 	// Moments weight each part by its valid pixels, also where it was sampled.
 	Moments *stats.Moments
-	// Differences are those behind the parts' noise, or nil unless every part has them.
+	// Differences are those between neighbouring pixels, or nil unless every part has them.
 	Differences *stats.Moments
 	Count       int64 // pixels fitted
 	Pixels      pixel.Census
 	ZeroIsFill  bool // in the first part
 	Parts       []string
 	Options     []Options // of each part
+	// NoiseRequests are the estimates that the parts of MNF were asked for, each once.
+	NoiseRequests []NoiseEstimate
 	// Warnings say where the parts may not belong together, once for each kind.
 	Warnings []Note
 
 	gaps      pooledGaps
+	suspect   suspect
 	firstName string
 	notes     []Note
 	fileOf    map[string]string // by part ID
@@ -61,14 +64,13 @@ func (p *Pool) Add(name string, part *Model) error {
 	for _, id := range part.Parts {
 		p.fileOf[id] = name
 	}
-	switch {
-	case part.Noise == nil:
-		p.Differences = nil
-	case p.Moments == nil:
-		p.Differences = part.Noise.differences(order)
+	switch differences := part.differences(order); {
+	case differences == nil || p.Moments == nil:
+		p.Differences = differences
 	case p.Differences != nil:
-		p.Differences.Merge(part.Noise.differences(order))
+		p.Differences.Merge(differences)
 	}
+	p.suspect.consider(name, part, order)
 	p.gaps.add(part)
 	if moments := part.moments(order); p.Moments == nil {
 		p.Moments = moments
@@ -82,6 +84,12 @@ func (p *Pool) Add(name string, part *Model) error {
 		p.warn("fill", "pixels that are 0 in all bands are fill in some parts and data in others; fit them all with --nodata 0 or with --nodata none")
 	}
 	options := part.Options
+	if request := part.NoiseRequest(); request != "" {
+		options.Method = MNF
+		if !slices.Contains(p.NoiseRequests, request) {
+			p.NoiseRequests = append(p.NoiseRequests, request)
+		}
+	}
 	options.Orient = 1 + slices.Index(order, options.Orient-1)
 	p.Count, p.Parts, p.Options = p.Count+part.Count, append(p.Parts, part.Parts...), append(p.Options, options)
 	p.Pixels.Add(part.Pixels)

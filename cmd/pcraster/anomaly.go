@@ -17,7 +17,7 @@ func anomalyCommand(c *console) *cli.Command {
 			text("score", "`KIND` of score: rx (default) or residual"),
 			text("target", "score by the matched filter of the spectrum in this CSV `FILE`"),
 			toggle("uncentered", "with --target, leave the mean in: constrained energy minimisation"),
-		}, keepFlags(), methodFlag(), matrixFlag(), noiseMaskFlag(), gapsFlag(), samplingFlags(), rasterFlags("float32"), reportFlags("the scores"), jobFlags()),
+		}, keepFlags(), methodFlags(), matrixFlag(), noiseMaskFlag(), gapsFlag(), samplingFlags(), rasterFlags("float32"), reportFlags("the scores"), jobFlags()),
 		Description: `  pcraster anomaly cube.bil rx.tif
   pcraster anomaly --score residual --components 10 cube.bil residual.tif
   pcraster anomaly --target alunite.csv cube.bil alunite.tif`,

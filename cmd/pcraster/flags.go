@@ -40,8 +40,11 @@ func orientFlag() []cli.Flag {
 	return []cli.Flag{text("orient", "flip each component so that this `BAND`'s weight is positive")}
 }
 
-func methodFlag() []cli.Flag {
-	return []cli.Flag{text("method", "`METHOD` of rotation: pca (default), mnf or ica")}
+func methodFlags() []cli.Flag {
+	return []cli.Flag{
+		text("method", "`METHOD` of rotation: pca (default), mnf or ica"),
+		text("noise", "`KIND` of noise estimate for MNF: auto (default), regression or shift"),
+	}
 }
 
 func matrixFlag() []cli.Flag {
@@ -61,7 +64,7 @@ func rotationFlags() []cli.Flag { return slices.Concat(basisFlags(), noiseMaskFl
 
 // basisFlags are those of them that need only statistics.
 func basisFlags() []cli.Flag {
-	return slices.Concat(keepFlags(), methodFlag(), matrixFlag(), []cli.Flag{
+	return slices.Concat(keepFlags(), methodFlags(), matrixFlag(), []cli.Flag{
 		toggle("whiten", "give the scores unit variance"),
 		toggle("uncentered", "leave the mean in the scores"),
 	}, orientFlag())

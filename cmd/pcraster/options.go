@@ -89,7 +89,7 @@ func (o *options) rotation() pipeline.Rotation {
 	return pipeline.Rotation{
 		Matrix: parsed(o, "matrix", transform.ParseMatrix), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
 		Orient: o.orient(), Keep: o.keep(), Method: parsed(o, "method", transform.ParseMethod), Gaps: o.gaps(),
-		NoiseMask: raster.Overlay{File: o.String("noise-mask")},
+		Noise: parsed(o, "noise", transform.ParseNoiseEstimate), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
 	}
 }
 
