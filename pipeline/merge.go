@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"pcraster/bands"
-	"pcraster/raster/output"
 	"pcraster/transform"
 )
 
@@ -36,11 +34,8 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 	if len(job.Parts) == 0 {
 		return nil, errors.New("no statistics file was given")
 	}
-	if job.Overwrite && output.LiesBeside(job.Stats, job.Parts) {
-		if old, err := job.readStats(ctx, job.Stats); err == nil && len(old.Parts) == 1 {
-			return nil, fmt.Errorf("%s lies beside the parts and is one scene's statistics, so it looks like one more part; "+
-				"add the name of the output at the end, or delete that file yourself", job.Stats)
-		}
+	if err := job.refuseForgottenOutput(ctx); err != nil {
+		return nil, err
 	}
 	outputs := job.newOutputs(job.Parts)
 	defer outputs.Close()
@@ -93,7 +88,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 // poolParts reads the parts' statistics into a pool, and their samples into samples.
 func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*transform.Pool, error) {
 	pool := transform.NewPool()
-	var usedByAll []int
+	var usedByAll []bands.Band
 	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
 	for i, name := range job.Parts {
 		part, err := job.readStats(ctx, name)
@@ -102,9 +97,9 @@ func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*tran
 		}
 		used := bands.NumbersOf(part.Used())
 		if i == 0 {
-			usedByAll = used
+			usedByAll = part.Used()
 		}
-		usedByAll = slices.DeleteFunc(usedByAll, func(n int) bool { return !slices.Contains(used, n) })
+		usedByAll = slices.DeleteFunc(usedByAll, func(b bands.Band) bool { return !slices.Contains(used, b.Number) })
 		if mismatch != nil && !job.SkipMisfits {
 			continue
 		}
@@ -128,7 +123,7 @@ func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*tran
 	if len(usedByAll) == 0 {
 		return nil, mismatch
 	}
-	advice := "fit every part again with --bands " + bands.FormatNumbers(usedByAll)
+	advice := "fit every part again with --bands " + bands.Format(usedByAll)
 	if !job.SkipMisfits {
 		return nil, fmt.Errorf("%w; %s", mismatch, advice)
 	}
@@ -167,7 +162,7 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 	}
 	err := asked.check()
 	if err == nil && asked.Orient.IsZero() && first.Orient > 0 {
-		asked.Orient, err = bands.Parse(strconv.Itoa(pool.Source.Bands[first.Orient-1].Number))
+		asked.Orient, err = bands.Parse(bands.Format(pool.Source.Used()[first.Orient-1 : first.Orient]))
 	}
 	return asked, err
 }

@@ -118,7 +118,7 @@ func (l *layout) Method() string {
 }
 
 // BandList gives the used bands' numbers.
-func (l *layout) BandList() string { return bands.FormatNumbers(bands.NumbersOf(l.Bands)) }
+func (l *layout) BandList() string { return bands.Format(l.Bands) }
 
 // DroppedBands gives the numbers of the bands that each rule left out.
 func (l *layout) DroppedBands() (lines []string) {

@@ -77,5 +77,5 @@ func (m *Model) noiseless(weights []float64) string {
 	if len(list) == 1 {
 		return fmt.Sprintf("%v has no noise", list[0])
 	}
-	return fmt.Sprintf("a combination of bands %s has no noise", bands.FormatNumbers(bands.NumbersOf(list)))
+	return fmt.Sprintf("a combination of bands %s has no noise", bands.Format(list))
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,7 @@ func (p *Pool) Add(name string, part *Model) error {
 	}
 	for i, own := range order {
 		p.Source.Bands[i].Type = p.Source.Bands[i].Type.Union(part.Bands[own].Type)
+		p.Source.Bands[i].GivenNoData = cmp.Or(p.Source.Bands[i].GivenNoData, part.Bands[own].GivenNoData)
 	}
 	if part.ZeroIsFill != p.ZeroIsFill && part.Pixels.Fill+p.Pixels.Fill > 0 {
 		p.warn("fill", "pixels that are 0 in all bands are fill in some parts and data in others; fit them all with --nodata 0 or with --nodata none")
@@ -113,7 +115,7 @@ func (p *Pool) match(name string, part *Model) (order []int, err error) {
 	switch {
 	case err != nil && part.StackSize == p.Source.StackSize && !slices.Equal(wantNumbers, haveNumbers):
 		return nil, fmt.Errorf("%w: %s has %s, and %s has %s", ErrOtherBands,
-			p.firstName, bands.FormatNumbers(wantNumbers), name, bands.FormatNumbers(haveNumbers))
+			p.firstName, bands.Format(want), name, bands.Format(have))
 	case err == nil && part.Raw != p.Source.Raw:
 		err = errors.New("only one of them was fitted with --raw")
 	case err == nil:
