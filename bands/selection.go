@@ -13,7 +13,10 @@ import (
 // Selection is a list of bands in the grammar of --bands: numbers ("5,1,3-4",
 // "10-"), names ("B04", "red", "B1-B5", "2:red" for the second input's) and
 // wavelengths ("400-1300nm", "0.865um"). The zero value means that nothing was said.
-type Selection struct{ items []string }
+type Selection struct {
+	items   []string
+	byPlace bool // its numbers are the stack's for certain
+}
 
 // Choice is one selected band.
 type Choice struct {

@@ -55,20 +55,26 @@ func Format(list []Band) string {
 	return strings.Join(items, ",")
 }
 
-// item names a sensor's band in the grammar of --bands, and numbers any other.
+// highestSensorNumber is that of Sentinel-2's last band.
+const highestSensorNumber = 12
+
+// item gives a band of a stack with a sensor's bands in the grammar of --bands, by name where a number might be refused.
 func (b Band) item() string {
 	switch {
-	case b.Common == "":
+	case b.Common == "" && (b.Number > highestSensorNumber || strings.Contains(b.Name, ",")):
 		return strconv.Itoa(b.Number)
-	case b.Scene != "":
+	case b.Scene != "" || b.Common == "" && b.Named:
 		return fmt.Sprintf("%d:%s", b.Input, b.Name)
 	}
 	return b.Name
 }
 
+// Only returns the selection of the band that has b's number, whatever its sensor calls it.
+func Only(b Band) Selection { return Selection{items: []string{strconv.Itoa(b.Number)}, byPlace: true} }
+
 // checkSensorNumbers refuses a number that means one band to the sensor and another, or none, in the stack.
 func (s Selection) checkSensorNumbers(list []Band) error {
-	if !slices.ContainsFunc(list, Band.isMisnumbered) {
+	if s.byPlace || !slices.ContainsFunc(list, Band.isMisnumbered) {
 		return nil
 	}
 	var conflict string
@@ -92,7 +98,7 @@ func (s Selection) checkSensorNumbers(list []Band) error {
 			case conflict != "":
 			case placed.isMisnumbered():
 				conflict = fmt.Sprintf("number %d would take %s", n, placed.Label())
-			case own.Number > 0 && placed.Number == 0:
+			case own.Number > 0 && own.Number != n:
 				conflict = fmt.Sprintf("number %d would not take %s", n, own.Name)
 			}
 		}
@@ -109,13 +115,12 @@ func (s Selection) checkSensorNumbers(list []Band) error {
 
 // numbersIn returns the numbers of an item, which may pass the last of so many bands, or nil if it is no span of a sensor's.
 func numbersIn(item string, count int) []int {
-	const highestOfAnySensor = 12
 	s, ok, _ := parseSpan(item)
 	if !ok {
 		return nil
 	}
 	s.last = cmp.Or(s.last, count)
-	numbers, _ := s.expand(max(count, highestOfAnySensor), "band") // resolving it will report a higher one
+	numbers, _ := s.expand(max(count, highestSensorNumber), "band") // resolving it will report a higher one
 	return numbers
 }
 

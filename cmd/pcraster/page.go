@@ -76,7 +76,10 @@ func bandSummary(list []bands.Band) string {
 
 // bandColumns are the columns that identify bands, without those that would say nothing.
 func bandColumns(list []bands.Band) []column {
-	columns := []column{{"band", func(i int) string { return bands.Format(list[i : i+1]) }}}
+	var columns []column
+	if slices.ContainsFunc(list, func(b bands.Band) bool { return b.Common == "" }) { // a sensor's bands go by their names
+		columns = append(columns, column{"band", func(i int) string { return bands.Format(list[i : i+1]) }})
+	}
 	if slices.ContainsFunc(list, func(b bands.Band) bool { return b.Name != bands.DefaultName(b.Number) }) {
 		columns = append(columns, column{"name", func(i int) string { return list[i].Label() }})
 	}
