@@ -11,10 +11,10 @@ import (
 
 // givenNoData returns the --nodata under which saved bands were measured: a number, "none", or "" if there was none.
 func givenNoData(fitted []bands.Band, notes []transform.Note) string {
-	if !fitted[0].IsFromFirstRelease() || fitted[0].GivenNoData != "" {
+	if fitted[0].GivenNoData != "" {
 		return fitted[0].GivenNoData
 	}
-	// The note of signatures may concern components, and then the original bands have another value.
+	// Release 0.1.0 left only a note. That of signatures may concern components, and then the original bands have another value.
 	if given := noDataInNotes(notes); given == fitted[0].NoData.String() {
 		return given
 	}
