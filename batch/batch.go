@@ -51,6 +51,8 @@ type Outcome struct {
 	Skipped bool
 	// Fitting says that this is the first pass of a shared basis.
 	Fitting bool
+
+	scene scene
 }
 
 // Result counts the scenes of a run by their outcome.

@@ -85,22 +85,33 @@ func (job Job) isInBasis(shared *transform.Model) (bool, error) {
 
 // approveBasis is asked before a merge puts its files in place. If they are new, it first takes all
 // that is in the old basis out of the folder, so that no kill or failed scene can leave the two together.
-func (s sharedFiles) approveBasis(changes []output.Change, listed []scene) error {
-	if slices.ContainsFunc(changes, func(c output.Change) bool { return !haveSameContent(c.Name, c.Draft) }) {
-		old, err := s.oldBasis(listed)
-		if err != nil {
-			return err
-		}
-		if err = s.folder.setAside(old); err != nil {
-			return fmt.Errorf("cannot write in %s: %w", s.folder, err)
-		}
+func (s *sharedFiles) approveBasis(changes []output.Change, job Job, listed []scene) error {
+	if !slices.ContainsFunc(changes, func(c output.Change) bool { return !haveSameContent(c.Name, c.Draft) }) {
+		return s.approve(changes)
+	}
+	old, err := s.oldBasis(listed)
+	if err != nil {
+		return err
+	}
+	if old == nil {
+		return s.approve(changes)
+	}
+	read := job.readInOutDir()
+	if i := slices.IndexFunc(old, func(name string) bool { return read[name] }); i >= 0 {
+		return fmt.Errorf("cannot write %s in a new basis: this batch reads it; give another --out-dir", s.folder.file(old[i]))
+	}
+	if s.notes, err = s.folder.clearSuperseded(); err == nil { // the change before this one may have been interrupted
+		err = s.folder.setAside(old)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", s.folder, err)
 	}
 	return s.approve(changes)
 }
 
 // oldBasis returns the names of the files that a new basis outdates, the shared ones last.
 // It refuses if some are those of scenes that this run would not write again, or were changed.
-func (s sharedFiles) oldBasis(listed []scene) (names []string, err error) {
+func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 	f, isListed := s.folder, map[string]bool{}
 	for _, scene := range listed {
 		isListed[scene.id] = true
@@ -149,9 +160,6 @@ func (f folder) superseded() string { return f.file(".batch/superseded") }
 
 // setAside keeps files out of sight until they are written again.
 func (f folder) setAside(names []string) error {
-	if names == nil {
-		return nil
-	}
 	if err := os.MkdirAll(f.superseded(), 0o777); err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 	var next atomic.Int64
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	written := r.folder.startSettling(func(e *entry) { r.report(Outcome{Record: e.Record}, len(scenes)) }, stop)
+	written := r.folder.startSettling(func(o Outcome) { r.report(o, len(scenes)) }, stop)
 	group, ctx := errgroup.WithContext(ctx)
 	for lane := range r.lanes.Count {
 		group.Go(func() error {
@@ -85,7 +85,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 				case err != nil:
 					return err
 				case unsettled != nil:
-					written.add(unsettled)
+					written.add(unsettled, outcome)
 				default:
 					r.report(outcome, len(scenes))
 				}
@@ -132,6 +132,7 @@ func (r *runner) process(ctx context.Context, s scene, staging string) (Outcome,
 	for inLane := r.lanes.Count > 1; ; {
 		a := &attempt{runner: r, scene: s, staging: staging, inLane: inLane}
 		outcome, err := r.schedule(ctx, a)
+		outcome.scene = s
 		switch {
 		case errors.Is(err, errTooLarge):
 			inLane = false

@@ -16,13 +16,19 @@ const (
 // settler records scenes as done once their files are on disk. It waits for the disk while
 // the next scenes run, and for a group at a time, since a sync can take longer than a small scene.
 type settler struct {
-	queue chan *entry
+	queue chan unsettled
 	ended chan error
 }
 
+// unsettled is a scene whose files are in place, but perhaps not on disk.
+type unsettled struct {
+	*entry
+	outcome Outcome
+}
+
 // startSettling calls done for each scene that it has recorded, and fail if it can record no more.
-func (f folder) startSettling(done func(*entry), fail func(error)) settler {
-	s := settler{queue: make(chan *entry, largestGroup), ended: make(chan error, 1)}
+func (f folder) startSettling(done func(Outcome), fail func(error)) settler {
+	s := settler{queue: make(chan unsettled, largestGroup), ended: make(chan error, 1)}
 	go func() {
 		var err error
 		for first := range s.queue {
@@ -38,7 +44,7 @@ func (f folder) startSettling(done func(*entry), fail func(error)) settler {
 	return s
 }
 
-func (s settler) add(e *entry) { s.queue <- e }
+func (s settler) add(e *entry, o Outcome) { s.queue <- unsettled{e, o} }
 
 // finish settles the rest, also of a run that was interrupted.
 func (s settler) finish() error {
@@ -46,8 +52,8 @@ func (s settler) finish() error {
 	return <-s.ended
 }
 
-func (s settler) gather(first *entry) []*entry {
-	group, timeout := []*entry{first}, time.After(groupTime)
+func (s settler) gather(first unsettled) []unsettled {
+	group, timeout := []unsettled{first}, time.After(groupTime)
 	for len(group) < largestGroup {
 		select {
 		case e, isOpen := <-s.queue:
@@ -62,7 +68,7 @@ func (s settler) gather(first *entry) []*entry {
 	return group
 }
 
-func (f folder) settle(group []*entry, done func(*entry)) error {
+func (f folder) settle(group []unsettled, done func(Outcome)) error {
 	var files []string
 	for _, e := range group {
 		files = append(files, f.journal(e.Name)) // it tells the next run whose files these are
@@ -75,13 +81,13 @@ func (f folder) settle(group []*entry, done func(*entry)) error {
 	}
 	isNewBasis := exists(f.superseded())
 	for _, e := range group {
-		if err := appendEntry(f.journal(e.Name), 0, e); err != nil {
+		if err := appendEntry(f.journal(e.Name), 0, e.entry); err != nil {
 			return fmt.Errorf("cannot keep the record of %s: %w", e.Scene, err)
 		}
 		if isNewBasis {
-			f.dropSuperseded(e)
+			f.dropSuperseded(e.entry)
 		}
-		done(e)
+		done(e.outcome)
 	}
 	return nil
 }

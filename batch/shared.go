@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pcraster/bands"
 	"pcraster/pipeline"
@@ -46,7 +47,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	defer leave()
-	shared := sharedFiles{folder: out, work: work, overwrite: each.Overwrite}
+	shared := &sharedFiles{folder: out, work: work, overwrite: each.Overwrite}
 	if err = shared.refuseChanged(files); err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	merge.Overwrite, merge.Staging = true, work
-	merge.Approve = func(changes []output.Change) error { return shared.approveBasis(changes, scenes) }
+	merge.Approve = func(changes []output.Change) error { return shared.approveBasis(changes, job, scenes) }
 	basis, err := pipeline.Merge(ctx, merge)
 	if err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Notes = append(result.Notes, notes...)
+	result.Notes = slices.Concat(result.Notes, shared.notes, notes)
 	return result, nil
 }
 
@@ -115,29 +116,55 @@ func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 }
 
 // fitParts runs the first stage, and returns the statistics files in the order of their names.
-func (job Job) fitParts(ctx context.Context, scenes []scene) (parts []string, err error) {
+func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, err error) {
 	out, each := folder(folder(job.OutDir).file(partsFolder)), job.Each
 	rotation, err := each.Rotation.OfParts()
 	if err != nil {
 		return nil, err
 	}
-	fit := Job{OutDir: string(out), FitOnly: true, Each: pipeline.RotateJob{
+	fit := Job{OutDir: string(out), FitOnly: true, Finished: job.Finished, Each: pipeline.RotateJob{
 		Input: each.Input, Rotation: rotation, Sampling: each.Sampling, Settings: each.Settings,
 	}}
-	fit.Finished = func(o Outcome) {
-		if o.Status == Done {
-			parts = append(parts, o.Name)
-		}
-		if o.Fitting = true; job.Finished != nil {
-			job.Finished(o)
-		}
-	}
-	stage, err := fit.stage(len(scenes))
-	if err == nil {
-		_, err = fit.runStage(ctx, stage, scenes)
-	}
-	if err == nil && parts == nil {
+	parts, err := fit.runFit(ctx, scenes, len(scenes), "")
+	switch {
+	case err != nil:
+	case parts == nil:
 		err = fmt.Errorf("no scene could be fitted, so there is no basis; %s says why", out.log())
+	case rotation.Gaps == pipeline.FillGaps:
+		err = fit.fillEmptyBands(ctx, parts, len(scenes))
 	}
-	return out.parts(parts), err
+	for _, p := range parts {
+		files = append(files, p.file)
+	}
+	return files, err
+}
+
+// runFit fits some scenes of so many that are listed, and returns the parts of those that are done.
+// filler is as for [fitStage].
+func (job Job) runFit(ctx context.Context, scenes []scene, listed int, filler string) (parts []part, err error) {
+	var done []Outcome
+	finished := job.Finished
+	job.Finished = func(o Outcome) {
+		if o.Status == Done {
+			done = append(done, o)
+		}
+		if o.Fitting = true; finished != nil {
+			finished(o)
+		}
+	}
+	stage, err := fitStage(job.Each, listed, filler)
+	if err != nil {
+		return nil, err
+	}
+	if stage.endings, err = job.outputEndings(); err != nil {
+		return nil, err
+	}
+	if _, err = job.runStage(ctx, stage, scenes); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(done, func(a, b Outcome) int { return strings.Compare(a.Name, b.Name) }) // as merge does
+	for _, o := range done {
+		parts = append(parts, part{o.scene, folder(job.OutDir).file(o.Name + pipeline.StatsEnding)})
+	}
+	return parts, nil
 }

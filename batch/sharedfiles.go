@@ -9,6 +9,7 @@ import (
 
 	"pcraster/internal/system"
 	"pcraster/raster/output"
+	"pcraster/transform"
 )
 
 // sharedFiles guards the files of a shared basis, which belong to no scene, as journals guard those of the scenes.
@@ -16,16 +17,17 @@ type sharedFiles struct {
 	folder    folder
 	work      string
 	overwrite bool
+	notes     []transform.Note
 }
 
-func (s sharedFiles) ledgers() string { return s.folder.file(".batch/owned") }
+func (s *sharedFiles) ledgers() string { return s.folder.file(".batch/owned") }
 
-func (s sharedFiles) ledgerName(file string) string {
+func (s *sharedFiles) ledgerName(file string) string {
 	return filepath.Join(s.ledgers(), filepath.Base(file))
 }
 
 // ledger returns nil for a file that no batch wrote.
-func (s sharedFiles) ledger(file string) (written ledger) {
+func (s *sharedFiles) ledger(file string) (written ledger) {
 	name := s.ledgerName(file)
 	text, err := os.ReadFile(name)
 	if err != nil || json.Unmarshal(text, &written) == nil {
@@ -40,7 +42,7 @@ func (s sharedFiles) ledger(file string) (written ledger) {
 }
 
 // refuseChanged returns an error if one of the files is not the batch's, or not as it wrote it.
-func (s sharedFiles) refuseChanged(files []string) error {
+func (s *sharedFiles) refuseChanged(files []string) error {
 	for _, file := range files {
 		switch written := s.ledger(file); {
 		case s.overwrite, !holdsWork(file):
@@ -55,7 +57,7 @@ func (s sharedFiles) refuseChanged(files []string) error {
 }
 
 // approve records the new files before they get their names.
-func (s sharedFiles) approve(changes []output.Change) error {
+func (s *sharedFiles) approve(changes []output.Change) error {
 	for _, c := range changes {
 		if err := s.refuseChanged([]string{c.Name}); err != nil {
 			return err
@@ -68,7 +70,7 @@ func (s sharedFiles) approve(changes []output.Change) error {
 }
 
 // settle waits until the files are on disk, as they must be before any scene in their basis is done.
-func (s sharedFiles) settle(files []string) error {
+func (s *sharedFiles) settle(files []string) error {
 	if err := system.SyncFiles(string(s.folder), files); err != nil {
 		return fmt.Errorf("cannot write the basis in %s to disk: %w", s.folder, err)
 	}
@@ -84,7 +86,7 @@ func (s sharedFiles) settle(files []string) error {
 	return nil
 }
 
-func (s sharedFiles) record(file string, written ledger) error {
+func (s *sharedFiles) record(file string, written ledger) error {
 	err := os.MkdirAll(s.ledgers(), 0o777)
 	if err == nil {
 		err = replaceWithJSON(s.ledgerName(file), filepath.Join(s.work, "ledger"), written)

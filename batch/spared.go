@@ -3,12 +3,13 @@ package batch
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pcraster/raster"
 )
 
-// readInOutDir returns the names in the output folder that any scene of the whole list reads,
+// readInOutDir returns the names in the output folder that any scene or mask of the whole list reads,
 // through a link, a VRT or a subdataset. It opens them all, so it is only for when a file is at stake.
 func (job Job) readInOutDir() map[string]bool {
 	names := map[string]bool{}
@@ -16,7 +17,14 @@ func (job Job) readInOutDir() map[string]bool {
 	if err != nil {
 		return names
 	}
-	for _, scene := range job.Scenes {
+	sources := slices.Clone(job.Scenes)
+	for _, mask := range job.Each.Input.Masks {
+		sources = append(sources, mask.File)
+	}
+	if noise := job.Each.Rotation.NoiseMask.File; noise != "" {
+		sources = append(sources, noise)
+	}
+	for _, scene := range sources {
 		if strings.Contains(scene, "://") && !strings.Contains(scene, `"`) { // a URL, and not HDF5:"file"://layer
 			continue
 		}

@@ -34,7 +34,7 @@ func (job Job) stage(scenes int) (s *stage, err error) {
 	case job.isDerived():
 		s, err = derivedStage(job, endings[0])
 	case job.FitOnly:
-		s, err = fitStage(job.Each, scenes)
+		s, err = fitStage(job.Each, scenes, "")
 	case job.Stats+job.Signatures != "":
 		s, err = savedStage(job, endings[0])
 	default:
@@ -68,17 +68,22 @@ func rotateStage(each pipeline.RotateJob, extension string) (s *stage, err error
 // leastSample is so large that a pool of a few dozen scenes is as good as any.
 const leastSample = 1024
 
-func fitStage(each pipeline.RotateJob, scenes int) (s *stage, err error) {
+// fitStage fills gaps by the statistics in the file filler, if that is named.
+func fitStage(each pipeline.RotateJob, scenes int, filler string) (s *stage, err error) {
 	s = &stage{title: "Fitting", sample: max(leastSample, 2*cluster.DefaultSample/scenes)}
 	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
 		// With one seed, all scenes would be sampled at the same few places.
 		job.Sampling.Seed += crc64.Checksum([]byte(filepath.Base(stem)), crc64.MakeTable(crc64.ECMA))
-		return summary(pipeline.Fit(ctx, pipeline.FitJob{
+		fit := pipeline.FitJob{
 			Input: job.Input, Rotation: job.Rotation, Sampling: job.Sampling, Reporting: job.Reporting, Settings: job.Settings,
 			Stats: stem + pipeline.StatsEnding, SaveSample: &pipeline.SampleBound{Least: s.sample},
-		}))
+		}
+		if filler != "" {
+			return summary(pipeline.FitFilled(ctx, fit, filler))
+		}
+		return summary(pipeline.Fit(ctx, fit))
 	}
-	s.recipe, err = recipe("fit", each)
+	s.recipe, err = recipe("fit", each, filler)
 	return s, err
 }
 

@@ -20,7 +20,7 @@ func stampInputs(files []string) string {
 	files = withCompanions(files)
 	stamps := make([]string, len(files))
 	for i, file := range files {
-		if raster.IsVirtual(file) && zarrName.MatchString(file) { // its chunks cannot be listed
+		if isVirtualZarr(file) { // its chunks cannot be listed
 			return ""
 		}
 		size, modified := raster.Stamp(file)
@@ -35,6 +35,10 @@ func stampInputs(files []string) string {
 }
 
 var zarrName = regexp.MustCompile(`(?i)^ZARR:|\.zarr($|[/?"])|/(\.zarray|\.zmetadata|zarr\.json)`)
+
+func isVirtualZarr(name string) bool {
+	return (raster.IsVirtual(name) || strings.Contains(name, "/vsi")) && zarrName.MatchString(name)
+}
 
 // companions are the extensions of files that are read with one of another extension, but that GDAL may not list.
 var companions = map[string][]string{

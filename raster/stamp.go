@@ -12,7 +12,15 @@ func Stamp(name string) (size int64, modified time.Time) {
 		return info.Size(), info.ModTime()
 	}
 	if name = virtualName(name); strings.HasPrefix(name, "/vsi") {
-		if size, modified, exists := readConfig().Stamp(name); exists {
+		var exists bool
+		err := persist(name, func(bool) error {
+			size, modified, exists = readConfig().Stamp(name)
+			return nil
+		})
+		if err != nil { // as from a server that gives no time, so that the scene is read again
+			return 0, time.Unix(0, 0)
+		}
+		if exists {
 			return size, modified
 		}
 	}

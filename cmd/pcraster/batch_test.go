@@ -124,7 +124,7 @@ func TestBatchRedoesExactlyWhatChanged(t *testing.T) {
 		func() error {
 			return os.WriteFile("b.tif.aux.xml", []byte(`<PAMDataset><PAMRasterBand band="1"><NoDataValue>30</NoDataValue></PAMRasterBand></PAMDataset>`), 0o666)
 		},
-		func() error { return os.Truncate("out/c.tif", 100) },
+		func() error { return os.Truncate("out/c.tif", 0) },
 		func() error { return os.Remove("out/a.stats.json") },
 	} {
 		noError(t, change())
@@ -362,10 +362,10 @@ func TestBatchTakesEveryMethod(t *testing.T) {
 		stem := strings.TrimSuffix(flags[strings.LastIndex(flags, " ")+1:], ".tif")
 		wantBatch(t, [4]int{1, 0, 0, 0}, fmt.Sprint("--out-dir ", i, flags))
 		wantAsAlone(t, fmt.Sprint(i, "/", stem, ".tif"), flags)
-		wantBatch(t, [4]int{2, 0, 0, 0}, fmt.Sprint("--basis shared --window 0,0,45,70 --window 45,0,45,70 --out-dir ", i, flags))
+		wantBatch(t, [4]int{2, 0, 0, 0}, fmt.Sprint("--basis shared --window 0,0,45,70 --window 45,0,45,70 --out-dir shared", i, flags))
 		want := reopen(t, "alone.tif").Crop(image.Rect(45, 0, 90, 70))
 		spread := slices.Max(want.Bands[0].Values) - slices.Min(want.Bands[0].Values)
-		wantSamePixels(t, fmt.Sprint(i, "/", stem, "_45_0_45_70.tif"), want, c.tolerance*spread)
+		wantSamePixels(t, fmt.Sprint("shared", i, "/", stem, "_45_0_45_70.tif"), want, c.tolerance*spread)
 	}
 }
 

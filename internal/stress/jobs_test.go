@@ -157,8 +157,13 @@ const (
 func (j *job) state(t *testing.T, before files, o outcome) state {
 	t.Helper()
 	now, old, fresh := read(t, j.out()).results(), before.results(), j.new.results()
+	setAside := read(t, j.out())
 	for _, name := range slices.Concat(now.names(), old.names()) {
-		if text, exists := now[name]; text != old[name] && text != fresh[name] || text == "" {
+		text, exists := now[name]
+		if !exists { // while a batch changes its basis, the old files wait out of sight
+			text = setAside[".batch/superseded/"+name]
+		}
+		if text != old[name] && text != fresh[name] || text == "" {
 			t.Errorf("%s (exists: %v, %d bytes) is neither old nor new after %v", name, exists, len(text), o)
 		}
 	}
