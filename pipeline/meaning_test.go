@@ -41,6 +41,7 @@ func TestScalesAsFilesMeanThem(t *testing.T) {
 		scale, offset float64
 	}{
 		{saveENVIWith(t, "reflectance scale factor = 10000.0"), 1e-4, 0},
+		{saveENVIWith(t, "Reflectance\u00a0Scale Factor = 100\r"), 0.01, 0},
 		{saveENVIWith(t, gains+"reflectance scale factor = 1"), 3, 0},
 		{saveENVIWith(t, "data gain values = {0.01, 0.01, 0.01, 0.01}\nreflectance scale factor = 100"), 0.01, 0},
 		{saveENVIWith(t, gains+"data reflectance gain values = {2,2,2,2,}\ndata reflectance offset values = {-1,-1,\n-1,-1}"), 2, -1},
@@ -169,7 +170,7 @@ func TestOutputsThatAPatternCatches(t *testing.T) {
 	files := saveBands(t, r, "blue", "green", "nir", "red")
 	folder := filepath.Dir(files[0])
 	glob := func() []string { return must(filepath.Glob(filepath.Join(folder, "*.tif")))(t) }
-	must(tryAnomaly(t, pipeline.AnomalyJob{Output: pipeline.Output{File: filepath.Join(folder, "odd.tif")}}, files...))(t)
+	check(t, os.Rename(must(tryAnomaly(t, pipeline.AnomalyJob{}, files...))(t).Raster, filepath.Join(folder, "odd.tif")))
 	job := withClasses(3)
 	job.Output.File = filepath.Join(folder, "pc.tif")
 	made := rotate(t, job, files...)

@@ -24,7 +24,12 @@ func enviHeaderOf(dataset *gdal.Dataset) enviHeader {
 		defer func() { _ = bare.Close() }() // nothing was written
 		dataset = bare
 	}
-	return enviHeader{dataset.Metadata("ENVI"), orderOf(dataset)}
+	items := dataset.Metadata("ENVI")
+	for i, item := range items { // a line that was pasted from a web page may have no-break spaces
+		key, value, _ := strings.Cut(item, "=")
+		items[i] = strings.Join(strings.Fields(key), "_") + "=" + value
+	}
+	return enviHeader{items, orderOf(dataset)}
 }
 
 // lacksByteOrder reports whether an ENVI header leaves it out, as it may, where that matters.
