@@ -160,11 +160,10 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 		}
 		asked.Noise = pool.NoiseRequests[0]
 	}
-	err := asked.check()
-	if err == nil && asked.Orient.IsZero() && first.Orient > 0 {
-		asked.Orient, err = bands.Parse(bands.Format(pool.Source.Used()[first.Orient-1 : first.Orient]))
+	if asked.Orient.IsZero() && first.Orient > 0 {
+		asked.Orient = bands.Only(pool.Source.Bands[first.Orient-1].Band)
 	}
-	return asked, err
+	return asked, asked.check()
 }
 
 // commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.

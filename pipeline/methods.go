@@ -57,6 +57,8 @@ func (r *run) holdFor(rotation Rotation, size int) {
 	switch n := len(r.stack.Candidates()); {
 	case rotation.comparesNeighbours():
 		r.engine.Held += stats.DifferencesMemory(r.stack.Types(), r.stack.Grid().Size.X)
+	case rotation.Method == transform.MNF:
+		r.engine.Held += transform.RegressionMemory(n)
 	case rotation.Method == transform.ICA:
 		r.engine.Held += transform.UnmixingMemory(min(size, icaSampleSize(n)), n)
 	}

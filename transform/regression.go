@@ -31,6 +31,9 @@ const (
 	tooClean = 1e-3
 )
 
+// RegressionMemory is what MNF by regression takes for so many bands beyond a PCA, in bytes.
+func RegressionMemory(bands int) int64 { return 48 * int64(bands) * int64(bands) }
+
 // regressNoise returns the noise by regression, and any objection to it. The noise is nil if it cannot be estimated,
 // or if there is an objection and the evidence does not insist. m is the PCA of the correlation matrix.
 func (m *Model) regressNoise(ctx context.Context, evidence NoiseEvidence, threads int) (*Noise, string, error) {
