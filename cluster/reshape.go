@@ -100,15 +100,15 @@ func (r *partition) mergeCost(a, b int) float64 {
 	return gap * gap * na * nb / (na + nb)
 }
 
-// fitRange splits and merges until the class count is in range and, within that, suits the data.
-func (s *iso) fitRange() {
+// fitRange splits and merges until the class count is from least to most and, within that, each class is one group.
+func (s *iso) fitRange(least, most int) {
 	const rounds = 3 // a merge can make room for another split
 	for range rounds {
-		for budget := mostSteps; budget > 0 && s.splitSome(); budget-- {
+		for budget := mostSteps; budget > 0 && s.splitSome(least, most); budget-- {
 			s.dissolveSmall()
 		}
 		merges := 0
-		for s.mergeOne() {
+		for s.mergeOne(least, most) {
 			merges++
 		}
 		if merges == 0 {
@@ -118,9 +118,9 @@ func (s *iso) fitRange() {
 }
 
 // splitSome cuts the classes that gain most: any, to reach the least count, and beyond that only those with distinct halves.
-func (s *iso) splitSome() bool {
+func (s *iso) splitSome(least, most int) bool {
 	means := s.best.means
-	if len(means) >= s.MaxClasses || s.ctx.Err() != nil {
+	if len(means) >= most || s.ctx.Err() != nil {
 		return false
 	}
 	done := map[int]bool{}
@@ -128,7 +128,7 @@ func (s *iso) splitSome() bool {
 		if done[cut.class] {
 			continue
 		}
-		if len(means) < s.Classes || len(means) < s.MaxClasses && cut.separation() >= splitAbove {
+		if len(means) < least || len(means) < most && cut.separation() >= splitAbove {
 			means, done[cut.class] = cut.applyTo(means), true
 		}
 	}
@@ -139,30 +139,52 @@ func (s *iso) splitSome() bool {
 	return len(done) > 0
 }
 
-func (s *iso) mergeOne() bool {
+func (s *iso) mergeOne(least, most int) bool {
 	r := s.best
-	if len(r.means) <= s.Classes || s.ctx.Err() != nil {
+	if len(r.means) <= least || s.ctx.Err() != nil {
 		return false
 	}
-	// Only a class's cheapest partner can overlap it much.
-	a, b, least := 0, 1, math.Inf(1)
-	for i := range r.means {
-		costs := make([]float64, len(r.means))
-		for j := range costs {
-			costs[j] = r.mergeCost(i, j)
-		}
-		costs[i] = math.Inf(1)
-		j := floats.MinIdx(costs)
-		if separation := s.separation(r, i, j); separation < least {
-			a, b, least = min(i, j), max(i, j), separation
-		}
-	}
-	if least >= mergeBelow && len(r.means) <= s.MaxClasses {
+	a, b, separation := s.leastSeparated(r)
+	if separation >= mergeBelow && len(r.means) <= most {
 		return false
 	}
 	s.outcome.Merges++
 	s.reshape(r.merged(r.means, a, b))
 	return true
+}
+
+// leastSeparated returns the classes a < b that overlap most. A lone class has an infinite separation.
+func (p *points) leastSeparated(r *partition) (a, b int, least float64) {
+	a, b, least = 0, 1, math.Inf(1)
+	if len(r.means) < 2 {
+		return a, b, least
+	}
+	// Only a class's nearest or cheapest partner can overlap it much. The cheapest may be a tiny class far away.
+	distance := func(i, j int) float64 { return floats.Distance(r.means[i], r.means[j], 2) }
+	weighed := map[[2]int]bool{}
+	for i := range r.means {
+		for _, j := range []int{r.partner(i, r.mergeCost), r.partner(i, distance)} {
+			pair := [2]int{min(i, j), max(i, j)}
+			if weighed[pair] {
+				continue
+			}
+			weighed[pair] = true
+			if separation := p.separation(r, i, j); separation < least {
+				a, b, least = pair[0], pair[1], separation
+			}
+		}
+	}
+	return a, b, least
+}
+
+// partner returns the other class with the least cost.
+func (r *partition) partner(class int, cost func(a, b int) float64) int {
+	costs := make([]float64, len(r.means))
+	for other := range costs {
+		costs[other] = cost(class, other)
+	}
+	costs[class] = math.Inf(1)
+	return floats.MinIdx(costs)
 }
 
 // exchange leaves local minima: it merges the two classes that lose least by

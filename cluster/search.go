@@ -55,7 +55,12 @@ func (s *iso) search(means [][]float64, mayStartAgain bool) []Class {
 		return nil
 	}
 	s.dissolveSmall()
-	if s.fitRange(); s.start == nil {
+	count := min(max(len(s.best.means), s.Classes), s.MaxClasses)
+	s.fitRange(count, count)
+	if s.MaxClasses > s.Classes {
+		s.chooseCount()
+	}
+	if s.start == nil {
 		s.exchange()
 	}
 	if s.dissolveSmall(); s.ctx.Err() != nil {

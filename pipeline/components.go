@@ -40,7 +40,9 @@ func (r *run) claimComponents(ctx context.Context, out Output, keep transform.Ke
 	if keep.IsFixed() || keep.IsZero() {
 		r.engine.Late += markBytes * int64(most) * int64(len(r.stack.Candidates()))
 	}
-	return r.claimRaster(ctx, out, r.componentSpec(out, count), most)
+	sample := r.componentSpec(out, count)
+	sample.Metadata = []string{basisKey + "={}"} // it tells an earlier output from one more input
+	return r.claimRaster(ctx, out, sample, most)
 }
 
 // addComponents adds to the writing scan the scores of the stack, whose bands are the model's.

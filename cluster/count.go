@@ -1,0 +1,102 @@
+package cluster
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The count within a range is that of the sample's groups, if it is a mixture of distinct ones. But most scenes are
+// a continuum, where any test of two classes sits on its threshold and the seed would decide. There the
+// count follows from the sum of squares, which falls steadily with it and hardly depends on the seed.
+const (
+	// Groups are at least this far apart, which is more than the halves of an even spread. See [points.separation].
+	groupsApart = 1.75
+	// Groups are no more lopsided than mostSkew. Water and land are apart too, but land is a continuum with
+	// long tails. Fewer groups than the range allows count only if they are symmetric.
+	mostSkew, symmetricSkew = 0.7, 0.1
+
+	// A continuum gets the fewest classes that explain this share of its variance.
+	explainedShare = 0.9
+	// Halves this far apart are two classes, however little they explain.
+	clearlyApart = 3
+)
+
+// chooseCount goes from a partition whose count is in the range to the one that suits the data.
+func (s *iso) chooseCount() {
+	before := *s
+	s.fitRange(1, s.MaxClasses)
+	count, skewLimit := len(s.best.means), mostSkew
+	if count < s.Classes {
+		skewLimit = symmetricSkew
+	}
+	_, _, separation := s.leastSeparated(s.best)
+	isMixture := count > 1 && separation >= groupsApart && s.skew(s.best) <= skewLimit
+	if isMixture && count >= s.Classes || s.ctx.Err() != nil {
+		return
+	}
+	s.points, s.offset, s.best = before.points, before.offset, before.best
+	s.reshaped, s.outcome = before.reshaped, before.outcome
+	if isMixture {
+		s.fitRange(s.Classes, s.Classes)
+	} else {
+		s.divideContinuum()
+	}
+}
+
+// skew returns that of the most lopsided class, less what chance would give. For the offsets d from
+// a class's mean it is |E(|d|²·d)| / E(|d|²)^1.5, which in one band is the usual skewness.
+func (p *points) skew(r *partition) (worst float64) {
+	squares, cubes := make([]float64, len(r.means)), make([][]float64, len(r.means))
+	for class := range cubes {
+		cubes[class] = make([]float64, p.bands)
+	}
+	offset := make([]float64, p.bands)
+	for i, class := range r.labels[:p.n] {
+		for b, mean := range r.means[class] {
+			offset[b] = valueAt(p.chunks, i, b) - mean
+		}
+		square := floats.Dot(offset, offset)
+		squares[class] += square
+		floats.AddScaled(cubes[class], square, offset)
+	}
+	rounding := 1e-20 * floats.Sum(p.squares)
+	for class, count := range r.counts {
+		if n := float64(count); squares[class] > rounding {
+			skew := floats.Norm(cubes[class], 2) / n / math.Pow(squares[class]/n, 1.5)
+			byChance := 3 * math.Sqrt(6/n) // three standard errors
+			worst = max(worst, skew-byChance)
+		}
+	}
+	return worst
+}
+
+// divideContinuum splits the classes that gain most, until they explain enough or the range ends.
+func (s *iso) divideContinuum() {
+	// Refining adds to the gain of a split. Reckoning with this many times as much keeps a round from going too far.
+	const mostGain = 3
+	// Within this ratio of the goal, a poor local minimum could cost a class or two.
+	const nearGoal = 1.2
+	goal := (1 - explainedShare) * (floats.Sum(s.squares) - float64(s.n)*floats.Dot(s.mean, s.mean))
+	for len(s.best.means) < s.MaxClasses && s.ctx.Err() == nil {
+		if s.start == nil && s.best.scatter > goal && s.best.scatter < nearGoal*goal {
+			s.exchange()
+		}
+		count, means := len(s.best.means), s.best.means
+		excess := s.best.scatter - goal
+		for _, cut := range s.splits(1, splitPoints) {
+			if len(means) < s.MaxClasses && (excess > 0 || cut.separation() >= clearlyApart) {
+				means = cut.applyTo(means)
+				excess -= mostGain * cut.gain
+			}
+		}
+		if len(means) == count {
+			return
+		}
+		s.outcome.Splits += len(means) - count
+		s.reshape(means)
+		if s.dissolveSmall(); len(s.best.means) <= count {
+			return
+		}
+	}
+}
