@@ -3,6 +3,8 @@ package batch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"pcraster/pipeline"
+	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -69,6 +72,31 @@ func TestATornLineIsNoRecord(t *testing.T) {
 	}
 	if e, err := readEntry(name); err != nil || e.Status != Started {
 		t.Errorf("%+v, %v", e, err)
+	}
+}
+
+func TestAnEditDuringAScenesWorkIsSpared(t *testing.T) {
+	job := Job{Scenes: []string{"a"}, OutDir: t.TempDir()}
+	scenes, _ := job.list()
+	name := filepath.Join(job.OutDir, "a.txt")
+	for _, edit := range []string{"", "my notes"} {
+		work := func(ctx context.Context, job pipeline.RotateJob, _ string) (pixel.Census, []transform.Note, error) {
+			outputs := output.NewSet(nil, true)
+			defer outputs.Close()
+			outputs.Approve = job.Approve
+			err := job.Admit(pipeline.Workload{})
+			if edit != "" {
+				err = cmp.Or(err, os.WriteFile(name, []byte(edit), 0o666))
+			}
+			document, claimErr := outputs.ClaimDocument(name)
+			writeErr := document.Write(func(w io.Writer) error { return json.NewEncoder(w).Encode("result") })
+			return pixel.Census{}, nil, cmp.Or(err, claimErr, writeErr, outputs.Commit(ctx))
+		}
+		result, err := job.runStage(t.Context(), &stage{do: work, recipe: edit, endings: []string{".txt"}}, scenes)
+		text, _ := os.ReadFile(name)
+		if err != nil || (result.Failed == 1) != (edit != "") || string(text) != cmp.Or(edit, "\"result\"\n") {
+			t.Errorf("%+v, %v, and the file says %q", result, err, text)
+		}
 	}
 }
 

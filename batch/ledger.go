@@ -69,8 +69,10 @@ func (l ledger) hasContent(name string) bool {
 		switch {
 		case v.Name != now.Name:
 			return false
+		case v.Checksum != "" && isAuxiliary(name): // a kill may have parted it from the raster that it repeats
+			return v.equals(now) || hasChecksum(name, v.Checksum)
 		case v.Checksum != "":
-			return (v.Bytes == now.Bytes || isAuxiliary(name)) && hasChecksum(name, v.Checksum)
+			return v.Bytes == now.Bytes && hasChecksum(name, v.Checksum)
 		case v.Unsynced:
 			return now.Bytes <= v.Bytes && !now.Modified.After(v.Modified)
 		}

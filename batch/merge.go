@@ -45,11 +45,15 @@ func (f folder) fitted() (parts []string, notes []transform.Note, err error) {
 		return nil, nil, err
 	}
 	var failed, unlisted int
+	var otherwise string // a scene that was fitted with other flags
 	err = f.each(func(e *entry) error {
 		if _, listed := awaited.Scenes[e.ID]; listed && e.Recipe == awaited.Recipe {
 			delete(awaited.Scenes, e.ID)
 		} else if awaited.Scenes != nil && e.Status == Done {
 			unlisted++
+			if e.Recipe != awaited.Recipe {
+				otherwise = e.Scene
+			}
 		}
 		switch {
 		case e.Status == Started:
@@ -65,6 +69,10 @@ func (f folder) fitted() (parts []string, notes []transform.Note, err error) {
 	})
 	if left := slices.Collect(maps.Values(awaited.Scenes)); err == nil && left != nil {
 		err = fmt.Errorf("its last batch has not reached every scene (%d left, such as %s); run every shard, with the same list and flags", len(left), slices.Min(left))
+	}
+	if err == nil && otherwise != "" {
+		err = fmt.Errorf("an earlier batch fitted %s with other flags or another release than the last; "+
+			"list it again, or give each set of flags its own folder and merge the folders", otherwise)
 	}
 	if err == nil && parts == nil {
 		err = errors.New("none of its scenes is done")

@@ -485,6 +485,10 @@ func TestMergeWaitsForEveryShard(t *testing.T) {
 	if _, stderr := command(t, 0, merge); !strings.Contains(stderr, "only earlier batches") {
 		t.Error(stderr)
 	}
+	command(t, 0, "batch --fit-only --out-dir parts a.tif")
+	if _, stderr := command(t, 1, merge); !strings.Contains(stderr, "b.tif with other flags") {
+		t.Error(stderr)
+	}
 }
 
 func TestBatchSeesTheMaskOfAnySourceOfAVRT(t *testing.T) {

@@ -91,19 +91,22 @@ func TestBatchTellsAnEditFromWhatAViewerAdds(t *testing.T) {
 	const line = "--out-dir out --classes 3 a.tif "
 	const statistics = `<Metadata><MDI key="STATISTICS_MEAN">2</MDI></Metadata><Histograms><HistItem/></Histograms></PAMRasterBand>`
 	wantBatch(t, [4]int{1, 0, 0, 0}, line)
+	description := "<Description>" + reopen(t, "out/a.tif").Bands[0].Description + "</Description>" // GDAL repeats it
 	legend := strings.Replace(string(bytesOf(t, "out/a.classes.tif.aux.xml")), "</PAMRasterBand>", statistics, 1)
 	noError(t, os.WriteFile("out/a.classes.tif.aux.xml", []byte(legend), 0o666))
-	noError(t, os.WriteFile("out/a.tif.aux.xml", []byte(`<PAMDataset><PAMRasterBand band="1">`+statistics+`</PAMDataset>`), 0o666))
+	noError(t, os.WriteFile("out/a.tif.aux.xml", []byte(`<PAMDataset><PAMRasterBand band="1">`+description+statistics+`</PAMDataset>`), 0o666))
 	noError(t, os.WriteFile("out/a.tif.ovr", bytesOf(t, "a.tif"), 0o666))
 	noError(t, os.Chtimes("out/a.tif", time.Time{}, time.Now().Add(time.Hour))) // as in a copy of the folder
 	wantBatch(t, [4]int{0, 1, 0, 0}, line)
 	wantBatch(t, [4]int{1, 0, 0, 0}, line+"--bands 1-3")
 
-	for name, text := range map[string]string{
-		"out/a.classes.tif.aux.xml": strings.Replace(legend, "Class 1", "Water", 1),
-		"out/a.tif.aux.xml":         `<PAMDataset><SRS>EPSG:32633</SRS></PAMDataset>`,
-		"out/a.tif.msk":             "a mask",
+	for _, edit := range [][2]string{
+		{"out/a.classes.tif.aux.xml", strings.Replace(legend, "Class 1", "Water", 1)},
+		{"out/a.tif.aux.xml", `<PAMDataset><SRS>EPSG:32633</SRS></PAMDataset>`},
+		{"out/a.tif.aux.xml", `<PAMDataset><PAMRasterBand band="1"><Description>Brightness</Description></PAMRasterBand></PAMDataset>`},
+		{"out/a.tif.msk", "a mask"},
 	} {
+		name, text := edit[0], edit[1]
 		noError(t, os.WriteFile(name, []byte(text), 0o666))
 		wantRefusal(t, line, name+" was changed")
 		wantContent(t, name, []byte(text))
@@ -156,7 +159,7 @@ func wantOneBasis(t *testing.T, scenes ...string) {
 		t.Errorf("the rasters are %v, want those of %v", rasters, scenes)
 	}
 	for _, scene := range scenes {
-		command(t, 0, "apply --overwrite out/shared.stats.json "+scene+" alone.tif")
+		command(t, 0, "apply --overwrite --stats out/shared.stats.json "+scene+" alone.tif")
 		wantSamePixels(t, "out/"+scene, reopen(t, "alone.tif"), 0)
 	}
 }

@@ -48,15 +48,17 @@ func TestARerunNamesTheClassesThatItOutdates(t *testing.T) {
 	}
 }
 
-func TestASharedBasisNamesTheSignaturesThatItOutdates(t *testing.T) {
+func TestASharedBasisMovesTheSignaturesThatItOutdates(t *testing.T) {
 	withChips(t, "a.tif", "b.tif")
 	for _, step := range []struct {
 		flags string
 		stale bool
 	}{{"", false}, {"--classes 3", false}, {"--whiten", true}} {
 		stderr := wantBatch(t, [4]int{2, 0, 0, 0}, "--basis shared --out-dir out a.tif b.tif "+step.flags)
-		if strings.Contains(stderr, "earlier run: out/shared.signatures.json") != step.stale {
+		if strings.Contains(stderr, "moved to out/superseded-1") != step.stale {
 			t.Errorf("%s: %q", step.flags, stderr)
 		}
 	}
+	command(t, 0, "classify --signatures out/superseded-1/shared.signatures.json a.tif again.tif")
+	wantSamePixels(t, "again.tif", reopen(t, "out/superseded-1/a.classes.tif"), 0)
 }
