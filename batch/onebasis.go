@@ -100,7 +100,10 @@ func (s *sharedFiles) approveBasis(changes []output.Change, job Job, listed []sc
 	if i := slices.IndexFunc(old, func(name string) bool { return read[name] }); i >= 0 {
 		return fmt.Errorf("cannot write %s in a new basis: this batch reads it; give another --out-dir", s.folder.file(old[i]))
 	}
-	if s.notes, err = s.folder.clearSuperseded(); err == nil { // the change before this one may have been interrupted
+	if s.folder.holdsSupersededBasis() { // the change before this one was interrupted
+		s.notes, err = s.folder.clearSuperseded()
+	}
+	if err == nil {
 		err = s.folder.setAside(old)
 	}
 	if err != nil {
@@ -109,7 +112,7 @@ func (s *sharedFiles) approveBasis(changes []output.Change, job Job, listed []sc
 	return s.approve(changes)
 }
 
-// oldBasis returns the names of the files that a new basis outdates, the shared ones last.
+// oldBasis returns the names of the files that a new basis outdates, the shared statistics last.
 // It refuses if some are those of scenes that this run would not write again, or were changed.
 func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 	f, isListed := s.folder, map[string]bool{}
@@ -138,7 +141,8 @@ func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 			"list those scenes too, add to a shared basis with --stats %s, or give another --out-dir",
 			f, len(unlisted), unlisted[0], f.sharedStats())
 	}
-	if err != nil || names == nil {
+	isHalfSetAside := exists(f.superseded()) && !f.holdsSupersededBasis()
+	if err != nil || names == nil && !isHalfSetAside {
 		return nil, err
 	}
 	ledgers, _ := os.ReadDir(s.ledgers()) // a folder's first basis finds none
@@ -146,9 +150,11 @@ func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 		if err = s.refuseChanged([]string{f.file(l.Name())}); err != nil {
 			return nil, err
 		}
-		names = append(names, l.Name())
+		if f.file(l.Name()) != f.sharedStats() {
+			names = append(names, l.Name())
+		}
 	}
-	return names, nil
+	return append(names, filepath.Base(f.sharedStats())), nil
 }
 
 func isRasterName(name string) bool {
@@ -157,6 +163,9 @@ func isRasterName(name string) bool {
 }
 
 func (f folder) superseded() string { return f.file(".batch/superseded") }
+
+// holdsSupersededBasis reports whether a basis was set aside to its last file.
+func (f folder) holdsSupersededBasis() bool { return exists(folder(f.superseded()).sharedStats()) }
 
 // setAside keeps files out of sight until they are written again.
 func (f folder) setAside(names []string) error {
