@@ -18,8 +18,9 @@ const (
 
 	// A continuum gets the fewest classes that explain this share of its variance.
 	explainedShare = 0.9
-	// Halves this far apart are two classes, however little they explain.
-	clearlyApart = 3
+	// Halves this far apart are two classes, however little they explain, if each has this
+	// share of the sample. Whether a smaller one is found is a matter of chance.
+	clearlyApart, leastApartShare = 3, 0.005
 )
 
 // chooseCount goes from a partition whose count is in the range to the one that suits the data.
@@ -75,17 +76,13 @@ func (p *points) skew(r *partition) (worst float64) {
 func (s *iso) divideContinuum() {
 	// Refining adds to the gain of a split. Reckoning with this many times as much keeps a round from going too far.
 	const mostGain = 3
-	// Within this ratio of the goal, a poor local minimum could cost a class or two.
-	const nearGoal = 1.2
 	goal := (1 - explainedShare) * (floats.Sum(s.squares) - float64(s.n)*floats.Dot(s.mean, s.mean))
 	for len(s.best.means) < s.MaxClasses && s.ctx.Err() == nil {
-		if s.start == nil && s.best.scatter > goal && s.best.scatter < nearGoal*goal {
-			s.exchange()
-		}
 		count, means := len(s.best.means), s.best.means
 		excess := s.best.scatter - goal
 		for _, cut := range s.splits(1, splitPoints) {
-			if len(means) < s.MaxClasses && (excess > 0 || cut.separation() >= clearlyApart) {
+			isLarge := cut.smaller >= leastApartShare*float64(s.n)
+			if len(means) < s.MaxClasses && (excess > 0 || isLarge && cut.separation() >= clearlyApart) {
 				means = cut.applyTo(means)
 				excess -= mostGain * cut.gain
 			}

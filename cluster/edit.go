@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,9 +48,16 @@ func (e *Edit) Move(id, to int) error {
 	return nil
 }
 
+var newFirst = regexp.MustCompile(`(?i)^["']?(new|to)([ _]?(id|class|value|code))?["']?[\s:;,]+["']?(old|from)`)
+
+func isNewFirst(heading textfile.Line) bool { return newFirst.MatchString(heading.Text) }
+
 // WithRemap returns e with the moves of a remap file added, whose lines are "old : new".
 func (e Edit) WithRemap(r io.Reader) (Edit, error) {
 	pairs, skipped, err := readPairs(r, "3 : 5")
+	if i := slices.IndexFunc(skipped, isNewFirst); i >= 0 {
+		return e, skipped[i].Errorf("%.60q puts the new id first; the columns must be old, then new", skipped[i].Text)
+	}
 	e.headings = skipped
 	e.NewIDs, e.lines = maps.Clone(e.NewIDs), map[int]int{}
 	for _, p := range pairs {

@@ -18,3 +18,14 @@ func TestHeadingsAreKeptAndNeverNameAClass(t *testing.T) {
 	_, err = list.For(s)
 	wantProblem(t, err, "give its id, 2")
 }
+
+func TestRowsThatWouldBeLostOrReversedAreErrors(t *testing.T) {
+	for text, phrase := range map[string]string{
+		"#N/A,2\n3,4\n":        "line 1",
+		"3,4\n#REF!;2\n":       "line 2",
+		"New_id,Old_id\n3,4\n": "old, then new",
+	} {
+		_, err := Edit{}.WithRemap(strings.NewReader(text))
+		wantProblem(t, err, phrase)
+	}
+}

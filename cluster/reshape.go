@@ -49,6 +49,7 @@ type split struct {
 	class      int
 	halves     [][]float64
 	gain       float64 // in the sum of squares
+	smaller    float64 // the points of the smaller half
 	separation func() float64
 }
 
@@ -67,11 +68,11 @@ func (s *iso) splits(tries, points int) []split {
 		whole := floats.Sum(members.squares) - float64(members.n)*floats.Dot(members.mean, members.mean)
 		for range tries {
 			r := members.relax(s.ctx, members.seed(2, usualTries(2), rng), goal{iterations: s.Iterations, convergence: DefaultConvergence})
-			if len(r.means) == 2 && float64(slices.Min(r.counts))*weight >= float64(s.MinClassSize) {
+			if smaller := float64(slices.Min(r.counts)) * weight; len(r.means) == 2 && smaller >= float64(s.MinClassSize) {
 				halves := [][]float64{plus(r.means[0], members.centre), plus(r.means[1], members.centre)}
 				// It is seldom asked for, and to keep the members would take a chunk or more for every class.
 				separation := func() float64 { return all.pick(indexes[class]).separation(r, 0, 1) }
-				found[class] = append(found[class], split{class, halves, weight * (whole - r.scatter), separation})
+				found[class] = append(found[class], split{class, halves, weight * (whole - r.scatter), smaller, separation})
 			}
 		}
 	})

@@ -23,7 +23,7 @@ func chooseLayer(layers []gdal.VectorLayer, name, attribute string) (*gdal.Vecto
 	i := slices.Index(names, name)
 	switch {
 	case len(layers) == 0:
-		return nil, errors.New("it has no polygons")
+		return nil, errors.New("it has no polygons (those of a CSV file are in a column that its first line names WKT)")
 	case name == "" && len(layers) == 1:
 		i = 0
 	case i < 0:

@@ -27,6 +27,11 @@ const maxBytes = 256 << 20
 
 var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
 
+// errorCell matches a row that starts with a spreadsheet's error, such as #N/A, #DIV/0! or #NAME?.
+var errorCell = regexp.MustCompile(`^#(N/A|NV|[A-Z/0]+[!?])\s*($|[,;:]|[-\d])`)
+
+func isComment(line string) bool { return line[0] == '#' && !errorCell.MatchString(line) }
+
 // CheckSize refuses a file of more than so many bytes before it is read. Other readers pass.
 func CheckSize(r io.Reader, most int64) (size int64, err error) {
 	if file, isFile := r.(fs.File); isFile {
@@ -59,7 +64,7 @@ func Lines(text io.Reader) (lines []Line, err error) {
 	}
 	all := lineEnd.Split(string(data), -1)
 	for i, line := range all {
-		if line = strings.TrimSpace(strings.Trim(line, "\x00\x1a")); line != "" && line[0] != '#' {
+		if line = strings.TrimSpace(strings.Trim(line, "\x00\x1a")); line != "" && !isComment(line) {
 			lines = append(lines, Line{i + 1, line, i == len(all)-1})
 		}
 	}
