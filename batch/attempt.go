@@ -14,10 +14,10 @@ import (
 
 	"pcraster/internal/redact"
 	"pcraster/internal/system"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
 	"pcraster/raster/output"
-	"pcraster/transform"
 )
 
 // The ways in which an attempt ends without an outcome of its own.
@@ -137,7 +137,7 @@ func (a *attempt) job(stem string, cancel context.CancelCauseFunc) pipeline.Rota
 	job.Overwrite, job.Staging, job.Progress, job.Admit = true, a.staging, nil, a.admit
 	job.Approve = a.approve
 	job.Warn = func(text string) {
-		a.entry.Notes = append(a.entry.Notes, transform.Note{Kind: "memory", Text: text, Warning: true})
+		a.entry.Notes = append(a.entry.Notes, note.Note{Kind: "memory", Text: text, Warning: true})
 	}
 	if a.inLane {
 		job.Threads, job.Memory, job.Warn = a.lanes.Threads, a.lanes.Memory, func(string) { cancel(errTooLarge) }
@@ -298,11 +298,11 @@ func (a *attempt) noteStale() {
 		}
 	}
 	if stale != nil {
-		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n transform.Note) bool { return n.Kind == pipeline.NoteStale }) // the job's, of the same files
+		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n note.Note) bool { return n.Kind == pipeline.NoteStale }) // the job's, of the same files
 		a.entry.Notes = append(a.entry.Notes, staleNote(stale...))
 	}
 }
 
-func staleNote(files ...string) transform.Note {
-	return transform.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
+func staleNote(files ...string) note.Note {
+	return note.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
 }

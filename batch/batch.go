@@ -9,9 +9,9 @@ import (
 	"errors"
 	"image"
 
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
-	"pcraster/transform"
 )
 
 // Job is a batch.
@@ -65,10 +65,10 @@ type Result struct {
 	// Log lists the records of all scenes in the folder.
 	Log string `json:"log"`
 	// Stats, Signatures and Reports are the files of a shared basis, and Notes are about that.
-	Stats      string           `json:"stats,omitempty"`
-	Signatures string           `json:"signatures,omitempty"`
-	Reports    []string         `json:"reports,omitempty"`
-	Notes      []transform.Note `json:"notes,omitempty"`
+	Stats      string      `json:"stats,omitempty"`
+	Signatures string      `json:"signatures,omitempty"`
+	Reports    []string    `json:"reports,omitempty"`
+	Notes      []note.Note `json:"notes,omitempty"`
 }
 
 func (r *Result) count(o Outcome) {

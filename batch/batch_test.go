@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 func TestStems(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAnEditDuringAScenesWorkIsSpared(t *testing.T) {
 	scenes, _ := job.list()
 	name := filepath.Join(job.OutDir, "a.txt")
 	for _, edit := range []string{"", "my notes"} {
-		work := func(ctx context.Context, job pipeline.RotateJob, _ string) (pixel.Census, []transform.Note, error) {
+		work := func(ctx context.Context, job pipeline.RotateJob, _ string) (pixel.Census, []note.Note, error) {
 			outputs := output.NewSet(nil, true)
 			defer outputs.Close()
 			outputs.Approve = job.Approve
@@ -106,7 +106,7 @@ func TestScenesShareOneBudget(t *testing.T) {
 	job := Job{Scenes: []string{"a", "b", "c", "d", "large", "m", "n", "thirsty", "y", "z"}, OutDir: t.TempDir()}
 	job.Each.Threads, job.Each.Memory = threads, 1<<30
 	var busy atomic.Int64
-	work := func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, _ []transform.Note, err error) {
+	work := func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, _ []note.Note, err error) {
 		name, load := filepath.Base(stem), pipeline.Workload{Pixels: laneValues, Bands: 1}
 		if name == "large" {
 			load.Bands = 2

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 // Stretch is what a [pipeline.StretchJob] has beyond the main job. It writes each scene's name + ".stretch.tif".
@@ -54,7 +54,7 @@ func (job Job) checkDerived() error {
 // derivedStage stretches or scores each scene by its own statistics, or by saved ones. Its raster has that ending.
 func derivedStage(batch Job, ending string) (s *stage, err error) {
 	s = &stage{title: "Scenes"}
-	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
+	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []note.Note, error) {
 		if job.Output.File = stem + ending; batch.Stretch != nil {
 			return summary(pipeline.Stretch(ctx, batch.Stretch.job(job, batch.Stats)))
 		}

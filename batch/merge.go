@@ -7,14 +7,14 @@ import (
 	"maps"
 	"slices"
 
+	"pcraster/note"
 	"pcraster/pipeline"
-	"pcraster/transform"
 )
 
 // Merge is [pipeline.Merge], where a part may also be the folder of a batch: it stands for the statistics of the scenes done there.
 func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error) {
 	var parts []string
-	var notes []transform.Note
+	var notes []note.Note
 	for _, part := range job.Parts {
 		if !exists(part + "/.") {
 			parts = append(parts, part)
@@ -36,7 +36,7 @@ func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error)
 }
 
 // fitted returns the statistics files of the scenes that are done, and warns where those are not the last list's.
-func (f folder) fitted() (parts []string, notes []transform.Note, err error) {
+func (f folder) fitted() (parts []string, notes []note.Note, err error) {
 	if !f.isBatch() {
 		return nil, nil, errors.New("it is a folder that no batch wrote; name the statistics files in it")
 	}
@@ -78,11 +78,11 @@ func (f folder) fitted() (parts []string, notes []transform.Note, err error) {
 		err = errors.New("none of its scenes is done")
 	}
 	if failed > 0 {
-		notes = append(notes, transform.Note{Kind: "failed-parts", Warning: true,
+		notes = append(notes, note.Note{Kind: "failed-parts", Warning: true,
 			Text: fmt.Sprintf("left out of the basis: the scenes that failed (%d); %s says why", failed, f.log())})
 	}
 	if unlisted > 0 {
-		notes = append(notes, transform.Note{Kind: "earlier-parts", Warning: true,
+		notes = append(notes, note.Note{Kind: "earlier-parts", Warning: true,
 			Text: fmt.Sprintf("also in the basis: scenes that only earlier batches in %s listed (%d); fit into a new folder to leave them out", f, unlisted)})
 	}
 	return f.parts(parts), notes, err

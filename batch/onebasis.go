@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcraster/internal/system"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
 	"pcraster/transform"
@@ -191,7 +192,7 @@ func (f folder) dropSuperseded(e *entry) {
 }
 
 // clearSuperseded ends a change of basis. What was not written again gets a folder of its own, with its basis.
-func (f folder) clearSuperseded() ([]transform.Note, error) {
+func (f folder) clearSuperseded() ([]note.Note, error) {
 	left, err := os.ReadDir(f.superseded())
 	if os.IsNotExist(err) {
 		return nil, nil
@@ -206,7 +207,7 @@ func (f folder) clearSuperseded() ([]transform.Note, error) {
 	kept, err := f.keepSuperseded()
 	text := fmt.Sprintf("moved to %s: the files of the last basis that were not written again (%d, such as %s)",
 		kept, len(left), left[0].Name())
-	return []transform.Note{{Kind: pipeline.NoteStale, Warning: true, Text: text}}, err
+	return []note.Note{{Kind: pipeline.NoteStale, Warning: true, Text: text}}, err
 }
 
 func (f folder) keepSuperseded() (kept string, err error) {

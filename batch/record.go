@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"pcraster/note"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 // Status is how far a scene got.
@@ -33,12 +33,12 @@ type Record struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	// Reason says why it failed or is empty.
-	Reason  string           `json:"reason,omitempty"`
-	Outputs []File           `json:"outputs,omitempty"`
-	Pixels  pixel.Census     `json:"pixels,omitzero"`
-	Notes   []transform.Note `json:"notes,omitempty"`
-	Time    time.Time        `json:"time"`
-	Seconds float64          `json:"seconds"`
+	Reason  string       `json:"reason,omitempty"`
+	Outputs []File       `json:"outputs,omitempty"`
+	Pixels  pixel.Census `json:"pixels,omitzero"`
+	Notes   []note.Note  `json:"notes,omitempty"`
+	Time    time.Time    `json:"time"`
+	Seconds float64      `json:"seconds"`
 }
 
 // File is an output as it was written.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"pcraster/internal/system"
+	"pcraster/note"
 	"pcraster/raster/output"
-	"pcraster/transform"
 )
 
 // sharedFiles guards the files of a shared basis, which belong to no scene, as journals guard those of the scenes.
@@ -17,7 +17,7 @@ type sharedFiles struct {
 	folder    folder
 	work      string
 	overwrite bool
-	notes     []transform.Note
+	notes     []note.Note
 }
 
 func (s *sharedFiles) ledgers() string { return s.folder.file(".batch/owned") }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -23,7 +24,7 @@ type stage struct {
 	// isOfSharedRun says that its run holds the folder's basis already.
 	isOfSharedRun bool
 	// do works on the scene of job, whose outputs' names start with stem.
-	do func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error)
+	do func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []note.Note, error)
 }
 
 // stage returns the one pass of a batch without a shared basis, whose whole list has so many scenes.
@@ -48,7 +49,7 @@ func (job Job) stage(scenes int) (s *stage, err error) {
 }
 
 // summary takes from a job's result what a record keeps.
-func summary(r *pipeline.Result, err error) (pixel.Census, []transform.Note, error) {
+func summary(r *pipeline.Result, err error) (pixel.Census, []note.Note, error) {
 	if err != nil {
 		return pixel.Census{}, nil, err
 	}
@@ -57,7 +58,7 @@ func summary(r *pipeline.Result, err error) (pixel.Census, []transform.Note, err
 
 func rotateStage(each pipeline.RotateJob, extension string) (s *stage, err error) {
 	s = &stage{title: "Scenes"}
-	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
+	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []note.Note, error) {
 		job.Output.File, job.Stats = stem+extension, ""
 		return summary(pipeline.Rotate(ctx, job))
 	}
@@ -71,7 +72,7 @@ const leastSample = 1024
 // fitStage fills gaps by the statistics in the file filler, if that is named.
 func fitStage(each pipeline.RotateJob, scenes int, filler string) (s *stage, err error) {
 	s = &stage{title: "Fitting", sample: max(leastSample, 2*cluster.DefaultSample/scenes)}
-	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []transform.Note, error) {
+	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (pixel.Census, []note.Note, error) {
 		// With one seed, all scenes would be sampled at the same few places.
 		job.Sampling.Seed += crc64.Checksum([]byte(filepath.Base(stem)), crc64.MakeTable(crc64.ECMA))
 		fit := pipeline.FitJob{
@@ -123,7 +124,7 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 			inOneScan = batch.Signatures
 		}
 	}
-	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, notes []transform.Note, err error) {
+	s.do = func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, notes []note.Note, err error) {
 		if job.Output.File = stem + ending; model != nil {
 			census, notes, err = summary(pipeline.Apply(ctx, applyJob(job, batch.Stats, inOneScan)))
 			job.Output, job.Reporting, job.Admit = job.Output.Beside(""), pipeline.Reporting{}, nil // for the classes
@@ -137,7 +138,7 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 			return census, nil, err
 		}
 		// Both jobs note what the rules did.
-		return r.Pixels, append(notes, slices.DeleteFunc(r.Notes, func(n transform.Note) bool { return slices.Contains(notes, n) })...), nil
+		return r.Pixels, append(notes, slices.DeleteFunc(r.Notes, func(n note.Note) bool { return slices.Contains(notes, n) })...), nil
 	}
 	s.recipe, err = recipe("apply", batch.Each, batch.Stats, batch.Signatures)
 	return s, err

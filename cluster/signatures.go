@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/linalg"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
@@ -35,9 +36,9 @@ type Signatures struct {
 	// Gaps fills the bands that a pixel lacks, if they were filled when the classes were measured.
 	Gaps *gaps.Model `json:"gaps,omitempty"`
 	// Rotation takes the place of those four where the classes were measured in components.
-	Rotation *Rotation        `json:"rotation,omitempty"`
-	Notes    []transform.Note `json:"notes,omitempty"`
-	Classes  []Class          `json:"classes"`
+	Rotation *Rotation   `json:"rotation,omitempty"`
+	Notes    []note.Note `json:"notes,omitempty"`
+	Classes  []Class     `json:"classes"`
 }
 
 // Class is one class's signature.

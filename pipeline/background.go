@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -53,7 +54,7 @@ func (r *run) backgroundModel(ctx context.Context, b *background, wanted int) (*
 
 // withoutNotes takes back the notes of a kind that does not concern the job.
 func (r *run) withoutNotes(kind string) {
-	r.notes = slices.DeleteFunc(slices.Clone(r.notes), func(n transform.Note) bool { return n.Kind == kind })
+	r.notes = slices.DeleteFunc(slices.Clone(r.notes), func(n note.Note) bool { return n.Kind == kind })
 }
 
 // finishBackground writes the outputs.

@@ -9,6 +9,7 @@ import (
 	"pcraster/cluster"
 	"pcraster/internal/kernel"
 	"pcraster/internal/textfile"
+	"pcraster/note"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -180,26 +181,26 @@ func (r *run) describeClasses() *ClassMap {
 func (r *run) noteSingular(s *cluster.Signatures) { r.notes = append(r.notes, singularNotes(s)...) }
 
 // ignoredNotes names the bands that the rules with a covariance leave out.
-func ignoredNotes(s *cluster.Signatures) []transform.Note {
+func ignoredNotes(s *cluster.Signatures) []note.Note {
 	ignored := s.Ignored()
 	if ignored == nil {
 		return nil
 	}
-	return []transform.Note{note("ignored-bands",
+	return []note.Note{note.New("ignored-bands",
 		"constant over all classes, or following from earlier bands, so the likelihood and mahalanobis rules ignore: %s",
 		strings.Join(ignored, ", "))}
 }
 
 // headingNotes names the lines of a priors or remap file that were not read as rows.
-func headingNotes(file string, headings []textfile.Line) (notes []transform.Note) {
+func headingNotes(file string, headings []textfile.Line) (notes []note.Note) {
 	for _, line := range headings {
-		notes = append(notes, note("heading", "line %d of %s, %.60q, is taken as a heading", line.Number, file, line.Text))
+		notes = append(notes, note.New("heading", "line %d of %s, %.60q, is taken as a heading", line.Number, file, line.Text))
 	}
 	return notes
 }
 
 // singularNotes names the bands that are ignored, and the classes whose covariance has to be regularised.
-func singularNotes(s *cluster.Signatures) []transform.Note {
+func singularNotes(s *cluster.Signatures) []note.Note {
 	notes := ignoredNotes(s)
 	var flat, small []string
 	for _, c := range s.Singular() {
@@ -210,11 +211,11 @@ func singularNotes(s *cluster.Signatures) []transform.Note {
 		}
 	}
 	if small != nil {
-		notes = append(notes, warning("small-classes",
+		notes = append(notes, note.Warning("small-classes",
 			"too few pixels to estimate a covariance of %d bands well, so part of the pooled one is added: %s", s.Dimensions(), strings.Join(small, ", ")))
 	}
 	if flat != nil {
-		notes = append(notes, transform.Note{Kind: "regularised", Text: "no spread in some direction, so a little of the pooled covariance is added: " + strings.Join(flat, ", ")})
+		notes = append(notes, note.Note{Kind: "regularised", Text: "no spread in some direction, so a little of the pooled covariance is added: " + strings.Join(flat, ", ")})
 	}
 	return notes
 }
@@ -223,7 +224,7 @@ func singularNotes(s *cluster.Signatures) []transform.Note {
 type ClassResult struct {
 	*ClassMap
 	Pixels pixel.Census
-	Notes  []transform.Note
+	Notes  []note.Note
 	// Reports are the reports and the preview written.
 	Reports []string
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -123,7 +124,7 @@ type clusterOutputs struct {
 	*classOutputs
 	Clustering
 	signatureFile string
-	save          func(*cluster.Signatures) ([]transform.Note, error)
+	save          func(*cluster.Signatures) ([]note.Note, error)
 }
 
 func (r *run) claimClustering(ctx context.Context, out Output, signatureFile string, c Clustering, l Labelling, highest, dimensions int) (*clusterOutputs, error) {
@@ -136,7 +137,7 @@ func (r *run) claimClustering(ctx context.Context, out Output, signatureFile str
 }
 
 // find puts in s the classes of a sample of stored values, which features maps to their dimensions.
-func (c Clustering) find(ctx context.Context, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk, seed uint64, threads int) (outcome cluster.Outcome, notes []transform.Note, err error) {
+func (c Clustering) find(ctx context.Context, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk, seed uint64, threads int) (outcome cluster.Outcome, notes []note.Note, err error) {
 	if !features.IsIdentity() {
 		sample = pixel.Map(features, sample)
 	}
@@ -144,12 +145,12 @@ func (c Clustering) find(ctx context.Context, s *cluster.Signatures, features tr
 		Classes: c.Classes, MaxClasses: c.MaxClasses, Iterations: c.Iterations, Convergence: c.Convergence, MinClassSize: c.MinClassSize, Seed: seed,
 	}, threads)
 	if outcome.Shortfall != "" {
-		notes = append(notes, warning("fewer-classes", "found %s, not %d: %s", counted(int64(len(s.Classes)), "class", "classes"), c.Classes, outcome.Shortfall))
+		notes = append(notes, note.Warning("fewer-classes", "found %s, not %d: %s", counted(int64(len(s.Classes)), "class", "classes"), c.Classes, outcome.Shortfall))
 	}
 	if outcome.Outliers > 0 {
-		notes = append(notes, note("outliers", "left out of the sample %s, too few for a class and far from all", counted(int64(outcome.Outliers), "pixel", "pixels")))
+		notes = append(notes, note.New("outliers", "left out of the sample %s, too few for a class and far from all", counted(int64(outcome.Outliers), "pixel", "pixels")))
 	}
-	return outcome, append(notes, note("clustered", "%v", outcome)), err
+	return outcome, append(notes, note.New("clustered", "%v", outcome)), err
 }
 
 // addClusters finds classes in a sample of stored values, saves them in s, and

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pcraster/internal/synthetic"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -21,8 +22,8 @@ func burning(places ...image.Point) *synthetic.Raster {
 	})
 }
 
-func isDominated(notes []transform.Note) bool {
-	return slices.ContainsFunc(notes, func(n transform.Note) bool { return n.Kind == transform.DominantPixels && n.Warning })
+func isDominated(notes []note.Note) bool {
+	return slices.ContainsFunc(notes, func(n note.Note) bool { return n.Kind == transform.DominantPixels && n.Warning })
 }
 
 // The coordinates are those of the pixels' centres, worked out by hand.

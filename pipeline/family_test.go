@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
 	"pcraster/transform"
@@ -58,7 +59,7 @@ func TestSavedMNFOnTheFinestGridIfAsked(t *testing.T) {
 	in := pipeline.Input{Files: []string{product.folder}, View: raster.View{Resolution: raster.Resolution{Finest: true}}}
 	stats := rotate(t, by(transform.MNF, transform.First(1)), product.folder).Stats
 	result := must(pipeline.Apply(t.Context(), pipeline.ApplyJob{Stats: stats, Input: in, Output: pipeline.Output{File: temp(t, "out.tif")}}))(t)
-	if size := load(t, result.Raster).Size; size.X != 96 || slices.ContainsFunc(result.Notes, func(n transform.Note) bool { return n.Kind == "noise-grid" }) {
+	if size := load(t, result.Raster).Size; size.X != 96 || slices.ContainsFunc(result.Notes, func(n note.Note) bool { return n.Kind == "noise-grid" }) {
 		t.Errorf("the grid is %v, with the notes %v", size, result.Notes)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -141,7 +142,7 @@ func (r *run) fit(ctx context.Context, rotation Rotation, sampling Sampling, wan
 		r.note("sampled", "fitted on %s of %s valid pixels", humanize.Comma(model.Count), humanize.Comma(model.Population))
 	}
 	if model.Noise != nil && model.Noise.Estimate == transform.RegressionNoise { // repeated pixels do not hide that noise
-		r.notes = slices.DeleteFunc(r.notes, func(n transform.Note) bool { return n.Kind == "noise-grid" && n.Warning })
+		r.notes = slices.DeleteFunc(r.notes, func(n note.Note) bool { return n.Kind == "noise-grid" && n.Warning })
 	}
 	r.notes = append(r.notes, modelNotes(model)...)
 	if err = r.noteDominantPixels(ctx, model, found, sampling.Size > 0); err != nil {

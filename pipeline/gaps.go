@@ -10,6 +10,7 @@ import (
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/internal/parallel"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -165,11 +166,11 @@ func (r *run) suggestFilling(err error, asked Gaps) error {
 // uselessFill is the share of the band means' error from which filling is said to be no better.
 const uselessFill = 0.95
 
-func gapNotes(g *gaps.Model, matrix transform.Matrix) []transform.Note {
+func gapNotes(g *gaps.Model, matrix transform.Matrix) []note.Note {
 	if g == nil {
 		return nil
 	}
-	n := note("gaps", "gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches the RMS error was %.4g, and that of band means %.4g",
+	n := note.New("gaps", "gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches the RMS error was %.4g, and that of band means %.4g",
 		g.Rank, g.LeastBands(), g.Error, g.MeanError)
 	if matrix == transform.Correlation {
 		n.Text += ", in standard deviations"
@@ -177,5 +178,5 @@ func gapNotes(g *gaps.Model, matrix transform.Matrix) []transform.Note {
 	if n.Warning = g.Error > uselessFill*g.MeanError; n.Warning {
 		n.Text += "; so the bands say little about each other"
 	}
-	return []transform.Note{n}
+	return []note.Note{n}
 }

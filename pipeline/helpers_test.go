@@ -13,6 +13,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/synthetic"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -195,9 +196,9 @@ func wantError(t testing.TB, err error, phrases ...string) {
 	}
 }
 
-func wantNote(t testing.TB, notes []transform.Note, kind, phrase string) {
+func wantNote(t testing.TB, notes []note.Note, kind, phrase string) {
 	t.Helper()
-	if !slices.ContainsFunc(notes, func(n transform.Note) bool { return n.Kind == kind && strings.Contains(n.Text, phrase) }) {
+	if !slices.ContainsFunc(notes, func(n note.Note) bool { return n.Kind == kind && strings.Contains(n.Text, phrase) }) {
 		t.Fatalf("no %s note with %q in %v", kind, phrase, notes)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster"
-	"pcraster/transform"
 )
 
 // InfoJob asks what a run on a scene would use.
@@ -29,7 +29,7 @@ type Description struct {
 	Masks []raster.MaskUse
 	// Unused are the bands of products that only --bands brings in.
 	Unused []bands.Band
-	Notes  []transform.Note
+	Notes  []note.Note
 }
 
 // Info returns the grid, bands and rules of a run. It reads a few windows at

@@ -5,12 +5,12 @@ import (
 	"strconv"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster"
-	"pcraster/transform"
 )
 
 // givenNoData returns the --nodata under which saved bands were measured: a number, "none", or "" if there was none.
-func givenNoData(fitted []bands.Band, notes []transform.Note) string {
+func givenNoData(fitted []bands.Band, notes []note.Note) string {
 	if fitted[0].GivenNoData != "" {
 		return fitted[0].GivenNoData
 	}
@@ -22,7 +22,7 @@ func givenNoData(fitted []bands.Band, notes []transform.Note) string {
 }
 
 // noDataInNotes returns the --nodata of the run that made the notes, or "".
-func noDataInNotes(notes []transform.Note) (given string) {
+func noDataInNotes(notes []note.Note) (given string) {
 	for _, n := range notes {
 		if n.Kind == noteNoDataFlag {
 			_, _ = fmt.Sscanf(n.Text, "nodata is %s", &given) // it stays empty if the text was edited

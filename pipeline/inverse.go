@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -32,7 +33,7 @@ type InverseResult struct {
 	RMSError      float64
 	BandRMSErrors []float64
 	Pixels        pixel.Census
-	Notes         []transform.Note
+	Notes         []note.Note
 	Raster        string
 }
 

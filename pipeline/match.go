@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/transform"
 )
@@ -29,7 +30,7 @@ func (r *run) selectSaved(model *transform.Model, file string, asked Gaps) error
 // puts them in its place, so that inverting gives this scene's type and scale.
 func (r *run) selectFitted(model *transform.Model) error {
 	hasNote := func(kind string) bool {
-		return slices.ContainsFunc(model.Notes, func(n transform.Note) bool { return n.Kind == kind })
+		return slices.ContainsFunc(model.Notes, func(n note.Note) bool { return n.Kind == kind })
 	}
 	fitted, size := model.Used(), model.StackSize
 	if hasNote(noteAlphaMask) && len(r.inputs.Bands) == size-1 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/transform"
 )
 
@@ -112,7 +113,7 @@ func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*tran
 				return nil, err
 			}
 		case job.SkipMisfits:
-			pool.Warnings = append(pool.Warnings, warning("misfit", "left out of the basis: %v", err))
+			pool.Warnings = append(pool.Warnings, note.Warning("misfit", "left out of the basis: %v", err))
 		case mismatch == nil:
 			return nil, err
 		}
@@ -127,7 +128,7 @@ func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*tran
 	if !job.SkipMisfits {
 		return nil, fmt.Errorf("%w; %s", mismatch, advice)
 	}
-	pool.Warnings = append(pool.Warnings, note("misfit", "if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
+	pool.Warnings = append(pool.Warnings, note.New("misfit", "if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
 	return pool, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pcraster/internal/synthetic"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -26,7 +27,7 @@ func TestMNFOfMixedResolutions(t *testing.T) {
 	job.Input.Resolution = must(raster.ParseResolution("finest"))(t)
 	result = rotate(t, job, fine, coarse)
 	wantNote(t, result.Notes, "noise-grid", "finer than band 2,")
-	if notes := rotate(t, job, fine).Notes; slices.ContainsFunc(notes, func(n transform.Note) bool { return n.Kind == "noise-grid" }) {
+	if notes := rotate(t, job, fine).Notes; slices.ContainsFunc(notes, func(n note.Note) bool { return n.Kind == "noise-grid" }) {
 		t.Errorf("one grid got %v", notes)
 	}
 }

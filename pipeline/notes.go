@@ -8,9 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 // The kinds of note that later jobs look for in a statistics file.
@@ -19,20 +19,12 @@ const (
 	noteNoDataFlag = "nodata-replaced"
 )
 
-func note(kind, format string, args ...any) transform.Note {
-	return transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...)}
-}
-
-func warning(kind, format string, args ...any) transform.Note {
-	return transform.Note{Kind: kind, Text: fmt.Sprintf(format, args...), Warning: true}
-}
-
 func (r *run) note(kind, format string, args ...any) {
-	r.notes = append(r.notes, note(kind, format, args...))
+	r.notes = append(r.notes, note.New(kind, format, args...))
 }
 
 func (r *run) warn(kind, format string, args ...any) {
-	r.notes = append(r.notes, warning(kind, format, args...))
+	r.notes = append(r.notes, note.Warning(kind, format, args...))
 }
 
 func counted(n int64, one, many string) string {
@@ -80,7 +72,7 @@ func (r *run) noteStack() {
 	}
 }
 
-func droppedNotes(dropped []bands.Dropped) (notes []transform.Note) {
+func droppedNotes(dropped []bands.Dropped) (notes []note.Note) {
 	for _, rule := range []struct {
 		reason bands.Reason
 		why    string
@@ -96,7 +88,7 @@ func droppedNotes(dropped []bands.Dropped) (notes []transform.Note) {
 			}
 		}
 		if list != nil {
-			notes = append(notes, transform.Note{Kind: string(rule.reason) + "-bands", Text: "dropped " + listed(list) + ": " + rule.why})
+			notes = append(notes, note.Note{Kind: string(rule.reason) + "-bands", Text: "dropped " + listed(list) + ": " + rule.why})
 		}
 	}
 	return notes
@@ -112,10 +104,10 @@ func (r *run) notePixels() {
 	}
 }
 
-func censusNotes(census pixel.Census) (notes []transform.Note) {
+func censusNotes(census pixel.Census) (notes []note.Note) {
 	add := func(kind string, n int64, why string) {
 		if n > 0 {
-			notes = append(notes, transform.Note{Kind: kind, Text: "dropped " + counted(n, "pixel", "pixels") + ": " + why})
+			notes = append(notes, note.Note{Kind: kind, Text: "dropped " + counted(n, "pixel", "pixels") + ": " + why})
 		}
 	}
 	add("masked", census.Masked, "hidden by a mask or alpha band")
@@ -123,30 +115,28 @@ func censusNotes(census pixel.Census) (notes []transform.Note) {
 	add("non-finite", census.NonFinite, "NaN or infinite in a used band")
 	add("fill", census.Fill, "0 in all bands, and no nodata is declared; --nodata none keeps them")
 	if census.Unfilled > 0 {
-		notes = append(notes, transform.Note{Kind: "unfilled", Text: counted(census.Unfilled, "dropped pixel has", "dropped pixels have") + " some bands, but too few to fill the rest from"})
+		notes = append(notes, note.Note{Kind: "unfilled", Text: counted(census.Unfilled, "dropped pixel has", "dropped pixels have") + " some bands, but too few to fill the rest from"})
 	}
 	if census.Filled > 0 {
-		notes = append(notes, transform.Note{Kind: "filled", Text: "filled the gaps in " + counted(census.Filled, "pixel", "pixels")})
+		notes = append(notes, note.Note{Kind: "filled", Text: "filled the gaps in " + counted(census.Filled, "pixel", "pixels")})
 	}
 	return notes
 }
 
 // noteInputs records what was decided about products, files and the grid.
 func (r *run) noteInputs() {
-	for _, n := range r.stack.Notes() {
-		r.notes = append(r.notes, transform.Note(n))
-	}
+	r.notes = append(r.notes, r.stack.Notes()...)
 }
 
 // maskNotes says how many pixels each mask hid in the last scan. Several may hide the same one.
-func (r *run) maskNotes() (notes []transform.Note) {
+func (r *run) maskNotes() (notes []note.Note) {
 	for _, m := range r.stack.Masks() {
 		kind := "mask"
 		if m.Clouds {
 			kind = "clouds"
 		}
 		if !m.FitOnly {
-			notes = append(notes, note(kind, "%s hides %s: %s", m.File, counted(m.Hidden, "pixel", "pixels"), m.Drops))
+			notes = append(notes, note.New(kind, "%s hides %s: %s", m.File, counted(m.Hidden, "pixel", "pixels"), m.Drops))
 		}
 	}
 	return notes

@@ -12,6 +12,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
@@ -70,7 +71,7 @@ type Result struct {
 	Components []int
 	// Pixels counts the pixels of this job's input.
 	Pixels pixel.Census
-	Notes  []transform.Note
+	Notes  []note.Note
 	// Classes is the class map, if one was asked for.
 	Classes *ClassMap
 	// Raster and Stats are the files written, or "".

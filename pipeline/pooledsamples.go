@@ -9,6 +9,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -21,7 +22,7 @@ type pooledSamples struct {
 	wanted bool             // for classes or for ICA
 	size   int              // 0 before the first part
 	sample *stats.Portable
-	save   func(*cluster.Signatures) ([]transform.Note, error) // nil without classes
+	save   func(*cluster.Signatures) ([]note.Note, error) // nil without classes
 }
 
 func claimPooledClasses(outputs *output.Set, job MergeJob) (p *pooledSamples, err error) {

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 // run holds what a job has open. A job starts one, selects its stack, claims its outputs, scans, and commits.
@@ -22,7 +22,7 @@ type run struct {
 	stack    *raster.Stack
 	engine   *raster.Engine
 	outputs  *output.Set
-	notes    []transform.Note
+	notes    []note.Note
 
 	// These are set before the stack is selected.
 	raw         bool // values are used as stored, because the input or a saved fit says so

@@ -12,6 +12,7 @@ import (
 	"pcraster/internal/system"
 	"pcraster/internal/textfile"
 	"pcraster/internal/unfinished"
+	"pcraster/note"
 	"pcraster/raster/output"
 	"pcraster/transform"
 )
@@ -84,14 +85,14 @@ func isRegular(name string) bool {
 }
 
 // claimSignatures returns the step that writes a signature file, in the format that its name says.
-func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]transform.Note, error), err error) {
+func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]note.Note, error), err error) {
 	isGSG := strings.HasSuffix(strings.ToLower(name), ".gsg")
 	document, err := outputs.ClaimText(name)
-	return func(s *cluster.Signatures) (notes []transform.Note, err error) {
+	return func(s *cluster.Signatures) (notes []note.Note, err error) {
 		write := s.Write
 		if isGSG {
 			write = s.WriteGSG
-			notes = []transform.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
+			notes = []note.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
 		}
 		return notes, document.Write(write)
 	}, err

@@ -6,13 +6,13 @@ import (
 	"io"
 
 	"pcraster/cluster"
-	"pcraster/transform"
+	"pcraster/note"
 )
 
 // SignatureResult is signatures that a job made or read.
 type SignatureResult struct {
 	Signatures *cluster.Signatures
-	Notes      []transform.Note
+	Notes      []note.Note
 	File       string // written, or ""
 }
 

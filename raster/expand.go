@@ -119,8 +119,8 @@ func (in *Inputs) expandFolder(f folder) (entries []entry, err error) {
 	if entries == nil {
 		return nil, errors.New("it holds no raster and no known product")
 	}
-	if in.notes.add("folder", "%s stands for its rasters: %s", f.label, basesOf(entries)); ours != nil {
-		in.notes.add("left-out", "left out what pcraster wrote: %s", basesOf(ours))
+	if in.notes.Add("folder", "%s stands for its rasters: %s", f.label, basesOf(entries)); ours != nil {
+		in.notes.Add("left-out", "left out what pcraster wrote: %s", basesOf(ours))
 	}
 	return entries, nil
 }
@@ -163,7 +163,7 @@ func (in *Inputs) dropAncillary(entries []entry) []entry {
 		}
 	}
 	if dropped != nil {
-		in.notes.add("left-out", "left out, as quality, angle, thumbnail or metadata files: %s; a product given whole has its clouds masked", basesOf(dropped))
+		in.notes.Add("left-out", "left out, as quality, angle, thumbnail or metadata files: %s; a product given whole has its clouds masked", basesOf(dropped))
 	}
 	return kept
 }
@@ -184,9 +184,9 @@ func (in *Inputs) orderGlobbed(entries []entry) {
 		case slices.IsSortedFunc(run, natural) || !isShellSorted(run):
 		case first.loose.Scene != "" && len(run) > 2:
 			slices.SortFunc(run, natural)
-			in.notes.add("order", "the files are put in the order of their band numbers: %s", basesOf(run))
+			in.notes.Add("order", "the files are put in the order of their band numbers: %s", basesOf(run))
 		default:
-			in.notes.warn("order", "the files are in alphabetical order, not that of their numbers, and are used so: %s; their folder would give the latter", basesOf(run))
+			in.notes.Warn("order", "the files are in alphabetical order, not that of their numbers, and are used so: %s; their folder would give the latter", basesOf(run))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"pcraster/internal/gdal"
+	"pcraster/note"
 )
 
 // frame is the grid of a stack, and where that lies on the inputs.
@@ -20,7 +21,7 @@ type frame struct {
 }
 
 // newFrame brings sources to the first one's CRS, over their common extent, and takes the view's part.
-func newFrame(sources []*source, view View, n *notes) (*frame, error) {
+func newFrame(sources []*source, view View, n *note.List) (*frame, error) {
 	f := &frame{own: map[*source]Grid{}}
 	distinct, err := f.group(sources)
 	if err != nil {
@@ -31,7 +32,7 @@ func newFrame(sources []*source, view View, n *notes) (*frame, error) {
 			return nil, err
 		}
 		x, y := f.whole.PixelSize()
-		n.add("grid", "the bands are brought to one grid over their common extent: %d x %d pixels of %.10g x %.10g in %s",
+		n.Add("grid", "the bands are brought to one grid over their common extent: %d x %d pixels of %.10g x %.10g in %s",
 			f.whole.Size.X, f.whole.Size.Y, x, y, cmp.Or(f.whole.CRS.Name, "no CRS"))
 	}
 	if f.part, err = view.partOf(f.whole, n); err != nil {
@@ -202,7 +203,7 @@ func overlapAsLocated(source, grid Grid) (overlap, error) {
 	return o, nil
 }
 
-func (v View) partOf(whole Grid, n *notes) (image.Rectangle, error) {
+func (v View) partOf(whole Grid, n *note.List) (image.Rectangle, error) {
 	asked, flag, hint := v.Window, "--window", ""
 	if v.Box != nil {
 		var err error
@@ -223,7 +224,7 @@ func (v View) partOf(whole Grid, n *notes) (image.Rectangle, error) {
 	if part != asked {
 		clipped = "; the rest of it lies outside"
 	}
-	n.add("window", "%s takes %d x %d of the %d x %d pixels, from column %d and row %d%s",
+	n.Add("window", "%s takes %d x %d of the %d x %d pixels, from column %d and row %d%s",
 		flag, part.Dx(), part.Dy(), whole.Size.X, whole.Size.Y, part.Min.X, part.Min.Y, clipped)
 	return part, nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/note"
 )
 
 // Inputs are open rasters, with the masks and the view that apply to them.
@@ -27,7 +28,7 @@ type Inputs struct {
 	planes     []*overlayFile
 	sources    []*source
 	otherFiles []string // that are read
-	notes      notes
+	notes      note.List
 }
 
 // home is where a band is stored.
@@ -125,7 +126,7 @@ func (in *Inputs) addRaster(e entry, input int, several bool) error {
 		return err
 	}
 	if misfits := first.header.bandLists(first.bands).misfits; misfits != nil {
-		in.notes.warn("header", "the header of %s is not used where it does not fit the bands: %s", first.label, strings.Join(misfits, "; "))
+		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s", first.label, strings.Join(misfits, "; "))
 	}
 	own := in.Bands[len(in.Bands)-bandsOf(pages):]
 	for i := range own {

@@ -50,7 +50,7 @@ func (in *Inputs) noteNonMeasurements() {
 	var previous bands.Band
 	for _, b := range in.Bands {
 		if b.Holds != "" && (b.Holds != previous.Holds || b.Input != previous.Input) {
-			in.notes.add("not-bands", "%s holds %s, which are used only if --bands names them", b.Source, b.Holds)
+			in.notes.Add("not-bands", "%s holds %s, which are used only if --bands names them", b.Source, b.Holds)
 		}
 		previous = b
 	}

@@ -33,9 +33,9 @@ func (s *Stack) noteNoiseGrid() {
 		}
 	}
 	if enlarged != nil && !s.selection.Fixed { // saved statistics have their noise already
-		s.notes.warn("noise-grid", "the grid is finer than band %s, whose neighbouring pixels then repeat each other, so MNF underestimates the noise; use --resolution coarsest",
+		s.notes.Warn("noise-grid", "the grid is finer than band %s, whose neighbouring pixels then repeat each other, so MNF underestimates the noise; use --resolution coarsest",
 			bands.FormatNumbers(enlarged))
 	} else if reduced && s.inputs.view.Resolution == (Resolution{}) {
-		s.notes.add("noise-grid", "MNF takes the coarsest band's resolution, since pixels repeated onto a finer grid would hide their noise")
+		s.notes.Add("noise-grid", "MNF takes the coarsest band's resolution, since pixels repeated onto a finer grid would hide their noise")
 	}
 }

@@ -45,7 +45,7 @@ func (in *Inputs) openPages(first *source) (pages []page, unclear string, err er
 		s.files, s.opened = nil, nil // the first page stands for the file
 		pages = append(pages, page{s, other.number})
 	}
-	in.notes.add("pages", "%s has %d pages; its bands are those of the %d that have the first one's size", first.label, len(listed), len(pages))
+	in.notes.Add("pages", "%s has %d pages; its bands are those of the %d that have the first one's size", first.label, len(listed), len(pages))
 	return pages, unclear, nil
 }
 

@@ -40,7 +40,7 @@ func (in *Inputs) addProduct(e entry, input int) error {
 			return err
 		}
 	}
-	in.notes.add("product", "%s", strings.Join(append([]string{fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.label, "./"), p.Kind, p.Date)}, p.Remarks...), "; "))
+	in.notes.Add("product", "%s", strings.Join(append([]string{fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.label, "./"), p.Kind, p.Date)}, p.Remarks...), "; "))
 	return nil
 }
 
@@ -119,7 +119,7 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			masks = append(masks, m)
 		}
 		if s.inputs.view.KeepClouds && p.Quality != nil {
-			s.notes.add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.label, "./"))
+			s.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.label, "./"))
 		}
 	}
 	return masks, nil

@@ -77,7 +77,7 @@ func (in *Inputs) openSource(name, label string) (*source, error) {
 		return nil, fmt.Errorf("cannot open %s: %w", s.label, err)
 	}
 	if s.lacksByteOrder() {
-		in.notes.warn("byte-order", "the header of %s has no byte order, so it is taken to be this machine's, as in ENVI and GDAL; add \"byte order = 0\" to it, or 1 for big-endian values", s.label)
+		in.notes.Warn("byte-order", "the header of %s has no byte order, so it is taken to be this machine's, as in ENVI and GDAL; add \"byte order = 0\" to it, or 1 for big-endian values", s.label)
 	}
 	in.sources = append(in.sources, s)
 	return s, nil

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 )
 
@@ -42,7 +43,7 @@ type Stack struct {
 	filters   []filter // the masks of products and of the view
 	planes    []overlay
 	frame     *frame
-	notes     notes
+	notes     note.List
 	reads     []*read
 	// The bytes of a pixel in the flat reads, and in the others.
 	flatBytes, decodedBytes int
@@ -149,7 +150,7 @@ func (s *Stack) IsPrepared() bool { return s.budget != nil }
 func (s *Stack) Grid() Grid { return s.frame.grid }
 
 // Notes returns what was decided about the inputs and the grid.
-func (s *Stack) Notes() []Note { return slices.Concat(s.inputs.notes, s.notes) }
+func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes) }
 
 // Window returns the size of the windows of a scan. Those at the edges are smaller.
 func (s *Stack) Window() image.Point { return s.layout.window }

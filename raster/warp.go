@@ -117,7 +117,7 @@ func (s *Stack) noteResampling() {
 		}
 	}
 	for _, method := range methods {
-		s.notes.add("resampled", "resampled by %s: band %s", method, bands.FormatNumbers(numbers[method]))
+		s.notes.Add("resampled", "resampled by %s: band %s", method, bands.FormatNumbers(numbers[method]))
 	}
 }
 

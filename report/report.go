@@ -14,6 +14,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
@@ -39,7 +40,7 @@ type Run struct {
 	Size     image.Point
 	CRS      string
 	Pixels   pixel.Census
-	Notes    []transform.Note
+	Notes    []note.Note
 }
 
 // Scores are pictures of some components, all of one size.

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/note"
 	"pcraster/stats"
 )
 
@@ -24,7 +25,7 @@ type suspect struct {
 }
 
 func (s *suspect) consider(name string, part *Model, order []int) {
-	i := slices.IndexFunc(part.Notes, func(n Note) bool { return n.Kind == DominantPixels })
+	i := slices.IndexFunc(part.Notes, func(n note.Note) bool { return n.Kind == DominantPixels })
 	if scatter := float64(part.Population) * floats.Sum(part.Variances()); i >= 0 && scatter > s.scatter {
 		*s = suspect{name, part.Notes[i].Text, part.moments(order), scatter}
 	}
@@ -32,7 +33,7 @@ func (s *suspect) consider(name string, part *Model, order []int) {
 
 // Dominance repeats a part's warning of dominant pixels, if that part holds most of a leading component of m,
 // the pooled fit. A few pixels that rule one small part of many are no concern of the whole.
-func (p *Pool) Dominance(m *Model) []Note {
+func (p *Pool) Dominance(m *Model) []note.Note {
 	s := p.suspect
 	if s.moments == nil {
 		return nil
@@ -45,7 +46,7 @@ func (p *Pool) Dominance(m *Model) []Note {
 		}
 		if variance*float64(s.moments.Count-1) > c.Variance*float64(p.Moments.Count-1)/2 {
 			text := s.name + " holds most of the variance of " + m.Name(c.Number) + ", and in its own fit " + s.warning
-			return []Note{{DominantPixels, text, true}}
+			return []note.Note{{Kind: DominantPixels, Text: text, Warning: true}}
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"pcraster/internal/textfile"
+	"pcraster/note"
 )
 
 // file is a model as its file holds it.
@@ -33,7 +34,7 @@ func (f *file) Matrices() []*[][]float64 {
 func (m *Model) Write(ctx context.Context, w io.Writer, threads int) error {
 	whole := file(*m)
 	whole.Noise, whole.Differences, whole.Gaps = copyOf(m.Noise), copyOf(m.Differences), copyOf(m.Gaps)
-	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]Note{}, m.Notes...) // [] rather than null
+	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]note.Note{}, m.Notes...) // [] rather than null
 	return textfile.WriteLarge(ctx, w, &whole, threads)
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform/gaps"
 )
@@ -26,8 +27,8 @@ type Model struct {
 	// ZeroIsFill says that pixels that are 0 in all bands were taken as fill.
 	ZeroIsFill bool `json:"zero_is_fill"`
 	// Parts identifies the scenes that were pooled, so that none is pooled twice.
-	Parts []string `json:"parts"`
-	Notes []Note   `json:"notes"`
+	Parts []string    `json:"parts"`
+	Notes []note.Note `json:"notes"`
 
 	Source
 	Covariance [][]float64 `json:"covariance"` // divided by Count-1
@@ -82,13 +83,6 @@ func (s Source) Used() []bands.Band {
 		list[i] = b.Band
 	}
 	return list
-}
-
-// Note records that a rule dropped or changed something.
-type Note struct {
-	Kind    string `json:"kind"` // a fixed word, for programs; docs/rules.md lists them
-	Text    string `json:"text"`
-	Warning bool   `json:"warning,omitempty"` // the result may not be what was meant
 }
 
 // Variances returns the variance of each used band.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform/gaps"
@@ -29,12 +30,12 @@ type Pool struct {
 	// NoiseRequests are the estimates that the parts of MNF were asked for, each once.
 	NoiseRequests []NoiseEstimate
 	// Warnings say where the parts may not belong together, once for each kind.
-	Warnings []Note
+	Warnings []note.Note
 
 	gaps      pooledGaps
 	suspect   suspect
 	firstName string
-	notes     []Note
+	notes     []note.Note
 	fileOf    map[string]string // by part ID
 }
 
@@ -99,8 +100,8 @@ func (p *Pool) Add(name string, part *Model) error {
 }
 
 func (p *Pool) warn(kind, text string) {
-	if text != "" && !slices.ContainsFunc(p.Warnings, func(n Note) bool { return n.Kind == kind }) {
-		p.Warnings = append(p.Warnings, Note{kind, text, true})
+	if text != "" && !slices.ContainsFunc(p.Warnings, func(n note.Note) bool { return n.Kind == kind }) {
+		p.Warnings = append(p.Warnings, note.Note{Kind: kind, Text: text, Warning: true})
 	}
 }
 
@@ -149,8 +150,8 @@ func (p *Pool) checkConstants(part *Model) error {
 }
 
 // InputNotes returns the first part's notes of those kinds.
-func (p *Pool) InputNotes(kinds ...string) []Note {
-	return slices.DeleteFunc(slices.Clone(p.notes), func(n Note) bool { return !slices.Contains(kinds, n.Kind) })
+func (p *Pool) InputNotes(kinds ...string) []note.Note {
+	return slices.DeleteFunc(slices.Clone(p.notes), func(n note.Note) bool { return !slices.Contains(kinds, n.Kind) })
 }
 
 // moments returns the moments of the model's whole population, for its bands in that order.

@@ -193,9 +193,9 @@ func (c *console) showOutcome(o batch.Outcome) {
 	case o.Status == batch.Empty && !c.quiet:
 		c.say("empty", scene+" has no valid pixel")
 	}
-	for _, note := range o.Notes {
-		if note.Warning {
-			c.say("warning", scene+": "+note.Text)
+	for _, n := range o.Notes {
+		if n.Warning {
+			c.say("warning", scene+": "+n.Text)
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
 	"pcraster/report"
-	"pcraster/transform"
 )
 
 type classMapDocument struct {
@@ -52,9 +52,9 @@ func (d *classMapDocument) files() []string {
 func (c *console) showClasses(r *pipeline.ClassResult) error {
 	document := struct {
 		*classMapDocument
-		Pixels  pixel.Census     `json:"pixels"`
-		Notes   []transform.Note `json:"notes"`
-		Reports []string         `json:"reports,omitempty"`
+		Pixels  pixel.Census `json:"pixels"`
+		Notes   []note.Note  `json:"notes"`
+		Reports []string     `json:"reports,omitempty"`
 	}{describeClassMap(r.ClassMap), r.Pixels, orEmpty(r.Notes), r.Reports}
 	return show(c, r.Notes, document, func(p *page) {
 		p.pixels(r.Pixels)

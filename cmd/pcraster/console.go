@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"pcraster/internal/redact"
-	"pcraster/transform"
+	"pcraster/note"
 )
 
 // console sends results to stdout, and progress, notes and errors to stderr.
@@ -45,13 +45,13 @@ func printable(text string) string {
 }
 
 // show prints a job's notes, and then its result as JSON or as text.
-func show[Document any](c *console, notes []transform.Note, document Document, asText func(*page)) error {
+func show[Document any](c *console, notes []note.Note, document Document, asText func(*page)) error {
 	c.clearBar()
-	for _, note := range notes {
-		if note.Warning {
-			c.say("warning", note.Text)
+	for _, n := range notes {
+		if n.Warning {
+			c.say("warning", n.Text)
 		} else if !c.quiet {
-			c.say("note", note.Text)
+			c.say("note", n.Text)
 		}
 	}
 	if c.json {

@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
-	"pcraster/transform"
 )
 
 func infoCommand(c *console) *cli.Command {
@@ -46,7 +46,7 @@ type infoDocument struct {
 	ZeroIsFill bool             `json:"zero_is_fill"`
 	Masks      []raster.MaskUse `json:"masks"`
 	Unused     []bands.Band     `json:"unused_bands"`
-	Notes      []transform.Note `json:"notes"`
+	Notes      []note.Note      `json:"notes"`
 }
 
 func (c *console) showInfo(d *pipeline.Description) error {

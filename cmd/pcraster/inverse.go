@@ -6,9 +6,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 func inverseCommand(c *console) *cli.Command {
@@ -31,13 +31,13 @@ func inverseCommand(c *console) *cli.Command {
 }
 
 type inverseDocument struct {
-	Output        string           `json:"output"`
-	Pixels        pixel.Census     `json:"pixels"`
-	Bands         []bands.Band     `json:"bands"`
-	Components    []int            `json:"components"`
-	RMSError      float64          `json:"rms_error"`
-	BandRMSErrors []float64        `json:"band_rms_errors"`
-	Notes         []transform.Note `json:"notes"`
+	Output        string       `json:"output"`
+	Pixels        pixel.Census `json:"pixels"`
+	Bands         []bands.Band `json:"bands"`
+	Components    []int        `json:"components"`
+	RMSError      float64      `json:"rms_error"`
+	BandRMSErrors []float64    `json:"band_rms_errors"`
+	Notes         []note.Note  `json:"notes"`
 }
 
 func (c *console) showInverse(r *pipeline.InverseResult) error {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -25,7 +26,7 @@ type resultDocument struct {
 	Rank       int               `json:"rank"`
 	Components []componentRow    `json:"components"`
 	ClassMap   *classMapDocument `json:"class_map,omitempty"`
-	Notes      []transform.Note  `json:"notes"`
+	Notes      []note.Note       `json:"notes"`
 	Reports    []string          `json:"reports,omitempty"`
 }
 
@@ -183,7 +184,7 @@ type rasterDocument struct {
 	Dropped    []bands.Dropped  `json:"dropped_bands"`
 	Rank       int              `json:"rank"`
 	Components []int            `json:"components,omitempty"`
-	Notes      []transform.Note `json:"notes"`
+	Notes      []note.Note      `json:"notes"`
 	Reports    []string         `json:"reports,omitempty"`
 }
 

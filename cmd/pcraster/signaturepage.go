@@ -8,18 +8,18 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/note"
 	"pcraster/pipeline"
-	"pcraster/transform"
 )
 
 type signaturesDocument struct {
-	Output       string           `json:"output,omitempty"`
-	Layers       []string         `json:"layers"`
-	Bands        []bands.Band     `json:"bands"`
-	Classes      []signatureRow   `json:"classes"`
-	Separability [][]float64      `json:"separability,omitempty"`
-	Dendrogram   []cluster.Join   `json:"dendrogram,omitempty"`
-	Notes        []transform.Note `json:"notes"`
+	Output       string         `json:"output,omitempty"`
+	Layers       []string       `json:"layers"`
+	Bands        []bands.Band   `json:"bands"`
+	Classes      []signatureRow `json:"classes"`
+	Separability [][]float64    `json:"separability,omitempty"`
+	Dendrogram   []cluster.Join `json:"dendrogram,omitempty"`
+	Notes        []note.Note    `json:"notes"`
 }
 
 type signatureRow struct {
