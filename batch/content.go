@@ -6,9 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
-
-	"pcraster/internal/system"
 )
 
 // holdsWork reports whether anything would be lost with a file. Overviews and statistics are made again on demand.
@@ -26,8 +23,6 @@ func holdsWork(name string) bool {
 	return true
 }
 
-var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
-
 // checksum is a CRC, which costs little beside reading the file. It has only to notice honest edits.
 func checksum(name string) (string, error) {
 	sum := crc32.NewIEEE()
@@ -37,14 +32,12 @@ func checksum(name string) (string, error) {
 			return fmt.Sprintf("%08x", sum.Sum32()), nil
 		}
 	}
-	file, err := system.Open(name, os.O_RDONLY, 0)
+	file, err := os.Open(name)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	buffer := buffers.Get().(*[128 << 10]byte)
-	defer buffers.Put(buffer)
-	_, err = io.CopyBuffer(sum, struct{ io.Reader }{file}, buffer[:]) // a bare file would bring its own buffer
+	_, err = io.Copy(sum, file)
 	return fmt.Sprintf("%08x", sum.Sum32()), err
 }
 

@@ -1,4 +1,4 @@
-"""Every command, on a chip and on a scene, through the command line and through the Go API."""
+"""Every command, on a chip and on a scene through the command line, and on a scene through the Go API."""
 import subprocess
 import sys
 from pathlib import Path

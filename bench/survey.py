@@ -2,7 +2,7 @@
 
 usage: survey.py PCRASTER API SCENE_DIR CASE_DIR [PATTERN...]
 
-Patterns, such as 'to-*' or 'api-*-small', choose rows. Inputs are made in CASE_DIR and kept.
+Patterns, such as 'to-*' or 'cli-*-small', choose rows. Inputs are made in CASE_DIR and kept.
 Run it with the baseline's Python. It exits 1 where a target is missed.
 """
 import multiprocessing
@@ -40,8 +40,13 @@ def rows(program: str, api: str, scenes: Path, cases: Path, wanted: Callable[[st
             yield layouts.time_case(program, name, made(cases / name, lambda folder: layouts.make(case, scenes, folder)))
     for size in commands.SIZES:
         for job in commands.JOBS:
-            for name, ours, time in ((f"cli-{job}-{size}", program, commands.time_command), (f"api-{job}-{size}", api, commands.time_call)):
-                if wanted(name) and (size == "small" or job not in commands.SMALL_ONLY):
+            if size == "large" and job in commands.SMALL_ONLY:
+                continue
+            sides = [("cli", program, commands.time_command)]
+            if size == "large":  # a call on a chip takes under 10 ms, and has no target
+                sides.append(("api", api, commands.time_call))
+            for side, ours, time in sides:
+                if wanted(name := f"{side}-{job}-{size}"):
                     yield time(ours, name, job, made(cases / size, lambda folder: commands.make(program, size, scenes, folder)))
 
 

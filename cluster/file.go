@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -23,16 +22,18 @@ func (s *Signatures) Write(w io.Writer) error {
 }
 
 // Read reads and checks signatures, as JSON or in ArcGIS's .gsg format, whichever the text is.
-func Read(r io.Reader) (*Signatures, error) { return textfile.Read(r, readText) }
-
-func readText(text *bufio.Reader) (*Signatures, error) {
+func Read(r io.Reader) (*Signatures, error) {
+	text := textfile.Decode(r)
+	isJSON, err := textfile.IsJSON(text)
+	if err != nil {
+		return nil, err
+	}
 	var s *Signatures
-	var err error
 	var lines func() []int // on which the classes start
-	if textfile.IsJSON(text) {
+	if isJSON {
 		var data []byte
 		s, lines = &Signatures{}, func() []int { return classLines(data) }
-		if data, err = textfile.Rest(text); err == nil {
+		if data, err = io.ReadAll(text); err == nil {
 			err = textfile.ReadJSON(data, s, FormatVersion)
 		}
 	} else {

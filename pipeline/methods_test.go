@@ -264,7 +264,7 @@ func TestEveryMethodSurvivesItsStatisticsFile(t *testing.T) {
 		result.Model.Loadings[1][1] *= 1.01
 		var text strings.Builder
 		check(t, result.Model.Write(t.Context(), &text, 1))
-		_, err := transform.Read(t.Context(), strings.NewReader(text.String()), 1)
+		_, err := transform.Read(t.Context(), strings.NewReader(text.String()))
 		wantError(t, err, "loadings")
 	}
 }

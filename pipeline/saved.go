@@ -23,7 +23,7 @@ func ReadStats(name string) (*transform.Model, error) {
 }
 
 func (s Settings) readStats(ctx context.Context, name string) (*transform.Model, error) {
-	model, err := readFile("statistics", name, func(r io.Reader) (*transform.Model, error) { return transform.Read(ctx, r, s.workers()) })
+	model, err := readFile("statistics", name, func(r io.Reader) (*transform.Model, error) { return transform.Read(ctx, r) })
 	if err != nil && ctx.Err() == nil && HoldsSignatures(name) {
 		err = fmt.Errorf("%s holds signatures, where statistics are needed", name)
 	}
@@ -100,7 +100,7 @@ func claimSignatures(outputs *output.Set, name string) (save func(*cluster.Signa
 
 // readFile reads a file that holds what.
 func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
-	file, err := system.Open(name, os.O_RDONLY, 0)
+	file, err := os.Open(name)
 	if err != nil {
 		return content, fmt.Errorf("cannot read the %s file: %w", what, err)
 	}

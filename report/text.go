@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"pcraster/internal/textfile"
 )
 
 // textDigits is how many significant digits the aligned tables show.
@@ -19,17 +17,16 @@ const textDigits = 7
 const gutter = 2
 
 func writeText(w io.Writer, tables []Table) error {
-	return textfile.Write(w, func(out *bufio.Writer) error {
-		var numbers formatted
-		for i, t := range tables {
-			if i > 0 {
-				_ = out.WriteByte('\n')
-			}
-			numbers.set(t)
-			t.writeAligned(out, numbers)
+	out := bufio.NewWriter(w)
+	var numbers formatted
+	for i, t := range tables {
+		if i > 0 {
+			_ = out.WriteByte('\n') // out keeps the first error
 		}
-		return nil
-	})
+		numbers.set(t)
+		t.writeAligned(out, numbers)
+	}
+	return out.Flush()
 }
 
 // formatted is the text of a table's values, row after row. Formatting is most of the work, so

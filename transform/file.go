@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -57,23 +56,22 @@ func StartsLikeFile(r io.Reader) (bool, error) {
 	return false, err
 }
 
-// Read reads and checks a statistics file, on at most so many threads.
-func Read(ctx context.Context, r io.Reader, threads int) (*Model, error) {
-	return textfile.Read(r, func(text *bufio.Reader) (*Model, error) {
-		if !textfile.IsJSON(text) {
-			return nil, errors.New("it is not a statistics file, which is a JSON object")
-		}
-		var m Model
-		if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion, threads); err != nil {
-			return nil, err
-		}
-		if m.Noise != nil { // release 0.1.0 had one estimate, and did not name it
-			m.Noise.Estimate = cmp.Or(m.Noise.Estimate, ShiftNoise)
-			m.Noise.Requested = cmp.Or(m.Noise.Requested, m.Noise.Estimate)
-		}
-		if err := m.check(); err != nil {
-			return nil, err
-		}
-		return &m, nil
-	})
+// Read reads and checks a statistics file.
+func Read(ctx context.Context, r io.Reader) (*Model, error) {
+	text := textfile.Decode(r)
+	if isJSON, err := textfile.IsJSON(text); !isJSON || err != nil {
+		return nil, cmp.Or(err, errors.New("it is not a statistics file, which is a JSON object"))
+	}
+	var m Model
+	if err := textfile.ReadLarge(ctx, text, (*file)(&m), FormatVersion); err != nil {
+		return nil, err
+	}
+	if m.Noise != nil { // release 0.1.0 had one estimate, and did not name it
+		m.Noise.Estimate = cmp.Or(m.Noise.Estimate, ShiftNoise)
+		m.Noise.Requested = cmp.Or(m.Noise.Requested, m.Noise.Estimate)
+	}
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	return &m, nil
 }

@@ -96,7 +96,7 @@ func fileText(t testing.TB, change func(*Model)) string {
 func TestReadTakesFilesAsEditorsSaveThem(t *testing.T) {
 	text := fileText(t, func(m *Model) { m.Bands[0].Name = `\",null,` })
 	for _, variant := range []string{"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n"), "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"} {
-		if m, err := Read(t.Context(), strings.NewReader(variant), 2); err != nil || m.ID() != fitted(t, gaoCovariance).ID() {
+		if m, err := Read(t.Context(), strings.NewReader(variant)); err != nil || m.ID() != fitted(t, gaoCovariance).ID() {
 			t.Errorf("%q...: %v", variant[:9], err)
 		}
 	}
@@ -120,7 +120,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		"not those of its covari": fileText(t, func(m *Model) { m.Covariance[1][1]++ }),
 		"lacks a type, a scale":   fileText(t, func(m *Model) { m.Bands[1].Scale = 0 }),
 	} {
-		if _, err := Read(t.Context(), strings.NewReader(text), 2); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(t.Context(), strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got error %v, want %q", err, want)
 		}
 	}
@@ -129,7 +129,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(fileText(f, func(*Model) {}))
 	f.Fuzz(func(t *testing.T, text string) {
-		if m, err := Read(t.Context(), strings.NewReader(text), 2); err == nil {
+		if m, err := Read(t.Context(), strings.NewReader(text)); err == nil {
 			if a := m.Forward(m.Pick(m.Components)); len(a.W) != len(m.Components)*len(m.Bands) {
 				t.Errorf("%d weights for %d bands", len(a.W), len(m.Bands))
 			}

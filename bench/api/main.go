@@ -18,7 +18,6 @@ import (
 
 	"pcraster/bands"
 	"pcraster/batch"
-	"pcraster/cluster"
 	"pcraster/pipeline"
 	"pcraster/transform"
 )
@@ -84,10 +83,6 @@ func run(ctx context.Context, job, folder, out string) (err error) {
 		_, err = pipeline.Classify(ctx, pipeline.ClassifyJob{Signatures: signatures, Input: components, Output: raster})
 	case "signatures-create":
 		_, err = pipeline.CreateSignatures(ctx, pipeline.CreateSignaturesJob{Input: components, Training: folder + "/classes.tif", File: document})
-	case "signatures-edit":
-		_, err = pipeline.EditSignatures(ctx, pipeline.EditSignaturesJob{From: signatures, To: document, Edit: cluster.Edit{NewIDs: map[int]int{2: 1}}})
-	case "signatures-show":
-		_, err = pipeline.InspectSignatures(ctx, signatures)
 	case "stretch":
 		if scene.Bands, err = bands.Parse("1-3"); err == nil {
 			_, err = pipeline.Stretch(ctx, pipeline.StretchJob{Input: scene, Output: raster})

@@ -66,7 +66,7 @@ func LockFolders(folders ...string) (unlock func()) {
 	}
 	return func() {
 		for _, lock := range held {
-			_ = Unlink(lock.Name()) // while it is held, so that those who wait for it start again
+			_ = os.Remove(lock.Name()) // while it is held, so that those who wait for it start again
 			_ = lock.Close()
 		}
 	}
@@ -88,9 +88,9 @@ func lockByName(name string) *os.File {
 
 func openLock(name string) (*os.File, error) {
 	const everyone = 0o666 // NFS locks a file only for those who may write it
-	lock, err := Open(name, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, everyone)
+	lock, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, everyone)
 	if err != nil {
-		return Open(name, os.O_RDONLY|unix.O_NOFOLLOW, 0)
+		return os.OpenFile(name, os.O_RDONLY|unix.O_NOFOLLOW, 0)
 	}
 	if info, err := lock.Stat(); err == nil && info.Size() == 0 && info.Mode() != everyone {
 		_ = lock.Chmod(everyone) // whatever the umask is
@@ -100,7 +100,7 @@ func openLock(name string) (*os.File, error) {
 
 // hasLostName opens the name again, because an NFS client may answer a stat from its cache.
 func hasLostName(file *os.File) bool {
-	named, err := Open(file.Name(), os.O_RDONLY, 0)
+	named, err := os.Open(file.Name())
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ESTALE)
 	}

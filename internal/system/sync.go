@@ -44,7 +44,7 @@ func SyncFiles(folder string, files []string) error {
 }
 
 func syncNamed(name string) error {
-	file, err := Open(name, os.O_RDONLY, 0)
+	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

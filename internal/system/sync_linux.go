@@ -13,7 +13,7 @@ var wholeSyncers = []uint32{unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BT
 
 // syncFileSystem syncs all that shares a folder's file system, if it can.
 func syncFileSystem(folder string) (could bool, err error) {
-	dir, err := Open(folder, os.O_RDONLY, 0)
+	dir, err := os.Open(folder)
 	if err != nil {
 		return false, err
 	}

@@ -58,3 +58,12 @@ func ReadPieces(file *os.File, pieces [][]byte, offset int64) (total int, err er
 	}
 	return total, nil
 }
+
+// uninterrupted repeats a call as package os does: on FUSE and SMB, the signals of Go's own scheduler can end it.
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}

@@ -3,12 +3,12 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-
-	"github.com/goccy/go-json"
 )
 
 // WriteJSON writes an object at full precision, with a line for each band, class or matrix row.
@@ -23,7 +23,8 @@ func writeJSON[Object any](w io.Writer, object Object, rows rowWriter) error {
 	if err != nil {
 		return err
 	}
-	return Write(w, func(out *bufio.Writer) error { return breakLines(out, compact, rows) })
+	out := bufio.NewWriterSize(w, 1<<16)
+	return cmp.Or(breakLines(out, compact, rows), out.Flush())
 }
 
 // breakLines gives a line to each key of the top level, and to each object or array directly within one.
@@ -70,14 +71,17 @@ func breakLines(out *bufio.Writer, compact []byte, rows rowWriter) error {
 }
 
 // IsJSON reports whether the text starts like a JSON object. It turns away a raster given by mistake before it is loaded.
-func IsJSON(text *bufio.Reader) bool {
-	head, _ := text.Peek(512)
-	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{"))
+func IsJSON(text *bufio.Reader) (bool, error) {
+	head, err := text.Peek(512)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")), err
 }
 
 // ReadJSON fills an object from text whose format_version is from 1 to newest. Errors give the line.
 func ReadJSON[Object any](data []byte, object *Object, newest int) error {
-	lineOf := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
+	lineOf := func(offset int64) int { return 1 + bytes.Count(data[:max(0, offset-1)], newline) }
 	// The version comes first: a newer format may not decode.
 	var version struct {
 		Number int `json:"format_version"`
@@ -99,19 +103,21 @@ func ReadJSON[Object any](data []byte, object *Object, newest int) error {
 	}
 	err = json.Unmarshal(data, object)
 	if problem := (*json.UnmarshalTypeError)(nil); errors.As(err, &problem) {
-		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), listIndex.ReplaceAllString(problem.Field, ""), problem.Value)
+		key := embeddedName.ReplaceAllString(problem.Field, "")
+		return fmt.Errorf("line %d: %q cannot hold a JSON %s", lineOf(problem.Offset), key, problem.Value)
 	}
 	return err
 }
 
 var (
-	// listIndex is a place in a list, from 0, in the path to a key. The line says it better.
-	listIndex  = regexp.MustCompile(`\.\d+\b`)
-	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	null       = []byte("null")
+	// embeddedName is the Go name of an embedded struct, which package json puts in the path to a key.
+	embeddedName = regexp.MustCompile(`\b[A-Z]\w*\.`)
+	jsonString   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	null         = []byte("null")
+	newline      = []byte("\n")
 )
 
-// nullInList returns the offset of the first null in an array of valid JSON, or 0. Go would read it as 0.
+// nullInList returns the offset, from 1, of the first null in an array of valid JSON, or 0. Go would read it as 0.
 func nullInList(data []byte) int64 {
 	for from := 0; ; from += len(null) {
 		i := bytes.Index(data[from:], null)
@@ -123,7 +129,7 @@ func nullInList(data []byte) int64 {
 		before := bytes.TrimSpace(data[:from])
 		if last := before[len(before)-1]; last == ',' || last == '[' {
 			if line := before[bytes.LastIndexByte(before, '\n')+1:]; !bytes.Contains(jsonString.ReplaceAll(line, nil), []byte(`"`)) {
-				return int64(from)
+				return int64(from) + 1
 			}
 		}
 	}

@@ -5,24 +5,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"strconv"
-
-	"github.com/goccy/go-json"
+	"slices"
 
 	"pcraster/internal/parallel"
 )
 
-// Large is an object that is mostly matrices. Package json would hold all their text in memory and take
-// seconds over it, so their rows go past it, a batch at a time and on several threads. The text is the same.
+// Large is an object that is mostly matrices. Their text is several times their size, so it is handled a row at a time.
 type Large interface {
 	// Matrices lists every field that is a list of lists, in the order of the text.
 	Matrices() []*[][]float64
 }
-
-// batchNumbers is about how many numbers are converted at a time.
-const batchNumbers = 1 << 17
 
 // standIn is the text of the matrix that takes the place of a real one.
 const standIn = "[[]]"
@@ -32,7 +28,8 @@ func WriteLarge(ctx context.Context, w io.Writer, object Large, threads int) err
 	var matrices [][][]float64
 	for _, field := range object.Matrices() {
 		if len(*field) > 0 {
-			matrices, *field = append(matrices, *field), [][]float64{{}}
+			matrices = append(matrices, *field)
+			*field = [][]float64{{}}
 		}
 	}
 	return writeJSON(w, object, func(out *bufio.Writer, beforeRow string) error {
@@ -42,43 +39,21 @@ func WriteLarge(ctx context.Context, w io.Writer, object Large, threads int) err
 	})
 }
 
-// writeRows writes each batch while it formats the next.
-func writeRows(ctx context.Context, out io.Writer, rows [][]float64, beforeRow string, threads int) error {
-	const pieces = 8
-	step := 1 + batchNumbers/pieces/max(1, len(rows[0]))
-	if len(rows) <= step {
-		threads = 1
-	}
-	ready, coming := new([pieces]bytes.Buffer), new([pieces]bytes.Buffer)
-	for first := 0; first < len(rows)+pieces*step; first += pieces * step {
-		var failures [1 + pieces]error
-		parallel.Each(1+pieces, threads, func(task int) {
-			if task == 0 {
-				for i := 0; i < pieces && failures[0] == nil; i++ {
-					_, failures[0] = ready[i].WriteTo(out)
-				}
-				return
-			}
-			failures[task] = formatRows(&coming[task-1], rows, first+(task-1)*step, min(len(rows), first+task*step), beforeRow)
-		})
+func writeRows(ctx context.Context, out *bufio.Writer, matrix [][]float64, beforeRow string, threads int) error {
+	var texts [64]bytes.Buffer
+	var failures [len(texts)]error
+	separator := beforeRow
+	for rows := range slices.Chunk(matrix, len(texts)) {
+		parallel.Each(len(rows), threads, func(i int) { failures[i] = json.NewEncoder(&texts[i]).Encode(rows[i]) })
 		if err := cmp.Or(context.Cause(ctx), cmp.Or(failures[:]...)); err != nil {
 			return err
 		}
-		ready, coming = coming, ready
-	}
-	return nil
-}
-
-func formatRows(text *bytes.Buffer, rows [][]float64, first, end int, beforeRow string) error {
-	for i := first; i < end; i++ {
-		if i > 0 {
-			text.WriteByte(',')
+		for i := range rows {
+			_, _ = out.WriteString(separator) // out keeps the first error
+			_, _ = out.Write(bytes.TrimSpace(texts[i].Bytes()))
+			texts[i].Reset()
+			separator = "," + beforeRow
 		}
-		text.WriteString(beforeRow)
-		if err := json.NewEncoder(text).Encode(&rows[i]); err != nil {
-			return err
-		}
-		text.Truncate(text.Len() - len(newline)) // which Encode adds
 	}
 	return nil
 }
@@ -87,103 +62,62 @@ func formatRows(text *bytes.Buffer, rows [][]float64, first, end int, beforeRow 
 func ReadLarge[Object any, Pointer interface {
 	*Object
 	Large
-}](ctx context.Context, text *bufio.Reader, object Pointer, newest, threads int) error {
-	if data, fits := buffered(text); fits && ctx.Err() == nil {
-		return ReadJSON(data, object, newest)
-	}
-	s := splitter{threads: threads}
-	if err := s.split(ctx, text); err != nil {
+}](ctx context.Context, text io.Reader, object Pointer, newest int) error {
+	rows, rest, err := takeRows(ctx, text)
+	if err != nil {
 		return err
 	}
-	if err := ReadJSON(s.rest, object, newest); err != nil {
+	if err := ReadJSON(rest, object, newest); err != nil {
 		return err
 	}
 	for _, matrix := range object.Matrices() {
 		for i, row := range *matrix {
-			if len(row) > 0 { // any other list that decodes as a row was taken out
-				(*matrix)[i] = s.rows[int(row[0])]
+			if len(row) > 0 {
+				(*matrix)[i] = rows[int(row[0])]
 			}
 		}
 	}
 	return nil
 }
 
-// splitter takes out of JSON text each list of numbers that is in a list, and leaves [index] and
-// its line breaks. What is not a sound list of numbers stays, for package json to find fault with.
-type splitter struct {
-	rest    []byte
-	rows    [][]float64
-	threads int
-
-	batch []byte // text that is not yet in rest
-	spans []span // of what may be rows in it
-}
-
-type span struct{ start, end int }
-
-func (s *splitter) split(ctx context.Context, text *bufio.Reader) error {
-	var inString, escaped bool
-	var last byte  // outside strings, blanks aside
-	rowStart := -1 // in batch
-	for {
-		piece, err := text.ReadSlice(']')
-		offset := len(s.batch)
-		s.batch = append(s.batch, piece...)
-		for i := 0; i < len(piece); i++ {
-			// Within a row, only its end and what shows that it is none matter.
-			if rest := piece[i:]; rowStart >= 0 && (i == 0 || offset+i == rowStart) && bytes.IndexByte(rest, '"') < 0 && bytes.IndexByte(rest, '[') < 0 {
-				i = len(piece) - 1
-			}
-			switch c := piece[i]; {
-			case inString:
-				inString, escaped = escaped || c != '"', !escaped && c == '\\'
+// takeRows decodes each list of numbers that is in a list. In the rest of the text it leaves [index] and
+// the row's line breaks. Whatever is faulty stays there too, for ReadJSON to report with its line.
+func takeRows(ctx context.Context, text io.Reader) (rows [][]float64, rest []byte, err error) {
+	var pending bytes.Buffer // what the decoder has read since the end of the last row
+	var pendingStart int64
+	var row []float64
+	decoder := json.NewDecoder(io.TeeReader(text, &pending))
+	for err == nil {
+		var token json.Token
+		token, err = decoder.Token()
+		for token == json.Delim('[') && err == nil && decoder.More() && ctx.Err() == nil {
+			itemStart := decoder.InputOffset() - pendingStart
+			if err = decoder.Decode(&row); errors.As(err, new(*json.UnmarshalTypeError)) {
+				err = nil
 				continue
-			case c <= ' ':
-				continue
-			case c == '"':
-				inString, rowStart = true, -1
-			case c == '[' && (last == '[' || last == ','):
-				rowStart = offset + i + 1
-			case c == ']' && rowStart >= 0:
-				s.spans, rowStart = append(s.spans, span{rowStart, offset + i}), -1
 			}
-			last = piece[i]
+			if err != nil || len(row) == 0 {
+				continue
+			}
+			item := pending.Bytes()[itemStart : decoder.InputOffset()-pendingStart]
+			if bytes.Contains(item, null) {
+				continue
+			}
+			rest = append(rest, pending.Next(int(itemStart)+bytes.IndexByte(item, '['))...)
+			lineBreaks := bytes.Count(pending.Next(len(item)-bytes.IndexByte(item, '[')), newline)
+			rest = fmt.Appendf(rest, "[%d%s]", len(rows), bytes.Repeat(newline, lineBreaks))
+			rows = append(rows, slices.Clone(row))
+			pendingStart = decoder.InputOffset()
 		}
-		switch {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case errors.Is(err, io.EOF):
-			s.flush()
-			return nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
-			return err
-		case rowStart < 0 && len(s.batch) > 20*batchNumbers:
-			s.flush()
+		if ctx.Err() != nil {
+			return nil, nil, context.Cause(ctx)
 		}
-	}
-}
-
-func (s *splitter) flush() {
-	rows, threads := make([][]float64, len(s.spans)), min(s.threads, 1+len(s.batch)>>16)
-	parallel.Each(len(rows), threads, func(i int) { rows[i] = parseRow(s.batch[s.spans[i].start-1 : s.spans[i].end+1]) })
-	copied := 0
-	for i, at := range s.spans {
-		if rows[i] != nil {
-			s.rest = strconv.AppendInt(append(s.rest, s.batch[copied:at.start]...), int64(len(s.rows)), 10)
-			s.rest = append(s.rest, bytes.Repeat(newline, bytes.Count(s.batch[at.start:at.end], newline))...)
-			s.rows, copied = append(s.rows, rows[i]), at.end
+		if errors.As(err, new(*json.UnmarshalTypeError)) { // a number too large, which may be under an unknown key
+			err = nil
 		}
 	}
-	s.rest, s.batch, s.spans = append(s.rest, s.batch[copied:]...), s.batch[:0], s.spans[:0]
-}
-
-var newline = []byte("\n")
-
-// parseRow reads a list of one or more numbers, or returns nil.
-func parseRow(list []byte) []float64 {
-	row := make([]float64, 0, 1+bytes.Count(list, []byte(",")))
-	if bytes.Contains(list, null) || json.Unmarshal(list, &row) != nil || len(row) == 0 {
-		return nil
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, new(*json.SyntaxError)) {
+		err = nil
 	}
-	return row
+	return rows, append(rest, pending.Bytes()...), err
 }

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -13,10 +12,11 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
-// The standard library's encoding/json, which the product does not use for these files, is the reference for
-// values and for what is valid. Line breaks and errors are those of WriteJSON and ReadJSON, which take no rows apart.
+// Package json, given the whole object at once, is the reference for values and for
+// what is valid. Line breaks and errors are those of WriteJSON and ReadJSON, which take no rows apart.
 
 type document struct {
 	Version int         `json:"format_version"`
@@ -59,7 +59,7 @@ func TestLargeObjectsAreWrittenAndReadAsAnyOther(t *testing.T) {
 			t.Errorf("%v: wrote %.900s\nwant %.900s", shape, &compact, standard)
 		}
 		var read document
-		if err := ReadLarge(t.Context(), Decode(&got), &read, 1, 3); err != nil || !reflect.DeepEqual(read, d) {
+		if err := ReadLarge(t.Context(), Decode(&got), &read, 1); err != nil || !reflect.DeepEqual(read, d) {
 			t.Errorf("%v: what is read differs; error %v", shape, err)
 		}
 	}
@@ -78,7 +78,7 @@ func TestLargeObjectsFail(t *testing.T) {
 	if err := WriteLarge(t.Context(), fullDisk{}, new(example(100, 100)), 2); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("a full disk gives the error %v", err)
 	}
-	for _, err := range []error{WriteLarge(cancelled, io.Discard, new(example(2, 2)), 1), ReadLarge(cancelled, Decode(strings.NewReader("{}")), &document{}, 1, 1)} {
+	for _, err := range []error{WriteLarge(cancelled, io.Discard, new(example(2, 2)), 1), ReadLarge(cancelled, Decode(strings.NewReader("{}")), &document{}, 1)} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelling gives the error %v", err)
 		}
@@ -98,8 +98,8 @@ func FuzzReadLarge(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		data, _ := io.ReadAll(Decode(strings.NewReader(text)))
 		var got, want, standard document
-		tiny := bufio.NewReaderSize(bytes.NewReader(data), 16) // so that no text is taken whole
-		err, wantErr := ReadLarge(t.Context(), tiny, &got, 1, 2), ReadJSON(data, &want, 1)
+		tiny := iotest.OneByteReader(bytes.NewReader(data))
+		err, wantErr := ReadLarge(t.Context(), tiny, &got, 1), ReadJSON(data, &want, 1)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v and error %v, want %v and %v", got, err, want, wantErr)
 		}

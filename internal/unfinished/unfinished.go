@@ -32,7 +32,7 @@ func Mark(name string, files []string) error {
 }
 
 // Clear removes an output's mark, if it has one.
-func Clear(name string) { _ = system.Unlink(markOf(name)) }
+func Clear(name string) { _ = os.Remove(markOf(name)) }
 
 // IsMarked reports whether an output has a mark.
 func IsMarked(name string) bool {

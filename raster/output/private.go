@@ -49,7 +49,7 @@ func (t *target) makePrivate(clearFirst bool) (err error) {
 	if t.isRaster {
 		err = os.Mkdir(name, 0o700)
 	} else {
-		t.lock, err = system.Open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+		t.lock, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	}
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (t *target) makeStaged(staging string, n int) (err error) {
 // clearDead removes what killed runs left in a folder. It spares what other machines
 // make for other outputs, because on some shared file systems their locks do not show.
 func clearDead(folder, machine, output string) {
-	dir, err := system.Open(folder, os.O_RDONLY, 0)
+	dir, err := os.Open(folder)
 	if err != nil {
 		return
 	}
