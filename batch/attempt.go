@@ -12,7 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"pcraster/internal/batching"
 	"pcraster/internal/redact"
+	"pcraster/internal/saved"
 	"pcraster/internal/system"
 	"pcraster/note"
 	"pcraster/pipeline"
@@ -118,7 +120,7 @@ func (a *attempt) chooseName() (err error) {
 // isReserved reports whether outputs of that name could be another scene's, as those of a.classes are a's, or the batch's own.
 func (a *attempt) isReserved(name string) bool {
 	name = strings.ToLower(name)
-	return name == sharedName || slices.ContainsFunc(append([]string{pipeline.ClassesEnding}, a.endings...), func(ending string) bool {
+	return name == sharedName || slices.ContainsFunc(append([]string{saved.ClassesEnding}, a.endings...), func(ending string) bool {
 		middle := strings.ToLower(strings.TrimSuffix(ending, filepath.Ext(ending)))
 		return middle != "" && strings.HasSuffix(name, middle)
 	})
@@ -146,7 +148,7 @@ func (a *attempt) job(stem string, cancel context.CancelCauseFunc) pipeline.Rota
 }
 
 // admit decides, once the scene is open, whether there is work to do here, and records that it starts.
-func (a *attempt) admit(w pipeline.Workload) error {
+func (a *attempt) admit(w batching.Workload) error {
 	e, old := &a.entry, a.earlier
 	e.Inputs = stampInputs(w.Files)
 	if old != nil && (old.Status == Done || old.Status == Empty) &&
@@ -298,11 +300,11 @@ func (a *attempt) noteStale() {
 		}
 	}
 	if stale != nil {
-		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n note.Note) bool { return n.Kind == pipeline.NoteStale }) // the job's, of the same files
+		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n note.Note) bool { return n.Kind == saved.NoteStale }) // the job's, of the same files
 		a.entry.Notes = append(a.entry.Notes, staleNote(stale...))
 	}
 }
 
 func staleNote(files ...string) note.Note {
-	return note.Note{Kind: pipeline.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
+	return note.Note{Kind: saved.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
 }

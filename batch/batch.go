@@ -5,6 +5,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -107,7 +108,7 @@ func (job Job) Check() error {
 
 // Run works through the scenes. Its error is about the batch as a whole: scenes that fail are only counted.
 func Run(ctx context.Context, job Job) (*Result, error) {
-	if err := job.Check(); err != nil {
+	if err := cmp.Or(job.Each.Normalise(), job.Check()); err != nil {
 		return nil, err
 	}
 	if err := job.precheck(ctx); err != nil {

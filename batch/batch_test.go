@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"pcraster/internal/batching"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
@@ -84,7 +85,7 @@ func TestAnEditDuringAScenesWorkIsSpared(t *testing.T) {
 			outputs := output.NewSet(nil, true)
 			defer outputs.Close()
 			outputs.Approve = job.Approve
-			err := job.Admit(pipeline.Workload{})
+			err := job.Admit(batching.Workload{})
 			if edit != "" {
 				err = cmp.Or(err, os.WriteFile(name, []byte(edit), 0o666))
 			}
@@ -107,7 +108,7 @@ func TestScenesShareOneBudget(t *testing.T) {
 	job.Each.Threads, job.Each.Memory = threads, 1<<30
 	var busy atomic.Int64
 	work := func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, _ []note.Note, err error) {
-		name, load := filepath.Base(stem), pipeline.Workload{Pixels: laneValues, Bands: 1}
+		name, load := filepath.Base(stem), batching.Workload{Pixels: laneValues, Bands: 1}
 		if name == "large" {
 			load.Bands = 2
 		}

@@ -46,9 +46,9 @@ func (job Job) checkDerived() error {
 	case job.FitOnly || job.Signatures != "" || job.findsClasses() || each.Labelling != pipeline.Labelling{}:
 		return errors.New("stretch and anomaly make no classes, and --fit-only is for a batch without them")
 	case job.Stretch != nil:
-		return job.Stretch.job(each, job.Stats).Check()
+		return new(job.Stretch.job(each, job.Stats)).Normalise()
 	}
-	return job.Anomaly.job(job.Each, job.Stats).Check()
+	return new(job.Anomaly.job(job.Each, job.Stats)).Normalise()
 }
 
 // derivedStage stretches or scores each scene by its own statistics, or by saved ones. Its raster has that ending.

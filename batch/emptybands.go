@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/pipeline"
 )
 
@@ -26,7 +27,7 @@ func (job Job) fillEmptyBands(ctx context.Context, parts []part, listed int) err
 		return err
 	}
 	out := folder(job.OutDir)
-	complete := out.file(".batch/complete" + pipeline.StatsEnding)
+	complete := out.file(".batch/complete" + saved.StatsEnding)
 	merge := pipeline.MergeJob{Parts: fullest, Stats: complete, SkipMisfits: true, Settings: job.Each.Settings}
 	merge.Overwrite = true
 	if _, err = pipeline.Merge(ctx, merge); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/saved"
 	"pcraster/pipeline"
 )
 
@@ -41,17 +42,17 @@ func (job Job) outputEndings() (endings []string, err error) {
 	case job.Anomaly != nil:
 		endings = []string{anomalySuffix + extension}
 	case job.FitOnly:
-		endings = []string{pipeline.StatsEnding, pipeline.SampleBeside(pipeline.StatsEnding)}
+		endings = []string{saved.StatsEnding, saved.SampleBeside(saved.StatsEnding)}
 	case job.Stats == "" && job.Signatures != "":
 		endings = []string{classesSuffix + extension}
 	case job.Signatures != "", job.Shared && job.findsClasses():
-		endings = []string{extension, pipeline.ClassesEnding}
+		endings = []string{extension, saved.ClassesEnding}
 	case job.Stats != "", job.Shared:
 		endings = []string{extension}
 	case job.findsClasses():
-		endings = []string{extension, pipeline.StatsEnding, pipeline.ClassesEnding, pipeline.SignaturesEnding}
+		endings = []string{extension, saved.StatsEnding, saved.ClassesEnding, saved.SignaturesEnding}
 	default:
-		endings = []string{extension, pipeline.StatsEnding}
+		endings = []string{extension, saved.StatsEnding}
 	}
 	for _, name := range furtherOutputs(&job.Each) {
 		endings = append(endings, asEnding(*name))

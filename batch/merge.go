@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/pipeline"
 )
@@ -60,7 +61,7 @@ func (f folder) fitted() (parts []string, notes []note.Note, err error) {
 			return fmt.Errorf("%s is not finished; wait for its batch, or run that again", e.Scene)
 		case e.Status == Failed:
 			failed++
-		case e.Status == Done && !slices.ContainsFunc(e.Outputs, func(o File) bool { return o.Name == e.Name+pipeline.StatsEnding }):
+		case e.Status == Done && !slices.ContainsFunc(e.Outputs, func(o File) bool { return o.Name == e.Name+saved.StatsEnding }):
 			return fmt.Errorf("its batch wrote no statistics for %s; use batch --fit-only", e.Scene)
 		case e.Status == Done:
 			parts = append(parts, e.Name)
@@ -92,7 +93,7 @@ func (f folder) fitted() (parts []string, notes []note.Note, err error) {
 func (f folder) parts(names []string) []string {
 	slices.Sort(names)
 	for i, name := range names {
-		names[i] = f.file(name + pipeline.StatsEnding)
+		names[i] = f.file(name + saved.StatsEnding)
 	}
 	return names
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/saved"
 	"pcraster/internal/system"
 	"pcraster/note"
 	"pcraster/pipeline"
@@ -17,7 +18,7 @@ import (
 
 // This file keeps one rule: every raster that batches wrote beside shared.stats.json is in that basis.
 
-func (f folder) sharedStats() string { return f.file(sharedName + pipeline.StatsEnding) }
+func (f folder) sharedStats() string { return f.file(sharedName + saved.StatsEnding) }
 
 // lockBasis waits until no other run is changing the folder's basis or, to change it, until no other is running.
 func (f folder) lockBasis(ctx context.Context, toChange bool) (unlock func(), err error) {
@@ -79,7 +80,7 @@ func (job Job) isInBasis(shared *transform.Model) (bool, error) {
 		return model.ID() == shared.ID() && hasSameSigns, nil
 	case job.Signatures != "":
 		signatures, err := pipeline.ReadSignatures(job.Signatures)
-		return err == nil && (signatures.Rotation == nil || pipeline.InBasis(signatures, shared)), err
+		return err == nil && (signatures.Rotation == nil || saved.InBasis(signatures, shared)), err
 	}
 	return false, nil
 }
@@ -207,7 +208,7 @@ func (f folder) clearSuperseded() ([]note.Note, error) {
 	kept, err := f.keepSuperseded()
 	text := fmt.Sprintf("moved to %s: the files of the last basis that were not written again (%d, such as %s)",
 		kept, len(left), left[0].Name())
-	return []note.Note{{Kind: pipeline.NoteStale, Warning: true, Text: text}}, err
+	return []note.Note{{Kind: saved.NoteStale, Warning: true, Text: text}}, err
 }
 
 func (f folder) keepSuperseded() (kept string, err error) {

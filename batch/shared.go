@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/pipeline"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -24,7 +25,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	out, each := folder(job.OutDir), job.Each
 	merge := pipeline.MergeJob{
 		Rotation: each.Rotation, Clustering: each.Clustering, Seed: each.Sampling.Seed, SkipMisfits: true,
-		Stats: out.file(sharedName + pipeline.StatsEnding), Settings: each.Settings,
+		Stats: out.file(sharedName + saved.StatsEnding), Settings: each.Settings,
 	}
 	if job.isDerived() { // there it concerns the target, not the basis
 		merge.Rotation.Uncentered = false
@@ -40,7 +41,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	defer release()
 	files := append([]string{merge.Stats}, reports...)
 	if job.findsClasses() {
-		files = append(files, pipeline.SignaturesBeside(merge.Stats))
+		files = append(files, saved.SignaturesBeside(merge.Stats))
 	}
 	leave, err := out.lockBasis(ctx, true)
 	if err != nil {
@@ -86,7 +87,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	result.Stats, result.Signatures, result.Reports, result.Notes = job.Stats, job.Signatures, reports, basis.Notes
-	if old := pipeline.SignaturesBeside(job.Stats); job.Signatures == "" && exists(old) {
+	if old := saved.SignaturesBeside(job.Stats); job.Signatures == "" && exists(old) {
 		result.Notes = append(result.Notes, staleNote(old))
 	}
 	notes, err := out.clearSuperseded()
@@ -118,10 +119,7 @@ func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 // fitParts runs the first stage, and returns the statistics files in the order of their names.
 func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, err error) {
 	out, each := folder(folder(job.OutDir).file(partsFolder)), job.Each
-	rotation, err := each.Rotation.OfParts()
-	if err != nil {
-		return nil, err
-	}
+	rotation := rotationOfParts(each.Rotation)
 	fit := Job{OutDir: string(out), FitOnly: true, Finished: job.Finished, Each: pipeline.RotateJob{
 		Input: each.Input, Rotation: rotation, Sampling: each.Sampling, Settings: each.Settings,
 	}}
@@ -164,7 +162,20 @@ func (job Job) runFit(ctx context.Context, scenes []scene, listed int, filler st
 	}
 	slices.SortFunc(done, func(a, b Outcome) int { return strings.Compare(a.Name, b.Name) }) // as merge does
 	for _, o := range done {
-		parts = append(parts, part{o.scene, folder(job.OutDir).file(o.Name + pipeline.StatsEnding)})
+		parts = append(parts, part{o.scene, folder(job.OutDir).file(o.Name + saved.StatsEnding)})
 	}
 	return parts, nil
+}
+
+// rotationOfParts returns what the fits of parts need, if their merge is to have that rotation. It leaves the rest
+// to the merge: one part may have a constant band, or fewer components, where the whole has not.
+func rotationOfParts(whole pipeline.Rotation) pipeline.Rotation {
+	parts := pipeline.Rotation{Gaps: whole.Gaps, NoiseMask: whole.NoiseMask}
+	if whole.Method.MeasuresNoise() {
+		parts.Method, parts.Noise = whole.Method, whole.Noise
+	}
+	if whole.Gaps == pipeline.FillGaps { // it says how gaps are filled
+		parts.Matrix = whole.Matrix
+	}
+	return parts
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"pcraster/cluster"
+	"pcraster/internal/batching"
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
@@ -77,10 +79,7 @@ func fitStage(each pipeline.RotateJob, scenes int, filler string) (s *stage, err
 		job.Sampling.Seed += crc64.Checksum([]byte(filepath.Base(stem)), crc64.MakeTable(crc64.ECMA))
 		fit := pipeline.FitJob{
 			Input: job.Input, Rotation: job.Rotation, Sampling: job.Sampling, Reporting: job.Reporting, Settings: job.Settings,
-			Stats: stem + pipeline.StatsEnding, SaveSample: &pipeline.SampleBound{Least: s.sample},
-		}
-		if filler != "" {
-			return summary(pipeline.FitFilled(ctx, fit, filler))
+			Stats: stem + saved.StatsEnding, Part: &batching.Part{LeastSample: s.sample, Filler: filler},
 		}
 		return summary(pipeline.Fit(ctx, fit))
 	}
@@ -118,9 +117,9 @@ func savedStage(batch Job, ending string) (s *stage, err error) {
 			return nil, err
 		}
 		if model != nil {
-			classes = pipeline.ClassesEnding
+			classes = saved.ClassesEnding
 		}
-		if model != nil && pipeline.InBasis(signatures, model) {
+		if model != nil && saved.InBasis(signatures, model) {
 			inOneScan = batch.Signatures
 		}
 	}

@@ -1,41 +1,14 @@
 package cluster
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
-
-// Rule is how a pixel is given its class.
-type Rule string
-
-// The rules. The zero value means Likelihood.
-const (
-	Likelihood  Rule = "likelihood"  // each class a Gaussian of its own
-	Mahalanobis Rule = "mahalanobis" // Gaussians of one pooled covariance: Fisher's linear discriminant
-	Distance    Rule = "distance"    // the nearest mean
-	Angle       Rule = "angle"       // the smallest spectral angle, in the original bands
-)
-
-// ParseRule reads a rule's name in any letter case.
-func ParseRule(text string) (Rule, error) {
-	switch rule := Rule(strings.ToLower(text)); rule {
-	case Likelihood, Mahalanobis, Distance, Angle:
-		return rule, nil
-	}
-	return "", fmt.Errorf("%q is not likelihood, distance, mahalanobis or angle", text)
-}
-
-// IsProbabilistic reports whether the rule has priors, posteriors and confidence.
-func (r Rule) IsProbabilistic() bool { return r != Distance && r != Angle }
 
 // Classifier labels pixels in two steps. Costs maps a pixel to a cost for each
 // class, −2·ln(prior·density) under a probabilistic rule. Label, Confidence and
@@ -51,7 +24,7 @@ type Classifier struct {
 	freedom int       // of a squared Mahalanobis distance
 }
 
-// Classifier returns a classifier for pixels in the signatures' dimensions.
+// Classifier returns a classifier for pixels in the signatures' dimensions. The rule is one of [Rules], or "".
 // needDistances must be true if pixels are to be rejected or given a confidence.
 func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *Classifier {
 	sp := s.space()
@@ -65,75 +38,12 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 			c.Classes, c.ids, c.floors = append(c.Classes, class), append(c.ids, float64(class.ID)), append(c.floors, floor)
 		}
 	}
-	var means [][]float64
+	t := training{space: sp, signatures: s, classes: c.Classes, floors: c.floors, needDistances: needDistances}
 	for _, class := range c.Classes {
-		means = append(means, class.Mean)
+		t.means = append(t.means, class.Mean)
 	}
-	switch rule = cmp.Or(rule, Likelihood); {
-	case rule == Distance:
-		c.Costs = linearCosts(means, sp.centre, nil)
-	case rule == Angle:
-		c.Costs = angleCosts(means, s.toBands())
-	case rule == Mahalanobis && !needDistances:
-		costs := linearCosts(means, sp.centre, sp.whitener(sp.pooledFactor))
-		floats.Add(costs.Bias, c.floors)
-		c.Costs = costs
-	default:
-		costs := quadraticCosts{means: means, floors: c.floors}
-		w, logDet := sp.whitener(sp.pooledFactor), sp.pooledFactor.LogDet()
-		for k, class := range c.Classes {
-			if rule == Likelihood {
-				own := sp.gaussianOf(class)
-				w, logDet = sp.whitener(own.factor), own.logDet
-			}
-			costs.whiteners = append(costs.whiteners, w)
-			c.floors[k] += logDet
-		}
-		c.Costs = costs
-	}
+	c.Costs = rule.traits().costs(t)
 	return c
-}
-
-// linearCosts gives each mean's |W·(x − mean)|², less the term in x² that all share. A nil W is the identity.
-func linearCosts(means [][]float64, centre, w []float64) transform.Affine {
-	costs := transform.Affine{Centre: centre}
-	for _, mean := range means {
-		offset := minus(mean, centre)
-		pull := offset
-		if w != nil {
-			pull = times(w, times(w, offset, false), true)
-		}
-		costs.Bias = append(costs.Bias, floats.Dot(pull, offset))
-		costs.W = append(costs.W, floats.ScaleTo(offset, -2, pull)...)
-	}
-	return costs
-}
-
-// angleCosts gives minus the cosine of each spectral angle, times the pixel's length, which all share.
-func angleCosts(means [][]float64, toBands transform.Affine) transform.Affine {
-	costs := transform.Affine{Centre: make([]float64, toBands.Outputs()), Bias: make([]float64, len(means))}
-	for _, mean := range means {
-		spectrum := toBands.At(mean)
-		if length := floats.Norm(spectrum, 2); length > 0 {
-			floats.Scale(-1/length, spectrum)
-		}
-		costs.W = append(costs.W, spectrum...)
-	}
-	return costs.After(toBands)
-}
-
-// quadraticCosts gives floor + |W·(x − mean)|² for each class.
-type quadraticCosts struct {
-	means, whiteners [][]float64
-	floors           []float64
-}
-
-func (q quadraticCosts) Outputs() int { return len(q.means) }
-
-func (q quadraticCosts) Apply(dst, src *pixel.Chunk) {
-	for k, mean := range q.means {
-		kernel.Quadratic(dst.Plane(k), src.Values, src.Stride, q.whiteners[k], mean, q.floors[k], true)
-	}
 }
 
 // Direct returns an operation that does Costs and then Label(0) in one faster step, or nil if there is none.

@@ -1,12 +1,14 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/choice"
+	"pcraster/internal/saved"
 	"pcraster/raster/pixel"
 	"pcraster/report"
 	"pcraster/transform"
@@ -21,13 +23,8 @@ const (
 	Residual Score = "residual" // the RMS error of the reconstruction from the kept components
 )
 
-// ParseScore reads a value of --score in any letter case.
-func ParseScore(text string) (Score, error) {
-	if s := Score(strings.ToLower(text)); s == RX || s == Residual {
-		return s, nil
-	}
-	return "", fmt.Errorf("%q is neither rx nor residual", text)
-}
+// Scores are the values of a Score.
+var Scores = choice.List[Score]{RX, Residual}
 
 // AnomalyJob scores each pixel against a background.
 type AnomalyJob struct {
@@ -50,11 +47,12 @@ func (job AnomalyJob) background() *background {
 	return &background{stats: job.Stats, input: job.Input, rotation: job.Rotation, sampling: job.Sampling}
 }
 
-// Check returns an error for options that contradict each other.
-func (job AnomalyJob) Check() error {
+// Normalise is as [RotateJob.Normalise].
+func (job *AnomalyJob) Normalise() error {
+	if err := normalise("--score", &job.Score, Scores); err != nil {
+		return err
+	}
 	switch r := job.Rotation; {
-	case job.Score != "" && job.Score != RX && job.Score != Residual:
-		return OptionError("--score is either rx or residual")
 	case job.Target != "" && job.Score != "":
 		return OptionError("give --score or --target, not both")
 	case job.Target == "" && r.Uncentered:
@@ -64,15 +62,15 @@ func (job AnomalyJob) Check() error {
 	case job.Score == Residual && r.Keep.IsZero() && job.Stats == "":
 		return OptionError("--score residual needs --components or --pick: all components together leave no error")
 	}
-	return job.background().check()
+	return cmp.Or(job.background().check(), job.Rotation.normalise(), job.Reporting.Check())
 }
 
-// readTarget checks the job, and reads the spectrum of its target if it has one.
-func (job AnomalyJob) readTarget() (bands.Spectrum, error) {
-	if err := job.Check(); err != nil || job.Target == "" {
+// readTarget normalises the job, and reads the spectrum of its target if it has one.
+func (job *AnomalyJob) readTarget() (bands.Spectrum, error) {
+	if err := job.Normalise(); err != nil || job.Target == "" {
 		return bands.Spectrum{}, err
 	}
-	return readFile("target spectrum", job.Target, bands.ReadSpectrum)
+	return saved.Read("target spectrum", job.Target, bands.ReadSpectrum)
 }
 
 // Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.

@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/transform"
 )
 
@@ -29,10 +31,7 @@ type ApplyJob struct {
 
 // readBasis returns the statistics as the job orients them, and the components to keep.
 func (job ApplyJob) readBasis(ctx context.Context) (model *transform.Model, numbers []int, err error) {
-	if err = job.Input.checkSaved(); err != nil {
-		return nil, nil, err
-	}
-	if model, err = job.readStats(ctx, job.Stats); err != nil {
+	if model, err = saved.ReadStats(ctx, job.Stats); err != nil {
 		return nil, nil, err
 	}
 	if numbers, err = model.Choose(job.Keep); err != nil {
@@ -45,8 +44,16 @@ func (job ApplyJob) readBasis(ctx context.Context) (model *transform.Model, numb
 	return model, numbers, err
 }
 
+// Normalise is as [RotateJob.Normalise].
+func (job *ApplyJob) Normalise() error {
+	return cmp.Or(job.Input.checkSaved(), normaliseGaps(&job.Gaps), job.Labelling.normalise(), job.Reporting.Check())
+}
+
 // Apply writes a scene's components in a saved basis. It estimates nothing.
 func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
 	model, numbers, err := job.readBasis(ctx)
 	if err != nil {
 		return nil, err
@@ -70,11 +77,17 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	var classes *classOutputs
+	if signatures != nil {
+		if classes, err = r.claimSavedClasses(ctx, job, signatures); err != nil {
+			return nil, err
+		}
+	}
 	if err = r.addComponents(ctx, target, job.Output, model, numbers); err != nil {
 		return nil, err
 	}
 	if signatures != nil {
-		if err = r.addSavedClasses(ctx, job, signatures); err != nil {
+		if err = r.addClassesInBasis(classes, signatures); err != nil {
 			return nil, err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -18,12 +19,12 @@ type background struct {
 	saved    *transform.Model
 }
 
-// check refuses the options that contradict each other, or that saved statistics decide.
+// check refuses the options that saved statistics decide.
 func (b *background) check() error {
 	if b.stats != "" && (b.input.checkSaved() != nil || b.rotation.NoiseMask.File != "" || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{})) {
 		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, --noise-mask, --method, --matrix, --sample and --seed")
 	}
-	return b.rotation.check()
+	return nil
 }
 
 // selectBackground makes the stack, and claims the reports.
@@ -34,7 +35,7 @@ func (r *run) selectBackground(ctx context.Context, b *background, reporting Rep
 		}
 		return r.reporter.claim(r.outputs, reporting)
 	}
-	if b.saved, err = r.settings.readStats(ctx, b.stats); err != nil {
+	if b.saved, err = saved.ReadStats(ctx, b.stats); err != nil {
 		return err
 	}
 	if err = r.selectSaved(b.saved, b.stats, b.rotation.Gaps); err != nil {
@@ -48,7 +49,7 @@ func (r *run) backgroundModel(ctx context.Context, b *background, wanted int) (*
 	if b.saved != nil {
 		return b.saved, nil, nil
 	}
-	r.engine.Rescans = true
+	r.needs.Rescans = true
 	return r.fit(ctx, b.rotation, b.sampling, wanted)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/raster"
 	"pcraster/raster/output"
 )
@@ -31,7 +32,7 @@ func (r *run) claimRaster(ctx context.Context, out Output, sample output.Spec, m
 	if out.Format.Overviews {
 		bytes += bytes / 3
 	}
-	r.engine.Reserve += bytes
+	r.needs.Disk += bytes
 	return target, nil
 }
 
@@ -63,12 +64,12 @@ func (job MergeJob) refuseForgottenOutput(ctx context.Context) error {
 	if !job.Overwrite || isBatch && !output.LiesBeside(job.Stats, job.Parts) {
 		return nil
 	}
-	old, err := job.readStats(ctx, job.Stats)
+	old, err := saved.ReadStats(ctx, job.Stats)
 	if err != nil || len(old.Parts) != 1 {
 		return nil //nolint:nilerr // what cannot be read is no part
 	}
 	// An earlier merge of the first part alone holds nothing of its own.
-	if first, err := job.readStats(ctx, job.Parts[0]); err == nil && slices.Equal(first.Parts, old.Parts) {
+	if first, err := saved.ReadStats(ctx, job.Parts[0]); err == nil && slices.Equal(first.Parts, old.Parts) {
 		return nil
 	}
 	return fmt.Errorf("%s is one scene's statistics, so it looks like one more part; "+

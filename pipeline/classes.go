@@ -8,6 +8,7 @@ import (
 
 	"pcraster/cluster"
 	"pcraster/internal/kernel"
+	"pcraster/internal/saved"
 	"pcraster/internal/textfile"
 	"pcraster/note"
 	"pcraster/raster/output"
@@ -50,9 +51,10 @@ type classOutputs struct {
 
 // newOutputs checks the options and reads the priors. It claims nothing yet.
 func (l Labelling) newOutputs() (*classOutputs, error) {
-	c, err := &classOutputs{Labelling: l}, l.Check()
-	if err == nil && l.PriorsFile() != "" {
-		c.priorList, err = readFile("priors", l.PriorsFile(), cluster.ReadPriors)
+	c := &classOutputs{Labelling: l}
+	var err error
+	if l.PriorsFile() != "" {
+		c.priorList, err = saved.Read("priors", l.PriorsFile(), cluster.ReadPriors)
 	}
 	return c, err
 }
@@ -64,7 +66,7 @@ func (r *run) claimClasses(ctx context.Context, out Output, l Labelling, highest
 	if err == nil {
 		c.classes, err = r.claimRaster(ctx, out, r.thematicSpec("Class", []output.Category{{Value: highest}}), 1)
 	}
-	r.engine.Held += signatureMemory(count, min(dimensions, len(r.stack.Candidates())))
+	r.needs.Held += signatureMemory(count, min(dimensions, len(r.stack.Candidates())))
 	if err == nil && l.Confidence != "" {
 		c.confidence, err = r.claimRaster(ctx, out.Beside(l.Confidence), r.confidenceSpec(), 1)
 	}

@@ -27,14 +27,22 @@ type ClassifyJob struct {
 
 func (job ClassifyJob) readSignatures() (*cluster.Signatures, error) {
 	signatures, err := ReadSignatures(job.Signatures)
-	if err = cmp.Or(job.Gaps.check(), err); err == nil && job.Gaps == FillGaps && !signatures.RecordsBands() {
+	if err == nil && job.Gaps == FillGaps && !signatures.RecordsBands() {
 		err = fmt.Errorf("%w, and %s does not record its bands", checkFilling(nil, job.Gaps, "signatures"), job.Signatures)
 	}
 	return signatures, err
 }
 
+// Normalise is as [RotateJob.Normalise].
+func (job *ClassifyJob) Normalise() error {
+	return cmp.Or(normaliseGaps(&job.Gaps), job.Labelling.normalise(), job.Reporting.Check())
+}
+
 // Classify writes a class raster. It estimates nothing, so class numbers mean the same in every scene.
 func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
 	signatures, err := job.readSignatures()
 	if err != nil {
 		return nil, err
@@ -56,7 +64,7 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.engine.Rescans = r.stack.MayChange(); r.engine.Rescans {
+	if r.needs.Rescans = r.stack.MayChange(); r.needs.Rescans {
 		err = r.scanSettled(ctx, "Checking", 1, func() pixel.Sink { return pixel.Tee{} })
 	} else {
 		err = r.prepare(ctx)

@@ -3,10 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -26,13 +25,6 @@ type Clustering struct {
 
 func (c Clustering) most() int { return max(c.Classes, c.MaxClasses) }
 
-func (c Clustering) check() error {
-	if c.Classes < 1 || c.most() > cluster.MaxClasses || c.Iterations < 0 || c.MinClassSize < 0 || !(c.Convergence >= 0 && c.Convergence <= 1) {
-		return OptionError(fmt.Sprintf("the classes must be from 1 to %d, the convergence a fraction, and no count negative", cluster.MaxClasses))
-	}
-	return nil
-}
-
 // ClusterJob finds classes in any raster and labels its pixels.
 type ClusterJob struct {
 	Input      Input
@@ -49,8 +41,17 @@ type ClusterJob struct {
 	Settings
 }
 
+// Normalise is as [RotateJob.Normalise].
+func (job *ClusterJob) Normalise() error {
+	return cmp.Or(job.Clustering.check(job.Start == ""), normaliseGaps(&job.Gaps),
+		job.Labelling.normalise(), job.Reporting.Check())
+}
+
 // Cluster finds classes in a sample of a scene, and writes their signatures and the class raster.
 func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
 	var first *cluster.Signatures
 	var err error
 	highest := job.Clustering.most()
@@ -61,7 +62,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 		job.Clustering.Classes = cmp.Or(job.Clustering.Classes, len(first.Classes))
 		highest = max(highest, first.HighestID())
 	}
-	if err = cmp.Or(job.Clustering.check(), job.Gaps.check()); err != nil {
+	if err = job.Clustering.check(true); err != nil {
 		return nil, err
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Start, job.Labelling.PriorsFile())
@@ -74,7 +75,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := r.claimClustering(ctx, job.Output, withEnding(job.Output.File, SignaturesEnding), job.Clustering, job.Labelling, highest, raster.MaxBands)
+	found, err := r.claimClustering(ctx, job.Output, saved.WithEnding(job.Output.File, saved.SignaturesEnding), job.Clustering, job.Labelling, highest, raster.MaxBands)
 	if err == nil {
 		err = r.reporter.claim(r.outputs, job.Reporting)
 	}
@@ -82,7 +83,7 @@ func Cluster(ctx context.Context, job ClusterJob) (*ClassResult, error) {
 		return nil, err
 	}
 
-	r.engine.Rescans = true
+	r.needs.Rescans = true
 	r.holdForClustering(job.Sampling)
 	size := r.planSample(job.Sampling, cluster.DefaultSample)
 	var filling *gaps.Model
@@ -132,8 +133,8 @@ func (r *run) claimClustering(ctx context.Context, out Output, signatureFile str
 	if err != nil {
 		return nil, err
 	}
-	save, err := claimSignatures(r.outputs, signatureFile)
-	return &clusterOutputs{classes, c, signatureFile, save}, errors.Join(err, c.check())
+	save, err := saved.ClaimSignatures(r.outputs, signatureFile)
+	return &clusterOutputs{classes, c, signatureFile, save}, err
 }
 
 // find puts in s the classes of a sample of stored values, which features maps to their dimensions.

@@ -38,7 +38,7 @@ func (r *run) claimComponents(ctx context.Context, out Output, keep transform.Ke
 		count = most
 	}
 	if keep.IsFixed() || keep.IsZero() {
-		r.engine.Late += markBytes * int64(most) * int64(len(r.stack.Candidates()))
+		r.needs.Late += markBytes * int64(most) * int64(len(r.stack.Candidates()))
 	}
 	sample := r.componentSpec(out, count)
 	sample.Metadata = []string{basisKey + "={}"} // it tells an earlier output from one more input

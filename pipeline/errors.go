@@ -10,11 +10,6 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// OptionError says that a job's options contradict each other, whatever the files hold.
-type OptionError string
-
-func (e OptionError) Error() string { return string(e) }
-
 // ErrTooFewPixels is in the error of a job whose input has too few valid pixels.
 var ErrTooFewPixels = errors.New("too few valid pixels")
 

@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/internal/batching"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -23,22 +24,33 @@ type FitJob struct {
 	Rotation Rotation
 	Sampling Sampling
 	// Stats is the statistics file to write; "" only returns the model.
-	Stats string
-	// SaveSample, if set, also writes a sample of pixels beside Stats, from which [Merge] can find classes.
-	SaveSample *SampleBound
-	Reporting  Reporting
+	Stats     string
+	Reporting Reporting
+	// Part is set only by package batch.
+	Part *batching.Part
 	Settings
+}
+
+// Normalise is as [RotateJob.Normalise].
+func (job *FitJob) Normalise() error {
+	return cmp.Or(job.Rotation.normalise(), job.Reporting.Check())
 }
 
 // Fit reads a scene once and returns its statistics and rotation.
 func Fit(ctx context.Context, job FitJob) (*Result, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
+	if job.Part != nil && job.Part.Filler != "" {
+		return fitFilled(ctx, job, job.Part.Filler)
+	}
 	r, err := start(job.Settings, job.Input, job.Stats)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
 	r.engine.Scratch = cmp.Or(r.engine.Scratch, job.Scratch, os.TempDir())
-	job.Rotation.isPart = job.Rotation.isPart || job.SaveSample != nil
+	job.Rotation.isPart = job.Part != nil
 	if _, err = r.selectRotated(job.Rotation); err != nil {
 		return nil, err
 	}
@@ -72,8 +84,8 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 // the pixels are, and returns the most components that can be kept.
 func (r *run) selectRotated(rotation Rotation) (int, error) {
 	r.forNoise = rotation.Method == transform.MNF
-	err := rotation.check()
-	if err == nil && rotation.NoiseMask.File != "" {
+	var err error
+	if rotation.NoiseMask.File != "" {
 		err = r.addPlane(rotation.NoiseMask)
 	}
 	if err == nil {

@@ -1,11 +1,15 @@
 package pipeline
 
-import "context"
+import (
+	"context"
 
-// FitFilled is [Fit] for a scene in which a band is empty, so that it can be pooled with scenes that have the band.
+	"pcraster/internal/saved"
+)
+
+// fitFilled is [Fit] for a scene in which a band is empty, so that it can be pooled with scenes that have the band.
 // The statistics in the file complete, fitted with [FillGaps], choose the bands and fill their gaps. It writes no reports.
-func FitFilled(ctx context.Context, job FitJob, complete string) (*Result, error) {
-	filler, err := job.readStats(ctx, complete)
+func fitFilled(ctx context.Context, job FitJob, complete string) (*Result, error) {
+	filler, err := saved.ReadStats(ctx, complete)
 	if err != nil {
 		return nil, err
 	}

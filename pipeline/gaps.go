@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pcraster/bands"
 	"pcraster/cluster"
@@ -19,28 +18,13 @@ import (
 )
 
 // Gaps says what becomes of pixels that lack some bands.
-type Gaps string
+type Gaps = gaps.Policy
 
 // The choices. The zero value drops them in a fit, and does as the fit did where statistics are saved.
 const (
-	DropGaps Gaps = "drop"
-	FillGaps Gaps = "fill"
+	DropGaps = gaps.Drop
+	FillGaps = gaps.Fill
 )
-
-// ParseGaps reads a value of --gaps in any letter case.
-func ParseGaps(text string) (Gaps, error) {
-	if g := Gaps(strings.ToLower(text)); g == DropGaps || g == FillGaps {
-		return g, nil
-	}
-	return "", fmt.Errorf("%q is neither drop nor fill", text)
-}
-
-func (g Gaps) check() error {
-	if g != "" && g != DropGaps && g != FillGaps {
-		return OptionError("--gaps is either drop or fill")
-	}
-	return nil
-}
 
 // gapSampleSize is half the usual bound, because the sample is gone through a hundred times.
 func gapSampleSize(bands int) int { return stats.SampleSize(1<<15, 2*bands) }
@@ -48,14 +32,14 @@ func gapSampleSize(bands int) int { return stats.SampleSize(1<<15, 2*bands) }
 // holdForGaps sets memory aside for fitting and filling.
 func (r *run) holdForGaps() {
 	n := len(r.stack.Candidates())
-	r.engine.Held += stats.SampleMemory(gapSampleSize(n), n) + gaps.Memory(n)*int64(max(parallel.Lanes, r.engine.Workers()))
+	r.needs.Held += stats.SampleMemory(gapSampleSize(n), n) + gaps.Memory(n)*int64(max(parallel.Lanes, r.engine.Workers()))
 }
 
 // learnGaps scans for a sample, fits a model to it, and has later scans fill by that.
 func (r *run) learnGaps(ctx context.Context, matrix transform.Matrix, seed uint64) (*gaps.Model, error) {
 	var sample *stats.Sample
 	var byBand stats.ByBand
-	r.engine.Rescans = true
+	r.needs.Rescans = true
 	r.stack.SetGaps(raster.Gaps{Least: 1})
 	err := r.scanToFit(ctx, "Sampling", func() pixel.Sink {
 		n := len(r.stack.Bands())
@@ -124,7 +108,7 @@ func (r *run) fillAsSaved(saved *gaps.Model, asked Gaps, holders string) (fills 
 	if saved == nil || asked == DropGaps {
 		return false, checkFilling(saved, asked, holders)
 	}
-	r.engine.Held += gaps.Memory(len(saved.Mean)) * int64(r.engine.Workers())
+	r.needs.Held += gaps.Memory(len(saved.Mean)) * int64(r.engine.Workers())
 	r.fillBy(saved)
 	return true, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -45,7 +46,7 @@ func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
 		return nil, err
 	}
 	if job.Stats != "" {
-		if model, err = job.readStats(ctx, job.Stats); err != nil {
+		if model, err = saved.ReadStats(ctx, job.Stats); err != nil {
 			return nil, err
 		}
 	}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"strings"
 
 	"pcraster/cluster"
@@ -16,17 +15,6 @@ type Labelling struct {
 	Reject float64
 	// Confidence and Probability are further rasters to write, or "".
 	Confidence, Probability string
-}
-
-// Check returns an error for options that contradict each other.
-func (l Labelling) Check() error {
-	switch {
-	case !(l.Reject >= 0 && l.Reject < 1):
-		return OptionError("--reject must be a fraction from 0 to below 1")
-	case !l.Rule.IsProbabilistic() && (l.Reject > 0 || l.Confidence+l.Probability != "" || l.Priors != "" && !strings.EqualFold(l.Priors, "equal")):
-		return OptionError(fmt.Sprintf("--priors, --reject, --confidence and --probability need --rule likelihood or mahalanobis, not %s", l.Rule))
-	}
-	return nil
 }
 
 // PriorsFile returns the file that Priors names, or "".

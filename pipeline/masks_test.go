@@ -150,7 +150,7 @@ func TestExtraPlanes(t *testing.T) {
 	stack := must(in.Select(raster.Selection{Bands: []bands.Choice{{Index: 0}}}))(t)
 	defer stack.Close()
 	engine, got := &raster.Engine{Threads: 1}, scene(3, pixel.Float64)
-	check(t, engine.Prepare(t.Context(), stack))
+	check(t, engine.Prepare(t.Context(), stack, raster.Needs{}))
 	check(t, engine.Scan(t.Context(), stack, "", planeCopy{got}))
 	samePixels(t, got, synthetic.New(width, height, 3, pixel.Float64, func(b, x, y int) float64 {
 		switch p := image.Pt(x, y); {

@@ -32,3 +32,19 @@ func TestOnlyClusteringSetsMemoryAsideForIt(t *testing.T) {
 		t.Errorf("with classes it expects %d MiB, want %d + %d", estimate, plain, clustering)
 	}
 }
+
+// By hand: 20 classes of 60 components take 20 · 60² · 90 bytes, which is 6 MiB.
+func TestApplySetsMemoryAsideForSignatures(t *testing.T) {
+	input := pipeline.Input{Files: []string{save(t, scene(60, pixel.Int16))}}
+	fitted := rotate(t, pipeline.RotateJob{Clustering: pipeline.Clustering{Classes: 20, Iterations: 1}}, input.Files...)
+	estimateWith := func(signatures string) (mebibytes int) {
+		job := pipeline.ApplyJob{Stats: fitted.Stats, Signatures: signatures, Input: input}
+		job.Output.File, job.Memory = temp(t, "out.tif"), 1
+		job.Warn = func(text string) { must(fmt.Sscanf(text, "this job may need up to %d MiB", &mebibytes))(t) }
+		must(pipeline.Apply(t.Context(), job))(t)
+		return mebibytes
+	}
+	if plain, labelling := estimateWith(""), estimateWith(fitted.Classes.SignatureFile); labelling < plain+5 {
+		t.Errorf("it expects %d MiB with signatures, and %d without", labelling, plain)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/transform"
 )
@@ -22,7 +23,7 @@ type MergeJob struct {
 	// Stats is the statistics file to write; "" only returns the model.
 	Stats string
 	// Clustering, if it asks for classes, finds them in the parts' saved samples, with starts
-	// chosen by Seed, as are ICA's. Their signatures go beside Stats, to the name that [SignaturesBeside] gives.
+	// chosen by Seed, as are ICA's. Their signatures go beside Stats, to its stem + ".signatures.json".
 	Clustering Clustering
 	Seed       uint64
 	// SkipMisfits leaves out, with a warning, a part that repeats another or has other bands than most.
@@ -30,8 +31,17 @@ type MergeJob struct {
 	Settings
 }
 
+// Normalise is as [RotateJob.Normalise].
+func (job *MergeJob) Normalise() error {
+	// The rotation's contradictions show only once the parts have completed it.
+	return cmp.Or(job.Rotation.normaliseNames(), job.Clustering.check(job.Clustering.most() > 0))
+}
+
 // Merge returns the rotation of all the parts' pixels together, without reading any.
 func Merge(ctx context.Context, job MergeJob) (*Result, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
 	if len(job.Parts) == 0 {
 		return nil, errors.New("no statistics file was given")
 	}
@@ -49,7 +59,7 @@ func Merge(ctx context.Context, job MergeJob) (*Result, error) {
 		return nil, err
 	}
 	if job.SkipMisfits {
-		if job.Parts, err = commonestFirst(ctx, job.Settings, job.Parts); err != nil {
+		if job.Parts, err = commonestFirst(ctx, job.Parts); err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +102,7 @@ func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*tran
 	var usedByAll []bands.Band
 	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
 	for i, name := range job.Parts {
-		part, err := job.readStats(ctx, name)
+		part, err := saved.ReadStats(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -164,11 +174,12 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 	if asked.Orient.IsZero() && first.Orient > 0 {
 		asked.Orient = bands.Only(pool.Source.Bands[first.Orient-1].Band)
 	}
-	return asked, asked.check()
+	err := asked.normalise()
+	return asked, err
 }
 
 // commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
-func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]string, error) {
+func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
 	type kind struct {
 		source       transform.Source
 		first, count int
@@ -176,7 +187,7 @@ func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]s
 	const mostKinds = 64 // keeps the time linear where every part differs
 	var kinds []kind
 	for i, name := range parts {
-		part, err := settings.readStats(ctx, name)
+		part, err := saved.ReadStats(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -189,17 +200,4 @@ func commonestFirst(ctx context.Context, settings Settings, parts []string) ([]s
 	}
 	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
 	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
-}
-
-// OfParts returns what the fits of parts need, if their merge is to have this rotation.
-// It leaves the rest to the merge: one part may have a constant band, or fewer components, where the whole has not.
-func (rotation Rotation) OfParts() (Rotation, error) {
-	parts := Rotation{Gaps: rotation.Gaps, NoiseMask: rotation.NoiseMask}
-	if rotation.Method == transform.MNF {
-		parts.Method, parts.Noise, parts.isPart = transform.MNF, rotation.Noise, true
-	}
-	if rotation.Gaps == FillGaps { // it says how gaps are filled
-		parts.Matrix = rotation.Matrix
-	}
-	return parts, rotation.check()
 }

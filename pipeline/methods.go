@@ -12,28 +12,6 @@ import (
 	"pcraster/transform"
 )
 
-func (rotation Rotation) check() error {
-	if _, err := transform.ParseMethod(string(rotation.Method)); rotation.Method != "" && err != nil {
-		return OptionError("--method: " + err.Error())
-	}
-	if _, err := transform.ParseNoiseEstimate(string(rotation.Noise)); rotation.Noise != "" && err != nil {
-		return OptionError("--noise: " + err.Error())
-	}
-	switch isMNF := rotation.Method == transform.MNF; {
-	case !isMNF && rotation.NoiseMask.File != "":
-		return OptionError("--noise-mask applies only to --method mnf")
-	case !isMNF && rotation.Noise != "":
-		return OptionError("--noise applies only to --method mnf")
-	case rotation.Noise == transform.RegressionNoise && rotation.NoiseMask.File != "":
-		return OptionError("--noise-mask says where to compare neighbours, which --noise regression does not do; give one of them")
-	case isMNF && rotation.Matrix == transform.Correlation:
-		return OptionError("--matrix does not apply to --method mnf, which measures each band by its noise")
-	case isMNF && rotation.Gaps == FillGaps:
-		return OptionError("--method mnf cannot go with --gaps fill: filled values have no noise, and would pass for the cleanest signal")
-	}
-	return rotation.Gaps.check()
-}
-
 // noise returns the estimate to ask for. Whoever marks a uniform area wants its neighbours compared.
 func (rotation Rotation) noise() transform.NoiseEstimate {
 	if rotation.NoiseMask.File != "" {
@@ -56,11 +34,11 @@ func (rotation Rotation) dividesByVariance() bool {
 func (r *run) holdFor(rotation Rotation, size int) {
 	switch n := len(r.stack.Candidates()); {
 	case rotation.comparesNeighbours():
-		r.engine.Held += stats.DifferencesMemory(r.stack.Types(), r.stack.Grid().Size.X)
+		r.needs.Held += stats.DifferencesMemory(r.stack.Types(), r.stack.Grid().Size.X)
 	case rotation.Method == transform.MNF:
-		r.engine.Held += transform.RegressionMemory(n)
+		r.needs.Held += transform.RegressionMemory(n)
 	case rotation.Method == transform.ICA:
-		r.engine.Held += transform.UnmixingMemory(min(size, icaSampleSize(n)), n)
+		r.needs.Held += transform.UnmixingMemory(min(size, icaSampleSize(n)), n)
 	}
 	if rotation.Gaps == FillGaps {
 		r.holdForGaps()

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"pcraster/internal/batching"
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -209,7 +210,7 @@ func TestPartsChooseTheNoiseAsTheWholeDoes(t *testing.T) {
 	areas := []image.Rectangle{image.Rect(0, 0, 40, 1), image.Rect(40, 0, width, 1), image.Rect(0, 1, width, height)}
 	partsFor := func(rotation pipeline.Rotation) (parts []string) {
 		for _, area := range areas {
-			job := pipeline.FitJob{Rotation: must(rotation.OfParts())(t), Stats: temp(t, "part.json")}
+			job := pipeline.FitJob{Rotation: rotation, Part: &batching.Part{}, Stats: temp(t, "part.json")}
 			job.Input.Files = []string{save(t, r.Crop(area))}
 			parts = append(parts, must(pipeline.Fit(t.Context(), job))(t).Stats)
 			wantSchema(t, job.Stats)

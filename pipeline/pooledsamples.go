@@ -9,6 +9,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
@@ -27,11 +28,8 @@ type pooledSamples struct {
 
 func claimPooledClasses(outputs *output.Set, job MergeJob) (p *pooledSamples, err error) {
 	p = &pooledSamples{method: job.Rotation.Method, wanted: job.Clustering.most() > 0}
-	if p.wanted {
-		err = job.Clustering.check()
-	}
-	if p.wanted && err == nil && job.Stats != "" {
-		p.save, err = claimSignatures(outputs, SignaturesBeside(job.Stats))
+	if p.wanted && job.Stats != "" {
+		p.save, err = saved.ClaimSignatures(outputs, saved.SignaturesBeside(job.Stats))
 	}
 	return p, err
 }
@@ -39,14 +37,14 @@ func claimPooledClasses(outputs *output.Set, job MergeJob) (p *pooledSamples, er
 // add pools the sample of a part that the pool of that source has accepted.
 func (p *pooledSamples) add(name string, part *transform.Model, source transform.Source) error {
 	if isFirst := p.size == 0; isFirst {
-		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && isRegular(SampleBeside(name))
+		p.wanted = p.wanted || cmp.Or(p.method, part.Method) == transform.ICA && saved.IsRegular(saved.SampleBeside(name))
 		p.size = stats.SampleSize(cluster.DefaultSample, len(part.Bands))
 		p.sample = stats.NewPortable(len(part.Bands))
 	}
 	if !p.wanted {
 		return nil
 	}
-	own, err := readFile("sample", SampleBeside(name), func(r io.Reader) (*stats.Portable, error) {
+	own, err := saved.Read("sample", saved.SampleBeside(name), func(r io.Reader) (*stats.Portable, error) {
 		if len(part.Parts) != 1 {
 			return nil, errors.New("its statistics are not those of one scene")
 		}
@@ -90,7 +88,7 @@ func (p *pooledSamples) cluster(ctx context.Context, model *transform.Model, fou
 	s.Notes = model.Notes
 	classes := &ClassMap{Signatures: s, Outcome: &outcome}
 	if p.save != nil {
-		classes.SignatureFile = SignaturesBeside(job.Stats)
+		classes.SignatureFile = saved.SignaturesBeside(job.Stats)
 		_, err = p.save(s)
 	}
 	return classes, err

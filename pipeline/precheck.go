@@ -6,6 +6,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -14,14 +15,14 @@ import (
 // Precheck returns an error that the job would meet whatever its input holds, for a caller that is to run it on many.
 // It reads the files that options name, and no input. A job that is not prechecked finds the same errors itself.
 func (job RotateJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
 	_, kept, err := precheckFit(job.Input, job.Rotation)
 	if err == nil {
 		err = job.Output.precheck(ctx, kept)
 	}
 	if err != nil || job.Clustering.most() == 0 {
-		return err
-	}
-	if err = job.Clustering.check(); err != nil {
 		return err
 	}
 	most := &cluster.Signatures{} // a scene may have fewer classes, and no others
@@ -33,12 +34,18 @@ func (job RotateJob) Precheck(ctx context.Context) error {
 
 // Precheck is as [RotateJob.Precheck].
 func (job FitJob) Precheck(context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
 	_, _, err := precheckFit(job.Input, job.Rotation)
 	return err
 }
 
 // Precheck is as [RotateJob.Precheck], but for the signatures: see [ClassifyJob.Precheck].
 func (job ApplyJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
 	model, numbers, err := job.readBasis(ctx)
 	if err == nil {
 		err = cmp.Or(checkFilling(model.Gaps, job.Gaps, "statistics"), job.Input.Precheck())
@@ -51,6 +58,9 @@ func (job ApplyJob) Precheck(ctx context.Context) error {
 
 // Precheck is as [RotateJob.Precheck].
 func (job ClassifyJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
 	signatures, err := job.readSignatures()
 	switch {
 	case err != nil:
@@ -72,14 +82,14 @@ func (job ClassifyJob) Precheck(ctx context.Context) error {
 
 // Precheck is as [RotateJob.Precheck].
 func (job StretchJob) Precheck(ctx context.Context) error {
-	if err := job.Check(); err != nil {
+	if err := job.Normalise(); err != nil {
 		return err
 	}
-	saved, count, err := job.background().precheck(ctx, job.Settings)
+	model, count, err := job.background().precheck(ctx)
 	if err != nil {
 		return err
 	}
-	if saved == nil { // a fit may drop any, and three allow the most
+	if model == nil { // a fit may drop any, and three allow the most
 		count = min(count, 3)
 	}
 	isPicture, err := job.makesPicture(count)
@@ -95,13 +105,13 @@ func (job AnomalyJob) Precheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	saved, _, err := job.background().precheck(ctx, job.Settings)
+	model, _, err := job.background().precheck(ctx)
 	switch {
-	case err != nil || saved == nil:
+	case err != nil || model == nil:
 	case job.Score == Residual:
-		_, err = residualComponents(saved, job.Rotation.Keep)
-	case job.Target != "" && len(spectrum.Values) < len(saved.Bands): // a longer one may be for all of a scene's bands
-		_, err = targetValues(job.Target, spectrum, saved.Used(), saved.StackSize)
+		_, err = residualComponents(model, job.Rotation.Keep)
+	case job.Target != "" && len(spectrum.Values) < len(model.Bands): // a longer one may be for all of a scene's bands
+		_, err = targetValues(job.Target, spectrum, model.Used(), model.StackSize)
 	}
 	if err != nil {
 		return err
@@ -134,7 +144,7 @@ func (in Input) possibleBands() (possible []bands.Band, err error) {
 // precheckFit returns the most bands that can be used, and the count of components if that is given, or else 0.
 func precheckFit(in Input, rotation Rotation) (most, kept int, err error) {
 	possible, err := in.possibleBands()
-	if err = cmp.Or(rotation.check(), err); err != nil {
+	if err != nil {
 		return 0, 0, err
 	}
 	if !isNumbered(rotation.Orient) {
@@ -154,15 +164,15 @@ func precheckFit(in Input, rotation Rotation) (most, kept int, err error) {
 }
 
 // precheck returns the saved statistics, if any, and the most bands that can be used.
-func (b *background) precheck(ctx context.Context, settings Settings) (saved *transform.Model, most int, err error) {
+func (b *background) precheck(ctx context.Context) (model *transform.Model, most int, err error) {
 	if b.stats == "" {
 		most, _, err = precheckFit(b.input, b.rotation)
 		return nil, most, err
 	}
-	if saved, err = settings.readStats(ctx, b.stats); err != nil {
+	if model, err = saved.ReadStats(ctx, b.stats); err != nil {
 		return nil, 0, err
 	}
-	return saved, len(saved.Bands), cmp.Or(checkFilling(saved.Gaps, b.rotation.Gaps, "statistics"), b.input.Precheck())
+	return model, len(model.Bands), cmp.Or(checkFilling(model.Gaps, b.rotation.Gaps, "statistics"), b.input.Precheck())
 }
 
 // precheck tries the format on so many bands, or 0 if that is not known.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"pcraster/internal/saved"
 	"pcraster/report"
 	"pcraster/transform"
 )
@@ -53,11 +54,11 @@ func readSaved(ctx context.Context, job ReportJob) (*report.Report, error) {
 	if job.Stats == "" {
 		return content, nil
 	}
-	m, err := job.readStats(ctx, job.Stats)
+	m, err := saved.ReadStats(ctx, job.Stats)
 	if err != nil {
 		return nil, err
 	}
-	if content.Classes != nil && isOfAnotherBasis(content.Classes.Signatures, m) {
+	if content.Classes != nil && saved.IsOfAnotherBasis(content.Classes.Signatures, m) {
 		return nil, fmt.Errorf("the classes in %s were measured in components of another basis than that of %s; report each file by itself", job.Signatures, job.Stats)
 	}
 	if !job.Keep.IsZero() || len(m.Components) == 0 {

@@ -1,11 +1,8 @@
 package pipeline
 
 import (
-	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"pcraster/internal/redact"
 	"pcraster/raster/output"
@@ -23,19 +20,6 @@ type Reporting struct {
 	Preview string
 	// Command is what a page gives as the way to repeat the run.
 	Command []string
-}
-
-// Check returns an error for a name that says no format.
-func (p Reporting) Check() error {
-	for _, name := range p.Files {
-		if _, err := report.FormatOf(name); err != nil {
-			return OptionError(err.Error())
-		}
-	}
-	if p.Preview != "" && !strings.EqualFold(filepath.Ext(p.Preview), ".png") {
-		return OptionError(fmt.Sprintf("the name of a preview ends in .png, and %q does not", p.Preview))
-	}
-	return nil
 }
 
 // names lists the files to write.
@@ -89,7 +73,7 @@ func (p *reporter) claim(outputs *output.Set, reporting Reporting) error {
 // claimSavedReports is for a job that plans no sample, which would set the pictures' memory aside.
 func (r *run) claimSavedReports(reporting Reporting) error {
 	err := r.reporter.claim(r.outputs, reporting)
-	r.engine.Held += r.reporter.memory()
+	r.needs.Held += r.reporter.memory()
 	return err
 }
 

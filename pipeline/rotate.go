@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 )
 
 // RotateJob is the main job.
@@ -23,11 +24,21 @@ type RotateJob struct {
 	Settings
 }
 
+// Normalise gives named options, such as the method, their canonical spelling, and returns an [OptionError] for
+// options that are unknown or contradict each other. It reads no file. Every job calls its own first.
+func (job *RotateJob) Normalise() error {
+	return cmp.Or(job.Rotation.normalise(), job.Clustering.check(job.Clustering.most() > 0),
+		job.Labelling.normalise(), job.Reporting.Check())
+}
+
 // Rotate fits a rotation to a scene, and writes its components and statistics.
 // Classes come from the same two scans.
 func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
 	out, clustering := job.Output, job.Clustering.most() > 0
-	job.Stats = cmp.Or(job.Stats, withEnding(out.File, StatsEnding))
+	job.Stats = cmp.Or(job.Stats, saved.WithEnding(out.File, saved.StatsEnding))
 	r, err := start(job.Settings, job.Input, out.File, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
@@ -50,14 +61,14 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	document, err := r.outputs.ClaimText(job.Stats)
 	var classes *clusterOutputs
 	if err == nil && clustering {
-		classes, err = r.claimClustering(ctx, out.Beside(withEnding(out.File, ClassesEnding)), withEnding(out.File, SignaturesEnding),
+		classes, err = r.claimClustering(ctx, out.Beside(saved.WithEnding(out.File, saved.ClassesEnding)), saved.WithEnding(out.File, saved.SignaturesEnding),
 			job.Clustering, job.Labelling, job.Clustering.most(), most)
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	r.engine.Rescans = true
+	r.needs.Rescans = true
 	var wanted int
 	if clustering {
 		wanted = cluster.DefaultSample

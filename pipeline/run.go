@@ -21,6 +21,7 @@ type run struct {
 	inputs   *raster.Inputs
 	stack    *raster.Stack
 	engine   *raster.Engine
+	needs    raster.Needs
 	outputs  *output.Set
 	notes    []note.Note
 

@@ -24,11 +24,11 @@ func (r *run) sampleSize(s Sampling, wanted int) int {
 // planSample returns the size of the sample to take. It sets memory aside for that, and for all else that a fitting scan gathers.
 func (r *run) planSample(s Sampling, wanted int) int {
 	size, bands := r.sampleSize(s, wanted), len(r.stack.Candidates())
-	r.engine.Held += stats.SampleMemory(size, bands) + r.reporter.memory() + r.savedSample.memory(bands)
+	r.needs.Held += stats.SampleMemory(size, bands) + r.reporter.memory() + r.savedSample.memory(bands)
 	return size
 }
 
 // holdForClustering sets aside what clustering takes besides its sample.
 func (r *run) holdForClustering(s Sampling) {
-	r.engine.Held += cluster.WorkingMemory(r.sampleSize(s, cluster.DefaultSample), len(r.stack.Candidates()), r.engine.Workers())
+	r.needs.Held += cluster.WorkingMemory(r.sampleSize(s, cluster.DefaultSample), len(r.stack.Candidates()), r.engine.Workers())
 }

@@ -5,15 +5,12 @@ import (
 	"io"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
 )
-
-// SampleBound sizes the sample that a fit saves: one pixel in 64 of the grid, or Least if that
-// is more, and never more than clustering takes. So a pool of many scenes has enough, in little room.
-type SampleBound struct{ Least int }
 
 // savedSample is the sample that a fit will save. With nil its methods do nothing.
 type savedSample struct {
@@ -24,14 +21,14 @@ type savedSample struct {
 }
 
 func (r *run) claimSample(job FitJob) error {
-	if job.SaveSample == nil {
+	if job.Part == nil {
 		return nil
 	}
 	if job.Stats == "" {
 		return errors.New("a sample is saved beside the statistics, so they need a name")
 	}
-	size := max(2, int64(job.SaveSample.Least), r.stack.Grid().Pixels()/64)
-	document, err := r.outputs.ClaimDocument(SampleBeside(job.Stats))
+	size := max(2, int64(job.Part.LeastSample), r.stack.Grid().Pixels()/64)
+	document, err := r.outputs.ClaimDocument(saved.SampleBeside(job.Stats))
 	r.savedSample = &savedSample{document: document, size: int(min(size, cluster.DefaultSample)), seed: job.Sampling.Seed}
 	return err
 }

@@ -11,7 +11,7 @@ func (r *run) prepare(ctx context.Context) error {
 	if r.stack.IsPrepared() {
 		return nil
 	}
-	return r.engine.Prepare(ctx, r.stack)
+	return r.engine.Prepare(ctx, r.stack, r.needs)
 }
 
 // scanSettled scans into a new sink until the rules hold, which is nearly always once, and requires so many valid pixels.

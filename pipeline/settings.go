@@ -1,6 +1,6 @@
 package pipeline
 
-import "pcraster/raster/output"
+import "pcraster/internal/batching"
 
 // Settings are what all jobs share. None of them changes a result.
 type Settings struct {
@@ -14,18 +14,6 @@ type Settings struct {
 	Progress func(stage string, done, total int)
 	// Warn, if set, hears before the work starts that it will exceed Memory.
 	Warn func(text string)
-	// Staging is the folder where outputs are built, on their file system; by default their own. It serves one job at a time.
-	Staging string
-	// Admit, if set, is asked once the inputs are open, before any pixel is read or file made. Its error ends the job.
-	Admit func(Workload) error
-	// Approve, if set, is asked just before the outputs are put in place. Its error ends the job, and changes nothing.
-	Approve func([]output.Change) error
-}
-
-// Workload is what a job is about to read.
-type Workload struct {
-	// Files are all that the rasters and masks consist of: headers and the sources of a VRT too.
-	Files  []string
-	Pixels int64
-	Bands  int
+	// Hooks are set only by package batch.
+	batching.Hooks
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/note"
 )
 
@@ -30,7 +31,7 @@ type EditSignaturesJob struct {
 func EditSignatures(ctx context.Context, job EditSignaturesJob) (*SignatureResult, error) {
 	s, err := ReadSignatures(job.From)
 	if err == nil && job.Remap != "" {
-		job.Edit, err = readFile("remap", job.Remap, func(r io.Reader) (cluster.Edit, error) { return job.Edit.WithRemap(r) })
+		job.Edit, err = saved.Read("remap", job.Remap, func(r io.Reader) (cluster.Edit, error) { return job.Edit.WithRemap(r) })
 	}
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func EditSignatures(ctx context.Context, job EditSignaturesJob) (*SignatureResul
 	}
 	outputs := job.newOutputs([]string{job.From, job.Remap})
 	defer outputs.Close()
-	save, err := claimSignatures(outputs, job.To)
+	save, err := saved.ClaimSignatures(outputs, job.To)
 	if err != nil {
 		return nil, err
 	}

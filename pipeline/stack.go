@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"pcraster/bands"
+	"pcraster/internal/batching"
 	"pcraster/raster"
 	"pcraster/transform"
 )
@@ -21,7 +22,7 @@ func (r *run) selectStack(chosen []bands.Choice, fixed bool) (err error) {
 	if r.stack, err = r.inputs.Select(selection); err != nil || r.settings.Admit == nil {
 		return err
 	}
-	return r.settings.Admit(Workload{r.inputs.Files(), r.stack.Grid().Pixels(), len(chosen)})
+	return r.settings.Admit(batching.Workload{Files: r.inputs.Files(), Pixels: r.stack.Grid().Pixels(), Bands: len(chosen)})
 }
 
 // addPlane makes the chunks of the stack that is selected next carry an overlay's values.

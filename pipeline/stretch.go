@@ -53,17 +53,18 @@ func (job StretchJob) background() *background {
 	return &background{stats: job.Stats, input: job.Input, rotation: Rotation{Matrix: job.Matrix, Gaps: job.Gaps}, sampling: job.Sampling}
 }
 
-// Check returns an error for options that contradict each other.
-func (job StretchJob) Check() error {
+// Normalise is as [RotateJob.Normalise].
+func (job *StretchJob) Normalise() error {
 	if clip := job.Clip.Value; !(clip >= 0 && clip < 50) {
 		return OptionError("--clip must be a percentage from 0 to below 50")
 	}
-	return job.background().check()
+	return cmp.Or(normalise("--matrix", &job.Matrix, transform.Matrices), normaliseGaps(&job.Gaps),
+		job.background().check(), job.Reporting.Check())
 }
 
 // Stretch writes the bands with their correlation removed.
 func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
-	if err := job.Check(); err != nil {
+	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
 	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats)

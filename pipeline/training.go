@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
@@ -31,7 +32,7 @@ type CreateSignaturesJob struct {
 
 // CreateSignatures finds the mean and covariance of each class's valid pixels.
 func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureResult, error) {
-	if err := job.Gaps.check(); err != nil {
+	if err := normaliseGaps(&job.Gaps); err != nil {
 		return nil, err
 	}
 	r, err := start(job.Settings, job.Input, job.File)
@@ -55,7 +56,7 @@ func CreateSignatures(ctx context.Context, job CreateSignaturesJob) (*SignatureR
 	if err = r.selectBands(false); err != nil {
 		return nil, err
 	}
-	save, err := claimSignatures(r.outputs, job.File)
+	save, err := saved.ClaimSignatures(r.outputs, job.File)
 	if err != nil {
 		return nil, err
 	}

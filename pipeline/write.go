@@ -54,7 +54,7 @@ func (r *run) addRaster(ctx context.Context, target *output.Raster, p rasterPlan
 		}
 	}
 	needsRange := p.fitToType || r.stack.MayChange()
-	r.engine.Rescans = r.engine.Rescans || needsRange
+	r.needs.Rescans = r.needs.Rescans || needsRange
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}

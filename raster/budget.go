@@ -49,6 +49,23 @@ func (e *Engine) Compressors() int {
 	return int(max(1, min(int64(e.Workers()), (e.Budget()-processBytes)/compressorBytes)))
 }
 
+// Needs is what the steps of a job take besides the scans.
+type Needs struct {
+	// Held is memory, in bytes, that is held during the scans, as for a sample.
+	Held int64
+	// Late is memory that is taken once the output is begun, when most of Held is free. It costs no worker.
+	Late int64
+	// Disk is the space, in bytes, that a scratch file must leave for the outputs.
+	Disk int64
+	// Rescans says that the stack is scanned more than once, so decoded windows are worth keeping.
+	Rescans bool
+}
+
+// Plus returns the needs of two steps together.
+func (n Needs) Plus(m Needs) Needs {
+	return Needs{Held: n.Held + m.Held, Late: n.Late + m.Late, Disk: n.Disk + m.Disk, Rescans: n.Rescans || m.Rescans}
+}
+
 // budgetPlan divides the memory for all scans of a stack.
 type budgetPlan struct {
 	peak     int64 // of the process, at the least that the job can do with
@@ -125,7 +142,7 @@ func (e *Engine) planBudget(s *Stack) {
 	l, bands, decoding := s.layout, int64(len(s.selection.Bands)), s.decodingCost()
 	chunk, matrix := 8*bands*int64(l.chunk), 8*bands*bands
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
-	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-e.Held-matrix, 5*matrix
+	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-s.needs.Held-matrix, 5*matrix
 
 	readers, pool := s.planPool(e.Workers(), available/2)
 	available -= pool
@@ -142,15 +159,15 @@ func (e *Engine) planBudget(s *Stack) {
 	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), matrix) + 3*chunk
 	// Where the decomposition passes the budget anyway, fewer workers would save nothing.
 	workers, _ := e.share(max(available, betweenScans), p.reader, part, l.count())
-	_, parts := e.share(available-e.Late, p.reader, part, l.count())
+	_, parts := e.share(available-s.needs.Late, p.reader, part, l.count())
 	p.working, s.budget = int64(workers)*p.reader+int64(max(workers, parts))*part, p
-	p.peak = e.Budget() - available + max(p.working, betweenScans) + max(0, e.Late-e.Held)
+	p.peak = e.Budget() - available + max(p.working, betweenScans) + max(0, s.needs.Late-s.needs.Held)
 
 	gdal.SetCacheSize(int(minCache + decoding.cache*int64(max(workers, p.decoders))))
-	if l.staged || e.keeps(s) {
+	if l.staged || s.keeps() {
 		// Blocks that one thread caches and another frees leave holes in the C heap.
 		unstored += (decoding.codec + decoding.cache/4) * int64(workers)
-		s.store.provide(max(0, available-p.working-betweenScans-e.Late-unstored), scratch, e.Reserve)
+		s.store.provide(max(0, available-p.working-betweenScans-s.needs.Late-unstored), scratch, s.needs.Disk)
 	}
 }
 
@@ -169,8 +186,8 @@ func (e *Engine) checkPeak(peak int64) error {
 }
 
 // keeps reports whether scans put the windows that they decode in the store.
-func (e *Engine) keeps(s *Stack) bool {
-	return e.Rescans && s.decodedBytes > 0
+func (s *Stack) keeps() bool {
+	return s.needs.Rescans && s.decodedBytes > 0
 }
 
 // share returns how many workers and parts fit. With spare parts, a worker goes on while earlier windows wait to be committed.

@@ -18,16 +18,8 @@ import (
 type Engine struct {
 	Threads int
 	Memory  int64 // the peak of the whole process, in bytes
-	// Rescans says that stacks are scanned more than once, so decoded windows are worth keeping.
-	Rescans bool
 	// Scratch is a folder for the windows that do not fit in memory; "" for none.
 	Scratch string
-	// Reserve is the disk space, in bytes, that a scratch file must leave for the outputs.
-	Reserve int64
-	// Held is the memory, in bytes, that the caller needs besides the scans, as for a sample.
-	Held int64
-	// Late is the memory that the caller needs once the output is begun, when most of Held is free again. No worker is given up for it.
-	Late int64
 	// Progress, if set, is called as work advances, by one goroutine at a time.
 	Progress func(stage string, done, total int)
 	// Warn, if set, hears before a job starts that it will exceed Memory.
@@ -47,7 +39,7 @@ func (e *Engine) ScanToFit(ctx context.Context, s *Stack, stage string, sinks ..
 
 // ScanLast is Scan for the last time: it frees the scratch space as it goes. Close the stack next.
 func (e *Engine) ScanLast(ctx context.Context, s *Stack, stage string, sinks ...pixel.Sink) error {
-	e.Rescans = false
+	s.needs.Rescans = false
 	s.store.drain()
 	return e.Scan(ctx, s, stage, sinks...)
 }
@@ -68,7 +60,8 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 
 // Prepare must come once before a stack is scanned, and before sinks are made
 // for it: it may change the stack's bands.
-func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
+func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
+	s.needs = needs
 	if e.planBudget(s); s.layout.staged && !s.store.holdsAll() {
 		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
 		s.store.close()
@@ -146,7 +139,7 @@ func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(in
 		return part.Commit(s.layout.bounds(windowAt(i)))
 	})
 	group, groupCtx := errgroup.WithContext(ctx)
-	screens, keep := make([]*screen, workers), e.keeps(s)
+	screens, keep := make([]*screen, workers), s.keeps()
 	for w := range screens {
 		reader, screen := s.reader(w), s.newScreen(fitting && slices.ContainsFunc(s.filters, func(f filter) bool { return f.FitOnly }))
 		screens[w] = screen

@@ -37,6 +37,7 @@ type Selection struct {
 type Stack struct {
 	inputs    *Inputs
 	selection Selection
+	needs     Needs
 	gaps      Gaps
 	members   []*member
 	masks     []*layer // stored masks that hide a whole input

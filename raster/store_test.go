@@ -72,13 +72,14 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 	for layout, files := range layouts {
 		for _, room := range []string{"enough", "none at the start", "none later"} {
 			t.Run(layout+", "+room, func(t *testing.T) {
-				s, e := stackOf(t, files), &Engine{Threads: 1, Memory: 1, Rescans: true, Scratch: t.TempDir()}
+				s, e := stackOf(t, files), &Engine{Threads: 1, Memory: 1, Scratch: t.TempDir()}
 				if s.layout.staged != (layout == "staged") || s.layout.count() < 4 {
 					t.Fatalf("the layout is %+v", s.layout)
 				}
+				needs := Needs{Rescans: true}
 				switch room {
 				case "none at the start":
-					e.Reserve = 1 << 62
+					needs.Disk = 1 << 62
 				case "none later":
 					e.Progress = func(_ string, done, _ int) {
 						if done == 1 && !s.store.failed.Load() {
@@ -86,7 +87,7 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 						}
 					}
 				}
-				check(t, e.Prepare(t.Context(), s))
+				check(t, e.Prepare(t.Context(), s, needs))
 				for pass, scan := range []func(sink pixel.Sink) error{
 					func(sink pixel.Sink) error { return e.Scan(t.Context(), s, "", sink) },
 					func(sink pixel.Sink) error { return e.ScanLast(t.Context(), s, "", sink) },

@@ -56,14 +56,10 @@ func pictured(title, caption string, picture func() image.Image) *figure {
 	return &figure{Title: title, Caption: caption, picture: picture}
 }
 
-var methodTitles = map[transform.Method]string{
-	transform.PCA: "Principal components", transform.MNF: "Minimum noise fraction components", transform.ICA: "Independent components",
-}
-
 func (r *Report) layOut() *layout {
 	l := &layout{Report: r, Title: "Classes"}
 	if r.Model != nil {
-		l.analysis, l.Title = analyse(r.Model), methodTitles[r.Model.Method]
+		l.analysis, l.Title = analyse(r.Model), r.Model.Method.Title()
 		l.addRotation(l.analysis)
 	}
 	if r.Product != nil {

@@ -1,8 +1,10 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+
+	"pcraster/internal/choice"
 )
 
 // Method is the way in which components are found.
@@ -15,28 +17,25 @@ const (
 	ICA Method = "ica" // independent components, as far from normal as can be
 )
 
-// ParseMethod reads a method's name in any letter case.
-func ParseMethod(text string) (Method, error) {
-	if m := Method(strings.ToLower(text)); m == PCA || m == MNF || m == ICA {
-		return m, nil
-	}
-	return "", fmt.Errorf("%q is not pca, mnf or ica", text)
+// Methods are the values of a Method.
+var Methods = choice.List[Method]{PCA, MNF, ICA}
+
+// Title returns a heading for the method's components.
+func (m Method) Title() string {
+	return map[Method]string{PCA: "Principal components", MNF: "Minimum noise fraction components", ICA: "Independent components"}[m]
 }
+
+// MeasuresNoise reports whether the method measures each band by its noise.
+func (m Method) MeasuresNoise() bool { return m == MNF }
 
 // Name returns the name of a component of the method, such as "PC2", "MNF2" or "IC2".
 func (m Method) Name(number int) string {
-	switch m {
-	case MNF:
-		return fmt.Sprint("MNF", number)
-	case ICA:
-		return fmt.Sprint("IC", number)
-	}
-	return fmt.Sprint("PC", number)
+	return fmt.Sprint(cmp.Or(map[Method]string{MNF: "MNF", ICA: "IC"}[m], "PC"), number)
 }
 
 // Measure says what the method's shares are shares of.
 func (m Method) Measure() string {
-	if m == MNF {
+	if m.MeasuresNoise() {
 		return "signal"
 	}
 	return "variance"

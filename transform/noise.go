@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/internal/choice"
 	"pcraster/stats"
 )
 
@@ -22,13 +22,8 @@ const (
 	ShiftNoise      NoiseEstimate = "shift"      // the differences between neighbouring pixels
 )
 
-// ParseNoiseEstimate reads an estimate's name in any letter case.
-func ParseNoiseEstimate(text string) (NoiseEstimate, error) {
-	if e := NoiseEstimate(strings.ToLower(text)); e == AutoNoise || e == RegressionNoise || e == ShiftNoise {
-		return e, nil
-	}
-	return "", fmt.Errorf("%q is not auto, regression or shift", text)
-}
+// NoiseEstimates are the values of a NoiseEstimate.
+var NoiseEstimates = choice.List[NoiseEstimate]{AutoNoise, RegressionNoise, ShiftNoise}
 
 // Noise is the noise that MNF measures the components by.
 type Noise struct {

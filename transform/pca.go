@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/choice"
 	"pcraster/stats"
 )
 
@@ -23,13 +23,8 @@ const (
 	Correlation Matrix = "correlation" // every band counts equally, whatever its unit
 )
 
-// ParseMatrix reads a matrix's name in any letter case.
-func ParseMatrix(text string) (Matrix, error) {
-	if m := Matrix(strings.ToLower(text)); m == Covariance || m == Correlation {
-		return m, nil
-	}
-	return "", fmt.Errorf("%q is neither covariance nor correlation", text)
-}
+// Matrices are the values of a Matrix.
+var Matrices = choice.List[Matrix]{Covariance, Correlation}
 
 // Options say how scores are made from the moments.
 type Options struct {
@@ -53,7 +48,7 @@ func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options
 		return nil, fmt.Errorf("a covariance needs 2 valid pixels, and there are %d", moments.Count)
 	}
 	var err error
-	if options.Matrix, err = ParseMatrix(string(cmp.Or(options.Matrix, Covariance))); err != nil {
+	if options.Matrix, err = Matrices.Parse(string(cmp.Or(options.Matrix, Covariance))); err != nil {
 		return nil, err
 	}
 	options.Method = PCA

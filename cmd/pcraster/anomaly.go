@@ -23,7 +23,7 @@ func anomalyCommand(c *console) *cli.Command {
   pcraster anomaly --target alunite.csv cube.bil alunite.tif`,
 		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			return perform(o, pipeline.Anomaly, c.showRaster, pipeline.AnomalyJob{
-				Input: o.input(inputs), Stats: o.String("stats"), Score: parsed(o, "score", pipeline.ParseScore), Target: o.String("target"),
+				Input: o.input(inputs), Stats: o.String("stats"), Score: parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target"),
 				Rotation: o.rotation(), Sampling: o.sampling(), Output: o.output(output), Reporting: o.reporting(), Settings: o.settings(),
 			})
 		}),

@@ -55,7 +55,7 @@ func batchCommand(c *console) *cli.Command {
 			}, `  pcraster batch stretch --out-dir out --bands 6,4,2 scenes/*.tif
   pcraster batch stretch --out-dir out --basis shared --bands 6,4,2 tiles/*.tif`),
 			derivedBatchCommand(c, anomalyCommand(c), func(o *options, job *batch.Job) {
-				job.Anomaly = &batch.Anomaly{Score: parsed(o, "score", pipeline.ParseScore), Target: o.String("target")}
+				job.Anomaly = &batch.Anomaly{Score: parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target")}
 			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
   pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
 		},

@@ -70,7 +70,7 @@ func (o *options) clustering() pipeline.Clustering {
 
 func (o *options) labelling() pipeline.Labelling {
 	l := pipeline.Labelling{
-		Rule: parsed(o, "rule", cluster.ParseRule), Priors: o.String("priors"), Reject: parsed(o, "reject", parseFraction),
+		Rule: parsed(o, "rule", cluster.Rules.Parse), Priors: o.String("priors"), Reject: parsed(o, "reject", parseFraction),
 		Confidence: o.String("confidence"), Probability: o.String("probability"),
 	}
 	if err := l.Check(); err != nil {

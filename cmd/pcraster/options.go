@@ -17,6 +17,7 @@ import (
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
+	"pcraster/transform/gaps"
 )
 
 // options reads flags into a job's types and remembers the first mistake.
@@ -83,13 +84,13 @@ func (o *options) keep() transform.Keep {
 
 func (o *options) orient() bands.Selection { return parsed(o, "orient", bands.Parse) }
 
-func (o *options) gaps() pipeline.Gaps { return parsed(o, "gaps", pipeline.ParseGaps) }
+func (o *options) gaps() pipeline.Gaps { return parsed(o, "gaps", gaps.Policies.Parse) }
 
 func (o *options) rotation() pipeline.Rotation {
 	return pipeline.Rotation{
-		Matrix: parsed(o, "matrix", transform.ParseMatrix), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
-		Orient: o.orient(), Keep: o.keep(), Method: parsed(o, "method", transform.ParseMethod), Gaps: o.gaps(),
-		Noise: parsed(o, "noise", transform.ParseNoiseEstimate), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
+		Matrix: parsed(o, "matrix", transform.Matrices.Parse), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
+		Orient: o.orient(), Keep: o.keep(), Method: parsed(o, "method", transform.Methods.Parse), Gaps: o.gaps(),
+		Noise: parsed(o, "noise", transform.NoiseEstimates.Parse), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pcraster/internal/saved"
 	"pcraster/pipeline"
 	"pcraster/report"
 )
@@ -57,7 +58,7 @@ func holdsSignatures(name string) bool {
 	if lower := strings.ToLower(name); strings.HasSuffix(lower, ".gsg") || strings.HasSuffix(lower, ".signatures.json") {
 		return true
 	}
-	return pipeline.HoldsSignatures(name)
+	return saved.HoldsSignatures(name)
 }
 
 func (c *console) showReport(r *report.Report, written []string) error {

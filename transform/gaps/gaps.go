@@ -8,9 +8,22 @@ import (
 	"slices"
 	"sync"
 
+	"pcraster/internal/choice"
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
+
+// Policy says what becomes of pixels that lack some bands.
+type Policy string
+
+// The policies.
+const (
+	Drop Policy = "drop"
+	Fill Policy = "fill"
+)
+
+// Policies are the values of a Policy.
+var Policies = choice.List[Policy]{Drop, Fill}
 
 // maxRank bounds the rank, whose square is the cost of filling a value.
 const maxRank = 48

@@ -1,4 +1,4 @@
-package pipeline
+package saved
 
 import (
 	"path/filepath"
@@ -12,17 +12,18 @@ const (
 	SignaturesEnding = ".signatures.json"
 )
 
-func withEnding(name, ending string) string {
+// WithEnding replaces the extension of a name.
+func WithEnding(name, ending string) string {
 	return strings.TrimSuffix(name, filepath.Ext(name)) + ending
 }
 
 // besideStats returns the name of a file that goes with a statistics file.
 func besideStats(statsFile, ending string) string {
-	return strings.TrimSuffix(withEnding(statsFile, ""), ".stats") + ending
+	return strings.TrimSuffix(WithEnding(statsFile, ""), ".stats") + ending
 }
 
 // SampleBeside names the saved sample of a statistics file: a.sample for a.stats.json or a.json.
 func SampleBeside(statsFile string) string { return besideStats(statsFile, ".sample") }
 
-// SignaturesBeside names the signatures that [Merge] writes with a statistics file.
+// SignaturesBeside names the signatures that a merge writes with a statistics file.
 func SignaturesBeside(statsFile string) string { return besideStats(statsFile, SignaturesEnding) }

@@ -1,0 +1,105 @@
+// Package saved names, reads and writes the files that one job leaves for another: statistics and signatures.
+package saved
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"pcraster/cluster"
+	"pcraster/internal/system"
+	"pcraster/internal/textfile"
+	"pcraster/internal/unfinished"
+	"pcraster/note"
+	"pcraster/raster/output"
+	"pcraster/transform"
+)
+
+// ReadStats reads and checks a statistics file.
+func ReadStats(ctx context.Context, name string) (*transform.Model, error) {
+	model, err := Read("statistics", name, func(r io.Reader) (*transform.Model, error) {
+		return transform.Read(ctx, r)
+	})
+	if err != nil && ctx.Err() == nil && HoldsSignatures(name) {
+		err = fmt.Errorf("%s holds signatures, where statistics are needed", name)
+	}
+	return model, cmp.Or(context.Cause(ctx), err)
+}
+
+// ReadSignatures reads and checks a signature file, JSON or .gsg.
+func ReadSignatures(name string) (*cluster.Signatures, error) {
+	s, err := Read("signatures", name, cluster.Read)
+	if err != nil && IsRegular(name) && startsLikeStats(name) {
+		err = fmt.Errorf("%s holds statistics, where signatures are needed", name)
+	}
+	return s, err
+}
+
+// HoldsSignatures reports whether a file holds sound signatures. It leaves a pipe unread, and says no.
+func HoldsSignatures(name string) bool {
+	if !IsRegular(name) || startsLikeStats(name) {
+		return false
+	}
+	_, err := ReadSignatures(name)
+	return err == nil
+}
+
+// startsLikeStats reads only the start of a statistics file, which can be huge.
+func startsLikeStats(name string) bool {
+	isStats, _ := Read("statistics", name, transform.StartsLikeFile)
+	return isStats
+}
+
+// IsRegular reports whether a file can be read twice, as a pipe cannot.
+func IsRegular(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// ClaimSignatures returns the step that writes a signature file, in the format that its name says.
+func ClaimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]note.Note, error), err error) {
+	isGSG := strings.HasSuffix(strings.ToLower(name), ".gsg")
+	document, err := outputs.ClaimText(name)
+	return func(s *cluster.Signatures) (notes []note.Note, err error) {
+		write := s.Write
+		if isGSG {
+			write = s.WriteGSG
+			notes = []note.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
+		}
+		return notes, document.Write(write)
+	}, err
+}
+
+// Read reads a file that holds what.
+func Read[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return content, fmt.Errorf("cannot read the %s file: %w", what, err)
+	}
+	defer func() { _ = file.Close() }()
+	if err = checkLoadable(file); err == nil {
+		content, err = read(file)
+	}
+	if err != nil {
+		err = fmt.Errorf("cannot use the %s in %s: %w", what, name, err)
+	}
+	return content, err
+}
+
+// maxSavedBytes bounds a statistics or signature file. MNF's statistics of 4,096 bands take about 1.5 GiB.
+const maxSavedBytes = 4 << 30
+
+// checkLoadable refuses a file that a killed run left beside others of another run, or that is too large to load.
+func checkLoadable(file *os.File) error {
+	size, err := textfile.CheckSize(file, maxSavedBytes)
+	if err == nil && size > 16<<20 {
+		err = system.CheckMemory(3 * size) // the text, as it grows, and its numbers
+	}
+	if err != nil {
+		return err
+	}
+	return unfinished.Check(file.Name())
+}

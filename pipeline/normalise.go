@@ -1,0 +1,107 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"pcraster/cluster"
+	"pcraster/internal/choice"
+	"pcraster/report"
+	"pcraster/transform"
+	"pcraster/transform/gaps"
+)
+
+// OptionError says that a job's options are wrong, whatever the files hold.
+type OptionError string
+
+func (e OptionError) Error() string { return string(e) }
+
+// normalise gives the option of that flag its canonical spelling. The zero value stays as it is.
+func normalise[T ~string](flag string, value *T, choices choice.List[T]) error {
+	if *value == "" {
+		return nil
+	}
+	canonical, err := choices.Parse(string(*value))
+	if err != nil {
+		return OptionError(flag + ": " + err.Error())
+	}
+	*value = canonical
+	return nil
+}
+
+func normaliseGaps(g *Gaps) error { return normalise("--gaps", g, gaps.Policies) }
+
+func (r *Rotation) normaliseNames() error {
+	return cmp.Or(
+		normalise("--method", &r.Method, transform.Methods),
+		normalise("--matrix", &r.Matrix, transform.Matrices),
+		normalise("--noise", &r.Noise, transform.NoiseEstimates),
+		normaliseGaps(&r.Gaps))
+}
+
+func (r *Rotation) normalise() error {
+	if err := r.normaliseNames(); err != nil {
+		return err
+	}
+	switch byNoise := r.Method.MeasuresNoise(); {
+	case !byNoise && r.NoiseMask.File != "":
+		return OptionError("--noise-mask applies only to --method mnf")
+	case !byNoise && r.Noise != "":
+		return OptionError("--noise applies only to --method mnf")
+	case r.Noise == transform.RegressionNoise && r.NoiseMask.File != "":
+		return OptionError("--noise-mask says where to compare neighbours, which --noise regression does not do; " +
+			"give one of them")
+	case byNoise && r.Matrix == transform.Correlation:
+		return OptionError("--matrix does not apply to --method mnf, which measures each band by its noise")
+	case byNoise && r.Gaps == FillGaps:
+		return OptionError("--method mnf cannot go with --gaps fill: " +
+			"filled values have no noise, and would pass for the cleanest signal")
+	}
+	return nil
+}
+
+// check accepts a Classes of 0 only if the job can do without a count.
+func (c Clustering) check(needsCount bool) error {
+	isCountGood := c.Classes >= 1 && c.most() <= cluster.MaxClasses || !needsCount && c.Classes == 0
+	if !isCountGood || c.Iterations < 0 || c.MinClassSize < 0 || !(c.Convergence >= 0 && c.Convergence <= 1) {
+		return OptionError(fmt.Sprintf("the classes must be from 1 to %d, the convergence a fraction, "+
+			"and no count negative", cluster.MaxClasses))
+	}
+	return nil
+}
+
+// Check returns an error for options that contradict each other.
+func (l Labelling) Check() error { return l.normalise() }
+
+func (l *Labelling) normalise() error {
+	if err := normalise("--rule", &l.Rule, cluster.Rules); err != nil {
+		return err
+	}
+	if l.PriorsFile() == "" {
+		l.Priors = strings.ToLower(l.Priors)
+	}
+	hasPriors := l.Priors != "" && l.Priors != "equal"
+	switch {
+	case !(l.Reject >= 0 && l.Reject < 1):
+		return OptionError("--reject must be a fraction from 0 to below 1")
+	case !l.Rule.IsProbabilistic() && (hasPriors || l.Reject > 0 || l.Confidence+l.Probability != ""):
+		return OptionError("--priors, --reject, --confidence and --probability need " +
+			"--rule likelihood or mahalanobis, not " + string(l.Rule))
+	}
+	return nil
+}
+
+// Check returns an error for a name that says no format.
+func (p Reporting) Check() error {
+	for _, name := range p.Files {
+		if _, err := report.FormatOf(name); err != nil {
+			return OptionError(err.Error())
+		}
+	}
+	if p.Preview != "" && !strings.EqualFold(filepath.Ext(p.Preview), ".png") {
+		return OptionError(fmt.Sprintf("the name of a preview ends in .png, and %q does not", p.Preview))
+	}
+	return nil
+}
