@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 LINTER := build/tools/golangci-lint
 LINTER_MODULE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # The packages that must build without GDAL.
-PURE := ./bands/... ./note ./cluster ./stats ./transform/... ./report ./raster/pixel ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile
+PURE := ./bands/... ./note ./cluster ./stats ./transform/... ./report ./raster/pixel ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile
 CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
@@ -129,7 +129,7 @@ bench-products: build
 # The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
 fuzz:
 	for target in FuzzLandsat FuzzSentinel2 FuzzNames; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
-	go test ./internal/textfile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
+	go test ./internal/textfile ./internal/fileset ./internal/sidefile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
 	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
 	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
 

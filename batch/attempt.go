@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"pcraster/internal/batching"
+	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
 	"pcraster/internal/saved"
+	"pcraster/internal/sidefile"
 	"pcraster/internal/system"
 	"pcraster/note"
 	"pcraster/pipeline"
@@ -121,7 +123,7 @@ func (a *attempt) chooseName() (err error) {
 func (a *attempt) isReserved(name string) bool {
 	name = strings.ToLower(name)
 	return name == sharedName || slices.ContainsFunc(append([]string{saved.ClassesEnding}, a.endings...), func(ending string) bool {
-		middle := strings.ToLower(strings.TrimSuffix(ending, filepath.Ext(ending)))
+		middle := strings.ToLower(sidefile.Stem(ending))
 		return middle != "" && strings.HasSuffix(name, middle)
 	})
 }
@@ -164,7 +166,7 @@ func (a *attempt) admit(w batching.Workload) error {
 	for _, ending := range a.endings {
 		if name := e.Name + ending; !slices.Contains(e.Owned, name) {
 			switch file := a.folder.file(name); {
-			case !exists(file):
+			case !fileset.Exists(file):
 			case !a.Each.Overwrite:
 				return errForeign(file)
 			case a.spared()[name]:
@@ -220,12 +222,11 @@ func (a *attempt) approve(changes []output.Change) error {
 // claimHeader takes the name of a flat raster's header. It removes one of ours
 // that is damaged or has lost its raster, which would pass for another file's.
 func (a *attempt) claimHeader(name string) {
-	extension := filepath.Ext(name)
-	if !slices.Contains(flatExtensions, extension) {
+	if !output.HasHeader(name) {
 		return
 	}
-	header := strings.TrimSuffix(name, extension) + ".hdr"
-	orphan := exists(a.folder.file(header)) && !isRaster(a.folder.file(name))
+	header := sidefile.Stem(name) + sidefile.Header
+	orphan := fileset.Exists(a.folder.file(header)) && !isRaster(a.folder.file(name))
 	switch owned := slices.Contains(a.entry.Owned, header); {
 	case !owned && !orphan:
 		a.entry.Owned = append(a.entry.Owned, header)
@@ -273,7 +274,7 @@ func (a *attempt) record() (err error) {
 func (a *attempt) describeOutputs() error {
 	e := &a.entry
 	rank := func(name string) int {
-		return slices.IndexFunc(a.endings, func(ending string) bool { return belongsTo(name, e.Name+ending) })
+		return slices.IndexFunc(a.endings, func(ending string) bool { return sidefile.BelongsTo(name, e.Name+ending) })
 	}
 	slices.SortFunc(a.placed, func(x, y string) int {
 		return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
@@ -284,7 +285,7 @@ func (a *attempt) describeOutputs() error {
 			return err
 		}
 		e.Written = append(e.Written.without(name), v)
-		if filepath.Ext(name) != styleExtension { // a scene is whole without it
+		if filepath.Ext(name) != sidefile.Style { // a scene is whole without it
 			e.Outputs = append(e.Outputs, v.File)
 		}
 	}
@@ -295,7 +296,7 @@ func (a *attempt) describeOutputs() error {
 func (a *attempt) noteStale() {
 	var stale []string
 	for _, name := range a.entry.Owned {
-		if !slices.ContainsFunc(a.entry.Outputs, func(f File) bool { return f.Name == name }) && exists(a.folder.file(name)) {
+		if !slices.ContainsFunc(a.entry.Outputs, func(f File) bool { return f.Name == name }) && fileset.Exists(a.folder.file(name)) {
 			stale = append(stale, name)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/sidefile"
 )
 
-// auxiliaryEnding names the file in which GDAL keeps what a format cannot hold. A GIS that only shows the raster
-// rewrites it, with statistics and with copies of the raster's own metadata. So it is compared by what else it says.
-const auxiliaryEnding = ".aux.xml"
+// A GIS that only shows a raster rewrites its .aux.xml, with statistics and with copies of the
+// raster's own metadata. So such a file is compared by what else it says.
 
-func isAuxiliary(name string) bool { return strings.HasSuffix(name, auxiliaryEnding) }
+func isAuxiliary(name string) bool { return strings.HasSuffix(name, sidefile.Auxiliary) }
 
 // element is a node of an XML file.
 type element struct {
@@ -52,7 +52,7 @@ func readAuxiliary(name string) ([]string, error) {
 	if err = xml.Unmarshal(text, &root); err != nil {
 		return nil, err
 	}
-	a := auxiliary{rasterName: strings.TrimSuffix(name, auxiliaryEnding)}
+	a := auxiliary{rasterName: strings.TrimSuffix(name, sidefile.Auxiliary)}
 	if a.read(root, 0); a.raster != nil {
 		_ = a.raster.Close() // nothing was written
 	}

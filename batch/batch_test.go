@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"pcraster/internal/batching"
+	"pcraster/internal/fileset"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
@@ -61,7 +62,7 @@ func TestALiveRunKeepsItsFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if releaseOther(); !exists(work) {
+	if releaseOther(); !fileset.Exists(work) {
 		t.Error("another run cleared them")
 	}
 }

@@ -5,16 +5,15 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
-	"strings"
+
+	"pcraster/internal/sidefile"
 )
 
 // holdsWork reports whether anything would be lost with a file. Overviews and statistics are made again on demand.
 func holdsWork(name string) bool {
 	info, err := os.Stat(name)
 	switch {
-	case err != nil, info.Size() == 0:
-		return false
-	case strings.HasSuffix(strings.TrimSuffix(name, auxiliaryEnding), ".ovr"), strings.HasSuffix(name, ".rrd"):
+	case err != nil, info.Size() == 0, sidefile.IsDerived(name):
 		return false
 	case isAuxiliary(name):
 		facts, err := readAuxiliary(name)

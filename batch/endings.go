@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"pcraster/internal/saved"
+	"pcraster/internal/sidefile"
 	"pcraster/pipeline"
+	"pcraster/raster/output"
 )
 
 // What comes between a scene's name and the extension of its main raster, where that is not
@@ -17,9 +19,6 @@ const (
 	stretchSuffix = ".stretch"
 	anomalySuffix = ".anomaly"
 )
-
-// flatExtensions are those of rasters that come with a header.
-var flatExtensions = []string{".dat", ".envi", ".bil", ".bip", ".bsq"}
 
 // furtherOutputs are the options that name a file, which a batch takes as endings.
 func furtherOutputs(job *pipeline.RotateJob) []*string {
@@ -83,14 +82,13 @@ func (job Job) checkEndings() error {
 
 // withSideEndings adds those of the side files that are named after an output's stem: a header, and a thematic raster's style.
 func (job Job) withSideEndings(ending string) []string {
-	extension := filepath.Ext(ending)
-	all, stem := []string{ending}, strings.TrimSuffix(ending, extension)
-	if slices.Contains(flatExtensions, strings.ToLower(extension)) {
-		all = append(all, stem+".hdr")
+	all, stem := []string{ending}, sidefile.Stem(ending)
+	if output.HasHeader(ending) {
+		all = append(all, stem+sidefile.Header)
 	}
 	further := slices.ContainsFunc(furtherOutputs(&job.Each), func(name *string) bool { return asEnding(*name) == ending })
 	if stem == classesSuffix && !further || ending == asEnding(job.Each.Labelling.Confidence) {
-		all = append(all, stem+styleExtension)
+		all = append(all, stem+sidefile.Style)
 	}
 	return all
 }

@@ -2,7 +2,7 @@ package batch
 
 import (
 	"bufio"
-	"crypto/rand"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/system"
 	"pcraster/raster"
 )
@@ -24,7 +25,7 @@ import (
 //	.batch/basis.lock          held by every run, and by one alone if it fits a shared basis
 //	.batch/superseded/         the files of the last basis, until they are written again in the new one
 //	.batch/roster.json         the whole list of the last fit
-//	.batch/work/RUN/           a run's unfinished files; it holds the lock on RUN.lock while it lives
+//	.batch/work/RUN/           a run's unfinished files
 type folder string
 
 func (f folder) file(name string) string { return filepath.Join(string(f), name) }
@@ -38,12 +39,7 @@ func (f folder) journal(name string) string {
 
 func (f folder) log() string { return f.file("batch.jsonl") }
 
-func (f folder) isBatch() bool { return exists(f.records()) }
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
+func (f folder) isBatch() bool { return fileset.Exists(f.records()) }
 
 // leastFiles is how many handles a run needs even to keep its records and clear up.
 const leastFiles = 12
@@ -53,62 +49,25 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 	if raster.IsVirtual(string(f)) {
 		return "", nil, errors.New("--out-dir must be a local folder")
 	}
-	if !overwrite && exists(f.log()) && !f.isBatch() {
+	if !overwrite && fileset.Exists(f.log()) && !f.isBatch() {
 		return "", nil, errForeign(f.log())
 	}
 	if system.SpareFiles(leastFiles) < leastFiles {
 		return "", nil, fmt.Errorf("%w; raise ulimit -n", syscall.EMFILE)
 	}
-	runs := f.file(".batch/work")
-	work = filepath.Join(runs, rand.Text())
-	var lock *os.File
-	if err = os.MkdirAll(f.records(), 0o777); err == nil {
-		err = os.MkdirAll(runs, 0o777)
-	}
-	if err == nil {
-		defer system.LockFolders(runs)() // until it is locked, our file looks like a dead run's
-		lock, err = os.Create(work + ".lock")
-	}
-	if err == nil {
-		system.Lock(lock) // before the folder exists, so that nobody takes it for a dead run's
-		release = func() { removeRun(work, lock) }
-		if err = os.Mkdir(work, 0o777); err != nil {
-			release()
-		}
+	runs := f.file(".batch/work") + "/"
+	var private fileset.Private
+	if err = cmp.Or(os.MkdirAll(f.records(), 0o777), os.MkdirAll(runs, 0o777)); err == nil {
+		private, err = fileset.MakePrivate(runs, "batch", 0o777)
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot write in %s: %w", f, err)
 	}
-	others, _ := os.ReadDir(runs)
-	for _, run := range others {
-		if name, isLock := strings.CutSuffix(filepath.Join(runs, run.Name()), ".lock"); isLock && name != work {
-			clearIfDead(name)
-		}
-	}
-	return work, release, nil
+	return private.Path, private.Remove, nil
 }
 
 func errForeign(name string) error {
 	return fmt.Errorf("%s exists, and the batch has no record of writing it; --overwrite replaces it", name)
-}
-
-func clearIfDead(work string) {
-	lock, err := os.OpenFile(work+".lock", os.O_RDWR, 0)
-	switch {
-	case err != nil:
-	case system.TryLock(lock):
-		removeRun(work, lock)
-	default:
-		_ = lock.Close()
-	}
-}
-
-// removeRun reports no error: at worst a hidden folder stays for the next run to clear.
-func removeRun(work string, lock *os.File) {
-	if os.RemoveAll(work) == nil {
-		_ = os.Remove(lock.Name())
-	}
-	_ = lock.Close()
 }
 
 // each passes every scene's entry to visit, in the order of their names.

@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"pcraster/internal/sidefile"
 	"pcraster/raster"
 	"pcraster/raster/output"
 )
@@ -128,7 +128,7 @@ func (f folder) ledgerOf(e *entry) ledger {
 	}
 	var files []string
 	for _, name := range e.Owned {
-		files = append(files, name, stemOfFile(name)+styleExtension)
+		files = append(files, name, sidefile.Stem(name)+sidefile.Style)
 	}
 	ended := describeFile(f.journal(e.Name)).Modified
 	if e.Status == Started { // its files came after its last line
@@ -142,27 +142,14 @@ func (f folder) ledgerOf(e *entry) ledger {
 	return written
 }
 
-const styleExtension = ".qml"
-
-func stemOfFile(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
-// belongsTo reports whether a file is an output or one of its side files.
-func belongsTo(name, main string) bool {
-	if name == main || strings.HasPrefix(name, main+".") {
-		return true
-	}
-	isSide := slices.Contains([]string{".hdr", ".prj", ".wld", styleExtension}, filepath.Ext(name))
-	return isSide && stemOfFile(name) == stemOfFile(main)
-}
-
 // withSideFiles returns those of the outputs that exist, with the side files that the batch or a GIS gave them.
 func (f folder) withSideFiles(outputs []string, written ledger) (names []string) {
 	for _, main := range outputs {
-		for _, ending := range []string{"", auxiliaryEnding, ".ovr", ".msk", ".vat.dbf", ".vat.cpg"} {
+		for _, ending := range append(sidefile.Endings(sidefile.AfterName), "") {
 			names = append(names, main+ending)
 		}
 		for _, v := range written {
-			if belongsTo(v.Name, main) {
+			if sidefile.BelongsTo(v.Name, main) {
 				names = append(names, v.Name)
 			}
 		}

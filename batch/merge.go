@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/pipeline"
@@ -17,7 +18,7 @@ func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error)
 	var parts []string
 	var notes []note.Note
 	for _, part := range job.Parts {
-		if !exists(part + "/.") {
+		if !fileset.Exists(part + "/.") {
 			parts = append(parts, part)
 			continue
 		}

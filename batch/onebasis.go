@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/internal/system"
 	"pcraster/note"
@@ -48,7 +49,7 @@ func (job Job) joinBasis(ctx context.Context) (leave func(), err error) {
 }
 
 func (job Job) refuseOtherBasis(sharedStats string) error {
-	if job.FitOnly || !exists(sharedStats) {
+	if job.FitOnly || !fileset.Exists(sharedStats) {
 		return nil
 	}
 	shared, err := pipeline.ReadStats(sharedStats)
@@ -123,7 +124,7 @@ func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 	}
 	var unlisted []string
 	err = f.each(func(e *entry) error {
-		raster := slices.IndexFunc(e.Owned, func(name string) bool { return isRasterName(name) && exists(f.file(name)) })
+		raster := slices.IndexFunc(e.Owned, func(name string) bool { return isRasterName(name) && fileset.Exists(f.file(name)) })
 		if raster < 0 {
 			return nil
 		}
@@ -143,7 +144,7 @@ func (s *sharedFiles) oldBasis(listed []scene) (names []string, err error) {
 			"list those scenes too, add to a shared basis with --stats %s, or give another --out-dir",
 			f, len(unlisted), unlisted[0], f.sharedStats())
 	}
-	isHalfSetAside := exists(f.superseded()) && !f.holdsSupersededBasis()
+	isHalfSetAside := fileset.Exists(f.superseded()) && !f.holdsSupersededBasis()
 	if err != nil || names == nil && !isHalfSetAside {
 		return nil, err
 	}
@@ -167,7 +168,9 @@ func isRasterName(name string) bool {
 func (f folder) superseded() string { return f.file(".batch/superseded") }
 
 // holdsSupersededBasis reports whether a basis was set aside to its last file.
-func (f folder) holdsSupersededBasis() bool { return exists(folder(f.superseded()).sharedStats()) }
+func (f folder) holdsSupersededBasis() bool {
+	return fileset.Exists(folder(f.superseded()).sharedStats())
+}
 
 // setAside keeps files out of sight until they are written again.
 func (f folder) setAside(names []string) error {
@@ -201,7 +204,7 @@ func (f folder) clearSuperseded() ([]note.Note, error) {
 	if err != nil {
 		return nil, err
 	}
-	left = slices.DeleteFunc(left, func(file os.DirEntry) bool { return exists(f.file(file.Name())) })
+	left = slices.DeleteFunc(left, func(file os.DirEntry) bool { return fileset.Exists(f.file(file.Name())) })
 	if len(left) == 0 {
 		return nil, os.RemoveAll(f.superseded())
 	}
@@ -212,7 +215,7 @@ func (f folder) clearSuperseded() ([]note.Note, error) {
 }
 
 func (f folder) keepSuperseded() (kept string, err error) {
-	for n := 1; kept == "" || exists(kept); n++ {
+	for n := 1; kept == "" || fileset.Exists(kept); n++ {
 		kept = f.file(fmt.Sprint("superseded-", n))
 	}
 	return kept, os.Rename(f.superseded(), kept)

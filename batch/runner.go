@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pcraster/internal/fileset"
 	"pcraster/raster"
 )
 
@@ -39,7 +40,7 @@ type runner struct {
 
 // runStage does this shard's share of the scenes.
 func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result, error) {
-	if scratch := job.Each.Scratch; scratch != "" && !exists(scratch+"/.") {
+	if scratch := job.Each.Scratch; scratch != "" && !fileset.Exists(scratch+"/.") {
 		return nil, fmt.Errorf("--scratch: %s is not a folder", scratch)
 	}
 	all := scenes

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/system"
 )
 
@@ -79,7 +80,7 @@ func (f folder) settle(group []unsettled, done func(Outcome)) error {
 	if err := system.SyncFiles(string(f), files); err != nil {
 		return fmt.Errorf("cannot write the outputs in %s to disk: %w", f, err)
 	}
-	isNewBasis := exists(f.superseded())
+	isNewBasis := fileset.Exists(f.superseded())
 	for _, e := range group {
 		if err := appendEntry(f.journal(e.Name), 0, e.entry); err != nil {
 			return fmt.Errorf("cannot keep the record of %s: %w", e.Scene, err)

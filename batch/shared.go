@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -87,7 +88,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	result.Stats, result.Signatures, result.Reports, result.Notes = job.Stats, job.Signatures, reports, basis.Notes
-	if old := saved.SignaturesBeside(job.Stats); job.Signatures == "" && exists(old) {
+	if old := saved.SignaturesBeside(job.Stats); job.Signatures == "" && fileset.Exists(old) {
 		result.Notes = append(result.Notes, staleNote(old))
 	}
 	notes, err := out.clearSuperseded()

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
+	"pcraster/internal/sidefile"
 	"pcraster/raster"
 )
 
@@ -24,7 +26,7 @@ func stampInputs(files []string) string {
 			return ""
 		}
 		size, modified := raster.Stamp(file)
-		if size >= 0 && modified.Unix() == 0 && !exists(file) { // a server that gives no time
+		if size >= 0 && modified.Unix() == 0 && !fileset.Exists(file) { // a server that gives no time
 			return ""
 		}
 		name := redact.Name(file)
@@ -55,15 +57,15 @@ var companions = map[string][]string{
 func withCompanions(files []string) []string {
 	all := slices.Clone(files)
 	for _, file := range files {
-		for _, ending := range []string{".msk", ".aux.xml", ".ovr"} {
-			if exists(file + ending) {
+		for _, ending := range sidefile.Endings(sidefile.Read) {
+			if fileset.Exists(file + ending) {
 				all = append(all, file+ending)
 			}
 		}
 		extension := filepath.Ext(file)
 		for _, other := range companions[strings.ToLower(extension)] {
 			for _, spelling := range []string{other, strings.ToUpper(other)} {
-				if name := strings.TrimSuffix(file, extension) + spelling; exists(name) && !slices.Contains(all, name) {
+				if name := strings.TrimSuffix(file, extension) + spelling; fileset.Exists(name) && !slices.Contains(all, name) {
 					all = append(all, name)
 				}
 			}
@@ -99,7 +101,7 @@ func stampStore(store string) string {
 	if slices.Contains(marks, filepath.Base(store)) || filepath.Base(store) == ".zmetadata" {
 		store = filepath.Dir(store)
 	}
-	if !slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(store, mark)) }) {
+	if !slices.ContainsFunc(marks, func(mark string) bool { return fileset.Exists(filepath.Join(store, mark)) }) {
 		return ""
 	}
 	h, tree := sha256.New(), os.DirFS(store)

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"pcraster/internal/fileset"
 )
 
 func TestStampsSeeCompanionFiles(t *testing.T) {
@@ -26,7 +28,7 @@ func TestStampsSeeCompanionFiles(t *testing.T) {
 		"a.gpkg": "a.gpkg-wal", "a.sqlite": "a.sqlite-wal", "link.gpkg": "real/x.gpkg-wal",
 		"a.csv": "a.prj", "B.SHP": "B.DBF", "a.gml": "a.xsd", "a.gdb": "a.gdb/a00000009.gdbtable",
 	} {
-		if !exists(listed) {
+		if !fileset.Exists(listed) {
 			write(listed, "main")
 		}
 		seen := map[string]bool{stampInputs([]string{listed}): true}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -42,7 +43,7 @@ func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
 		return fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
 	}
 	// A batch makes up its outputs' names, and keeps a record of which files are its own.
-	if r.settings.Admit != nil && !output.LiesBeside(out.File, r.input.Files) {
+	if r.settings.Admit != nil && !fileset.LiesBeside(out.File, r.input.Files) {
 		return nil
 	}
 	writesComponents := slices.ContainsFunc(sample.Metadata, func(item string) bool {
@@ -61,7 +62,7 @@ func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
 // refuseForgottenOutput spares one scene's statistics, which were meant as the last part.
 func (job MergeJob) refuseForgottenOutput(ctx context.Context) error {
 	isBatch := job.Staging != "" // it makes up the name itself
-	if !job.Overwrite || isBatch && !output.LiesBeside(job.Stats, job.Parts) {
+	if !job.Overwrite || isBatch && !fileset.LiesBeside(job.Stats, job.Parts) {
 		return nil
 	}
 	old, err := saved.ReadStats(ctx, job.Stats)

@@ -72,7 +72,7 @@ func TestASavedFileIsSyncedOnlyBeforeItReplacesAnother(t *testing.T) {
 	}
 	again := trace(t, folder, job)
 	for _, name := range []string{"pc.stats.json", "pc.signatures.json"} {
-		rename := regexp.MustCompile(`rename.*(\.pcraster-[\w-]+)".*` + name)
+		rename := regexp.MustCompile(`rename.*(\.pcraster-[\w-]+/new/[\w.]+)".*` + name)
 		draft := rename.FindStringSubmatch(again[again.first(rename.String())])[1]
 		again.wantInOrder(t, `fsync\(.*`+draft, rename.String())
 	}

@@ -32,18 +32,19 @@ func SyncFiles(folder string, files []string) error {
 	var group errgroup.Group
 	group.SetLimit(4) // so that they share the commits of the file system's journal
 	for _, name := range files {
-		group.Go(func() error { return syncNamed(name) })
+		group.Go(func() error { return SyncFile(name) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := syncNamed(folder); !errors.Is(err, fs.ErrPermission) { // a folder need not be readable
+	if err := SyncFile(folder); !errors.Is(err, fs.ErrPermission) { // a folder need not be readable
 		return err
 	}
 	return nil
 }
 
-func syncNamed(name string) error {
+// SyncFile is [Sync] by name. It passes over a file that is gone.
+func SyncFile(name string) error {
 	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -31,7 +31,8 @@ func openBlockFile(name string, dataset *gdal.Dataset, valueSize int) (*blockFil
 		if start <= 0 || lastStart != start+f.offset(last) {
 			return nil, errors.New("GDAL did not lay its blocks out in order")
 		}
-		if f.starts = append(f.starts, start); i == 0 || f.offset(last)+lastSize < f.bandBytes {
+		f.starts = append(f.starts, start)
+		if i == 0 || f.offset(last)+lastSize < f.bandBytes {
 			f.bandBytes = f.offset(last) + lastSize
 		}
 	}

@@ -1,9 +1,7 @@
 package output
 
 import (
-	"cmp"
 	"context"
-	"path/filepath"
 	"runtime/debug"
 
 	"pcraster/internal/gdal"
@@ -24,11 +22,10 @@ func (f format) convert(ctx context.Context, to, draft string, spec Spec, thread
 	if err != nil {
 		return err
 	}
-	if f.is("ENVI") {
-		err = completeENVI(made, spec)
-	}
-	if err = cmp.Or(err, made.Close()); err == nil && f.is("ENVI") {
-		err = removeFolderFromHeader(filepath.Dir(to))
+	if f.finish != nil {
+		err = f.finish(made, spec)
+	} else {
+		err = made.Close()
 	}
 	if err != nil {
 		return err

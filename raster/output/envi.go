@@ -2,6 +2,7 @@ package output
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,11 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/gdal"
 )
+
+func finishENVI(made *gdal.Dataset, spec Spec) error {
+	folder := filepath.Dir(made.Description())
+	return cmp.Or(completeENVI(made, spec), made.Close(), removeFolderFromHeader(folder))
+}
 
 // completeENVI puts in the header what ENVI itself looks for, and GDAL keeps only in the .aux.xml.
 func completeENVI(made *gdal.Dataset, spec Spec) error {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
 	"pcraster/internal/unfinished"
 	"pcraster/raster"
@@ -19,7 +20,7 @@ const (
 )
 
 func withExisting(name string, use func(*gdal.Dataset)) {
-	if !exists(name) {
+	if !fileset.Exists(name) {
 		return
 	}
 	if dataset, err := gdal.Open(name, writeConfig); err == nil {
@@ -28,9 +29,24 @@ func withExisting(name string, use func(*gdal.Dataset)) {
 	}
 }
 
-// refuseContainer spares a file that holds more than one raster: an output replaces the whole file.
+// filesOf lists, without their folder, the files of the raster that has that name.
+func filesOf(name string) (files []string) {
+	if hasOurStyle(name) {
+		files = append(files, filepath.Base(styleOf(name)))
+	}
+	withExisting(name, func(old *gdal.Dataset) {
+		for _, file := range old.Files() {
+			if filepath.Dir(file) == filepath.Dir(name) && old.Driver().Description() != "VRT" {
+				files = append(files, filepath.Base(file))
+			}
+		}
+	})
+	return files
+}
+
+// refuseContainer protects a file that holds more than one raster: an output replaces the whole file.
 func refuseContainer(name string) error {
-	if !exists(name) {
+	if !fileset.Exists(name) {
 		return nil
 	}
 	var held string
@@ -62,7 +78,7 @@ type Replacing struct {
 // RefuseForgottenOutput catches "pcraster --overwrite june.tif july.tif", where the last input has become the
 // output. The command line cannot tell, so the only rasters that may be replaced are our own earlier outputs.
 func (job Replacing) RefuseForgottenOutput(name string) error {
-	if !exists(name) || unfinished.IsMarked(name) {
+	if !fileset.Exists(name) || unfinished.IsMarked(name) {
 		return nil
 	}
 	if err := refuseContainer(name); err != nil {
@@ -70,7 +86,7 @@ func (job Replacing) RefuseForgottenOutput(name string) error {
 	}
 	// What does not open may be a damaged output, unless it is a text or side file that a glob took in.
 	_, isRasterName := gdal.DriverForExtension(extensionOf(name))
-	replaceable := isRasterName || !LiesBeside(name, job.Inputs)
+	replaceable := isRasterName || !fileset.LiesBeside(name, job.Inputs)
 	withExisting(name, func(old *gdal.Dataset) { replaceable = job.isEarlierOutput(old) })
 	if replaceable {
 		return nil

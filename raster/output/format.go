@@ -25,17 +25,12 @@ type Format struct {
 	Overviews bool
 }
 
-// byExtension settles the extensions that GDAL gives to several drivers, or to none.
-var byExtension = map[string]gdal.Metadata{
-	"tif": {"GTiff"}, "tiff": {"GTiff"}, "img": {"HFA"}, "dat": {"ENVI"}, "envi": {"ENVI"}, "nc": {"netCDF"},
-	"bsq": {"ENVI", "INTERLEAVE=BSQ"}, "bil": {"ENVI", "INTERLEAVE=BIL"}, "bip": {"ENVI", "INTERLEAVE=BIP"},
-}
-
 // FormatError is a driver or creation option that cannot work, whatever the data.
 type FormatError struct{ error }
 
 // format is a Format that has been checked.
 type format struct {
+	traits
 	driver    gdal.Driver
 	options   []string
 	overviews bool
@@ -43,15 +38,15 @@ type format struct {
 
 func (f Format) resolve(name string) (format, error) {
 	extension := extensionOf(name)
-	usual := byExtension[extension]
+	usual := usualDriver(extension)
 	driverName := f.Driver
 	switch {
 	case extension == "json" || extension == "hdr":
 		return format{}, FormatError{fmt.Errorf("%s is no name for a raster; the last name is the output raster", name)}
 	case strings.EqualFold(driverName, "GeoTIFF"):
 		driverName = "GTiff"
-	case driverName == "" && usual != nil:
-		driverName = usual[0]
+	case driverName == "" && usual != "":
+		driverName = usual
 	case driverName == "":
 		if driver, found := gdal.DriverForExtension(extension); found {
 			driverName = driver.Description()
@@ -72,11 +67,8 @@ func (f Format) resolve(name string) (format, error) {
 	if err := driver.CheckOptions(f.Options); err != nil {
 		return format{}, FormatError{fmt.Errorf("--co: %w", err)}
 	}
-	resolved := format{driver, slices.Clone(f.Options), f.Overviews}
-	if usual != nil && usual[0] == driver.Description() {
-		resolved = resolved.withDefaults(usual[1:]...)
-	}
-	return resolved, nil
+	resolved := format{formats[driver.Description()], driver, slices.Clone(f.Options), f.Overviews}
+	return resolved.withDefaults(resolved.extensions[extension]...), nil
 }
 
 // otherVectorExtensions are those of common formats that GDAL is often built without.
@@ -85,7 +77,7 @@ var otherVectorExtensions = []string{"parquet", "geoparquet", "arrow", "feather"
 // checkName refuses a name that promises another kind of file than the driver writes.
 func checkName(name string, driver gdal.Driver, isFallback bool) error {
 	extension := extensionOf(name)
-	if driver.HasExtension(extension) || byExtension[extension] != nil {
+	if driver.HasExtension(extension) || usualDriver(extension) != "" {
 		return nil
 	}
 	owner, isKnown := gdal.AnyDriverForExtension(extension)
@@ -103,13 +95,10 @@ func checkName(name string, driver gdal.Driver, isFallback bool) error {
 // Extension checks the format and returns the usual end of its files' names, such as ".tif".
 func (f Format) Extension() (string, error) {
 	resolved, err := f.resolve("")
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case resolved.is("ENVI"), resolved.driver.Extension() == "":
-		return ".dat", nil
 	}
-	return "." + resolved.driver.Extension(), nil
+	return "." + cmp.Or(resolved.extension, resolved.driver.Extension(), "dat"), nil
 }
 
 func (f format) is(driver string) bool { return f.driver.Description() == driver }
@@ -135,42 +124,20 @@ func (f format) withDefaults(defaults ...string) format {
 
 // tunedFor fills in the options that the user left out.
 func (f format) tunedFor(spec Spec, threads int) format {
-	f = f.withoutLoss(spec).withDefaults("BIGTIFF=IF_SAFER", "NUM_THREADS="+strconv.Itoa(threads))
-	if f.is("GTiff") {
-		f = f.withDefaults("TILED=YES")
-		if !strings.EqualFold(f.option("COMPRESS"), "JPEG") && spec.photometric() != "RGB" {
-			f = f.withDefaults("INTERLEAVE=BAND")
-		}
+	if !f.isLossy() && (!f.hasTIFFFloats || !spec.Type.IsFloat()) {
+		f = f.withDefaults(f.lossless...)
 	}
-	// A block that holds all bands is kept several times over by each compressing thread.
-	side, allBands := 512, !strings.EqualFold(f.option("INTERLEAVE"), "BAND")
-	for allBands && side > 16 && side*side*len(spec.Bands)*spec.Type.Size() > 4<<20 {
-		side /= 2
-	}
-	if f.is("COG") {
-		f = f.withDefaults("BLOCKSIZE="+strconv.Itoa(max(side, 64)), "OVERVIEW_RESAMPLING="+spec.resampling())
-	} else if f.is("GTiff") && side < 256 {
-		f = f.withDefaults("BLOCKXSIZE="+strconv.Itoa(side), "BLOCKYSIZE="+strconv.Itoa(side))
-	}
-	if spec.Type.IsFloat() {
-		f = f.tunedForFloats()
+	f = f.withDefaults("BIGTIFF=IF_SAFER", "NUM_THREADS="+strconv.Itoa(threads))
+	if f.tune != nil {
+		f = f.tune(f, spec)
 	}
 	return f
 }
 
-// tunedForFloats suits compression to scores, whose last digits are noise:
-// LZW makes them larger, and more effort than the least saves about 1%.
-func (f format) tunedForFloats() format {
-	if f.is("COG") && f.option("COMPRESS") == "" {
-		f = f.withDefaults("COMPRESS=DEFLATE", "PREDICTOR=YES")
+// label returns the name of a band or class as the format can hold it.
+func (f format) label(name string) string {
+	if f.labels == nil {
+		return name
 	}
-	switch codec := strings.ToUpper(f.option("COMPRESS")); {
-	case f.is("COG") && (codec == "DEFLATE" || codec == "ZSTD"):
-		return f.withDefaults("LEVEL=1")
-	case f.is("GTiff") && codec == "DEFLATE":
-		return f.withDefaults("ZLEVEL=1")
-	case f.is("GTiff") && codec == "ZSTD":
-		return f.withDefaults("ZSTD_LEVEL=1")
-	}
-	return f
+	return f.labels.Replace(name)
 }

@@ -13,10 +13,10 @@ type Category = gdal.Category
 // Legend returns the spec's categories with the count and area of what has been written.
 func (w *Writer) Legend() []Category { return w.spec.Legend }
 
-// tableRows is the legend. HFA finds a value's colour by its row, so there every value from 0 has one.
+// tableRows is the legend. Some formats need a row for every value from 0.
 func (w *Writer) tableRows() []Category {
 	legend := w.spec.Legend
-	if !w.raster.format.is("HFA") {
+	if !w.raster.format.rowPerValue {
 		return legend
 	}
 	rows := make([]Category, legend[len(legend)-1].Value+1)
@@ -33,8 +33,8 @@ func (w *Writer) tableRows() []Category {
 type histogram struct {
 	legend []Category
 	area   func(row int) float64 // of a pixel; nil if unknown
-	// pending counts by value the pixels of pendingArea each. Neighbours are mostly
-	// of one class, and taking turns keeps them from waiting for one counter.
+	// pending counts by value the pixels that each cover pendingArea. Neighbours are mostly
+	// of one class, so each value has four counters, which the processor can raise at once.
 	pending     [][4]int32
 	pendingArea float64
 	packed      [pixel.MaxCapacity]byte
@@ -77,11 +77,11 @@ func (h *histogram) add(c *pixel.Chunk, plane []float64) {
 
 func (h *histogram) flush() {
 	for i := range h.legend { // by index: another part may be adding to its counts
-		turns := &h.pending[h.legend[i].Value]
-		n := int64(turns[0] + turns[1] + turns[2] + turns[3])
+		counters := &h.pending[h.legend[i].Value]
+		n := int64(counters[0] + counters[1] + counters[2] + counters[3])
 		h.counts[i] += n
 		h.areas[i] += float64(n) * h.pendingArea
-		*turns = [4]int32{}
+		*counters = [4]int32{}
 	}
 }
 

@@ -32,7 +32,8 @@ func limitsOf(t pixel.Type, noData bands.Optional) (l limits) {
 	if t.IsFloat() { // GDAL compares floats with nodata to within a few units of float32's last place
 		step = max(1e-6*math.Abs(from), 1e-37)
 	}
-	switch l.below, l.above = from-step, to+step; {
+	l.below, l.above = from-step, to+step
+	switch {
 	case l.below < l.lo:
 		l.lo = l.above
 	case l.above > l.hi:
@@ -54,7 +55,8 @@ func (l limits) enforce(plane []float64, valid, found pixel.Mask) (moved int64) 
 	kernel.Within(found, plane, l.lo-l.slack, l.hi+l.slack)
 	found.Invert().Keep(valid)
 	for i := range found.All() {
-		if moved++; plane[i] < l.lo {
+		moved++
+		if plane[i] < l.lo {
 			plane[i] = l.lo
 		} else {
 			plane[i] = l.hi
@@ -66,7 +68,8 @@ func (l limits) enforce(plane []float64, valid, found pixel.Mask) (moved int64) 
 	kernel.Within(found, plane, l.below+l.slack, l.above-l.slack)
 	found.Keep(valid)
 	for i := range found.All() {
-		if moved++; plane[i]-l.below < l.above-plane[i] {
+		moved++
+		if plane[i]-l.below < l.above-plane[i] {
 			plane[i] = l.below
 		} else {
 			plane[i] = l.above

@@ -22,15 +22,6 @@ import (
 // There is one rule for loss. Each format gets its lossless options, and what it
 // has written is compared with the draft, unless the user has asked for loss by name.
 
-// losslessDefaults are for the drivers whose own defaults change values.
-var losslessDefaults = map[string][]string{
-	"JP2OpenJPEG": {"REVERSIBLE=YES", "QUALITY=100"},
-	"JP2KAK":      {"QUALITY=100"},
-	"WEBP":        {"LOSSLESS=YES"},
-	"AVIF":        {"QUALITY=100", "YUV_SUBSAMPLING=444"},
-	"GPKG":        {"TILE_FORMAT=PNG"},
-}
-
 var (
 	lossyCodec  = regexp.MustCompile(`(?i)^(JPEG|PNG_JPEG|PNG8|WEBP|JXL|C3|M3)$`)
 	lossyOption = regexp.MustCompile(`(?i)^((MAX_Z_ERROR|DISCARD_LSB)=.*[1-9]|(LOSSLESS|REVERSIBLE)=(NO|FALSE|OFF))`)
@@ -39,7 +30,7 @@ var (
 // isLossy reports whether the user has named a codec or an option whose purpose is to give up accuracy.
 func (f format) isLossy() bool {
 	codec := cmp.Or(f.option("COMPRESS"), f.option("TILE_FORMAT"), f.option("IC"))
-	return f.is("JPEG") || f.is("ECW") || lossyCodec.MatchString(codec) ||
+	return f.alwaysLossy || lossyCodec.MatchString(codec) ||
 		slices.ContainsFunc(f.options, lossyOption.MatchString) || cmp.Or(f.option("QUALITY"), "100") != "100"
 }
 
@@ -47,23 +38,15 @@ func (f format) isLossy() bool {
 func (f format) reprojects() bool {
 	options := f.option("TARGET_SRS") + f.option("RES") + f.option("EXTENT")
 	scheme := cmp.Or(f.option("TILING_SCHEME"), "CUSTOM")
-	return f.is("MBTiles") || options != "" || !strings.EqualFold(scheme, "CUSTOM")
-}
-
-func (f format) withoutLoss(spec Spec) format {
-	if f.isLossy() || f.is("GPKG") && spec.Type.IsFloat() { // those tiles are TIFFs
-		return f
-	}
-	return f.withDefaults(losslessDefaults[f.driver.Description()]...)
+	return f.ownGrid || options != "" || !strings.EqualFold(scheme, "CUSTOM")
 }
 
 var layoutOption = regexp.MustCompile(`(?i)^(COMPRESS(ED)?|PREDICTOR|\w*LEVEL|TILED|BLOCK\w*|INTERLEAVE|BIGTIFF|` +
 	`NUM_THREADS|\w*OVERVIEW\w*|SUFFIX)=`)
 
-// isKnownExact spares the common formats a second reading, as long as their options only lay the values out.
+// isKnownExact saves the common formats a second reading, as long as their options only lay the values out.
 func (f format) isKnownExact() bool {
-	return slices.ContainsFunc([]string{"GTiff", "COG", "ENVI", "HFA"}, f.is) &&
-		!slices.ContainsFunc(f.options, func(option string) bool { return !layoutOption.MatchString(option) })
+	return f.exact && !slices.ContainsFunc(f.options, func(option string) bool { return !layoutOption.MatchString(option) })
 }
 
 // verify catches the drivers and options that write something else than the draft, with a warning at most.

@@ -34,7 +34,8 @@ func (f format) draftOverviews(spec Spec) (factors []int) {
 		return overviewFactors(spec.Grid.Size, smallestOverview)
 	case f.is("COG") && !slices.ContainsFunc(cogOverviewOptions, func(key string) bool { return f.option(key) != "" }):
 		tuned := f.tunedFor(spec, 1)
-		if side, _ := strconv.Atoi(tuned.option("BLOCKSIZE")); side > 0 && strings.EqualFold(tuned.option("OVERVIEW_RESAMPLING"), spec.resampling()) {
+		side, _ := strconv.Atoi(tuned.option("BLOCKSIZE"))
+		if side > 0 && strings.EqualFold(tuned.option("OVERVIEW_RESAMPLING"), spec.resampling()) {
 			return overviewFactors(spec.Grid.Size, side)
 		}
 	}
@@ -47,13 +48,14 @@ func (f format) addOverviews(ctx context.Context, name string, spec Spec, progre
 		return nil
 	}
 	open := gdal.Open
-	if f.is("GTiff") || f.is("HFA") {
+	if f.innerOverviews {
 		open = gdal.Edit
 	}
 	return buildOverviews(ctx, open, name, spec, overviewFactors(spec.Grid.Size, smallestOverview), progress)
 }
 
-func buildOverviews(ctx context.Context, open func(string, gdal.Config) (*gdal.Dataset, error), name string, spec Spec, factors []int, progress func(permille int)) error {
+func buildOverviews(ctx context.Context, open func(string, gdal.Config) (*gdal.Dataset, error),
+	name string, spec Spec, factors []int, progress func(permille int)) error {
 	if factors == nil {
 		return nil
 	}

@@ -29,7 +29,9 @@ func (c *counts) reset() {
 
 func (c *counts) addBand(plane int, s kernel.Summary) {
 	total := &c.bands[plane]
-	*total = kernel.Summary{Min: min(total.Min, s.Min), Max: max(total.Max, s.Max), Sum: total.Sum + s.Sum, Squares: total.Squares + s.Squares}
+	total.Min, total.Max = min(total.Min, s.Min), max(total.Max, s.Max)
+	total.Sum += s.Sum
+	total.Squares += s.Squares
 }
 
 // part packs one window into blocks. It overwrites the planes that it is given,
@@ -42,14 +44,14 @@ type part struct {
 
 	histogram *histogram // nil without a legend
 
-	runs   []run // of the chunk in hand
+	spans  []span // of the chunk in hand
 	spare  []float64
 	stored []byte
 	found  pixel.Mask
 }
 
-// run is a stretch of a chunk that lies together in a block.
-type run struct{ from, to, count int }
+// span is a stretch of a chunk that lies together in a block.
+type span struct{ from, to, count int }
 
 func (p *part) allocate(chunkPixels int) {
 	w := p.w
@@ -57,7 +59,9 @@ func (p *part) allocate(chunkPixels int) {
 	if w.spec.Legend != nil {
 		p.histogram = newHistogram(w.spec.Legend, w.area)
 	}
-	p.spare, p.stored, p.found = kernel.Aligned[float64](chunkPixels), kernel.Aligned[byte](8*chunkPixels), pixel.NewMask(chunkPixels)
+	p.spare = kernel.Aligned[float64](chunkPixels)
+	p.stored = kernel.Aligned[byte](8 * chunkPixels)
+	p.found = pixel.NewMask(chunkPixels)
 }
 
 func (p *part) Add(c *pixel.Chunk) {
@@ -65,12 +69,12 @@ func (p *part) Add(c *pixel.Chunk) {
 		p.allocate(c.Capacity())
 	}
 	w, size := p.w, p.w.spec.Type.Size()
-	p.findRuns(c)
+	p.findSpans(c)
 	p.counts.valid += int64(c.Count)
 	for b := range c.Bands {
 		packed := p.packed[b*w.planeBytes():]
 		if c.Count == 0 {
-			for _, r := range p.runs {
+			for _, r := range p.spans {
 				copy(packed[r.to*size:][:r.count*size], w.blank)
 			}
 			continue
@@ -80,7 +84,7 @@ func (p *part) Add(c *pixel.Chunk) {
 		if p.histogram != nil {
 			p.histogram.add(c, plane)
 		}
-		for _, r := range p.runs {
+		for _, r := range p.spans {
 			w.spec.Type.Pack(packed[r.to*size:], plane[r.from:][:r.count])
 		}
 	}
@@ -89,20 +93,20 @@ func (p *part) Add(c *pixel.Chunk) {
 	}
 }
 
-func (p *part) findRuns(c *pixel.Chunk) {
+func (p *part) findSpans(c *pixel.Chunk) {
 	block, isOneBlock := p.w.block, p.w.blocks == image.Pt(1, 1)
-	p.runs = p.runs[:0]
+	p.spans = p.spans[:0]
 	for row := range c.Rows() {
 		at := row.At.Sub(c.Window.Min)
 		for done := 0; done < row.Len; {
 			x := at.X + done
 			index := at.Y/block.Y*p.w.blocks.X + x/block.X
-			r := run{row.Start + done, (index*block.Y+at.Y%block.Y)*block.X + x%block.X, min(row.Len-done, block.X-x%block.X)}
+			r := span{row.Start + done, (index*block.Y+at.Y%block.Y)*block.X + x%block.X, min(row.Len-done, block.X-x%block.X)}
 			done += r.count
-			if last := len(p.runs) - 1; isOneBlock && last >= 0 && p.runs[last].to+p.runs[last].count == r.to {
-				p.runs[last].count += r.count
+			if last := len(p.spans) - 1; isOneBlock && last >= 0 && p.spans[last].to+p.spans[last].count == r.to {
+				p.spans[last].count += r.count
 			} else {
-				p.runs = append(p.runs, r)
+				p.spans = append(p.spans, r)
 			}
 		}
 	}
@@ -146,7 +150,7 @@ func (p *part) addMask(c *pixel.Chunk) {
 	clear(p.found)
 	kernel.Blank(plane, p.found, 255)
 	kernel.Blank(plane, c.Valid, 0)
-	for _, r := range p.runs {
+	for _, r := range p.spans {
 		pixel.Uint8.Pack(p.mask()[r.to:], plane[r.from:][:r.count])
 	}
 }
@@ -175,10 +179,11 @@ func (p *part) Commit(window image.Rectangle) error {
 	for plane, summary := range p.counts.bands {
 		w.counts.addBand(plane, summary)
 	}
-	if p.counts.reset(); p.histogram != nil {
+	p.counts.reset()
+	if p.histogram != nil {
 		p.histogram.commit()
 	}
-	return w.raster.target.writeError(err)
+	return w.raster.target.WriteError(err)
 }
 
 // clearMargins zeroes what blocks hold beyond the raster's edge, so that the

@@ -17,7 +17,7 @@ import (
 // Of the name only the extension matters. It tries the common formats alone: others may depend on the grid.
 func (f Format) Precheck(ctx context.Context, name string, t pixel.Type, count int) error {
 	resolved, err := f.resolve(name)
-	if err != nil || resolved.isNative() || !slices.ContainsFunc([]string{"GTiff", "COG", "PNG", "JPEG"}, resolved.is) {
+	if err != nil || resolved.isNative() || !resolved.anyGrid {
 		return err
 	}
 	if resolved.reprojects() { // a reprojection works only in its part of the world
@@ -37,7 +37,8 @@ func (f Format) Precheck(ctx context.Context, name string, t pixel.Type, count i
 		spec.Bands = slices.Repeat([]Band{{Band: bands.Band{Scale: 1}}}, count)
 		set := NewSet(nil, false)
 		_, err = set.ClaimRaster(ctx, trial, Format{Driver: resolved.driver.Description(), Options: f.Options}, spec)
-		if set.Close(); err == nil || system.IsExhausted(err) || ctx.Err() != nil {
+		set.Close()
+		if err == nil || system.IsExhausted(err) || ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/raster"
@@ -51,7 +52,7 @@ func (b Band) goodFlag() string {
 
 // Raster is a claimed raster file.
 type Raster struct {
-	target *target
+	target *fileset.Target
 	format format
 }
 
@@ -66,11 +67,14 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if sample.Legend != nil && resolved.isLossy() {
 		return nil, FormatError{fmt.Errorf("cannot write %s: a lossy format would change the class numbers", name)}
 	}
-	if resolved.appends() && exists(name) {
+	if resolved.appends() && fileset.Exists(name) {
 		return nil, fmt.Errorf("cannot add to %s (APPEND_SUBDATASET): an output replaces its whole file; "+
 			"give it one of its own, and add that with gdal_translate", name)
 	}
-	t, err := s.claim(name, true)
+	if err = refuseVirtual(name); err != nil {
+		return nil, err
+	}
+	t, err := s.Set.ClaimRaster(name, filesOf)
 	if err == nil {
 		err = refuseContainer(name)
 	}
@@ -78,15 +82,15 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 		return nil, err
 	}
 	r, files := &Raster{t, resolved}, []string{filepath.Base(name)}
-	if t.takesStyle(sample) {
-		files = append(files, t.styleName())
+	if takesStyle(name, sample) {
+		files = append(files, filepath.Base(styleOf(name)))
 	}
 	if !resolved.isNative() {
 		if files, err = r.rehearse(ctx, sample); err != nil {
 			return nil, err
 		}
 	}
-	return r, s.checkAll(t, files...)
+	return r, s.Check(t, files...)
 }
 
 func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err error) {
@@ -102,10 +106,10 @@ func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err
 	if err = w.Finish(ctx, &raster.Engine{Threads: 1}); err != nil {
 		return nil, err
 	}
-	if files, err = r.target.listFinished(); err != nil {
+	if files, err = r.target.Finished(); err != nil {
 		return nil, err
 	}
-	return files, r.target.writeError(cmp.Or(os.RemoveAll(r.target.finished()), os.Mkdir(r.target.finished(), 0o700)))
+	return files, r.target.Discard()
 }
 
 // IsLossy reports whether the user has asked for a codec or an option that may change values.
@@ -119,40 +123,39 @@ func (r *Raster) NeedsDraft() bool { return !r.format.isNative() }
 // blocks and GDAL's cache stays out of it.
 func (r *Raster) Create(spec Spec, window image.Point) (*Writer, error) {
 	block, tiled := blockFor(window, spec.Grid.Size)
-	options := []string{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "PHOTOMETRIC=" + spec.photometric(), fmt.Sprint("BLOCKYSIZE=", block.Y)}
+	options := []string{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "PHOTOMETRIC=" + spec.photometric()}
+	options = append(options, fmt.Sprint("BLOCKYSIZE=", block.Y))
 	if tiled {
 		options = append(options, "TILED=YES", fmt.Sprint("BLOCKXSIZE=", block.X))
 	}
 	// Closed while it has no nodata value, the file gets its blocks as one hole, in no time.
 	driver, _ := gdal.DriverNamed("GTiff")
-	dataset, err := driver.Create(r.target.draft(), spec.Grid.Size, len(spec.Bands), spec.Type, options, writeConfig)
+	dataset, err := driver.Create(r.target.Draft(), spec.Grid.Size, len(spec.Bands), spec.Type, options, writeConfig)
 	if err == nil {
 		err = dataset.Close()
 	}
 	if err == nil {
-		dataset, err = gdal.Edit(r.target.draft(), writeConfig)
+		dataset, err = gdal.Edit(r.target.Draft(), writeConfig)
 	}
 	if err != nil {
 		// GDAL does not say why it could not make the file that long; the system does.
 		bytes := spec.Grid.Pixels() * int64(len(spec.Bands)*spec.Type.Size())
-		if cause := os.Truncate(r.target.draft(), bytes+bytes/4); cause != nil && !errors.Is(cause, fs.ErrNotExist) {
+		if cause := os.Truncate(r.target.Draft(), bytes+bytes/4); cause != nil && !errors.Is(cause, fs.ErrNotExist) {
 			err = cause
 		}
-		return nil, r.target.writeError(err)
+		return nil, r.target.WriteError(err)
 	}
 	spec.Legend = slices.Clone(spec.Legend)
 	for i := range spec.Legend {
-		if r.format.is("ENVI") {
-			spec.Legend[i].Name = enviText.Replace(spec.Legend[i].Name)
-		}
+		spec.Legend[i].Name = r.format.label(spec.Legend[i].Name)
 	}
 	w := newWriter(r, dataset, spec, window, dataset.Band(1).BlockSize())
-	if w.pixels, err = openBlockFile(r.target.draft(), dataset, spec.Type.Size()); err == nil {
+	if w.pixels, err = openBlockFile(r.target.Draft(), dataset, spec.Type.Size()); err == nil {
 		err = r.describe(dataset, spec)
 	}
 	if err != nil {
 		w.Close()
-		return nil, r.target.writeError(err)
+		return nil, r.target.WriteError(err)
 	}
 	return w, nil
 }
@@ -180,12 +183,9 @@ func (r *Raster) describe(dataset *gdal.Dataset, spec Spec) error {
 	}
 	err := cmp.Or(dataset.AddMetadata("", items...), dataset.SetLocation(spec.Grid.Location))
 	for i, b := range spec.Bands {
-		p := gdal.Properties{Description: b.Label(), Scale: b.Scale, Offset: b.Offset, Unit: b.Unit}
+		p := gdal.Properties{Description: r.format.label(b.Label()), Scale: b.Scale, Offset: b.Offset, Unit: b.Unit}
 		if spec.NoData.Set {
 			p.NoData = &spec.NoData.Value
-		}
-		if r.format.is("ENVI") {
-			p.Description = enviText.Replace(b.Label())
 		}
 		if b.Colour != "alpha" { // a band that we write is data
 			p.Colour = b.Colour

@@ -1,99 +1,73 @@
-// Package output writes the files of a run so that each is either whole or absent.
-//
-// A [Set] builds every file under a private name beside its destination and
-// renames them all into place at the end.
+// Package output encodes the rasters of a run. A [Set] puts them in place together with its other files.
 package output
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
 	"pcraster/raster"
 )
 
-// Set is the outputs of one run. Claim them all before the heavy work, write
-// them, and call Commit. Always call Close.
-type Set struct {
-	// Staging, if set, holds the private files and folders, and keeps the latter for the next set, since making
-	// folders slows small jobs. It must be on the outputs' file system, and serve one set at a time.
-	Staging string
-	// Approve, if set, is asked just before the first file is put in place, while the folders are locked.
-	// Its error ends the commit.
-	Approve func([]Change) error
-	guard
-	targets []*target
-}
+// Set is the outputs of one run. Claim them all before the heavy work, write them, and call Commit. Always call Close.
+type Set struct{ *fileset.Set }
+
+// Document is a claimed file that is not a raster.
+type Document = fileset.Document
 
 // Change is a file that a commit is about to write or remove.
-type Change struct {
-	Name string
-	// Draft is the finished file that will get the name, or "" if the old one is only removed.
-	Draft string
-}
+type Change = fileset.Change
 
 // NewSet returns an empty set that will never touch the files in reads.
-func NewSet(reads []string, overwrite bool) *Set {
-	return &Set{guard: guard{reads: slices.Clone(reads), overwrite: overwrite, owners: map[place]*target{}}}
+func NewSet(reads []string, overwrite bool) *Set { return &Set{fileset.New(reads, overwrite)} }
+
+// ClaimDocument checks that a file of any content can be written under that name.
+func (s *Set) ClaimDocument(name string) (Document, error) {
+	if err := refuseVirtual(name); err != nil {
+		return Document{}, err
+	}
+	return s.Set.ClaimDocument(name)
 }
 
-func (s *Set) claim(name string, isRaster bool) (*target, error) {
+// ClaimText checks that a JSON or .gsg file can be written under that name.
+func (s *Set) ClaimText(name string) (Document, error) {
+	if err := s.MayRemove(name); err != nil {
+		return Document{}, err
+	}
+	if err := refuseOtherThanJSON(name); err != nil {
+		return Document{}, err
+	}
+	return s.ClaimDocument(name)
+}
+
+func refuseVirtual(name string) error {
 	if raster.IsVirtual(name) {
-		return nil, fmt.Errorf("cannot write %s: outputs must be local files", redact.Name(name))
+		return fmt.Errorf("cannot write %s: outputs must be local files", redact.Name(name))
 	}
-	if name == "" || os.IsPathSeparator(name[len(name)-1]) {
-		return nil, fmt.Errorf("cannot write %q: it is not a file's name", name)
-	}
-	t := &target{name: name, isRaster: isRaster}
-	if err := s.mayWrite(name); err != nil {
-		return nil, err
-	}
-	var err error
-	if s.Staging != "" {
-		err = t.makeStaged(s.Staging, len(s.targets))
-	} else {
-		err = t.makePrivate(!slices.ContainsFunc(s.targets, func(other *target) bool { return folderOf(other.name) == folderOf(name) }))
-	}
-	if t.private != "" {
-		s.targets = append(s.targets, t)
-	}
-	return t, t.writeError(err)
+	return nil
 }
 
-// Protect adds to the files that the run reads. Call it before claiming outputs.
-func (s *Set) Protect(reads []string) { s.reads = append(s.reads, reads...) }
-
-// Close removes the private files and folders with all that was not committed.
-func (s *Set) Close() {
-	for _, t := range s.targets {
-		if t.lock != nil {
-			_ = t.lock.Close() // all first, as removing a folder takes handles
-		}
+// refuseOtherThanJSON catches a forgotten output name, which makes a raster the statistics file.
+func refuseOtherThanJSON(name string) error {
+	head := readHead(name, 64)
+	isJSON := bytes.HasPrefix(bytes.TrimLeft(head, "\ufeff \t\r\n"), []byte("{"))
+	if len(head) == 0 || isJSON || slices.Contains([]string{"json", "gsg"}, extensionOf(name)) {
+		return nil
 	}
-	for _, t := range s.targets { // at worst a hidden file stays for the next run to clear
-		if !t.isRaster {
-			t.removeDocument()
-		} else if s.Staging == "" || !holdsOnly(t.private, 1) || !holdsOnly(t.finished(), 0) {
-			removeFolder(t.private)
-		}
-	}
+	return fmt.Errorf("%s is not a JSON file, so it will not be replaced by one; add the name of the output at the end", name)
 }
 
-// removeFolder also works within a folder that cannot be listed, which [os.RemoveAll] would have to open.
-func removeFolder(folder string) {
-	if os.RemoveAll(folder) == nil {
-		return
+// readHead returns the first bytes of a file, or none if it cannot be read.
+func readHead(name string, count int) []byte {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
 	}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
-	}
-	_ = os.Remove(folder)
-}
-
-func holdsOnly(folder string, count int) bool {
-	entries, err := os.ReadDir(folder)
-	return err == nil && len(entries) == count
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, int64(count)))
+	return head
 }

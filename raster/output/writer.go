@@ -9,9 +9,11 @@ import (
 	"math"
 	"os"
 
+	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
+	"pcraster/internal/sidefile"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
@@ -108,7 +110,8 @@ func (w *Writer) writeMask(window image.Rectangle, shown []byte, allValid bool) 
 			return err
 		}
 		mask, opaque := w.dataset.Band(1).Mask(), bytes.Repeat([]byte{255}, size)
-		if w.mask = &mask; mask.BlockSize() != w.block {
+		w.mask = &mask
+		if mask.BlockSize() != w.block {
 			return fmt.Errorf("its mask has blocks of %v, not %v", mask.BlockSize(), w.block)
 		}
 		for _, earlier := range w.visible {
@@ -142,7 +145,7 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 		err = cmp.Or(err, w.dataset.Band(1).SetLegend(w.tableRows(), w.area != nil))
 	}
 	if err = cmp.Or(err, w.pixels.file.Close(), w.dataset.Close()); err != nil {
-		return t.writeError(err)
+		return t.WriteError(err)
 	}
 	progress := func(stage string) func(int) {
 		return func(permille int) {
@@ -152,33 +155,34 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 		}
 	}
 	f := w.raster.format
-	err = buildOverviews(ctx, gdal.Edit, t.draft(), w.spec, f.draftOverviews(w.spec), progress("Overviews"))
+	err = buildOverviews(ctx, gdal.Edit, t.Draft(), w.spec, f.draftOverviews(w.spec), progress("Overviews"))
 	if err == nil && f.isNative() {
-		err = t.promoteDraft()
+		err = promoteDraft(t)
 	} else if err == nil {
-		err = cmp.Or(f.convert(ctx, t.path(), t.draft(), w.spec, engine.Compressors(), progress("Converting")), t.checkRoom(), os.Remove(t.draft()))
+		err = f.convert(ctx, t.Path(), t.Draft(), w.spec, engine.Compressors(), progress("Converting"))
+		err = cmp.Or(err, t.CheckRoom(), os.Remove(t.Draft()))
 	}
 	if err == nil {
-		err = cmp.Or(f.addOverviews(ctx, t.path(), w.spec, progress("Overviews")), t.writeStyle(w.spec))
+		err = cmp.Or(f.addOverviews(ctx, t.Path(), w.spec, progress("Overviews")), writeStyle(t, w.spec))
 	}
 	if err == nil && f.overviews {
-		err = t.checkRoom()
+		err = t.CheckRoom()
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return t.writeError(err)
+	return t.WriteError(err)
 }
 
 // promoteDraft makes the draft the finished file. GDAL adds a .aux.xml for what a TIFF cannot hold.
-func (t *target) promoteDraft() error {
-	const side = ".aux.xml"
-	if exists(t.draft() + side) {
-		if err := os.Rename(t.draft()+side, t.path()+side); err != nil {
+func promoteDraft(t *fileset.Target) error {
+	const side = sidefile.Auxiliary
+	if fileset.Exists(t.Draft() + side) {
+		if err := os.Rename(t.Draft()+side, t.Path()+side); err != nil {
 			return err
 		}
 	}
-	return os.Rename(t.draft(), t.path())
+	return os.Rename(t.Draft(), t.Path())
 }
 
 // statistics returns the items with which GIS software draws a band without reading it first.

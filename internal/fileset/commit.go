@@ -1,4 +1,4 @@
-package output
+package fileset
 
 import (
 	"context"
@@ -18,7 +18,7 @@ import (
 func (s *Set) Commit(ctx context.Context) error {
 	var folders []string
 	for _, t := range s.targets {
-		folders = append(folders, folderOf(t.name))
+		folders = append(folders, folderOf(t.Name))
 		if err := t.syncIfReplacing(); err != nil { // before the lock, so that nobody else waits for the disk
 			return err
 		}
@@ -38,19 +38,21 @@ func (s *Set) Commit(ctx context.Context) error {
 	if err := s.approve(moves); err != nil {
 		return err
 	}
-	slices.SortStableFunc(moves, func(a, b move) int { return compareBool(a.isRaster, b.isRaster) })
-	unmark, err := s.mark(moves)
+	slices.SortStableFunc(moves, func(a, b move) int { return a.order - b.order })
+	return s.makeMoves(moves)
+}
+
+// makeMoves leaves the targets marked unless their files are then all new, or all as they were.
+func (s *Set) makeMoves(moves []move) error {
+	newlyMarked, err := s.mark(moves)
+	mixed := false
 	if err == nil {
-		var mixed bool
-		if mixed, err = doAll(moves); mixed {
-			unmark = nil
-		} else if err == nil {
-			unmark = s.targets
-		}
+		mixed, err = doAll(moves)
 	}
-	for _, t := range unmark {
-		unfinished.Clear(t.name)
-		t.isInPlace = err == nil
+	for _, t := range s.targets {
+		if err == nil || !mixed && slices.Contains(newlyMarked, t) {
+			unfinished.Clear(t.Name)
+		}
 	}
 	return err
 }
@@ -80,54 +82,41 @@ func doAll(moves []move) (mixed bool, err error) {
 }
 
 // mark marks the targets if some of the moves without the rest could mislead, and returns those that had no mark.
-func (s *Set) mark(moves []move) (marked []*target, err error) {
+func (s *Set) mark(moves []move) (marked []*Target, err error) {
 	hasSideFiles := len(moves) > len(s.targets)
 	if len(moves) == 1 || !hasSideFiles && !slices.ContainsFunc(moves, func(m move) bool { return !m.isNew }) {
 		return nil, nil
 	}
 	for _, t := range s.targets {
-		if !unfinished.IsMarked(t.name) {
+		if !unfinished.IsMarked(t.Name) {
 			marked = append(marked, t)
 		}
-		if err = unfinished.Mark(t.name, t.replaces); err != nil {
-			return marked, t.writeError(err)
+		if err = unfinished.Mark(t.Name, t.replaces); err != nil {
+			return marked, t.WriteError(err)
 		}
 	}
 	return marked, nil
 }
 
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
-}
-
 // plan checks the target once more, under the lock, and lists what must move.
-func (s *Set) plan(t *target) (moves []move, err error) {
-	main := filepath.Base(t.name)
-	files := []string{main}
-	if t.isRaster {
-		files, err = t.listFinished()
-	} else {
-		err = t.finishDocument()
+func (s *Set) plan(t *Target) (moves []move, err error) {
+	if err = t.syncIfReplacing(); err != nil { // another run may have written a document just now
+		return nil, err
 	}
-	if err == nil {
-		err = s.checkAll(t, files...)
-	}
+	files, err := t.Finished()
 	if err != nil {
 		return nil, err
 	}
-	if !t.isRaster {
-		return []move{{from: t.private, to: t.name, backup: t.private + backupEnding, isNew: !t.hasBackup}}, nil
+	if err = s.Check(t, files...); err != nil {
+		return nil, err
 	}
-	for _, base := range t.replaces {
-		m := move{to: folderOf(t.name) + base, backup: filepath.Join(t.private, fmt.Sprint("old", len(moves)))}
+	for i, base := range t.replaces {
+		m := move{to: folderOf(t.Name) + base, backup: filepath.Join(t.private.Path, fmt.Sprint("old", i))}
 		if slices.Contains(files, base) {
-			m.from, m.isRaster, m.isNew = filepath.Join(t.finished(), base), base == main, !exists(m.to)
+			m.from, m.isNew = filepath.Join(t.finished(), base), !Exists(m.to)
+		}
+		if t.isRaster && base == filepath.Base(t.Name) {
+			m.order = 1
 		}
 		moves = append(moves, m)
 	}
@@ -137,7 +126,7 @@ func (s *Set) plan(t *target) (moves []move, err error) {
 // move replaces a file, or removes it if from is empty, and can be undone.
 type move struct {
 	from, to, backup string
-	isRaster         bool
+	order            int  // rasters come after all other files
 	isNew            bool // there is no file to replace
 }
 
@@ -156,10 +145,10 @@ func (m move) do() error {
 
 func (m move) undo() error {
 	switch {
-	case m.from != "" && exists(m.from) && exists(m.to): // it never came to pass
-	case exists(m.backup):
+	case m.from != "" && Exists(m.from) && Exists(m.to): // the move was never made
+	case Exists(m.backup):
 		return os.Rename(m.backup, m.to)
-	case m.from != "" && !exists(m.from):
+	case m.from != "" && !Exists(m.from):
 		return os.Remove(m.to)
 	}
 	return nil
