@@ -14,7 +14,7 @@ import (
 
 	"pcraster/internal/fileset"
 	"pcraster/internal/system"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 )
 
 // folder is an output folder. Besides the outputs it holds:
@@ -46,7 +46,7 @@ const leastFiles = 12
 
 // open makes the folder, clears what dead runs left, and returns a place for this run's unfinished files.
 func (f folder) open(overwrite bool) (work string, release func(), err error) {
-	if raster.IsVirtual(string(f)) {
+	if vfs.IsVirtual(string(f)) {
 		return "", nil, errors.New("--out-dir must be a local folder")
 	}
 	if !overwrite && fileset.Exists(f.log()) && !f.isBatch() {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"pcraster/internal/sidefile"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 	"pcraster/raster/output"
 )
 
@@ -26,7 +26,7 @@ type version struct {
 }
 
 func describeFile(name string) File {
-	size, modified := raster.Stamp(name)
+	size, modified := vfs.Stamp(name)
 	return File{filepath.Base(name), size, modified.UTC()}
 }
 

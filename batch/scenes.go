@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"pcraster/internal/redact"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 )
 
 // scene is a unit of work.
@@ -126,7 +126,7 @@ func placeOf(file, here string) string {
 	case signedQuery.MatchString(file):
 		address, query, _ := strings.Cut(file, "?")
 		return redact.Name(address) + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), signingKey.MatchString), "&")
-	case raster.IsVirtual(file):
+	case vfs.IsVirtual(file):
 		return file
 	case filepath.IsAbs(file):
 		return filepath.Clean(file)

@@ -13,7 +13,7 @@ import (
 	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
 	"pcraster/internal/sidefile"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 )
 
 // stampInputs returns a digest of the files' sizes and times, or "" if a change need not show in them.
@@ -25,7 +25,7 @@ func stampInputs(files []string) string {
 		if isVirtualZarr(file) { // its chunks cannot be listed
 			return ""
 		}
-		size, modified := raster.Stamp(file)
+		size, modified := vfs.Stamp(file)
 		if size >= 0 && modified.Unix() == 0 && !fileset.Exists(file) { // a server that gives no time
 			return ""
 		}
@@ -39,7 +39,7 @@ func stampInputs(files []string) string {
 var zarrName = regexp.MustCompile(`(?i)^ZARR:|\.zarr($|[/?"])|/(\.zarray|\.zmetadata|zarr\.json)`)
 
 func isVirtualZarr(name string) bool {
-	return (raster.IsVirtual(name) || strings.Contains(name, "/vsi")) && zarrName.MatchString(name)
+	return (vfs.IsVirtual(name) || strings.Contains(name, "/vsi")) && zarrName.MatchString(name)
 }
 
 // companions are the extensions of files that are read with one of another extension, but that GDAL may not list.

@@ -10,6 +10,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
+	"pcraster/internal/vfs"
 	"pcraster/raster"
 	"pcraster/raster/output"
 )
@@ -52,7 +53,7 @@ func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
 	isInputKind := func(tag func(key string) string) bool {
 		holdsComponents := tag(basisKey) != ""
 		return holdsComponents != writesComponents && slices.ContainsFunc(r.inputs.Bands, func(b bands.Band) bool {
-			return r.inputs.FileTag(b, raster.OutputTag) != "" && (r.inputs.FileTag(b, basisKey) != "") == holdsComponents
+			return r.inputs.FileTag(b, vfs.OutputTag) != "" && (r.inputs.FileTag(b, basisKey) != "") == holdsComponents
 		})
 	}
 	job := output.Replacing{Inputs: r.input.Files, Format: out.Format, IsInputKind: isInputKind}

@@ -9,7 +9,6 @@ import (
 
 	"pcraster/bands"
 	"pcraster/note"
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -61,7 +60,7 @@ func (r *run) noteStack() {
 		r.note(noteNoDataFlag, "nodata is %v in all bands, whatever the inputs declare", noData.Value)
 	}
 	impossible := where(used, func(b bands.Band) bool {
-		_, _, ok := raster.NoDataRange(b.NoData.Value, b.Type)
+		_, _, ok := pixel.NoDataRange(b.NoData.Value, b.Type)
 		return b.NoData.Set && !ok && !b.Type.Holds(b.NoData.Value)
 	})
 	if len(impossible) > 0 {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"pcraster/bands"
-	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -64,7 +63,7 @@ func restoration(source transform.Source, components []transform.Component, aske
 // needs one, or else none: a mask costs no value at all.
 func restoredNoData(source transform.Source, t pixel.Type, hasEmptyBands bool) bands.Optional {
 	usable := func(v bands.Optional) bool {
-		_, _, ok := raster.NoDataRange(v.Value, t)
+		_, _, ok := pixel.NoDataRange(v.Value, t)
 		return v.Set && (ok || t.IsFloat() && math.IsNaN(v.Value))
 	}
 	var candidates []float64

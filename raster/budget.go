@@ -3,22 +3,21 @@ package raster
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/system"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/store"
 )
 
 const (
 	mebibyte = 1 << 20
 	// processBytes is what the program takes before it reads a pixel, GDAL's
 	// libraries above all, with room for garbage awaiting collection.
-	processBytes    = 86 * mebibyte
-	decoderBytes    = 192 << 10
-	minCache        = 4 * mebibyte
-	jpeg2000Bytes   = 20 * mebibyte // the working copies of a tile that is being decoded
-	netCDFBytes     = 1200 << 10    // an open netCDF-4 file, before any pixel is read
-	chunkCacheBytes = 20 * mebibyte // the netCDF library keeps 16 MiB of each open variable, in many pieces
-	warperBytes     = 8 * mebibyte
+	processBytes = 86 * mebibyte
+	minCache     = 4 * mebibyte
+	warperBytes  = 8 * mebibyte
 )
 
 // DefaultMemory is the budget for so many threads: 256 MiB, and 64 MiB for each beyond two.
@@ -75,14 +74,7 @@ type budgetPlan struct {
 	readers  int   // the most that can have their files open
 }
 
-// handleBytes is what an open source keeps: a block as it is stored and as it is decoded, and a decoder.
-func (r *read) handleBytes() int64 {
-	bytes := 2*int64(r.blockBytes()) + decoderBytes
-	if r.source.cachesChunks() {
-		bytes += chunkCacheBytes
-	}
-	return bytes
-}
+func (r *read) handleBytes() int64 { return r.source.HandleBytes(r.blockBytes()) }
 
 // decodingCost is the memory that one worker takes to decode the reads that are not flat.
 type decodingCost struct {
@@ -102,38 +94,26 @@ func (s *Stack) decodingCost() (c decodingCost) {
 		}
 		held, cached := r.handleBytes(), int64(r.storedBlock.X*r.storedBlock.Y*r.typ.Size())
 		// Other formats may decode all bands of a block at once, and count on the cache to keep them.
-		if r.source.driver != "GTiff" {
+		if !r.source.BandsApart {
 			cached += 2 * int64(l.window.X*l.window.Y*r.pixelBytes())
 		}
-		if r.source.isJPEG2000() {
-			c.codec = jpeg2000Bytes
-		}
-		if r.warped {
+		c.codec = max(c.codec, r.source.CodecBytes)
+		if r.Warped {
 			_, bytes := l.warpStrip(r)
 			warper, cached = warperBytes, max(cached, int64(bytes))
 		}
 		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
-		if r.source.cachesChunks() {
+		if r.source.CachesChunks {
 			chunkCaches++
 		}
 		if l.staged { // one file at a time
 			c.handles = max(c.handles, held)
-		} else if !r.source.cachesChunks() || chunkCaches <= mostChunkCaches {
+		} else if !r.source.CachesChunks || chunkCaches <= source.MostChunkCaches {
 			c.handles += held
 		}
 	}
 	c.handles += warper
 	return c
-}
-
-// openBytes is what the inputs take before any pixel is read.
-func (in *Inputs) openBytes() (bytes int64) {
-	for _, source := range in.sources {
-		if source.cachesChunks() && source.shelved == nil {
-			bytes += netCDFBytes
-		}
-	}
-	return bytes
 }
 
 // planBudget shares the budget between GDAL's cache, the workers and the store.
@@ -142,11 +122,18 @@ func (e *Engine) planBudget(s *Stack) {
 	l, bands, decoding := s.layout, int64(len(s.selection.Bands)), s.decodingCost()
 	chunk, matrix := 8*bands*int64(l.chunk), 8*bands*bands
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
-	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-s.needs.Held-matrix, 5*matrix
+	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.sources.IdleBytes()-s.needs.Held-matrix, 5*matrix
 
-	readers, pool := s.planPool(e.Workers(), available/2)
+	inUse := func(src *source.Source) bool {
+		return slices.ContainsFunc(s.reads, func(r *read) bool { return r.source == src })
+	}
+	readers, pool := s.inputs.sources.PlanPool(inUse, e.Workers(), available/2)
 	available -= pool
-	readers, scratch := s.planFiles(readers, e.Scratch)
+	readers, withScratch := s.inputs.sources.PlanFiles(readers, store.Files)
+	scratch := e.Scratch
+	if !withScratch {
+		scratch = ""
+	}
 	p := &budgetPlan{reader: int64(bufferBytes(s.pixelBytes(), l.window)) + chunk + decoding.cache, readers: readers}
 	p.decoders = int(max(1, min(int64(readers), available/(p.reader+decoding.handles))))
 	var unstored int64 // what the store must leave to decoders
@@ -167,7 +154,7 @@ func (e *Engine) planBudget(s *Stack) {
 	if l.staged || s.keeps() {
 		// Blocks that one thread caches and another frees leave holes in the C heap.
 		unstored += (decoding.codec + decoding.cache/4) * int64(workers)
-		s.store.provide(max(0, available-p.working-betweenScans-s.needs.Late-unstored), scratch, s.needs.Disk)
+		s.store.Allocate(max(0, available-p.working-betweenScans-s.needs.Late-unstored), scratch, s.needs.Disk)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/raster/grid"
 	"pcraster/raster/pixel"
 )
 
@@ -18,7 +19,7 @@ func cornersOf(size image.Point) [4]image.Point {
 // seesCorners reports whether a scan meets the corners of the whole raster. If so it judges
 // them itself: to read them apart would decode a PNG or a JPEG twice.
 func (s *Stack) seesCorners() bool {
-	return s.frame.part == s.frame.whole.bounds() && !slices.ContainsFunc(s.filters, func(f filter) bool { return !f.FitOnly })
+	return s.frame.Part == s.frame.Whole.Bounds() && !slices.ContainsFunc(s.filters, func(f filter) bool { return !f.FitOnly })
 }
 
 // readCorners looks at the whole raster's corners, if the fill rule may need them and a window or a mask hides them.
@@ -26,7 +27,7 @@ func (s *Stack) readCorners() error {
 	if s.seesCorners() || s.selection.NoData.Replace || s.HasMask() || s.zeroAtCorner != nil {
 		return nil
 	}
-	for _, corner := range cornersOf(s.frame.whole.Size) {
+	for _, corner := range cornersOf(s.frame.Whole.Size) {
 		zero, err := s.zeroBytesAt(corner)
 		if err != nil {
 			return err
@@ -38,23 +39,21 @@ func (s *Stack) readCorners() error {
 
 // zeroBytesAt returns the Byte members without nodata that are 0 at a pixel of the whole grid.
 func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
-	f := *s.frame
-	f.part = image.Rectangle{p, p.Add(image.Pt(1, 1))}
-	f.grid = f.whole.crop(f.part)
-	spot, layers := &Stack{frame: &f}, map[*member]*layer{}
+	f := s.frame.At(image.Rectangle{p, p.Add(image.Pt(1, 1))})
+	spot, layers := &Stack{frame: f}, map[*member]*layer{}
 	var rd *read
 	for _, m := range s.membersRead() {
 		if m.band.Type != pixel.Uint8 || m.band.NoData.Set {
 			continue
 		}
-		if source := s.sourceOf(m); rd == nil || rd.source != source {
-			place, err := f.place(source, s.inputs.view.Resampling)
-			if errors.Is(err, errNoOverlap) {
+		if src := s.sourceOf(m); rd == nil || rd.source != src {
+			place, err := f.Place(&src.Input, s.inputs.view.Resampling)
+			if errors.Is(err, grid.ErrNoOverlap) {
 				return nil, nil
 			} else if err != nil {
 				return nil, err
 			}
-			rd = spot.newRead(source, source.blockOf(m.band.SourceBand), pixel.Uint8, place)
+			rd = spot.newRead(src, src.BlockOf(m.band.SourceBand), pixel.Uint8, place)
 		}
 		layers[m] = rd.add(m.band.SourceBand)
 	}
@@ -62,15 +61,15 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	reader.borrows = true
 	defer reader.closeDatasets()
 	for _, rd := range spot.reads {
-		rd.warp = gdal.Warp{Bands: rd.bands, Type: rd.typ, Method: rd.method, Sides: rd.sides}
-		values[rd] = kernel.Aligned[byte](bufferBytes(rd.pixelBytes(), f.grid.Size))
-		if err := reader.fetch(values[rd], rd, rd.bands, f.grid.bounds()); err != nil {
+		rd.warp = gdal.Warp{Bands: rd.bands, Type: rd.typ, Method: rd.Method, Sides: rd.Sides}
+		values[rd] = kernel.Aligned[byte](bufferBytes(rd.pixelBytes(), f.Grid.Size))
+		if err := reader.fetch(values[rd], rd, rd.bands, f.Grid.Bounds()); err != nil {
 			return nil, err
 		}
 	}
 	zero := map[*member]bool{}
 	for m, l := range layers {
-		covered := !l.read.warped || values[l.read][l.read.planes()-1] != 0
+		covered := !l.read.Warped || values[l.read][l.read.planes()-1] != 0
 		zero[m] = covered && values[l.read][l.index] == 0
 	}
 	return zero, nil

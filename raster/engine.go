@@ -40,7 +40,7 @@ func (e *Engine) ScanToFit(ctx context.Context, s *Stack, stage string, sinks ..
 // ScanLast is Scan for the last time: it frees the scratch space as it goes. Close the stack next.
 func (e *Engine) ScanLast(ctx context.Context, s *Stack, stage string, sinks ...pixel.Sink) error {
 	s.needs.Rescans = false
-	s.store.drain()
+	s.store.BeginLastScan()
 	return e.Scan(ctx, s, stage, sinks...)
 }
 
@@ -49,7 +49,7 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 		return errors.New("no band is left to use: name an alpha or flagged band with --bands to make it data")
 	}
 	seen, err := e.scan(ctx, s, s.layout.count(), func(i int) int { return i }, fitting, sinks, e.counter(stage, s.layout.count()))
-	if err = cmp.Or(s.inputs.checkUnchanged(), err); err == nil && s.tally == nil {
+	if err = cmp.Or(s.inputs.sources.CheckUnchanged(), err); err == nil && s.tally == nil {
 		s.tally = seen
 	}
 	if err == nil && fitting {
@@ -62,9 +62,9 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 	s.needs = needs
-	if e.planBudget(s); s.layout.staged && !s.store.holdsAll() {
+	if e.planBudget(s); s.layout.staged && !s.store.HoldsAll() {
 		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
-		s.store.close()
+		s.store.Close()
 		s.layout.staged = false
 		e.planBudget(s)
 	}
@@ -131,7 +131,7 @@ func (e *Engine) counter(stage string, total int) (advance func()) {
 // scan works through count windows, the i-th of which has index windowAt(i).
 func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(int) int, fitting bool, sinks pixel.Tee, advance func()) (*tally, error) {
 	workers, parts := e.share(s.budget.working, s.budget.reader, int64(sinks.PartBytes(s.layout.window.X*s.layout.window.Y, s.layout.chunk)), count)
-	if workers = min(workers, s.budget.readers); !s.store.holdsAll() || sinks == nil {
+	if workers = min(workers, s.budget.readers); !s.store.HoldsAll() || sinks == nil {
 		workers = min(workers, s.budget.decoders)
 	}
 	queue := newQueue(count, parts, sinks, func(i int, part pixel.Part) error {
@@ -167,7 +167,7 @@ func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(in
 }
 
 func (s *Stack) process(index int, reader *reader, screen *screen, part pixel.Part, keep bool) error {
-	defer s.store.release(index)
+	defer s.store.Release(index)
 	if s.cover[index] == allInvalid {
 		return nil
 	}
@@ -188,7 +188,7 @@ func (s *Stack) process(index int, reader *reader, screen *screen, part pixel.Pa
 		valid += screen.feed(flat, decoded, window, rows, s.cover[index], part)
 	}
 	if keep && fresh && valid > 0 {
-		s.store.put(index, decoded)
+		s.store.Put(index, decoded)
 	}
 	s.cover[index] = coverageOf(valid, window.Dx()*window.Dy())
 	return nil

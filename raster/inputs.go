@@ -13,27 +13,31 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/bands/product"
+	"pcraster/internal/vfs"
 	"pcraster/note"
+	"pcraster/raster/internal/discover"
+	"pcraster/raster/internal/source"
 )
 
 // Inputs are open rasters, with the masks and the view that apply to them.
 type Inputs struct {
 	// Bands are all bands of all inputs, in order.
-	Bands []bands.Band
-	homes []home // by band
+	Bands   []bands.Band
+	origins []origin // by band
 
 	view       View
 	products   []openProduct
 	masks      []*openMask
 	planes     []*overlayFile
-	sources    []*source
+	sources    source.Set
 	otherFiles []string // that are read
 	notes      note.List
 }
 
-// home is where a band is stored.
-type home struct {
-	source      *source
+// origin is where a band is stored.
+type origin struct {
+	source      *source.Source
 	err         error            // why it cannot be read; then source is nil
 	alsoInvalid []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
 }
@@ -43,7 +47,7 @@ func Open(view View, names ...string) (*Inputs, error) {
 	if len(names) == 0 {
 		return nil, errors.New("no input was given")
 	}
-	in := &Inputs{view: view}
+	in := newInputs(view)
 	if err := in.open(names); err != nil {
 		in.Close()
 		return nil, err
@@ -51,19 +55,27 @@ func Open(view View, names ...string) (*Inputs, error) {
 	return in, nil
 }
 
+func newInputs(view View) *Inputs {
+	in := &Inputs{view: view}
+	in.sources.Notes = &in.notes
+	return in
+}
+
 func (in *Inputs) open(names []string) error {
 	if err := in.view.check(); err != nil {
 		return err
 	}
-	entries, err := in.expand(names)
+	found, err := discover.Expand(names)
 	if err != nil {
 		return err
 	}
+	entries := found.Entries
+	in.otherFiles, in.notes = found.OtherFiles, found.Notes
 	if len(entries) > maxInputs {
 		return fmt.Errorf("%d inputs are more than the limit of %d; several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
 	}
 	for i, e := range entries {
-		if e.isProduct {
+		if e.IsProduct {
 			err = in.addProduct(e, i+1)
 		} else {
 			err = in.addRaster(e, i+1, len(entries) > 1)
@@ -91,7 +103,7 @@ func (in *Inputs) openMasks() error {
 
 // Precheck returns an error that the view, or those further overlays, would give with any input.
 func (v View) Precheck(planes ...Overlay) error {
-	in := &Inputs{view: v}
+	in := newInputs(v)
 	defer in.Close()
 	if err := cmp.Or(v.check(), in.openMasks()); err != nil {
 		return err
@@ -100,7 +112,7 @@ func (v View) Precheck(planes ...Overlay) error {
 		if m.file.polygons != nil {
 			continue
 		}
-		t, err := m.file.source.typeOf(m.file.band)
+		t, err := m.file.source.TypeOf(m.file.band)
 		if err = cmp.Or(err, m.suits(t)); err != nil {
 			return m.unusable(err)
 		}
@@ -113,92 +125,99 @@ func (v View) Precheck(planes ...Overlay) error {
 	return nil
 }
 
-func (in *Inputs) addRaster(e entry, input int, several bool) error {
-	first, err := in.openSource(e.name, e.label)
+func (in *Inputs) addRaster(e discover.Entry, input int, several bool) error {
+	first, err := in.sources.Open(e.Name, e.Label)
 	if err != nil {
 		return err
 	}
-	pages, unclear, err := in.openPages(first)
+	pages, unclear, err := in.sources.OpenPages(first)
 	if err != nil {
 		return err
 	}
 	if err = in.describePages(pages); err != nil {
 		return err
 	}
-	if misfits := first.header.bandLists(first.bands).misfits; misfits != nil {
-		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s", first.label, strings.Join(misfits, "; "))
+	if misfits := first.Header.Lists(first.Bands).Misfits; misfits != nil {
+		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s", first.Label, strings.Join(misfits, "; "))
 	}
-	own := in.Bands[len(in.Bands)-bandsOf(pages):]
+	own := in.Bands[len(in.Bands)-source.BandsOf(pages):]
 	for i := range own {
 		b := &own[i]
 		b.Input, b.Unclear = input, cmp.Or(b.Unclear, unclear)
 		switch {
-		case len(own) == 1 && e.loose.Name != "":
-			identify(b, e.loose.Identity, e.loose.Date)
+		case len(own) == 1 && e.ByName.Name != "":
+			identify(b, e.ByName.Identity, e.ByName.Date)
 		case b.Named:
 		case len(own) == 1:
-			b.Name = first.nameFor(*b, 0, several)
+			b.Name = first.NameFor(*b, 0, several)
 		default:
-			b.Name = first.nameFor(*b, i+1, several)
+			b.Name = first.NameFor(*b, i+1, several)
 		}
 	}
 	if several {
-		first.shelve()
+		first.Park()
 	}
 	return nil
 }
 
 // describePages adds the bands of a file's pages. Most files have one.
-func (in *Inputs) describePages(pages []page) error {
-	if total := len(in.Bands) + bandsOf(pages); total > maxOpenBands {
-		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", pages[0].label, total, maxOpenBands)
+func (in *Inputs) describePages(pages []source.Page) error {
+	if total := len(in.Bands) + source.BandsOf(pages); total > maxOpenBands {
+		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", pages[0].Label, total, maxOpenBands)
 	}
 	for _, p := range pages {
-		described, err := p.describeBands()
+		described, err := p.DescribeBands()
 		if err != nil {
 			return err
 		}
 		for _, b := range described {
-			b.Page = p.number
-			in.addBand(b, home{source: p.source})
+			b.Page = p.Number
+			in.addBand(b, origin{source: p.Source})
 		}
 	}
 	return nil
 }
 
-func (in *Inputs) addBand(b bands.Band, h home) {
+func (in *Inputs) addBand(b bands.Band, h origin) {
 	b.Number = len(in.Bands) + 1
-	in.Bands, in.homes = append(in.Bands, b), append(in.homes, h)
+	in.Bands, in.origins = append(in.Bands, b), append(in.origins, h)
 }
 
 // Close closes the rasters.
-func (in *Inputs) Close() {
-	for _, s := range in.sources {
-		s.close()
-	}
-}
+func (in *Inputs) Close() { in.sources.Close() }
 
 // Files lists every file that is read: headers, masks and the sources of a VRT too.
-func (in *Inputs) Files() (files []string) {
-	files = slices.Clone(in.otherFiles)
-	for _, s := range in.sources {
-		files = append(files, s.files...)
-	}
-	return files
-}
+func (in *Inputs) Files() []string { return slices.Concat(in.otherFiles, in.sources.Files()) }
 
 // FileTag returns a metadata item of the file that holds b, or "".
 func (in *Inputs) FileTag(b bands.Band, key string) string {
-	if s := in.homes[b.Number-1].source; s != nil {
-		return s.tags.Get(key)
+	if s := in.origins[b.Number-1].source; s != nil {
+		return s.Tags.Get(key)
 	}
 	return ""
 }
 
 // BandTag returns a metadata item of b, or "".
 func (in *Inputs) BandTag(b bands.Band, key string) string {
-	if s := in.homes[b.Number-1].source; s != nil {
-		return s.tagsOf(b.SourceBand).Get(key)
+	if s := in.origins[b.Number-1].source; s != nil {
+		return s.TagsOf(b.SourceBand).Get(key)
 	}
 	return ""
+}
+
+// noteNonMeasurements says which inputs are left out for what they hold.
+func (in *Inputs) noteNonMeasurements() {
+	var previous bands.Band
+	for _, b := range in.Bands {
+		if b.Holds != "" && (b.Holds != previous.Holds || b.Input != previous.Input) {
+			in.notes.Add("not-bands", "%s holds %s, which are used only if --bands names them", b.Source, b.Holds)
+		}
+		previous = b
+	}
+}
+
+// StandsForScene reports whether a name is that of an archive or of a product's manifest.
+func StandsForScene(name string) bool {
+	_, base := vfs.FolderOf(name)
+	return vfs.IsArchive(base) || product.IsManifest(base)
 }

@@ -1,13 +1,7 @@
 package raster
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"pcraster/internal/gdal"
 )
@@ -28,51 +22,16 @@ type PlaneLabels struct {
 func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 	f := in.planes[plane]
 	if f.polygons == nil {
-		band := f.source.dataset.Band(f.band)
+		band := f.source.Dataset.Band(f.band)
 		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
 	}
-	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, f.labels...)}
+	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, f.polygons.Names...)}
 	for _, p := range f.polygons.Polygons {
 		l.Values = append(l.Values, p.Value)
 	}
 	slices.Sort(l.Values)
 	l.Values = slices.Compact(l.Values)
 	return l
-}
-
-// numberAsText matches a number as programs and spreadsheets write it. A comma before three digits is too doubtful.
-var numberAsText = regexp.MustCompile(`^[-+]?\d+(\.\d*|,\d\d?)?([eE][-+]\d+)?$`)
-
-// numberLabels gives a value to polygons whose attribute is text. A number stands for itself. Names
-// take the lowest numbers from 1 that are left, in alphabetical order. It returns the name of each value from 1.
-func numberLabels(polygons []gdal.Polygon) (labels []string) {
-	taken, valueOf := map[float64]bool{}, map[string]float64{}
-	for i, p := range polygons {
-		if numberAsText.MatchString(p.Text) {
-			polygons[i].Value, _ = strconv.ParseFloat(strings.Replace(p.Text, ",", ".", 1), 64) // too large is infinite
-			taken[polygons[i].Value] = true
-		} else if p.Text != "" {
-			valueOf[p.Text] = 0
-		}
-	}
-	for _, name := range slices.SortedFunc(maps.Keys(valueOf), alphabetically) {
-		for taken[float64(len(labels)+1)] {
-			labels = append(labels, "")
-		}
-		labels = append(labels, name)
-		valueOf[name] = float64(len(labels))
-	}
-	for i, p := range polygons {
-		if value, isName := valueOf[p.Text]; isName {
-			polygons[i].Value = value
-		}
-	}
-	return labels
-}
-
-// alphabetically lets case decide only between names that differ in nothing else.
-func alphabetically(a, b string) int {
-	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
 }
 
 // SkippedFeatures says which features of the masks and extra planes gave no polygon, and why.
@@ -82,33 +41,9 @@ func (in *Inputs) SkippedFeatures() (texts []string) {
 		files = append(files, m.file)
 	}
 	for _, f := range files {
-		if f.polygons == nil {
-			continue
+		if f.polygons != nil {
+			texts = append(texts, f.polygons.Skipped(f.label)...)
 		}
-		report := func(ids []int64, reason string) {
-			if ids != nil {
-				texts = append(texts, fmt.Sprintf("left out of %s, %s: %s", f.label, reason, listFeatures(ids)))
-			}
-		}
-		report(f.polygons.Shapeless, "for want of a readable geometry")
-		report(f.polygons.NotPolygons, "as only polygons hold pixels (buffer points and lines)")
-		report(f.polygons.Unlabelled, "for want of a class")
 	}
 	return texts
-}
-
-func listFeatures(ids []int64) string {
-	const mostListed = 5
-	var listed []string
-	for _, id := range ids[:min(len(ids), mostListed)] {
-		listed = append(listed, strconv.FormatInt(id, 10))
-	}
-	switch text := strings.Join(listed, ", "); {
-	case len(ids) == 1:
-		return "feature " + text
-	case len(ids) <= mostListed:
-		return "features " + text
-	default:
-		return fmt.Sprintf("features %s and %d more", text, len(ids)-mostListed)
-	}
 }

@@ -3,12 +3,14 @@ package raster
 import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/system"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/store"
 )
 
 const (
 	laneBytes = 40 * mebibyte // the least that is worth a lane
 	laneCache = 8 * mebibyte
-	laneFiles = 3*otherFiles + scratchFiles
+	laneFiles = 3*source.OtherFiles + store.Files
 )
 
 // Lanes is a division of one engine's threads and memory among jobs that run side by side.
@@ -29,7 +31,7 @@ func (e *Engine) Lanes(most int) Lanes {
 
 // Enter must surround a job in a lane. It gives GDAL's one cache, and its one pool, a size for all lanes.
 func (l Lanes) Enter() (leave func()) {
-	releaseCache, releasePool := gdal.PinCacheSize(l.Count*laneCache), pinPool(l.Count, l.Threads)
+	releaseCache, releasePool := gdal.PinCacheSize(l.Count*laneCache), source.PinPool(l.Count, l.Threads)
 	return func() {
 		releaseCache()
 		releasePool()

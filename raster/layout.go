@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pcraster/internal/ints"
+	"pcraster/raster/grid"
 	"pcraster/raster/pixel"
 )
 
@@ -18,13 +19,11 @@ const (
 	maxWindowBytes = 24 << 20
 	// maxWindowPixels keeps a window's sums of 16-bit products exact in float64.
 	maxWindowPixels = 1 << 21
-	// TileStep is what the sides of a TIFF tile are multiples of.
-	TileStep = 16
 )
 
 // layout cuts the grid into windows and those into chunks. It depends on the
 // data alone, never on threads or memory, and so do all results. A window's
-// sides are multiples of TileStep or span the grid, except that one as wide as
+// sides are multiples of grid.TileStep or span the grid, except that one as wide as
 // the grid may have any height.
 type layout struct {
 	size, window image.Point
@@ -57,7 +56,7 @@ func (s *Stack) planLayout() layout {
 		if r.isFlat() && own.X == l.size.X {
 			own.Y = 1 // strips can be cut anywhere
 		}
-		if r.warped {
+		if r.Warped {
 			own = image.Pt(256, 256) // squares reach the fewest source blocks
 		}
 		if !r.isMask && !r.isOverlay {
@@ -65,13 +64,13 @@ func (s *Stack) planLayout() layout {
 			divisor = image.Pt(ints.GCD(divisor.X, own.X), ints.GCD(divisor.Y, own.Y))
 		}
 	}
-	most := max(TileStep*TileStep, min(maxWindowPixels, maxWindowBytes/(s.pixelBytes()+s.outputBytes())))
+	most := max(grid.TileStep*grid.TileStep, min(maxWindowPixels, maxWindowBytes/(s.pixelBytes()+s.outputBytes())))
 	preferred := min(most, max(preferredWindowBytes/s.pixelBytes(), windowPixelsPerBand*len(s.selection.Bands)))
 	l.window = chooseWindow(l.size, block, preferred, most)
 	l.staged = slices.ContainsFunc(s.reads, l.wastes)
 	// Blocks of several sizes, as in Sentinel-2, are staged fastest into windows that cut none lengthwise.
-	if side := divisor.X; l.staged && side < block.X && side%128 == 0 && side*TileStep <= most {
-		l.window = image.Pt(side, min(l.size.Y, max(TileStep, min(2*side, preferred/side)/TileStep*TileStep)))
+	if side := divisor.X; l.staged && side < block.X && side%128 == 0 && side*grid.TileStep <= most {
+		l.window = image.Pt(side, min(l.size.Y, max(grid.TileStep, min(2*side, preferred/side)/grid.TileStep*grid.TileStep)))
 	}
 	l.staged = l.staged || l.suitsOneFileAtATime(s.reads)
 	l.sliceRows = s.sliceRows(l.window)
@@ -88,7 +87,7 @@ func (l layout) wastes(r *read) bool {
 	}
 	step := r.step()
 	// Stored masks are small, and the cache holds the blocks that windows cut.
-	return r.warped || !r.isMask && repeats(l.size.X, l.window.X, step.X, r.shift.X)*repeats(l.size.Y, l.window.Y, step.Y, r.shift.Y) > 1.1
+	return r.Warped || !r.isMask && repeats(l.size.X, l.window.X, step.X, r.Shift.X)*repeats(l.size.Y, l.window.Y, step.Y, r.Shift.Y) > 1.1
 }
 
 // suitsOneFileAtATime reports whether the sources are better staged although windows cut none of their blocks.
@@ -100,7 +99,7 @@ func (l layout) suitsOneFileAtATime(reads []*read) bool {
 			continue
 		}
 		// Decoding JPEG 2000 is nearly all of a job, and a few windows do not share it evenly.
-		if held += r.handleBytes(); r.source.isJPEG2000() && l.count() <= fewWindows {
+		if held += r.handleBytes(); r.source.CodecBytes > 0 && l.count() <= fewWindows {
 			return true
 		}
 	}
@@ -128,7 +127,7 @@ func (s *Stack) sliceRows(window image.Point) int {
 			continue
 		}
 		together := min(window.X, r.block.X) * r.pixelBytes()
-		if r.source.flat.order == byBand {
+		if r.source.Flat.IsByBand() {
 			together /= len(r.bands)
 		}
 		rows = max(rows, ints.CeilDiv(callBytes, together))
@@ -141,37 +140,37 @@ func (s *Stack) sliceRows(window image.Point) int {
 	return min(rows, window.Y)
 }
 
-// chooseWindow returns whole blocks making about preferred pixels, or the part of a block that stays within most.
-func chooseWindow(grid, block image.Point, preferred, most int) image.Point {
-	fits := func(w image.Point) bool { return w.X*w.Y <= most }
-	clip := func(w image.Point) image.Point { return image.Pt(min(w.X, grid.X), min(w.Y, grid.Y)) }
-	// Whole blocks that are whole tiles too.
-	unit := clip(image.Pt(ints.LCM(block.X, TileStep), ints.LCM(block.Y, TileStep)))
-	if !fits(unit) && block.X >= grid.X && grid.X <= most {
-		rows := min(most/grid.X, ints.RoundUp(ints.CeilDiv(preferred, grid.X), block.Y))
-		if rows >= block.Y {
-			return clip(image.Pt(grid.X, rows/block.Y*block.Y))
-		}
-		if rows < TileStep {
-			return image.Pt(grid.X, rows)
-		}
-	}
-	if !fits(unit) {
-		unit = clip(image.Pt(ints.RoundUp(block.X, TileStep), ints.RoundUp(block.Y, TileStep)))
-	}
-	// A block that has to be cut may as well be cut to the best size.
-	for cut := !fits(unit); !fits(unit) || cut && unit.Y > TileStep && unit.X*unit.Y > preferred; {
-		if unit.Y > TileStep {
-			unit.Y = ints.RoundUp(ints.CeilDiv(unit.Y, 2), TileStep)
-		} else {
-			unit.X = ints.RoundUp(ints.CeilDiv(unit.X, 2), TileStep)
-		}
-	}
-	units := max(1, preferred/(unit.X*unit.Y))
-	across := min(units, ints.CeilDiv(grid.X, unit.X))
-	return clip(image.Pt(across*unit.X, units/across*unit.Y))
-}
-
 // chunkPixels keeps a chunk and what is made from it near the L1 cache for few
 // bands, and near the L2 cache for many.
 func chunkPixels(bands int) int { return max(512, min(pixel.MaxCapacity, 6144/bands&^63)) }
+
+// chooseWindow returns whole blocks making about preferred pixels, or the part of a block that stays within most.
+func chooseWindow(size, block image.Point, preferred, most int) image.Point {
+	fits := func(w image.Point) bool { return w.X*w.Y <= most }
+	clip := func(w image.Point) image.Point { return image.Pt(min(w.X, size.X), min(w.Y, size.Y)) }
+	// Whole blocks that are whole tiles too.
+	unit := clip(image.Pt(ints.LCM(block.X, grid.TileStep), ints.LCM(block.Y, grid.TileStep)))
+	if !fits(unit) && block.X >= size.X && size.X <= most {
+		rows := min(most/size.X, ints.RoundUp(ints.CeilDiv(preferred, size.X), block.Y))
+		if rows >= block.Y {
+			return clip(image.Pt(size.X, rows/block.Y*block.Y))
+		}
+		if rows < grid.TileStep {
+			return image.Pt(size.X, rows)
+		}
+	}
+	if !fits(unit) {
+		unit = clip(image.Pt(ints.RoundUp(block.X, grid.TileStep), ints.RoundUp(block.Y, grid.TileStep)))
+	}
+	// A block that has to be cut may as well be cut to the best size.
+	for cut := !fits(unit); !fits(unit) || cut && unit.Y > grid.TileStep && unit.X*unit.Y > preferred; {
+		if unit.Y > grid.TileStep {
+			unit.Y = ints.RoundUp(ints.CeilDiv(unit.Y, 2), grid.TileStep)
+		} else {
+			unit.X = ints.RoundUp(ints.CeilDiv(unit.X, 2), grid.TileStep)
+		}
+	}
+	units := max(1, preferred/(unit.X*unit.Y))
+	across := min(units, ints.CeilDiv(size.X, unit.X))
+	return clip(image.Pt(across*unit.X, units/across*unit.Y))
+}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"pcraster/raster/grid"
 )
 
 // The writer and the exact sums rely on these bounds, whatever the blocks are.
@@ -15,12 +17,12 @@ func TestWindowsFitAndCanBeWrittenAsBlocks(t *testing.T) {
 		t.Fatal(err)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		grid := image.Pt(rapid.IntRange(1, 300000).Draw(t, "width"), rapid.IntRange(1, 300000).Draw(t, "height"))
-		block := image.Pt(min(grid.X, rapid.IntRange(1, 2*grid.X).Draw(t, "block width")), rapid.IntRange(1, grid.Y).Draw(t, "block height"))
-		most := rapid.IntRange(TileStep*TileStep, maxWindowPixels).Draw(t, "most")
-		w := chooseWindow(grid, block, rapid.IntRange(1, most).Draw(t, "preferred"), most)
-		tiled := (w.X%TileStep == 0 || w.X == grid.X) && (w.Y%TileStep == 0 || w.Y == grid.Y)
-		if w.X < 1 || w.Y < 1 || w.X > grid.X || w.Y > grid.Y || w.X*w.Y > most || !tiled && w.X != grid.X {
+		size := image.Pt(rapid.IntRange(1, 300000).Draw(t, "width"), rapid.IntRange(1, 300000).Draw(t, "height"))
+		block := image.Pt(min(size.X, rapid.IntRange(1, 2*size.X).Draw(t, "block width")), rapid.IntRange(1, size.Y).Draw(t, "block height"))
+		most := rapid.IntRange(grid.TileStep*grid.TileStep, maxWindowPixels).Draw(t, "most")
+		w := chooseWindow(size, block, rapid.IntRange(1, most).Draw(t, "preferred"), most)
+		tiled := (w.X%grid.TileStep == 0 || w.X == size.X) && (w.Y%grid.TileStep == 0 || w.Y == size.Y)
+		if w.X < 1 || w.Y < 1 || w.X > size.X || w.Y > size.Y || w.X*w.Y > most || !tiled && w.X != size.X {
 			t.Fatalf("the window is %v", w)
 		}
 	})

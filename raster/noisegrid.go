@@ -4,15 +4,16 @@ import (
 	"math"
 
 	"pcraster/bands"
+	"pcraster/raster/grid"
 )
 
-// view is that of the inputs, with the default resolution that suits the selection.
-func (s *Stack) view() View {
+// request is what the view asks of the grid, with the default resolution that suits the selection.
+func (s *Stack) request() grid.Request {
 	v := s.inputs.view
 	if s.selection.ForNoise && v.Resolution == (Resolution{}) {
 		v.Resolution.Coarsest = true
 	}
-	return v
+	return grid.Request{Window: v.Window, Box: v.Box, Resolution: v.Resolution}
 }
 
 // noteNoiseGrid tells of a grid that was coarsened for the sake of a noise estimate, or is too fine for one.
@@ -24,9 +25,9 @@ func (s *Stack) noteNoiseGrid() {
 	var enlarged []int
 	reduced := false
 	for _, m := range s.membersRead() {
-		scale := float64(m.values.read.zoom)
-		if r := m.values.read; r.warped {
-			scale = math.Sqrt(r.sides.X * r.sides.Y)
+		scale := float64(m.values.read.Zoom)
+		if r := m.values.read; r.Warped {
+			scale = math.Sqrt(r.Sides.X * r.Sides.Y)
 		}
 		if reduced = reduced || scale < 1/tie; scale > tie {
 			enlarged = append(enlarged, m.band.Number)

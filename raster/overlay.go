@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
 	"strings"
 	"syscall"
 
@@ -13,6 +12,9 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
 	"pcraster/internal/redact"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/vector"
 	"pcraster/raster/pixel"
 )
 
@@ -30,10 +32,9 @@ type Overlay struct {
 // overlayFile is an open Overlay: a band of a source, or polygons.
 type overlayFile struct {
 	label    string
-	source   *source
+	source   *source.Source
 	band     int
-	polygons *gdal.VectorLayer
-	labels   []string
+	polygons *vector.Layer
 }
 
 // overlay is an overlayFile on a stack's grid.
@@ -45,38 +46,25 @@ type overlay struct {
 
 func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 	redact.Remember(o.File)
-	name, layerName, _ := strings.Cut(o.File, layerOption)
+	name, layerName, _ := strings.Cut(o.File, vector.LayerOption)
 	f := &overlayFile{label: label, band: cmp.Or(o.Band, 1)}
-	s, rasterErr := in.openSource(name, label)
+	s, rasterErr := in.sources.Open(name, label)
 	if errors.Is(rasterErr, syscall.EMFILE) {
 		return nil, rasterErr
 	}
 	if rasterErr == nil && layerName == "" {
-		if f.source = s; f.band < 1 || f.band > s.dataset.BandCount() {
-			return nil, fmt.Errorf("%s has no band %d: the last is %d", f.label, f.band, s.dataset.BandCount())
+		if f.source = s; f.band < 1 || f.band > s.Dataset.BandCount() {
+			return nil, fmt.Errorf("%s has no band %d: the last is %d", f.label, f.band, s.Dataset.BandCount())
 		}
 		return f, nil
 	}
-	vector := virtualName(name)
-	if strings.EqualFold(path.Ext(name), ".zip") && !strings.HasPrefix(name, "/vsizip") { // as shapefiles are passed round
-		vector = "/vsizip/{" + vector + "}"
-	}
-	if err := checkVectorFile(virtualName(name)); err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w", f.label, err)
-	}
-	layers, files, err := gdal.ReadPolygons(vector, o.Attribute, readConfig())
-	if err != nil && files == nil {
+	polygons, notVector, err := vector.Load(name, layerName, o.Attribute)
+	if notVector {
 		return nil, cmp.Or(rasterErr, err)
-	}
-	if err != nil { // of some cuts GDAL says only "missing , or ]"
-		err = cmp.Or(checkProjectionFile(name, isUnclosed), err)
-	} else if f.polygons, err = chooseLayer(layers, layerName, o.Attribute); err == nil && f.polygons.CRS.WKT == "" {
-		err = checkProjectionFile(name, startsAsWKT.Match)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", f.label, err)
 	}
-	in.otherFiles, f.labels = append(append(in.otherFiles, name), files...), numberLabels(f.polygons.Polygons)
+	f.polygons, in.otherFiles = polygons, append(in.otherFiles, polygons.Files...)
 	return f, nil
 }
 
@@ -93,26 +81,24 @@ func (in *Inputs) AddPlane(o Overlay) error {
 // planOverlay adds the reads of an overlay. Polygons are burned as that type.
 func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err error) {
 	if f.polygons != nil {
-		r := &read{placement: placement{zoom: 1}, bands: []int{1}, typ: burned, isOverlay: true}
+		r := &read{Placement: grid.Placement{Zoom: 1}, bands: []int{1}, typ: burned, isOverlay: true}
 		r.block.X, r.block.Y = 1, 1
 		s.reads, o.values = append(s.reads, r), &layer{read: r}
-		if r.shapes, err = shapesOn(s.frame.whole, s.frame.part, f.polygons); err == nil && r.shapes.polygons == nil {
-			err = errNoOverlap
-		}
+		r.shapes, err = s.frame.Shapes(f.polygons.VectorLayer)
 		return o, err
 	}
-	band := f.source.dataset.Band(f.band)
+	band := f.source.Dataset.Band(f.band)
 	t, err := band.Type()
 	if err != nil {
 		return o, err
 	}
-	place, err := s.frame.place(f.source, gdal.Nearest)
+	place, err := s.frame.Place(&f.source.Input, gdal.Nearest)
 	if err != nil {
 		return o, err
 	}
-	r := s.newRead(f.source, f.source.blockOf(f.band), t, place)
+	r := s.newRead(f.source, f.source.BlockOf(f.band), t, place)
 	o.values, r.isOverlay = r.add(f.band), true
-	if place.warped {
+	if place.Warped {
 		o.footprint = r.footprint()
 	} else if band.MaskKind() != gdal.NoMask {
 		o.footprint = s.maskRead(f.source, f.band, place)
@@ -134,7 +120,7 @@ func (s *Stack) planOverlays() error {
 	}
 	for _, m := range append(clouds, s.inputs.masks...) {
 		o, err := s.planOverlay(m.file, pixel.Uint8)
-		if m.insideDrops && errors.Is(err, errNoOverlap) {
+		if m.insideDrops && errors.Is(err, grid.ErrNoOverlap) {
 			err = nil
 		}
 		if err == nil {

@@ -11,28 +11,30 @@ import (
 
 	"pcraster/bands"
 	"pcraster/bands/product"
+	"pcraster/internal/vfs"
+	"pcraster/raster/internal/discover"
 )
 
 // openProduct is a product among the inputs.
 type openProduct struct {
 	*product.Product
-	folder folder
+	folder vfs.Folder
 	input  int // its place among the inputs, from 1
 }
 
-func (in *Inputs) addProduct(e entry, input int) error {
-	p := openProduct{folder: e.folder, input: input}
-	err := persist(e.folder.file(e.base), func(bool) (err error) {
-		p.Product, err = product.Read(e.folder, e.base)
+func (in *Inputs) addProduct(e discover.Entry, input int) error {
+	p := openProduct{folder: e.Folder, input: input}
+	err := vfs.Retry(e.Folder.File(e.Base), func(bool) (err error) {
+		p.Product, err = product.Read(e.Folder, e.Base)
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("cannot read the product in %s: %w", cmp.Or(e.folder.label, "./"), err)
+		return fmt.Errorf("cannot read the product in %s: %w", cmp.Or(e.Folder.Label, "./"), err)
 	}
-	in.products, in.otherFiles = append(in.products, p), append(in.otherFiles, e.folder.file(e.base))
+	in.products, in.otherFiles = append(in.products, p), append(in.otherFiles, e.Folder.File(e.Base))
 	for _, q := range p.Quality {
 		for _, file := range q.Files {
-			in.otherFiles = append(in.otherFiles, e.folder.file(file))
+			in.otherFiles = append(in.otherFiles, e.Folder.File(file))
 		}
 	}
 	for _, b := range p.Bands {
@@ -40,20 +42,20 @@ func (in *Inputs) addProduct(e entry, input int) error {
 			return err
 		}
 	}
-	in.notes.Add("product", "%s", strings.Join(append([]string{fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.label, "./"), p.Kind, p.Date)}, p.Remarks...), "; "))
+	in.notes.Add("product", "%s", strings.Join(append([]string{fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.Label, "./"), p.Kind, p.Date)}, p.Remarks...), "; "))
 	return nil
 }
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
 func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
-	b, h := bands.Band{Source: p.folder.label + from.File, SourceBand: 1}, home{}
+	b, h := bands.Band{Source: p.folder.Label + from.File, SourceBand: 1}, origin{}
 	if from.Saturated.Set {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}
 	if _, err := p.folder.Stat(from.File); errors.Is(err, fs.ErrNotExist) {
 		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
-	} else if h.source, h.err = in.openSource(p.folder.file(from.File), b.Source); h.err == nil {
-		described, err := h.source.describeBands()
+	} else if h.source, h.err = in.sources.Open(p.folder.File(from.File), b.Source); h.err == nil {
+		described, err := h.source.DescribeBands()
 		if err != nil {
 			return err
 		}
@@ -109,7 +111,7 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			if _, err := p.folder.Stat(q.Files[0]); rule.Meaning == "" || err != nil && keep {
 				continue
 			} else if err != nil {
-				return nil, fmt.Errorf("the quality layer is missing: %s; fetch it, or do without it with --clouds keep", p.folder.label+q.Files[0])
+				return nil, fmt.Errorf("the quality layer is missing: %s; fetch it, or do without it with --clouds keep", p.folder.Label+q.Files[0])
 			}
 			m, err := s.qualityMask(p.folder, q, rule)
 			if err != nil {
@@ -119,14 +121,14 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			masks = append(masks, m)
 		}
 		if s.inputs.view.KeepClouds && p.Quality != nil {
-			s.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.label, "./"))
+			s.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.Label, "./"))
 		}
 	}
 	return masks, nil
 }
 
 // qualityMask takes the file whose resolution is nearest the grid's.
-func (s *Stack) qualityMask(f folder, q product.Quality, rule product.Rule) (*openMask, error) {
+func (s *Stack) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule) (*openMask, error) {
 	m, nearest := &openMask{Mask: Mask{Bits: rule.Bits}, meaning: rule.Meaning}, math.Inf(1)
 	for _, v := range rule.Values {
 		if last := len(m.Values) - 1; last >= 0 && m.Values[last].Max == v-1 {
@@ -136,7 +138,7 @@ func (s *Stack) qualityMask(f folder, q product.Quality, rule product.Rule) (*op
 		}
 	}
 	for _, name := range q.Files {
-		file, err := s.inputs.openOverlay(Overlay{File: f.file(name), Band: q.Band}, f.label+name)
+		file, err := s.inputs.openOverlay(Overlay{File: f.File(name), Band: q.Band}, f.Label+name)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +147,7 @@ func (s *Stack) qualityMask(f folder, q product.Quality, rule product.Rule) (*op
 			file.polygons.CRS = cmp.Or(file.polygons.CRS, s.Grid().CRS)
 			break
 		}
-		own, _ := file.source.grid.PixelSize()
+		own, _ := file.source.Grid.PixelSize()
 		working, _ := s.Grid().PixelSize()
 		if distance := math.Abs(math.Log(own / working)); m.file == nil || distance < nearest {
 			m.file, nearest = file, distance

@@ -4,28 +4,33 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/internal/vfs"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/direct"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/pixel"
 )
 
 // reader is one worker's way to the pixels: GDAL handles of its own, and buffers for a window.
 type reader struct {
 	stack    *Stack
-	datasets map[*source]*gdal.Dataset // opened on first use
-	mappings map[*source][]*gdal.Mapping
+	datasets map[*source.Source]*gdal.Dataset // opened on first use
+	mappings map[*source.Source][]*gdal.Mapping
 	// chunkCaches are the netCDF files that it opened last.
-	chunkCaches []*source
+	chunkCaches []*source.Source
 	// borrows is true for the reader that starts with the handles of the Inputs.
 	borrows bool
 
-	flat, decoded, coarse []byte
-	scatter               scatter
-	decompressor          decompressor
+	flat, decoded, coarse pixel.Buffer
+	direct                direct.Reader
 }
 
 func (s *Stack) newReader() *reader {
-	return &reader{stack: s, datasets: map[*source]*gdal.Dataset{}, mappings: map[*source][]*gdal.Mapping{}, decompressor: decompressor{files: map[*source]*gdal.File{}}}
+	return &reader{stack: s, datasets: map[*source.Source]*gdal.Dataset{}, mappings: map[*source.Source][]*gdal.Mapping{}}
 }
 
 // reader returns the stack's i-th reader, which is at most one past those that exist.
@@ -49,36 +54,29 @@ func (r *reader) closeDatasets() {
 	clear(r.mappings)
 }
 
-func (r *reader) dataset(s *source) (dataset *gdal.Dataset, err error) {
+func (r *reader) dataset(s *source.Source) (dataset *gdal.Dataset, err error) {
 	if dataset = r.datasets[s]; dataset != nil {
 		return dataset, nil
 	}
-	if s.cachesChunks() {
+	if s.CachesChunks {
 		r.admitChunkCache(s)
 	}
-	if dataset = s.dataset; !r.borrows || dataset == nil {
-		dataset, err = gdal.Open(s.name, readConfig())
+	if dataset = s.Dataset; !r.borrows || dataset == nil {
+		dataset, err = vfs.Open(s.Name)
 	}
 	r.datasets[s] = dataset
 	return dataset, err
 }
 
-func (r *reader) drop(s *source) {
-	if dataset := r.datasets[s]; dataset != nil && dataset != s.dataset {
+func (r *reader) drop(s *source.Source) {
+	if dataset := r.datasets[s]; dataset != nil && dataset != s.Dataset {
 		_ = dataset.Close() // nothing was written
 	}
 	delete(r.datasets, s)
-	r.decompressor.close(s)
+	r.direct.Close(s.Name)
 }
 
-func sized(buffer *[]byte, bytes int) []byte {
-	if len(*buffer) < bytes {
-		*buffer = kernel.Aligned[byte](bytes)
-	}
-	return *buffer
-}
-
-func (r *reader) decodedBuffer() []byte { return sized(&r.decoded, r.stack.store.windowBytes) }
+func (r *reader) decodedBuffer() []byte { return r.decoded.AtLeast(r.stack.store.WindowBytes) }
 
 // decode returns a window of the reads that are not flat, and whether it came from the sources and not the store.
 // Overlays come first, and if hidden then says that the masks leave nothing, it returns errHidden and spares the bands.
@@ -86,7 +84,7 @@ func (r *reader) decode(index int, hidden func(buffer []byte, window image.Recta
 	if r.stack.decodedBytes == 0 {
 		return nil, false, nil
 	}
-	if kept := r.stack.store.get(index, r.decodedBuffer()); kept != nil {
+	if kept := r.stack.store.Get(index, r.decodedBuffer()); kept != nil {
 		return kept, false, nil
 	}
 	window := r.stack.layout.bounds(index)
@@ -104,7 +102,7 @@ var errHidden = errors.New("the masks hide the whole window")
 // slice returns some rows of a window of the flat reads.
 func (r *reader) slice(rows image.Rectangle) ([]byte, error) {
 	l := r.stack.layout
-	buffer := sized(&r.flat, bufferBytes(r.stack.flatBytes, image.Pt(l.window.X, l.sliceRows)))
+	buffer := r.flat.AtLeast(bufferBytes(r.stack.flatBytes, image.Pt(l.window.X, l.sliceRows)))
 	return buffer, r.fetchAll(buffer, rows, (*read).isFlat)
 }
 
@@ -123,12 +121,12 @@ func (r *reader) fetchAll(buffer []byte, bounds image.Rectangle, wanted func(*re
 // fetch reads some bands of a read, within bounds of the grid, to the start of buffer. A warp takes all its bands.
 func (r *reader) fetch(buffer []byte, rd *read, bands []int, bounds image.Rectangle) error {
 	if rd.shapes != nil {
-		if err := rd.shapes.burn(buffer, bounds, rd.typ); err != nil {
+		if err := rd.shapes.Burn(buffer, bounds, rd.typ); err != nil {
 			return fmt.Errorf("cannot rasterize the polygons: %w", err)
 		}
 		return nil
 	}
-	err := persist(rd.source.name, func(again bool) error {
+	err := vfs.Retry(rd.source.Name, func(again bool) error {
 		if again { // a handle may remember its failure
 			r.borrows = false
 			r.drop(rd.source)
@@ -136,7 +134,7 @@ func (r *reader) fetch(buffer []byte, rd *read, bands []int, bounds image.Rectan
 		return r.place(buffer, rd, bands, bounds)
 	})
 	if err != nil {
-		return rd.source.readError(err)
+		return rd.source.ReadError(err)
 	}
 	return nil
 }
@@ -146,15 +144,15 @@ func (r *reader) place(buffer []byte, rd *read, bands []int, bounds image.Rectan
 	switch {
 	case err != nil:
 		return err
-	case rd.warped:
+	case rd.Warped:
 		return r.warp(buffer, dataset, rd, bounds)
-	case rd.zoom == 1:
-		return r.copy(buffer, dataset, rd, bands, rd.onSource(bounds))
+	case rd.Zoom == 1:
+		return r.copy(buffer, dataset, rd, bands, rd.OnSource(bounds))
 	}
-	under := rd.onSource(bounds)
-	coarse := sized(&r.coarse, bufferBytes(len(bands)*rd.typ.Size(), under.Size()))
+	under := rd.OnSource(bounds)
+	coarse := r.coarse.AtLeast(bufferBytes(len(bands)*rd.typ.Size(), under.Size()))
 	if err = r.copy(coarse, dataset, rd, bands, under); err == nil {
-		rd.repeat(buffer, coarse, len(bands), rd.typ.Size(), bounds)
+		repeat(rd.Placement, buffer, coarse, len(bands), rd.typ.Size(), bounds)
 	}
 	return err
 }
@@ -162,7 +160,7 @@ func (r *reader) place(buffer []byte, rd *read, bands []int, bounds image.Rectan
 // copy reads within bounds of the source.
 func (r *reader) copy(buffer []byte, dataset *gdal.Dataset, rd *read, bands []int, bounds image.Rectangle) error {
 	if rd.isFlat() {
-		if done, err := rd.source.flat.read(&r.scatter, dataset, buffer, bands, rd.typ.Size(), bounds); done {
+		if done, err := r.direct.ReadFlat(buffer, rd.source.Flat, dataset, bands, bounds); done {
 			return err
 		}
 	}
@@ -170,8 +168,48 @@ func (r *reader) copy(buffer []byte, dataset *gdal.Dataset, rd *read, bands []in
 		return dataset.Band(bands[0]).Mask().Read(buffer, bounds, rd.typ)
 	}
 	// Staging takes a block of all bands one band at a time, and needs GDAL to keep it meanwhile.
-	if s := rd.source; s.compressed != nil && len(bands) == len(rd.bands) && r.decompressor.read(buffer, s, dataset, bands, bounds) {
+	if s := rd.source; s.Compressed != nil && len(bands) == len(rd.bands) && r.direct.ReadCompressed(buffer, s.Compressed, dataset, bands, bounds) {
 		return nil
 	}
 	return dataset.Read(buffer, bounds, bands, rd.typ, rd.interleaved)
+}
+
+// repeat fills planes of the grid's bounds from planes of the source's pixels under them.
+// It gives just what GDAL's nearest neighbour does, many times faster.
+func repeat(p grid.Placement, dst, src []byte, planes, valueSize int, bounds image.Rectangle) {
+	widen := [...]func(dst, src []byte, zoom, skip int){1: repeatRow[uint8], 2: repeatRow[uint16], 4: repeatRow[uint32], 8: repeatRow[uint64]}[valueSize]
+	long, short := bounds.Dx()*valueSize, p.OnSource(bounds).Dx()*valueSize
+	bounds = bounds.Add(p.Shift)
+	for at := 0; planes > 0; planes-- {
+		for y := bounds.Min.Y; y < bounds.Max.Y; y, at = y+1, at+long {
+			if y == bounds.Min.Y || y%p.Zoom == 0 {
+				widen(dst[at:at+long], src[:short], p.Zoom, bounds.Min.X%p.Zoom)
+				src = src[short:]
+			} else {
+				copy(dst[at:at+long], dst[at-long:])
+			}
+		}
+	}
+}
+
+// repeatRow writes each value zoom times, less the first skip.
+func repeatRow[T kernel.Number](dst, src []byte, zoom, skip int) {
+	to, from := kernel.View[T](dst), kernel.View[T](src)
+	for phase := range zoom {
+		values := from[(skip+phase)/zoom:]
+		for i, x := 0, phase; x < len(to); i, x = i+1, x+zoom {
+			to[x] = values[i]
+		}
+	}
+}
+
+// admitChunkCache makes room for one more netCDF file. Every window reads
+// the files in the same order, so the one to close is the latest, not the oldest.
+func (r *reader) admitChunkCache(s *source.Source) {
+	r.chunkCaches = slices.DeleteFunc(r.chunkCaches, func(open *source.Source) bool { return r.datasets[open] == nil })
+	if last := source.MostChunkCaches - 1; len(r.chunkCaches) > last {
+		r.drop(r.chunkCaches[last])
+		r.chunkCaches = r.chunkCaches[:last]
+	}
+	r.chunkCaches = append(r.chunkCaches, s)
 }

@@ -8,15 +8,17 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/source"
 	"pcraster/raster/pixel"
 )
 
 // read is one call to GDAL for each window: bands of one file and type, a mask,
 // or polygons. Flat reads lie one after another in one buffer, and the rest in another.
 type read struct {
-	source *source // nil for shapes
-	shapes *shapes
-	placement
+	source *source.Source // nil for shapes
+	shapes *grid.Shapes
+	grid.Placement
 	warp      gdal.Warp
 	bands     []int // numbers in the file
 	isMask    bool  // read the mask of bands[0] instead
@@ -37,12 +39,12 @@ type layer struct {
 }
 
 func (r *read) isFlat() bool {
-	return r.source != nil && r.source.flat != nil && !r.isMask && r.isCopy()
+	return r.source != nil && r.source.Flat != nil && !r.isMask && r.IsCopy()
 }
 
 // planes counts the bands and, after them, the footprint of a warp.
 func (r *read) planes() int {
-	if r.warped {
+	if r.Warped {
 		return len(r.bands) + 1
 	}
 	return len(r.bands)
@@ -57,8 +59,8 @@ func (r *read) pixelBytes() int { return r.planes() * r.typ.Size() }
 func (r *read) blockBytes() int { return r.storedBlock.X * r.storedBlock.Y * r.blockPixelBytes() }
 
 func (r *read) blockPixelBytes() int {
-	if r.source != nil && r.source.interleaved && !r.isMask {
-		return r.source.bands * r.typ.Size()
+	if r.source != nil && r.source.Interleaved && !r.isMask {
+		return r.source.Bands * r.typ.Size()
 	}
 	return r.typ.Size()
 }
@@ -103,12 +105,12 @@ func (s *Stack) planReads() error {
 			count++
 		}
 		if err := s.planSource(s.sourceOf(rest[0]), rest[:count]); err != nil {
-			return fmt.Errorf("cannot bring %s to the grid: %w", s.sourceOf(rest[0]).label, err)
+			return fmt.Errorf("cannot bring %s to the grid: %w", s.sourceOf(rest[0]).Label, err)
 		}
 		rest = rest[count:]
 	}
 	for _, m := range members {
-		if r := m.values.read; r.warped {
+		if r := m.values.read; r.Warped {
 			m.footprint = r.footprint()
 		}
 	}
@@ -125,32 +127,32 @@ func (s *Stack) planReads() error {
 }
 
 // planSource plans the members of one source. Those that are stored alike share a read.
-func (s *Stack) planSource(of *source, members []*member) error {
-	place, err := s.frame.place(of, s.inputs.view.Resampling)
+func (s *Stack) planSource(of *source.Source, members []*member) error {
+	place, err := s.frame.Place(&of.Input, s.inputs.view.Resampling)
 	if err != nil {
 		return err
 	}
 	type storage struct {
-		source     *source
+		source     *source.Source
 		typ        pixel.Type
 		warpNoData bool // the warper takes a nodata value for all bands or for none
 	}
 	reads := map[storage]*read{}
 	for _, m := range members {
-		stored, mask := storedBand{source: of, number: m.band.SourceBand}, of.maskKind(m.band.SourceBand)
-		if !place.warped { // the warper goes by the nodata that a VRT declares
-			stored = s.inputs.behind(of, stored.number)
-		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
+		stored, mask := source.Band{Source: of, Number: m.band.SourceBand}, of.MaskKind(m.band.SourceBand)
+		if !place.Warped { // the warper goes by the nodata that a VRT declares
+			stored = s.inputs.sources.Stored(of, stored.Number)
+		} else if mask == gdal.OwnMask || place.Method != gdal.Nearest && !gdal.Warps(m.band.Type) {
 			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
 		}
 		_, hasNoData := m.storedNoData()
-		alike := storage{stored.source, m.band.Type, place.warped && hasNoData}
+		alike := storage{stored.Source, m.band.Type, place.Warped && hasNoData}
 		if reads[alike] == nil {
-			reads[alike] = s.newRead(stored.source, stored.source.blockOf(stored.number), m.band.Type, place)
+			reads[alike] = s.newRead(stored.Source, stored.Source.BlockOf(stored.Number), m.band.Type, place)
 		}
-		m.values, m.hasMask = reads[alike].add(stored.number), mask != gdal.NoMask
-		m.nearNoData = stored.nearNoData && m.band.NoData.Equal(s.inputs.Bands[m.band.Number-1].NoData)
-		if m.hasMask && !place.warped {
+		m.values, m.hasMask = reads[alike].add(stored.Number), mask != gdal.NoMask
+		m.nearNoData = stored.NearNoData && m.band.NoData.Equal(s.inputs.Bands[m.band.Number-1].NoData)
+		if m.hasMask && !place.Warped {
 			s.planMask(m, mask)
 		}
 	}
@@ -162,29 +164,29 @@ func (s *Stack) planMask(m *member, kind gdal.MaskKind) {
 	if kind == gdal.SharedMask && known {
 		return
 	}
-	if mask := s.maskRead(s.sourceOf(m), m.band.SourceBand, m.values.read.placement); kind == gdal.SharedMask {
+	if mask := s.maskRead(s.sourceOf(m), m.band.SourceBand, m.values.read.Placement); kind == gdal.SharedMask {
 		s.masks = append(s.masks, mask)
 	} else {
 		m.ownMask = mask
 	}
 }
 
-func (s *Stack) maskRead(source *source, band int, place placement) *layer {
-	r := s.newRead(source, source.decodedIn(source.dataset.Band(band).Mask()), pixel.Uint8, place)
+func (s *Stack) maskRead(src *source.Source, band int, place grid.Placement) *layer {
+	r := s.newRead(src, src.MaskBlockOf(band), pixel.Uint8, place)
 	r.bands, r.isMask, r.interleaved = []int{band}, true, false
 	return &layer{read: r}
 }
 
-func (s *Stack) newRead(source *source, block image.Point, t pixel.Type, place placement) *read {
-	size := source.grid.Size
-	r := &read{source: source, placement: place, typ: t, storedBlock: image.Pt(min(block.X, size.X), min(block.Y, size.Y))}
-	if r.block = r.storedBlock.Mul(place.zoom); place.warped {
+func (s *Stack) newRead(src *source.Source, block image.Point, t pixel.Type, place grid.Placement) *read {
+	size := src.Grid.Size
+	r := &read{source: src, Placement: place, typ: t, storedBlock: image.Pt(min(block.X, size.X), min(block.Y, size.Y))}
+	if r.block = r.storedBlock.Mul(place.Zoom); place.Warped {
 		r.block = image.Pt(1, 1) // no window can follow its blocks
-	} else if source.sequential {
-		r.block = size.Mul(place.zoom)
+	} else if src.Sequential {
+		r.block = size.Mul(place.Zoom)
 	}
-	if r.interleaved = r.isFlat() && source.interleaved; r.interleaved {
-		for n := range source.bands {
+	if r.interleaved = r.isFlat() && src.Interleaved; r.interleaved {
+		for n := range src.Bands {
 			r.bands = append(r.bands, n+1)
 		}
 	}

@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"math"
 	"slices"
 
 	"pcraster/bands"
@@ -103,23 +102,4 @@ func (s *Stack) fillNeedsCorner() bool {
 // ZeroIsFill reports whether a pixel that is 0 in all used bands is invalid.
 func (s *Stack) ZeroIsFill() bool {
 	return s.mayHaveFill() && (s.rules.blackCorner || !s.fillNeedsCorner())
-}
-
-// NoDataRange returns the stored values that a declared nodata value stands for
-// in that type: none, with ok false, if it is NaN or the type cannot hold it.
-func NoDataRange(value float64, t pixel.Type) (lo, hi float64, ok bool) {
-	// Files declare -3.4e38 and store the lowest float32, and the like.
-	for _, ends := range [][2]float64{{3.39999e38, 3.41e38}, {1.79e308, math.MaxFloat64}} {
-		if size := math.Abs(value); t.IsFloat() && ends[0] <= size && size <= ends[1] {
-			a, b := math.Copysign(ends[0], value), math.Copysign(ends[1], value)
-			return min(a, b), max(a, b), true
-		}
-	}
-	if !t.Holds(value) && (t < pixel.Uint64 || t.IsFloat()) || math.IsNaN(value) {
-		return 0, 0, false
-	}
-	if t == pixel.Float32 {
-		value = float64(float32(value))
-	}
-	return value, value, true
 }

@@ -9,6 +9,9 @@ import (
 
 	"pcraster/bands"
 	"pcraster/note"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/store"
 	"pcraster/raster/pixel"
 )
 
@@ -43,7 +46,7 @@ type Stack struct {
 	masks     []*layer // stored masks that hide a whole input
 	filters   []filter // the masks of products and of the view
 	planes    []overlay
-	frame     *frame
+	frame     *grid.Frame
 	notes     note.List
 	reads     []*read
 	// The bytes of a pixel in the flat reads, and in the others.
@@ -56,11 +59,11 @@ type Stack struct {
 	rules   rules
 	tally   *tally // of a whole scan under these rules, or nil
 	fitted  int64
-	cover   []coverage  // by window, under these rules
-	probed  []int       // the windows that the probe reads
-	store   *store      // decoded windows
-	readers []*reader   // kept from scan to scan with their handles and buffers
-	budget  *budgetPlan // made at the first scan
+	cover   []coverage   // by window, under these rules
+	probed  []int        // the windows that the probe reads
+	store   *store.Store // decoded windows
+	readers []*reader    // kept from scan to scan with their handles and buffers
+	budget  *budgetPlan  // made at the first scan
 
 	stopWarps *atomic.Int32 // apart, because C reads it
 }
@@ -85,10 +88,10 @@ type member struct {
 // Select makes a stack. Close it before the inputs.
 func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	s := &Stack{inputs: in, selection: selection, stopWarps: new(atomic.Int32)}
-	chosen, inUse := make([]bool, len(in.Bands)), map[*source]bool{}
+	chosen, inUse := make([]bool, len(in.Bands)), map[*source.Source]bool{}
 	for _, choice := range selection.Bands {
-		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.homes[choice.Index].alsoInvalid}
-		if err := in.homes[choice.Index].err; err != nil {
+		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.origins[choice.Index].alsoInvalid}
+		if err := in.origins[choice.Index].err; err != nil {
 			return nil, err
 		}
 		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
@@ -103,22 +106,22 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 		s.members, chosen[choice.Index], inUse[s.sourceOf(m)] = append(s.members, m), true, true
 	}
 	for i, b := range in.Bands {
-		if b.Colour == "alpha" && !chosen[i] && inUse[in.homes[i].source] {
+		if b.Colour == "alpha" && !chosen[i] && inUse[in.origins[i].source] {
 			s.members = append(s.members, &member{band: b, mayBeMask: true})
 		}
 	}
 	if len(selection.Bands) > MaxBands {
 		return nil, fmt.Errorf("%d bands are more than the limit of %d; choose some with --bands", len(selection.Bands), MaxBands)
 	}
-	var sources []*source
+	var sources []*grid.Input
 	for _, m := range s.membersRead() {
-		sources = append(sources, s.sourceOf(m))
+		sources = append(sources, &s.sourceOf(m).Input)
 	}
 	if sources == nil {
 		return nil, errors.New("the file flags all of these bands as bad; name the ones to use with --bands")
 	}
 	var err error
-	if s.frame, err = newFrame(slices.Compact(sources), s.view(), &s.notes); err != nil {
+	if s.frame, err = grid.NewFrame(slices.Compact(sources), s.request(), &s.notes); err != nil {
 		return nil, err
 	}
 	if err = s.planReads(); err != nil {
@@ -130,7 +133,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	s.noteResampling()
 	s.noteNoiseGrid()
 	s.layout = s.planLayout()
-	s.store = newStore(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
+	s.store = store.New(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
 	s.setRules(s.presumedRules())
 	return s, nil
 }
@@ -141,14 +144,14 @@ func (s *Stack) Close() {
 		r.closeDatasets()
 	}
 	s.readers = nil
-	s.store.close()
+	s.store.Close()
 }
 
 // IsPrepared reports whether an engine has prepared or probed the stack.
 func (s *Stack) IsPrepared() bool { return s.budget != nil }
 
 // Grid returns the grid that the bands are brought to.
-func (s *Stack) Grid() Grid { return s.frame.grid }
+func (s *Stack) Grid() Grid { return s.frame.Grid }
 
 // Notes returns what was decided about the inputs and the grid.
 func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes) }
@@ -250,4 +253,4 @@ func (s *Stack) ValidByBand() (counts []int64) {
 	return counts
 }
 
-func (s *Stack) sourceOf(m *member) *source { return s.inputs.homes[m.band.Number-1].source }
+func (s *Stack) sourceOf(m *member) *source.Source { return s.inputs.origins[m.band.Number-1].source }

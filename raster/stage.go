@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pcraster/internal/ints"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/store"
 )
 
 // stage decodes into the store the sources whose blocks the windows cut, such as a hyperspectral
@@ -25,11 +27,11 @@ func (e *Engine) stage(ctx context.Context, s *Stack) error {
 	if err := reopen(); err != nil {
 		return err
 	}
-	if errors.Is(err, errNoRoom) {
+	if errors.Is(err, store.ErrNoRoom) {
 		return nil
 	}
 	if err == nil {
-		s.store.adoptAll()
+		s.store.MarkAllKept()
 	}
 	return err
 }
@@ -75,7 +77,7 @@ func (t *stagingTasks) take() (stagingTask, bool) {
 
 func (r *reader) stageTasks(ctx context.Context, tasks *stagingTasks, progress func()) error {
 	defer r.closeDatasets()
-	var current *source
+	var current *source.Source
 	for task, ok := tasks.take(); ok; task, ok = tasks.take() {
 		if task.read.source != current { // a handle keeps its last block
 			r.closeDatasets()
@@ -100,24 +102,24 @@ func (c cells) tasks() int { return c.count() * len(c.read.bands) / c.read.bands
 
 // bandsInTask lets workers share the bands of a GeoTIFF that stores each apart, which may be all its blocks.
 func (r *read) bandsInTask() int {
-	if r.source != nil && r.source.driver == "GTiff" && !r.source.interleaved && !r.warped {
+	if r.source != nil && r.source.BandsApart && !r.source.Interleaved && !r.Warped {
 		return 1
 	}
 	return len(r.bands)
 }
 
 func (l layout) cellsOf(r *read) cells {
-	if r.warped {
+	if r.Warped {
 		// Neighbouring windows share source blocks, so one worker goes down a long strip of them.
 		width, _ := l.warpStrip(r)
-		height := max(l.size.Y/4, int(6*r.sides.Y*float64(r.storedBlock.Y)), 1)
+		height := max(l.size.Y/4, int(6*r.Sides.Y*float64(r.storedBlock.Y)), 1)
 		return cells{read: r, layout: layout{size: l.size, window: image.Pt(width, ints.RoundUp(height, l.window.Y))}}
 	}
 	step, window := r.step(), l.window
 	if step.X >= l.size.X && window.X < l.size.X { // strips too long for a window: as many as surely stay in the cache
 		window.Y = max(1, min(window.Y, minCache/16/(step.X*r.pixelBytes())))
 	}
-	lead := image.Pt(r.shift.X%step.X, r.shift.Y%step.Y)
+	lead := image.Pt(r.Shift.X%step.X, r.Shift.Y%step.Y)
 	return cells{read: r, layout: layout{size: l.size.Add(lead), window: image.Pt(ints.RoundUp(window.X, step.X), ints.RoundUp(window.Y, step.Y))}, lead: lead}
 }
 
@@ -125,12 +127,12 @@ func (l layout) cellsOf(r *read) cells {
 func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	const most = 32 * mebibyte
 	block, bands := r.storedBlock, len(r.bands)
-	if r.source.interleaved {
-		bands = r.source.bands
+	if r.source.Interleaved {
+		bands = r.source.Bands
 	}
 	under := func(width int) int {
-		x, y := int(float64(width)/r.sides.X)+1, int(float64(l.window.Y)/r.sides.Y)+1
-		size := r.source.grid.Size
+		x, y := int(float64(width)/r.Sides.X)+1, int(float64(l.window.Y)/r.Sides.Y)+1
+		size := r.source.Grid.Size
 		return min(ints.RoundUp(size.X, block.X), ints.RoundUp(x, block.X)+block.X) * min(ints.RoundUp(size.Y, block.Y), ints.RoundUp(y, block.Y)+block.Y) * bands * r.typ.Size()
 	}
 	width = ints.RoundUp(l.size.X, l.window.X)
@@ -141,8 +143,8 @@ func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 }
 
 func (r *reader) stageCell(ctx context.Context, task stagingTask) error {
-	rd, cell, l, atOnce := task.read, task.cell.Intersect(r.stack.Grid().bounds()), r.stack.layout, 1
-	if rd.warped || rd.source != nil && rd.source.interleaved && rd.blockBytes() < cell.Dx()*cell.Dy()*rd.pixelBytes()/(rd.zoom*rd.zoom) {
+	rd, cell, l, atOnce := task.read, task.cell.Intersect(r.stack.Grid().Bounds()), r.stack.layout, 1
+	if rd.Warped || rd.source != nil && rd.source.Interleaved && rd.blockBytes() < cell.Dx()*cell.Dy()*rd.pixelBytes()/(rd.Zoom*rd.Zoom) {
 		atOnce = len(rd.bands) // one band of several blocks would evict them before the next band
 	}
 	for first := task.first; first < task.end; first += atOnce {
@@ -168,7 +170,7 @@ func (r *reader) stagePiece(rd *read, first, count, index int, cell image.Rectan
 		return err
 	}
 	size, pixels, corner := rd.typ.Size(), window.Dx()*window.Dy(), piece.Min.Sub(window.Min)
-	if rd.warped {
+	if rd.Warped {
 		count = rd.planes()
 	}
 	rows := 1 // that lie together in the window
@@ -178,11 +180,30 @@ func (r *reader) stagePiece(rd *read, first, count, index int, cell image.Rectan
 	for plane := first; plane < first+count; plane++ {
 		for y := 0; y < piece.Dy(); y += rows {
 			at, n := rd.offset(pixels)+(plane*pixels+(corner.Y+y)*window.Dx()+corner.X)*size, rows*piece.Dx()*size
-			if r.stack.store.write(index, at, data[:n]) != nil {
-				return errNoRoom
+			if err := r.stack.store.Write(index, at, data[:n]); err != nil {
+				return err
 			}
 			data = data[n:]
 		}
 	}
 	return nil
+}
+
+// closeChunkCaches closes the handles of netCDF files that the inputs still have, until the function that it returns is called.
+func (s *Stack) closeChunkCaches() (reopen func() error) {
+	closed := map[*source.Source]bool{}
+	for _, r := range s.reads {
+		if r.source != nil && r.source.CachesChunks && r.source.Dataset != nil {
+			closed[r.source] = true
+			_ = r.source.Dataset.Close() // nothing was written
+		}
+	}
+	return func() error {
+		for src := range closed {
+			if err := src.Reopen(); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }

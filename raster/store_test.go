@@ -3,9 +3,9 @@ package raster
 import (
 	"fmt"
 	"image"
-	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 
 	"pcraster/bands"
@@ -47,14 +47,12 @@ func stackOf(t *testing.T, files []string) *Stack {
 	return s
 }
 
-// fillDisk makes every further write fail to the third of the scratch files, which windows go to in turn.
-func fillDisk(t *testing.T, s *store) {
-	name := filepath.Join(t.TempDir(), "full")
-	check(t, os.WriteFile(name, make([]byte, s.fileBytes()), 0o600))
-	readOnly, err := os.Open(name)
-	check(t, err)
-	check(t, s.files[2].Close())
-	s.files[2] = readOnly
+// fillDisk makes writes fail beyond the first 256 KiB of any file, which is less than a window, until the test ends.
+func fillDisk(t *testing.T) {
+	var limit syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 256 << 10, Max: limit.Max}))
+	t.Cleanup(func() { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)) })
 }
 
 // The expected pixels are those that GDAL compressed. No memory is left for the store, so it has only its files.
@@ -82,8 +80,8 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 					needs.Disk = 1 << 62
 				case "none later":
 					e.Progress = func(_ string, done, _ int) {
-						if done == 1 && !s.store.failed.Load() {
-							fillDisk(t, s.store)
+						if done == 1 {
+							fillDisk(t)
 						}
 					}
 				}
@@ -94,14 +92,15 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 				} {
 					got := canvas{synthetic.New(want.Size.X, want.Size.Y, len(want.Bands), want.Type, func(int, int, int) float64 { return -1 })}
 					check(t, scan(got))
+					isKept := s.store.Get(s.layout.count()-1, make([]byte, s.store.WindowBytes)) != nil
+					if pass == 0 && (isKept != (room == "enough") || s.store.HoldsAll() == (room == "none at the start")) {
+						t.Errorf("the store has files: %v; it kept the last window: %v", s.store.HoldsAll(), isKept)
+					}
 					for b, band := range got.Bands {
 						if !slices.Equal(band.Values, want.Bands[b].Values) {
 							t.Fatalf("scan %d has other values in band %d", pass+1, b+1)
 						}
 					}
-				}
-				if hasFiles, failed := s.store.files != nil, s.store.failed.Load(); hasFiles != (room != "none at the start") || failed != (room == "none later") {
-					t.Errorf("the store has files: %v; they failed: %v", hasFiles, failed)
 				}
 			})
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/raster/grid"
+	"pcraster/raster/pixel"
 )
 
 // View says which pixels of the inputs to use, and on what grid. The zero value takes
@@ -25,22 +27,13 @@ type View struct {
 	Resampling Resampling
 }
 
-// Box is a region in map coordinates.
-type Box struct {
-	West, South, East, North float64
-	// CRS is as GDAL takes it, such as "EPSG:4326"; "" for the grid's.
-	CRS string
-}
-
-// Resolution is the pixel size of the grid. The zero value is the finest among the used bands, or for MNF the coarsest.
-type Resolution struct {
-	Finest   bool
-	Coarsest bool
-	Size     float64 // in the units of the CRS
-}
-
-// Resampling is one of gdalwarp's method names.
-type Resampling = gdal.Resampling
+// The types of a view's fields, and of the grid that it gives.
+type (
+	Box        = grid.Box
+	Resolution = grid.Resolution
+	Resampling = gdal.Resampling // one of gdalwarp's method names
+	Grid       = grid.Grid
+)
 
 // ParseResampling reads a method's name, in GDAL's or rasterio's spelling.
 func ParseResampling(text string) (Resampling, error) {
@@ -60,7 +53,7 @@ func ParseResolution(text string) (Resolution, error) {
 		return Resolution{Finest: word == "finest", Coarsest: word == "coarsest"}, nil
 	}
 	size, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(size > 0) || !isFinite(size) {
+	if err != nil || !(size > 0) || !pixel.IsFinite(size) {
 		return Resolution{}, fmt.Errorf("%q is not finest, coarsest or a pixel size in the units of the CRS", text)
 	}
 	return Resolution{Size: size}, nil
@@ -70,7 +63,7 @@ func ParseResolution(text string) (Resolution, error) {
 func ParseWindow(text string) (image.Rectangle, error) {
 	v, ok := fourNumbers(text)
 	for _, n := range v {
-		ok = ok && n >= 0 && n <= maxSide && n == float64(int(n))
+		ok = ok && n >= 0 && n <= grid.MaxSide && n == float64(int(n))
 	}
 	if !ok || v[2] == 0 || v[3] == 0 {
 		return image.Rectangle{}, fmt.Errorf("%q is not COL,ROW,WIDTH,HEIGHT in whole pixels, counted from 0", text)
@@ -97,7 +90,7 @@ func fourNumbers(text string) (v [4]float64, ok bool) {
 	items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", []", r) })
 	for i := range min(len(items), len(v)) {
 		var err error
-		if v[i], err = strconv.ParseFloat(items[i], 64); err != nil || !isFinite(v[i]) {
+		if v[i], err = strconv.ParseFloat(items[i], 64); err != nil || !pixel.IsFinite(v[i]) {
 			return v, false
 		}
 	}

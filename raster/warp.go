@@ -17,12 +17,12 @@ import (
 // others under the current rules. Windows that were made under others are void.
 func (s *Stack) setWarps() {
 	for _, r := range s.reads {
-		if !r.warped {
+		if !r.Warped {
 			continue
 		}
-		w := gdal.Warp{Bands: r.bands, Type: r.typ, Method: r.method, Sides: r.sides, Stop: s.stopWarps}
+		w := gdal.Warp{Bands: r.bands, Type: r.typ, Method: r.Method, Sides: r.Sides, Stop: s.stopWarps}
 		// The nearest neighbour mixes nothing, and the screen sees its values as they are stored.
-		if r.method != gdal.Nearest {
+		if r.Method != gdal.Nearest {
 			w.NoData, w.ZeroIsFill = s.noDataOf(r), s.ZeroIsFill()
 			w.AlsoNoData = s.alsoNoDataOf(r, w.NoData)
 			for i, m := range s.members {
@@ -32,7 +32,7 @@ func (s *Stack) setWarps() {
 			}
 		}
 		if w.Alpha != r.warp.Alpha || w.ZeroIsFill != r.warp.ZeroIsFill {
-			s.store.forget()
+			s.store.Forget()
 		}
 		r.warp = w
 	}
@@ -94,7 +94,7 @@ func (m *member) storedNoData() (value float64, usable bool) {
 
 // storedAs returns what a band of that type stores for an invalid value, if it can hold it.
 func storedAs(invalid bands.Optional, t pixel.Type) (value float64, held bool) {
-	lo, hi, ok := NoDataRange(invalid.Value, t)
+	lo, hi, ok := pixel.NoDataRange(invalid.Value, t)
 	switch {
 	case !invalid.Set || !ok:
 		return math.NaN(), invalid.Set && math.IsNaN(invalid.Value) && t.IsFloat()
@@ -109,8 +109,8 @@ func (s *Stack) noteResampling() {
 	var methods []gdal.Resampling
 	numbers := map[gdal.Resampling][]int{}
 	for _, m := range s.membersRead() {
-		if r := m.values.read; !r.isCopy() {
-			method := cmp.Or(r.method, gdal.Nearest)
+		if r := m.values.read; !r.IsCopy() {
+			method := cmp.Or(r.Method, gdal.Nearest)
 			if numbers[method] = append(numbers[method], m.band.Number); len(numbers[method]) == 1 {
 				methods = append(methods, method)
 			}
@@ -123,22 +123,22 @@ func (s *Stack) noteResampling() {
 
 // warp resamples a read from each of its locations, the first one's pixels over the others'.
 func (r *reader) warp(buffer []byte, dataset *gdal.Dataset, rd *read, bounds image.Rectangle) error {
-	grid := r.stack.Grid()
-	for _, from := range rd.from[len(r.mappings[rd.source]):] {
-		m, err := gdal.NewMapping(from, grid.Location)
+	onto := r.stack.Grid()
+	for _, from := range rd.From[len(r.mappings[rd.source]):] {
+		m, err := gdal.NewMapping(from, onto.Location)
 		if err != nil {
 			return err
 		}
 		r.mappings[rd.source] = append(r.mappings[rd.source], m)
 	}
-	mappings, window := r.mappings[rd.source], grid.crop(bounds).Location
+	mappings, window := r.mappings[rd.source], onto.Crop(bounds).Location
 	if err := dataset.Warp(buffer, mappings[0], window, bounds.Size(), rd.warp); err != nil {
 		return err
 	}
 	size, planeBytes := rd.typ.Size(), bounds.Dx()*bounds.Dy()*rd.typ.Size()
 	footprint, outside := len(rd.bands)*planeBytes, make([]byte, size)
 	for _, m := range mappings[1:] {
-		other := sized(&r.coarse, bufferBytes(rd.pixelBytes(), bounds.Size()))
+		other := r.coarse.AtLeast(bufferBytes(rd.pixelBytes(), bounds.Size()))
 		if err := dataset.Warp(other, m, window, bounds.Size(), rd.warp); err != nil {
 			return err
 		}

@@ -111,3 +111,9 @@ func (d *Dataset) Read(buffer []byte, window image.Rectangle, bands []int, t pix
 func (d *Dataset) CreateMask() error {
 	return d.config.call(func() bool { return C.GDALCreateDatasetMaskBand(d.c(), C.GMF_PER_DATASET) == C.CE_None })
 }
+
+// The ways in which a file arranges its bands, besides one after another.
+const ByLine, ByPixel = "LINE", "PIXEL"
+
+// Interleave returns [ByLine], [ByPixel] or something else.
+func (d *Dataset) Interleave() string { return d.Metadata("IMAGE_STRUCTURE").Get("INTERLEAVE") }

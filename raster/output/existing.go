@@ -9,13 +9,13 @@ import (
 	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
 	"pcraster/internal/unfinished"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 )
 
 // softwareKey marks the rasters that we wrote. GDAL's tools copy it to whatever
 // they make from them, so its value tells a whole output from a band of one.
 const (
-	softwareKey   = raster.OutputTag
+	softwareKey   = vfs.OutputTag
 	softwareValue = "%dx%dx%d" // columns, rows and bands
 )
 

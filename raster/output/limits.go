@@ -5,7 +5,6 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/kernel"
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -24,7 +23,7 @@ func limitsOf(t pixel.Type, noData bands.Optional) (l limits) {
 	if !t.IsFloat() {
 		l.slack = 0.4999
 	}
-	from, to, ok := raster.NoDataRange(noData.Value, t)
+	from, to, ok := pixel.NoDataRange(noData.Value, t)
 	if !noData.Set || !ok || math.IsInf(from, 0) {
 		return l
 	}

@@ -15,7 +15,6 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
-	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -176,7 +175,7 @@ func newBandReaders(dataset *gdal.Dataset, count int) (readers []bandReader) {
 		r := bandReader{band: dataset.Band(number), lo: math.NaN(), hi: math.NaN()}
 		r.stored, _ = r.band.Type() // compareDeclarations has seen it
 		if noData := r.band.Properties().NoData; noData != nil {
-			if lo, hi, ok := raster.NoDataRange(*noData, r.stored); ok {
+			if lo, hi, ok := pixel.NoDataRange(*noData, r.stored); ok {
 				r.lo, r.hi = lo, hi
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/raster"
+	"pcraster/raster/grid"
 	"pcraster/raster/pixel"
 )
 
@@ -94,7 +95,7 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 }
 
 func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err error) {
-	sample.Grid.Size = image.Pt(raster.TileStep, raster.TileStep)
+	sample.Grid.Size = image.Pt(grid.TileStep, grid.TileStep)
 	w, err := r.Create(sample, sample.Grid.Size)
 	if err != nil {
 		return nil, err
@@ -213,20 +214,20 @@ func (b Band) items() []string {
 }
 
 // blockFor returns tiles that divide the window, or a strip where its height allows none.
-func blockFor(window, grid image.Point) (block image.Point, tiled bool) {
-	if window.Y%raster.TileStep != 0 && window.Y < grid.Y {
+func blockFor(window, size image.Point) (block image.Point, tiled bool) {
+	if window.Y%grid.TileStep != 0 && window.Y < size.Y {
 		return window, false
 	}
 	const side = 512
-	return image.Pt(tileSide(window.X, grid.X, side), tileSide(window.Y, grid.Y, side)), true
+	return image.Pt(tileSide(window.X, size.X, side), tileSide(window.Y, size.Y, side)), true
 }
 
 // tileSide returns a multiple of TileStep near preferred that divides the window's side, or nearly where that spans the grid.
-func tileSide(window, grid, preferred int) int {
-	steps := ints.CeilDiv(window, raster.TileStep)
+func tileSide(window, size, preferred int) int {
+	steps := ints.CeilDiv(window, grid.TileStep)
 	count := ints.CeilDiv(window, preferred)
-	for window < grid && steps%count != 0 {
+	for window < size && steps%count != 0 {
 		count--
 	}
-	return ints.CeilDiv(steps, count) * raster.TileStep
+	return ints.CeilDiv(steps, count) * grid.TileStep
 }

@@ -10,7 +10,7 @@ import (
 
 	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
-	"pcraster/raster"
+	"pcraster/internal/vfs"
 )
 
 // Set is the outputs of one run. Claim them all before the heavy work, write them, and call Commit. Always call Close.
@@ -45,7 +45,7 @@ func (s *Set) ClaimText(name string) (Document, error) {
 }
 
 func refuseVirtual(name string) error {
-	if raster.IsVirtual(name) {
+	if vfs.IsVirtual(name) {
 		return fmt.Errorf("cannot write %s: outputs must be local files", redact.Name(name))
 	}
 	return nil

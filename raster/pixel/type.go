@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"pcraster/internal/kernel"
 )
 
 // Type is the type in which a band's values are stored.
@@ -98,4 +100,37 @@ func (t *Type) UnmarshalText(text []byte) error {
 		}
 	}
 	return fmt.Errorf("%q is not a data type", text)
+}
+
+// NoDataRange returns the stored values that a declared nodata value stands for
+// in that type: none, with ok false, if it is NaN or the type cannot hold it.
+func NoDataRange(value float64, t Type) (lo, hi float64, ok bool) {
+	// Files declare -3.4e38 and store the lowest float32, and the like.
+	for _, ends := range [][2]float64{{3.39999e38, 3.41e38}, {1.79e308, math.MaxFloat64}} {
+		if size := math.Abs(value); t.IsFloat() && ends[0] <= size && size <= ends[1] {
+			a, b := math.Copysign(ends[0], value), math.Copysign(ends[1], value)
+			return min(a, b), max(a, b), true
+		}
+	}
+	if !t.Holds(value) && (t < Uint64 || t.IsFloat()) || math.IsNaN(value) {
+		return 0, 0, false
+	}
+	if t == Float32 {
+		value = float64(float32(value))
+	}
+	return value, value, true
+}
+
+// IsFinite reports whether v is neither infinite nor NaN.
+func IsFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// Buffer is aligned memory for stored values, which grows as needed.
+type Buffer []byte
+
+// AtLeast returns all of the buffer. If that had fewer bytes, it is new.
+func (b *Buffer) AtLeast(bytes int) []byte {
+	if len(*b) < bytes {
+		*b = kernel.Aligned[byte](bytes)
+	}
+	return *b
 }

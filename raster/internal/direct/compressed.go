@@ -1,0 +1,122 @@
+package direct
+
+import (
+	"image"
+
+	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
+	"pcraster/internal/kernel"
+	"pcraster/internal/lzw"
+	"pcraster/internal/vfs"
+)
+
+// Compressed is a GeoTIFF under plain LZW, or of 16-bit values under LZW or DEFLATE with predictor 2: most that
+// users have. GDAL finds its blocks and inflates them. We decode LZW, undo the predictor and separate the bands,
+// all of which libtiff and GDAL do a value at a time.
+type Compressed struct {
+	name             string
+	block            image.Point
+	valueSize        int
+	perPixel         int // values that a block has for each pixel
+	isLZW, predicted bool
+}
+
+func (c *Compressed) rowBytes() int { return c.block.X * c.perPixel * c.valueSize }
+
+// restore writes a row of one band as values.
+func (c *Compressed) restore(row, decoded []byte) {
+	if c.predicted {
+		kernel.RunningSum(kernel.View[uint16](row), kernel.View[uint16](decoded))
+	} else {
+		copy(row, decoded)
+	}
+}
+
+// Close closes the compressed file of that name, if the reader has it open.
+func (r *Reader) Close(name string) {
+	if file := r.files[name]; file != nil {
+		file.Close()
+	}
+	delete(r.files, name)
+}
+
+// ReadCompressed fills buffer with bands, one after another.
+// It returns false, and GDAL has to do it, unless bounds are whole blocks and all goes well.
+func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, dataset *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
+	blocks := image.Rect(bounds.Min.X/c.block.X*c.block.X, bounds.Min.Y/c.block.Y*c.block.Y,
+		ints.RoundUp(bounds.Max.X, c.block.X), ints.RoundUp(bounds.Max.Y, c.block.Y))
+	if bounds != blocks.Intersect(image.Rectangle{Max: dataset.Size()}) {
+		return false
+	}
+	for top, bottom := range ints.Pieces(bounds.Min.Y, bounds.Max.Y, c.block.Y) {
+		for left, right := range ints.Pieces(bounds.Min.X, bounds.Max.X, c.block.X) {
+			planes := buffer[((top-bounds.Min.Y)*bounds.Dx()+left-bounds.Min.X)*c.valueSize:]
+			if !r.readBlock(planes, c, dataset, bands, image.Rect(left, top, right, bottom), bounds.Size()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// readBlock writes the part of a block that lies on the raster into planes of that size.
+func (r *Reader) readBlock(planes []byte, c *Compressed, dataset *gdal.Dataset, bands []int, part image.Rectangle, size image.Point) bool {
+	length, group := part.Dx()*c.valueSize, kernel.Group(c.valueSize)
+	row := func(plane, y int) []byte { return planes[(plane*size.Y+y)*size.X*c.valueSize:][:length] }
+	if c.perPixel == 1 {
+		for i, band := range bands {
+			block := r.decode(c, dataset.Band(band), part)
+			if block == nil {
+				return false
+			}
+			for y := range part.Dy() {
+				c.restore(row(i, y), block[y*c.rowBytes():])
+			}
+		}
+		return true
+	}
+	block, split := r.decode(c, dataset.Band(1), part), r.split.AtLeast(group*length)
+	for y := 0; y < part.Dy() && block != nil; y++ {
+		held := -1 // the first band of the group in split
+		for i, band := range bands {
+			if from := (band - 1) &^ (group - 1); from != held {
+				held = from
+				kernel.Deinterleave(split, length, block[y*c.rowBytes()+from*c.valueSize:],
+					c.perPixel*c.valueSize, c.valueSize, min(group, c.perPixel-from), part.Dx())
+			}
+			c.restore(row(i, y), split[(band-1-held)*length:])
+		}
+	}
+	return block != nil
+}
+
+// decode returns the block that holds part, until the next call, or nil.
+func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []byte {
+	if r.files == nil {
+		r.files = map[string]*gdal.File{}
+	}
+	if r.files[c.name] == nil {
+		r.files[c.name], _ = vfs.Config().OpenFile(c.name) // if it fails, GDAL's own read will say why
+	}
+	file, blockBytes := r.files[c.name], c.rowBytes()*c.block.Y
+	offset, size := band.BlockPlace(image.Pt(part.Min.X/c.block.X, part.Min.Y/c.block.Y))
+	if file == nil || offset <= 0 || size <= 0 || size > int64(2*blockBytes+1024) {
+		return nil
+	}
+	stored := r.stored.AtLeast(ints.RoundUp(int(size)+lzw.Slack, 1<<18))[:size]
+	if _, err := file.ReadAt(stored, offset); err != nil {
+		return nil
+	}
+	buffer := r.decoded.AtLeast(lzw.Lead + blockBytes + lzw.Slack)[:lzw.Lead+blockBytes+lzw.Slack]
+	block := buffer[lzw.Lead:][:blockBytes]
+	var length int
+	if c.isLZW {
+		length = lzw.Decode(buffer, stored[:size+lzw.Slack])
+	} else {
+		length = gdal.Inflate(block, stored)
+	}
+	if length < c.rowBytes()*part.Dy() {
+		return nil
+	}
+	return block
+}

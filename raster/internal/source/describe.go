@@ -1,0 +1,118 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pcraster/bands"
+	"pcraster/internal/gdal"
+	"pcraster/raster/pixel"
+)
+
+// DescribeBands reads what the file says about its bands, all but their place in the stack.
+func (s *Source) DescribeBands() ([]bands.Band, error) {
+	list := make([]bands.Band, s.Dataset.BandCount())
+	header := s.Header.Lists(len(list))
+	for i := range list {
+		band := s.Dataset.Band(i + 1)
+		t, err := band.Type()
+		if err != nil {
+			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.Label, err)
+		}
+		p, tags := band.Properties(), band.Metadata("")
+		b := bands.Band{Source: s.Label, SourceBand: i + 1, Name: p.Description, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
+		if p.NoData != nil {
+			b.NoData = bands.Some(*p.NoData)
+		}
+		if p.Scale != 0 && pixel.IsFinite(p.Scale) && pixel.IsFinite(p.Offset) {
+			b.Scale, b.Offset = p.Scale, p.Offset
+		}
+		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
+			b.Colour, b.ColourIsDisplay = colour, s.Header.Get("default_bands") != ""
+		}
+		if flag, err := strconv.ParseFloat(strings.TrimSpace(header.Item("bbl", i, tags)), 64); err == nil {
+			b.Bad = flag == 0
+		}
+		b.SetWavelength(header.Item("wavelength", i, tags), header.Item("fwhm", i, tags),
+			cmp.Or(strings.TrimSpace(s.Header.Get("wavelength_units")), tags.Get("wavelength_units"), s.Tags.Get("wavelength_units")))
+		if !b.Wavelength.Set && s.Header.Get("wavelength") == "" { // GDAL derives these from the header's
+			setStandardWavelength(&b, band.Metadata("IMAGERY"))
+		}
+		// GDAL appends the wavelength to an ENVI band's name.
+		if name := header.Item("band_names", i, nil); name != "" && s.Header.Get("wavelength") != "" && strings.HasPrefix(b.Name, name+" (") {
+			b.Name = name
+		}
+		if variable := tags.Get("NETCDF_VARNAME"); b.Name == "" && len(list) == 1 {
+			b.Name = variable
+		}
+		b.Named = b.Name != "" && b.Name != bands.DefaultName(i+1) && b.Name != "Layer_"+strconv.Itoa(i+1)
+		if b.Holds = nonMeasurementsIn(band, b); b.Holds != "" {
+			b.Extra = true
+		}
+		b.Unclear = header.Unclear(s.Label)
+		header.Rescale(&b)
+		if s.declaresDivisor(b, tags) {
+			b.Rescale(1/b.Scale, 0, bands.FromDivisor)
+		}
+		list[i] = b
+	}
+	return list, nil
+}
+
+func setStandardWavelength(b *bands.Band, imagery gdal.Metadata) {
+	b.SetWavelength(imagery.Get("CENTRAL_WAVELENGTH_UM"), imagery.Get("FWHM_UM"), "Micrometers")
+}
+
+// NameFor makes up a name for a band that its file does not name. place is its number in that file, or 0 if it is alone there.
+func (s *Source) NameFor(b bands.Band, place int, severalInputs bool) string {
+	stem := strings.TrimSuffix(path.Base(s.Label), path.Ext(s.Label))
+	stem = cmp.Or(s.Dataset.Band(1).Metadata("").Get("NETCDF_VARNAME"), stem)
+	switch {
+	case !severalInputs:
+		return bands.DefaultName(b.Number)
+	case place == 0:
+		return stem
+	}
+	return fmt.Sprintf("%s band %d", stem, place)
+}
+
+var (
+	// dividingProduct matches the surface reflectance and vegetation indices of MODIS and VIIRS. Others, such as MOD16, do multiply by 10000.
+	dividingProduct = regexp.MustCompile(`(?i)(^|[^a-z])(M[OYC]D|VNP|VJ\d)(09|13)`)
+	smallQuantity   = regexp.MustCompile(`(?i)reflectance|sur_refl|(^|[^a-z])(ndvi|evi)([^a-z]|$)`)
+)
+
+// declaresDivisor reports whether a band's scale is one that its values are to be divided by.
+// Copies keep that scale and lose the rest, so any trace of the product or the quantity counts.
+func (s *Source) declaresDivisor(b bands.Band, tags gdal.Metadata) bool {
+	if b.Offset != 0 || b.ScaleFrom != bands.AsDeclared || !slices.Contains([]float64{10, 100, 1000, 10000}, b.Scale) {
+		return false
+	}
+	traces := []string{s.Tags.Get("SHORTNAME"), s.Tags.Get("LOCALGRANULEID")}
+	for _, file := range s.files {
+		traces = append(traces, path.Base(file))
+	}
+	if slices.ContainsFunc(traces, dividingProduct.MatchString) {
+		return true
+	}
+	traces = append(traces, b.Name, b.Unit, tags.Get("long_name"), tags.Get("units"), s.Tags.Get("long_name"), s.Tags.Get("units"))
+	return b.Scale == 10000 && slices.ContainsFunc(traces, smallQuantity.MatchString)
+}
+
+// nonMeasurementsIn says what a band holds if its values are only labels, or returns "".
+func nonMeasurementsIn(band gdal.Band, b bands.Band) string {
+	hasNames := slices.ContainsFunc(band.CategoryNames(), func(name string) bool { return name != "" })
+	hasFlags := !b.Type.IsFloat() && !b.IsScaled() && (b.Unit == "" || b.Unit == "1") && band.Metadata("").Get("flag_meanings") != ""
+	switch {
+	case hasNames || hasFlags || band.HasNamedRows():
+		return "categories"
+	case band.HasColourPalette():
+		return "palette indices"
+	}
+	return ""
+}

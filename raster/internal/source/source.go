@@ -1,0 +1,195 @@
+// Package source opens rasters: what a file says of its bands, what its driver costs, and which files lie
+// behind it. A [Set] keeps a job's sources within the limit on open files.
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"pcraster/internal/gdal"
+	"pcraster/internal/unfinished"
+	"pcraster/internal/vfs"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/direct"
+	"pcraster/raster/internal/envi"
+	"pcraster/raster/pixel"
+)
+
+// Source is one open raster.
+type Source struct {
+	Name       string // for GDAL
+	grid.Input        // its label is for people, and has no credentials
+	Traits
+	direct.Access
+	Dataset *gdal.Dataset // nil once it is parked
+	Bands   int
+	Tags    gdal.Metadata
+	Header  envi.Header
+
+	files   []string
+	opened  os.FileInfo  // nil unless it is a local file
+	parked  []parkedBand // see [Source.Park]
+	members members      // of a VRT
+	stacked map[int]Band // nil until [Set.Stored] has looked
+}
+
+func (s *Source) open() (err error) {
+	if _, base := vfs.FolderOf(s.Name); strings.EqualFold(path.Ext(base), ".hdr") {
+		if s.Name, err = envi.DataFileOf(s.Name); err != nil {
+			return err
+		}
+	}
+	if err = unfinished.Check(s.Name); err != nil {
+		return err
+	}
+	if info, err := os.Stat(s.Name); err == nil && !info.IsDir() {
+		s.opened = info
+	}
+	if s.Dataset, err = vfs.Open(s.Name); err != nil {
+		return explainOpen(s.Name, err)
+	}
+	if s.Dataset.BandCount() == 0 {
+		return s.openOnlyRaster()
+	}
+	s.Traits, s.Tags, s.Bands = traitsOf(s.Dataset), s.Dataset.Metadata(""), s.Dataset.BandCount()
+	s.Grid = grid.Grid{Size: s.Dataset.Size(), Location: s.Dataset.Location(), AreaOrPoint: s.Tags.Get("AREA_OR_POINT")}
+	s.Interleaved, s.files = s.Dataset.Interleave() == gdal.ByPixel, []string{s.Name}
+	if s.openDirect != nil {
+		s.Access = s.openDirect(s)
+	}
+	return cmp.Or(s.checkAxes(), s.inspectFiles(s.Dataset))
+}
+
+// Reopen replaces the source's own handle, open or closed, in place: a reader may have borrowed it.
+func (s *Source) Reopen() error {
+	dataset, err := vfs.Open(s.Name)
+	if err != nil {
+		return s.ReadError(err)
+	}
+	_ = s.Dataset.Close() // nothing was written
+	*s.Dataset = *dataset
+	return nil
+}
+
+// parkedBand is what planning asks of a band after its file is closed.
+type parkedBand struct {
+	typ   pixel.Type
+	block image.Point
+	tags  gdal.Metadata
+}
+
+// Park closes the source's own handle if that takes much memory, as a time series has hundreds.
+// Readers open it again in turn. A file with a stored mask stays open.
+func (s *Source) Park() {
+	if !s.CachesChunks {
+		return
+	}
+	parked := make([]parkedBand, s.Bands)
+	for i := range parked {
+		typ, err := s.TypeOf(i + 1)
+		if err != nil || s.MaskKind(i+1) != gdal.NoMask {
+			return
+		}
+		parked[i] = parkedBand{typ, s.BlockOf(i + 1), s.TagsOf(i + 1)}
+	}
+	s.close()
+	s.Dataset, s.parked = nil, parked
+}
+
+// TypeOf returns the type of a band, counted from 1.
+func (s *Source) TypeOf(band int) (pixel.Type, error) {
+	if s.parked != nil {
+		return s.parked[band-1].typ, nil
+	}
+	return s.Dataset.Band(band).Type()
+}
+
+// BlockOf returns the size of the pieces in which a band is decoded. A VRT's own blocks mean nothing.
+func (s *Source) BlockOf(band int) image.Point {
+	if s.parked != nil {
+		return s.parked[band-1].block
+	}
+	return cmp.Or(s.members.block, s.Dataset.Band(band).BlockSize())
+}
+
+// MaskBlockOf is [Source.BlockOf] for a band's stored mask.
+func (s *Source) MaskBlockOf(band int) image.Point {
+	return cmp.Or(s.members.block, s.Dataset.Band(band).Mask().BlockSize())
+}
+
+// TagsOf returns a band's metadata.
+func (s *Source) TagsOf(band int) gdal.Metadata {
+	if s.parked != nil {
+		return s.parked[band-1].tags
+	}
+	return s.Dataset.Band(band).Metadata("")
+}
+
+// MaskKind says what stored mask a band has.
+func (s *Source) MaskKind(band int) gdal.MaskKind {
+	if s.parked != nil {
+		return gdal.NoMask
+	}
+	return s.Dataset.Band(band).MaskKind()
+}
+
+// close has no error to report: nothing was written.
+func (s *Source) close() {
+	if s.Dataset != nil {
+		_ = s.Dataset.Close()
+	}
+	if s.Flat != nil {
+		s.Flat.Release()
+	}
+}
+
+func explainOpen(name string, err error) error {
+	if _, statErr := os.Stat(name); errors.Is(statErr, fs.ErrNotExist) && !strings.ContainsAny(name, ":<") && !strings.HasPrefix(name, "/vsi") {
+		return fs.ErrNotExist
+	}
+	if strings.Contains(err.Error(), "IO error during reading") {
+		return fmt.Errorf("it is truncated or corrupt: %w", err)
+	}
+	return err
+}
+
+// ReadError says which file failed, and why if GDAL did not.
+func (s *Source) ReadError(err error) error {
+	if errors.Is(err, syscall.EMFILE) {
+		return fmt.Errorf("cannot read %s: %w; raise ulimit -n", s.Label, err)
+	}
+	if vfs.IsServerError(err) {
+		return fmt.Errorf("cannot read %s: %w", s.Label, err)
+	}
+	if vfs.IsRemote(s.Name) {
+		return fmt.Errorf("cannot read %s, even after retries; the server failed or the file is damaged: %w", s.Label, err)
+	}
+	if errors.Is(err, gdal.ErrUnexplained) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("cannot read %s: it is truncated or corrupt", s.Label)
+	}
+	return fmt.Errorf("cannot read %s, which may be truncated or corrupt: %w", s.Label, err)
+}
+
+// Overstates reports whether a TIFF's first block cannot hold so many bytes. GDAL would allocate and clear them before it found out.
+func (s *Source) Overstates(band int, bytes float64) bool {
+	if !s.isTIFF {
+		return false
+	}
+	offset, stored := s.Dataset.Band(band).BlockPlace(image.Point{})
+	if size, _, exists := vfs.Config().Stat(s.Name); exists && offset+stored > size {
+		return true
+	}
+	// Of these codecs ZSTD packs best, 2^15 to 1, and GDAL may show a bit as a byte. Others have no such bound.
+	const mostRatio = 1 << 18
+	codec := s.Dataset.Metadata("IMAGE_STRUCTURE").Get("COMPRESSION")
+	return offset > 0 && bytes > mostRatio*float64(stored) && slices.Contains([]string{"", "PACKBITS", "LZW", "DEFLATE", "LZMA", "ZSTD"}, codec)
+}
