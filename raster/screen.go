@@ -4,7 +4,6 @@ import (
 	"image"
 	"math"
 
-	"pcraster/bands"
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
@@ -28,31 +27,6 @@ type screen struct {
 	bitScratch []byte
 	// Sets of the chunk's pixels.
 	shown, visible, declared, finite, inBand, found pixel.Mask
-}
-
-// valueTest says which stored values of a band are invalid.
-type valueTest struct {
-	lo, hi      float64 // nodata, if hasRange
-	hasRange    bool
-	nanIsNoData bool
-	isFloat     bool
-}
-
-func newValueTest(noData bands.Optional, t pixel.Type) valueTest {
-	test := valueTest{isFloat: t.IsFloat(), nanIsNoData: math.IsNaN(noData.Value)}
-	if noData.Set {
-		test.lo, test.hi, test.hasRange = NoDataRange(noData.Value, t)
-	}
-	return test
-}
-
-// withGDALTolerance also takes for nodata the floats that GDAL counts as equal to it.
-func (t valueTest) withGDALTolerance() valueTest {
-	const share = 0x1p-21
-	if t.isFloat && t.lo == t.hi && isFinite(t.lo) {
-		t.lo, t.hi = t.lo-share*math.Abs(t.lo), t.hi+share*math.Abs(t.hi)
-	}
-	return t
 }
 
 func (s *Stack) newScreen(fitting bool) *screen {
