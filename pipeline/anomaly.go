@@ -77,11 +77,15 @@ func (job AnomalyJob) readTarget() (bands.Spectrum, error) {
 
 // Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.
 func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job AnomalyJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
 	spectrum, err := job.readTarget()
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats, job.Target)
+	r, err := start(settings, job.Input, job.Output.File, job.Stats, job.Target)
 	if err != nil {
 		return nil, err
 	}

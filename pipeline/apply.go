@@ -47,11 +47,15 @@ func (job ApplyJob) readBasis(ctx context.Context) (model *transform.Model, numb
 
 // Apply writes a scene's components in a saved basis. It estimates nothing.
 func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job ApplyJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
 	model, numbers, err := job.readBasis(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
+	r, err := start(settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"pcraster/cluster"
-	"pcraster/raster/pixel"
 )
 
 // ClassifyJob labels a scene's pixels with saved signatures.
@@ -35,11 +34,15 @@ func (job ClassifyJob) readSignatures() (*cluster.Signatures, error) {
 
 // Classify writes a class raster. It estimates nothing, so class numbers mean the same in every scene.
 func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job ClassifyJob) attempt(ctx context.Context, settings Settings) (*ClassResult, error) {
 	signatures, err := job.readSignatures()
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
+	r, err := start(settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
@@ -56,12 +59,7 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.engine.Rescans = r.stack.MayChange(); r.engine.Rescans {
-		err = r.scanSettled(ctx, "Checking", 1, func() pixel.Sink { return pixel.Tee{} })
-	} else {
-		err = r.prepare(ctx)
-	}
-	if err != nil {
+	if err = r.prepare(ctx); err != nil {
 		return nil, err
 	}
 	signatures, features, err := space()

@@ -38,6 +38,10 @@ type InverseResult struct {
 
 // Inverse writes the best reconstruction of the original bands from their components.
 func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job InverseJob) attempt(ctx context.Context, settings Settings) (*InverseResult, error) {
 	var model *transform.Model
 	err := job.Input.checkSaved()
 	if err != nil {
@@ -48,7 +52,7 @@ func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
 			return nil, err
 		}
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats)
+	r, err := start(settings, job.Input, job.Output.File, job.Stats)
 	if err != nil {
 		return nil, err
 	}

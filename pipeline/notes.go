@@ -121,7 +121,7 @@ func censusNotes(census pixel.Census) (notes []transform.Note) {
 	add("masked", census.Masked, "hidden by a mask or alpha band")
 	add("nodata", census.NoData, "nodata in a used band")
 	add("non-finite", census.NonFinite, "NaN or infinite in a used band")
-	add("fill", census.Fill, "0 in all bands, and no nodata is declared; --nodata none keeps them")
+	add("fill", census.Fill, "fill that nothing declares, such as 0 in all bands of a scene; --nodata none keeps them")
 	if census.Unfilled > 0 {
 		notes = append(notes, transform.Note{Kind: "unfilled", Text: counted(census.Unfilled, "dropped pixel has", "dropped pixels have") + " some bands, but too few to fill the rest from"})
 	}

@@ -48,6 +48,9 @@ func (r *run) scanOutputs(ctx context.Context) error {
 	if err := r.engine.ScanLast(ctx, r.stack, "Writing", r.sinks...); err != nil {
 		return err
 	}
+	if !r.stack.Settle() {
+		return unsettled{r.stack.Findings()}
+	}
 	if err := r.requireValid(1); err != nil {
 		return err
 	}

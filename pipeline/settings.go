@@ -1,6 +1,9 @@
 package pipeline
 
-import "pcraster/raster/output"
+import (
+	"pcraster/raster"
+	"pcraster/raster/output"
+)
 
 // Settings are what all jobs share. None of them changes a result.
 type Settings struct {
@@ -20,6 +23,8 @@ type Settings struct {
 	Admit func(Workload) error
 	// Approve, if set, is asked just before the outputs are put in place. Its error ends the job, and changes nothing.
 	Approve func([]output.Change) error
+
+	findings *raster.Findings // of an earlier attempt at the job
 }
 
 // Workload is what a job is about to read.

@@ -18,7 +18,8 @@ func (r *run) selectBands(fixed bool) error {
 // selectStack makes the stack of those bands, and asks whether the job is to go on.
 func (r *run) selectStack(chosen []bands.Choice, fixed bool) (err error) {
 	selection := raster.Selection{Bands: chosen, Fixed: fixed, NoData: r.input.NoData, OutputBytes: r.outputBytes, ForNoise: r.forNoise, Inherited: r.inherited}
-	if r.stack, err = r.inputs.Select(selection); err != nil || r.settings.Admit == nil {
+	selection.Findings = r.settings.findings
+	if r.stack, err = r.inputs.Select(selection); err != nil || r.settings.Admit == nil || selection.Findings != nil {
 		return err
 	}
 	return r.settings.Admit(Workload{r.inputs.Files(), r.stack.Grid().Pixels(), len(chosen)})

@@ -63,10 +63,14 @@ func (job StretchJob) Check() error {
 
 // Stretch writes the bands with their correlation removed.
 func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job StretchJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
 	if err := job.Check(); err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Stats)
+	r, err := start(settings, job.Input, job.Output.File, job.Stats)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func spareValue(t pixel.Type) bands.Optional {
 	return bands.Some(lowest)
 }
 
-// addRaster adds the raster to the writing scan, after another scan if its range or the rules must be found first.
+// addRaster adds the raster to the writing scan, after another scan if its range must be found first.
 func (r *run) addRaster(ctx context.Context, target *output.Raster, p rasterPlan) error {
 	var written []*output.Band
 	for i := range p.spec.Bands {
@@ -53,12 +53,11 @@ func (r *run) addRaster(ctx context.Context, target *output.Raster, p rasterPlan
 			written = append(written, &p.spec.Bands[i])
 		}
 	}
-	needsRange := p.fitToType || r.stack.MayChange()
-	r.engine.Rescans = r.engine.Rescans || needsRange
+	r.engine.Rescans = r.engine.Rescans || p.fitToType
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if needsRange {
+	if p.fitToType {
 		var extremes *stats.Extremes
 		err := r.scanSettled(ctx, "Range", 1, func() pixel.Sink {
 			extremes = stats.NewExtremes(p.values.Outputs())
@@ -67,12 +66,10 @@ func (r *run) addRaster(ctx context.Context, target *output.Raster, p rasterPlan
 		if err != nil {
 			return err
 		}
-		if p.fitToType {
-			for i, b := range written {
-				b.Scale, b.Offset = scaleToFit(extremes.Min[i], extremes.Max[i], p.spec.Type)
-			}
-			r.note("scaled", "values are scaled to fit %v; each band declares its scale and offset", p.spec.Type)
+		for i, b := range written {
+			b.Scale, b.Offset = scaleToFit(extremes.Min[i], extremes.Max[i], p.spec.Type)
 		}
+		r.note("scaled", "values are scaled to fit %v; each band declares its scale and offset", p.spec.Type)
 	}
 	declared := make([]bands.Band, len(written))
 	for i, b := range written {

@@ -23,7 +23,7 @@ func (s *Stack) seesCorners() bool {
 
 // readCorners looks at the whole raster's corners, if the fill rule may need them and a window or a mask hides them.
 func (s *Stack) readCorners() error {
-	if s.seesCorners() || s.selection.NoData.Replace || s.HasMask() || s.zeroAtCorner != nil {
+	if s.seesCorners() || s.scenes == nil || s.zeroAtCorner != nil {
 		return nil
 	}
 	for _, corner := range cornersOf(s.frame.whole.Size) {
@@ -36,7 +36,7 @@ func (s *Stack) readCorners() error {
 	return nil
 }
 
-// zeroBytesAt returns the Byte members without nodata that are 0 at a pixel of the whole grid.
+// zeroBytesAt returns the Byte members that are 0 at a pixel of the whole grid.
 func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	f := *s.frame
 	f.part = image.Rectangle{p, p.Add(image.Pt(1, 1))}
@@ -44,7 +44,7 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	spot, layers := &Stack{frame: &f}, map[*member]*layer{}
 	var rd *read
 	for _, m := range s.membersRead() {
-		if m.band.Type != pixel.Uint8 || m.band.NoData.Set {
+		if m.band.Type != pixel.Uint8 || !s.mayHaveFill(m) {
 			continue
 		}
 		if source := s.sourceOf(m); rd == nil || rd.source != source {
@@ -76,17 +76,27 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	return zero, nil
 }
 
-// hasBlackCorner reports whether a corner of the whole raster is 0 in all bands that these roles use.
-func (s *Stack) hasBlackCorner(roles []role, seen *tally) bool {
-	if s.seesCorners() {
-		return seen.blackCorner
-	}
+// hasHiddenBlackCorner reports whether those members are all 0 at a corner of the whole raster that scans do not see.
+func (s *Stack) hasHiddenBlackCorner(members []int) bool {
 	return slices.ContainsFunc(s.zeroAtCorner, func(zero map[*member]bool) bool {
-		for i, m := range s.members {
-			if roles[i] == roleData && !zero[m] {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(members, func(i int) bool { return !zero[s.members[i]] })
 	})
+}
+
+// cornersToProbe returns the corners whose windows are worth reading first. A collar that nothing
+// declares nearly always covers the first one, and black in Byte data is fill only if it covers some.
+func (s *Stack) cornersToProbe() (places []image.Point) {
+	corners := cornersOf(s.layout.size)
+	for _, sc := range s.scenes {
+		used := sc.withRole(s.rules.roles, roleData)
+		if len(used) == 0 || s.declaresMissing(used, s.rules.roles) {
+			continue
+		}
+		isByte := !slices.ContainsFunc(used, func(i int) bool { return s.members[i].band.Type != pixel.Uint8 })
+		if isByte && len(used) >= 2 && s.seesCorners() {
+			return corners[:]
+		}
+		places = corners[:1]
+	}
+	return places
 }

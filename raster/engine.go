@@ -93,17 +93,14 @@ func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 		e.planBudget(s)
 		_ = e.checkPeak(s.budget.peak) // it warns; a probe needs little of that
 	}
-	if err := s.readCorners(); err != nil {
+	if err := s.readCorners(); err != nil || s.selection.Findings != nil {
 		return err
 	}
 	size := s.layout.size
 	for {
 		places := []image.Point{size.Div(2)}
-		if s.fillNeedsCorner() && s.seesCorners() {
-			corners := cornersOf(size)
-			places = append(places, corners[:]...)
-		}
-		if slices.ContainsFunc(s.rules.roles, func(r role) bool { return r == roleEmpty || r == roleMask }) || s.MayChange() {
+		places = append(places, s.cornersToProbe()...)
+		if slices.Contains(s.rules.roles, roleEmpty) || slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask }) {
 			a, b := size.Div(4), size.Mul(3).Div(4)
 			places = append(places, a, b, image.Pt(a.X, b.Y), image.Pt(b.X, a.Y))
 		}

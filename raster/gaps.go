@@ -75,6 +75,7 @@ func (sc *screen) admitGaps() {
 			sc.visible.Set(i)
 			sc.declared.Set(i)
 			sc.finite.Set(i)
+			sc.measured.Set(i)
 		}
 	}
 	clear(sc.lacking)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"pcraster/bands"
 	"pcraster/raster/pixel"
 )
 
@@ -22,16 +21,26 @@ const (
 // whole scan confirms or corrects them.
 type rules struct {
 	roles []role // by member
-	// blackCorner says that a corner of the whole raster is 0 in all used bands.
-	blackCorner bool
+	fill  fillRules
 }
+
+// Findings are the rules that a whole scan has corrected. A job that must start again hands them to its next stack.
+type Findings struct{ rules rules }
+
+// Findings returns the rules as they stand.
+func (s *Stack) Findings() *Findings { return &Findings{s.rules} }
 
 func (s *Stack) setRules(r rules) {
 	s.rules, s.tally, s.cover = r, nil, make([]coverage, s.layout.count())
 	s.setWarps()
 }
 
-func (s *Stack) presumedRules() rules { return s.rulesFrom(s.newTally()) }
+func (s *Stack) presumedRules() rules {
+	if known := s.selection.Findings; known != nil {
+		return known.rules
+	}
+	return s.rulesFrom(s.newTally())
+}
 
 // rulesFrom decides on the evidence of the pixels in t.
 func (s *Stack) rulesFrom(t *tally) rules {
@@ -55,7 +64,7 @@ func (s *Stack) rulesFrom(t *tally) rules {
 			r.roles[i] = roleEmpty
 		}
 	}
-	r.blackCorner = s.hasBlackCorner(r.roles, t)
+	r.fill = s.judgeFill(r.roles, t)
 	return r
 }
 
@@ -72,37 +81,11 @@ func (s *Stack) settle(t *tally) bool {
 			break
 		}
 	}
-	if slices.Equal(next.roles, s.rules.roles) && (next.blackCorner == s.rules.blackCorner || !s.fillNeedsCorner()) {
+	if slices.Equal(next.roles, s.rules.roles) && next.fill.equal(s.rules.fill) {
 		return true
 	}
 	s.setRules(next)
 	return false
-}
-
-// MayChange reports whether a whole scan could still contradict the rules of a stack of fixed bands.
-func (s *Stack) MayChange() bool {
-	return s.tally == nil && slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask })
-}
-
-// mayHaveFill reports whether the inputs leave it open what marks a missing pixel.
-func (s *Stack) mayHaveFill() bool {
-	used := s.Bands()
-	for _, b := range used {
-		if b.NoData.Set {
-			return false
-		}
-	}
-	return len(used) >= 2 && !s.selection.NoData.Replace && !s.HasMask() && !slices.Contains(s.rules.roles, roleMask)
-}
-
-// fillNeedsCorner is true for Byte data, where black is a real colour.
-func (s *Stack) fillNeedsCorner() bool {
-	return s.mayHaveFill() && !slices.ContainsFunc(s.Bands(), func(b bands.Band) bool { return b.Type != pixel.Uint8 })
-}
-
-// ZeroIsFill reports whether a pixel that is 0 in all used bands is invalid.
-func (s *Stack) ZeroIsFill() bool {
-	return s.mayHaveFill() && (s.rules.blackCorner || !s.fillNeedsCorner())
 }
 
 // NoDataRange returns the stored values that a declared nodata value stands for

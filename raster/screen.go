@@ -13,27 +13,27 @@ import (
 type screen struct {
 	*unpacker
 	gapScreen
+	fillScreen
 	stack *Stack
 	chunk *pixel.Chunk
 	tally *tally
 	// used are the layers of the chunk's planes.
-	used                    []*layer
-	tests                   []valueTest // by member
-	zeroIsFill, checkCorner bool
+	used  []*layer
+	tests []valueTest // by member
 	// fitting applies the masks that are for the fit only.
 	fitting bool
 
 	spare      []float64 // a plane for what is not in the chunk
 	bitScratch []byte
 	// Sets of the chunk's pixels.
-	shown, visible, declared, finite, inBand, found pixel.Mask
+	shown, visible, declared, finite, measured, inBand, found, spareMask pixel.Mask
 }
 
 func (s *Stack) newScreen(fitting bool) *screen {
 	n := s.layout.chunk
 	sc := &screen{
 		unpacker: newUnpacker(n), stack: s, tally: s.newTally(), spare: kernel.Aligned[float64](n),
-		zeroIsFill: s.ZeroIsFill(), checkCorner: s.fillNeedsCorner() && s.seesCorners(), fitting: fitting, bitScratch: kernel.Aligned[byte](8 * n),
+		fillScreen: s.newFillScreen(n), fitting: fitting, bitScratch: kernel.Aligned[byte](8 * n),
 	}
 	if s.allowsGaps() {
 		sc.gapScreen = newGapScreen(len(s.members), n)
@@ -58,8 +58,8 @@ func (s *Stack) newScreen(fitting bool) *screen {
 	return sc
 }
 
-func (sc *screen) masks() [6]*pixel.Mask {
-	return [...]*pixel.Mask{&sc.shown, &sc.visible, &sc.declared, &sc.finite, &sc.inBand, &sc.found}
+func (sc *screen) masks() [8]*pixel.Mask {
+	return [...]*pixel.Mask{&sc.shown, &sc.visible, &sc.declared, &sc.finite, &sc.measured, &sc.inBand, &sc.found, &sc.spareMask}
 }
 
 // feed passes some rows of a window to the part, chunk by chunk, and returns how many pixels are valid.
@@ -100,6 +100,7 @@ func (sc *screen) unpackAndScreen() {
 	for _, m := range sc.masks() {
 		m.Fill(c.Len)
 	}
+	sc.startChunk(c.Len)
 	sc.applyMasks()
 	copy(sc.visible, sc.shown)
 	shown, plane := sc.shown.Count(), 0
@@ -113,6 +114,7 @@ func (sc *screen) unpackAndScreen() {
 			sc.screenBand(i, sc.unpackSpare(m.values), shown, false)
 		}
 	}
+	sc.screenBlack()
 	if s.allowsGaps() {
 		sc.admitGaps()
 	}
@@ -121,9 +123,7 @@ func (sc *screen) unpackAndScreen() {
 	census.Masked += sc.keep(sc.visible)
 	census.NoData += sc.keep(sc.declared)
 	census.NonFinite += sc.keep(sc.finite)
-	if sc.zeroIsFill || sc.checkCorner {
-		census.Fill += sc.screenFill()
-	}
+	census.Fill += sc.keep(sc.measured)
 	census.Total += int64(c.Len)
 	census.Valid += int64(c.Count)
 	if s.gaps.Fill != nil && c.Count > 0 {
@@ -232,31 +232,18 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 		drop(sc.within(sc.unpackSpare(m.footprint), 0, 0), sc.declared)
 	}
 	if narrowed {
+		sc.survey(member, plane, valid)
+	} else {
+		sc.survey(member, plane, sc.shown)
+	}
+	for _, value := range sc.stack.rules.fill.values[member] {
+		drop(sc.within(plane, value, value), sc.measured)
+	}
+	if narrowed {
 		shown = valid.Count()
 	}
 	if narrowed && used && sc.stack.allowsGaps() {
 		sc.markGaps(plane, valid)
 	}
 	sc.tally.members[member].valid += int64(shown)
-}
-
-// screenFill finds the pixels that are 0 in all bands, and returns how many it dropped.
-func (sc *screen) screenFill() int64 {
-	c, black := sc.chunk, sc.inBand
-	copy(black, c.Valid)
-	for b := range c.Bands {
-		if black.Keep(sc.within(c.Plane(b), 0, 0)); black.IsEmpty() {
-			return 0
-		}
-	}
-	for _, corner := range cornersOf(sc.stack.layout.size) {
-		at := corner.Sub(c.Window.Min)
-		if i := at.Y*c.Window.Dx() + at.X - c.Offset; corner.In(c.Window) && 0 <= i && i < c.Len && black.Has(i) {
-			sc.tally.blackCorner = true
-		}
-	}
-	if !sc.zeroIsFill {
-		return 0
-	}
-	return sc.keep(black.Invert())
 }

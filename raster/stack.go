@@ -29,6 +29,8 @@ type Selection struct {
 	ForNoise bool
 	// OutputBytes is the size of an output pixel, if it can exceed a Float32 for each band.
 	OutputBytes int
+	// Findings, if set, come from a whole scan of the same selection, and take the place of a probe.
+	Findings *Findings
 }
 
 // Stack is a selection of bands with the rules for their valid pixels. It keeps
@@ -38,6 +40,7 @@ type Stack struct {
 	selection Selection
 	gaps      Gaps
 	members   []*member
+	scenes    []scene
 	masks     []*layer // stored masks that hide a whole input
 	filters   []filter // the masks of products and of the view
 	planes    []overlay
@@ -129,6 +132,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	s.noteNoiseGrid()
 	s.layout = s.planLayout()
 	s.store = newStore(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
+	s.scenes = s.findScenes()
 	s.setRules(s.presumedRules())
 	return s, nil
 }
@@ -149,7 +153,7 @@ func (s *Stack) IsPrepared() bool { return s.budget != nil }
 func (s *Stack) Grid() Grid { return s.frame.grid }
 
 // Notes returns what was decided about the inputs and the grid.
-func (s *Stack) Notes() []Note { return slices.Concat(s.inputs.notes, s.notes) }
+func (s *Stack) Notes() []Note { return slices.Concat(s.inputs.notes, s.notes, s.fillNotes()) }
 
 // Window returns the size of the windows of a scan. Those at the edges are smaller.
 func (s *Stack) Window() image.Point { return s.layout.window }
@@ -222,7 +226,7 @@ func (s *Stack) Dropped() (dropped []bands.Dropped) {
 func (s *Stack) DropConstant(number int, value float64) {
 	i := slices.IndexFunc(s.members, func(m *member) bool { return m.band.Number == number })
 	s.members[i].excluded, s.members[i].value = bands.Constant, bands.Some(value)
-	next := rules{roles: slices.Clone(s.rules.roles), blackCorner: s.rules.blackCorner}
+	next := rules{roles: slices.Clone(s.rules.roles), fill: s.rules.fill}
 	next.roles[i] = roleUnused
 	s.setRules(next)
 }

@@ -1,34 +1,46 @@
 package raster
 
-import "pcraster/raster/pixel"
+import (
+	"pcraster/raster/internal/fill"
+	"pcraster/raster/pixel"
+)
 
 // tally counts what a scan sees. It is the evidence for the rules.
 type tally struct {
 	pixel.Census
-	members     []memberTally
-	hidden      []int64 // by filter
-	passed      int64   // the pixels that reached the sinks as valid
-	blackCorner bool
+	members []memberTally
+	hidden  []int64      // by filter
+	passed  int64        // the pixels that reached the sinks as valid
+	black   []fill.Black // by scene
 }
 
 type memberTally struct {
 	valid int64
+	ends  fill.Ends
 	// Of a band that may be a mask:
 	nonzero, atMaximum int64
 	maximum            float64
 }
 
 func (s *Stack) newTally() *tally {
-	return &tally{members: make([]memberTally, len(s.members)), hidden: make([]int64, len(s.filters))}
+	return &tally{
+		members: make([]memberTally, len(s.members)),
+		hidden:  make([]int64, len(s.filters)),
+		black:   make([]fill.Black, len(s.scenes)),
+	}
 }
 
 // add is exact, so the order of the parts does not matter.
 func (t *tally) add(other *tally) {
 	t.Add(other.Census)
 	t.passed += other.passed
-	t.blackCorner = t.blackCorner || other.blackCorner
+	for i, black := range other.black {
+		t.black[i].Count += black.Count
+		t.black[i].AtCorner = t.black[i].AtCorner || black.AtCorner
+	}
 	for i := range t.members {
 		t.members[i].add(other.members[i])
+		t.members[i].ends.Merge(&other.members[i].ends)
 	}
 	for i := range t.hidden {
 		t.hidden[i] += other.hidden[i]
@@ -48,9 +60,9 @@ func (m *memberTally) add(other memberTally) {
 
 // ofAlphaOnly returns the evidence about alpha bands without the rest.
 func (t *tally) ofAlphaOnly() *tally {
-	only := &tally{members: make([]memberTally, len(t.members))}
+	only := &tally{members: make([]memberTally, len(t.members)), black: make([]fill.Black, len(t.black))}
 	for i, m := range t.members {
-		m.valid = 0
+		m.valid, m.ends = 0, fill.Ends{}
 		only.members[i] = m
 	}
 	return only

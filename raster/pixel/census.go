@@ -9,7 +9,7 @@ type Census struct {
 	Masked    int64 `json:"masked"`     // hidden by a mask or alpha band
 	NoData    int64 `json:"nodata"`     // nodata in a used band
 	NonFinite int64 `json:"non_finite"` // an undeclared NaN or an infinity in a used band
-	Fill      int64 `json:"fill"`       // 0 in all used bands, where nothing is declared
+	Fill      int64 `json:"fill"`       // fill that nothing declares
 	// Where gaps are filled: the valid pixels that lacked some bands, and the invalid ones that had some but too few.
 	Filled   int64 `json:"filled,omitempty"`
 	Unfilled int64 `json:"unfilled,omitempty"`

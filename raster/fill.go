@@ -1,0 +1,164 @@
+package raster
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"pcraster/bands"
+	"pcraster/raster/internal/fill"
+	"pcraster/raster/pixel"
+)
+
+// scene is members that share their fill: the bands of one input, or files of one band each that belong together.
+type scene struct {
+	members []int
+	// blackOnly is true for the whole stack, where it stands in for files that have nothing else in common.
+	blackOnly bool
+}
+
+// fillRules say what is fill although nothing declares it.
+type fillRules struct {
+	values [][]float64 // by member
+	black  []bool      // by scene: a pixel that is 0 in all its used bands is fill
+}
+
+func (r fillRules) equal(other fillRules) bool {
+	return slices.EqualFunc(r.values, other.values, slices.Equal) && slices.Equal(r.black, other.black)
+}
+
+// mayHaveFill is false where the user turned the search off, and for products and our own outputs, whose fill is known.
+func (s *Stack) mayHaveFill(m *member) bool {
+	given := s.selection.NoData
+	if !given.Replace {
+		given = s.selection.Inherited
+	}
+	isProduct := slices.ContainsFunc(s.inputs.products, func(p openProduct) bool { return p.input == m.band.Input })
+	turnedOff := given.Replace && !given.Value.Set
+	return m.selected && m.excluded == "" && !turnedOff && !isProduct && !s.sourceOf(m).isWholeOutput()
+}
+
+// findScenes groups the members in which fill is sought.
+func (s *Stack) findScenes() (scenes []scene) {
+	type key struct {
+		input    int
+		date     string
+		typ      pixel.Type
+		declares bool
+	}
+	var searched []int
+	bandsOfInput := map[int]int{}
+	for i, m := range s.members {
+		if s.mayHaveFill(m) {
+			searched = append(searched, i)
+			bandsOfInput[m.band.Input]++
+		}
+	}
+	places := map[key]int{}
+	for _, i := range searched {
+		m := s.members[i]
+		k := key{input: m.band.Input}
+		if bandsOfInput[m.band.Input] == 1 {
+			k = key{date: m.band.Scene, typ: m.band.Type, declares: m.band.NoData.Set || m.hasMask}
+		}
+		if _, known := places[k]; !known {
+			places[k] = len(scenes)
+			scenes = append(scenes, scene{})
+		}
+		scenes[places[k]].members = append(scenes[places[k]].members, i)
+	}
+	if len(scenes) > 1 && slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 }) {
+		scenes = append(scenes, scene{members: searched, blackOnly: true})
+	}
+	return scenes
+}
+
+// withRole returns the scene's members that have one of those roles.
+func (sc scene) withRole(roles []role, wanted ...role) []int {
+	return slices.DeleteFunc(slices.Clone(sc.members), func(i int) bool { return !slices.Contains(wanted, roles[i]) })
+}
+
+// declaresMissing reports whether any of those members has a nodata value, a mask or an alpha band.
+func (s *Stack) declaresMissing(members []int, roles []role) bool {
+	withAlpha := map[*source]bool{}
+	for i, m := range s.members {
+		if roles[i] == roleMask {
+			withAlpha[s.sourceOf(m)] = true
+		}
+	}
+	return slices.ContainsFunc(members, func(i int) bool {
+		m := s.members[i]
+		return m.band.NoData.Set || m.hasMask || withAlpha[s.sourceOf(m)]
+	})
+}
+
+// judgeFill decides on the evidence of the pixels in t.
+func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
+	evidence := func(members []int) (list []fill.Band) {
+		for _, i := range members {
+			list = append(list, fill.Band{Ends: &t.members[i].ends, Type: s.members[i].band.Type})
+		}
+		return list
+	}
+	r := fillRules{values: make([][]float64, len(s.members)), black: make([]bool, len(s.scenes))}
+	for n, sc := range s.scenes {
+		if screened := sc.withRole(roles, roleData, roleEmpty); !sc.blackOnly {
+			for i, values := range fill.Find(evidence(screened)) {
+				r.values[screened[i]] = values
+			}
+		}
+		used := sc.withRole(roles, roleData)
+		if len(used) < 2 {
+			continue
+		}
+		black := t.black[n]
+		black.AtCorner = black.AtCorner || s.hasHiddenBlackCorner(used)
+		r.black[n] = fill.BlackIsFill(evidence(used), black, s.declaresMissing(used, roles))
+		// Where a band's zeros are just the black pixels, one rule is enough, and the usual collar needs no second scan.
+		for _, i := range used {
+			if r.black[n] && t.members[i].ends.Count(0) == black.Count {
+				r.values[i] = slices.DeleteFunc(r.values[i], func(v float64) bool { return v == 0 })
+			}
+		}
+	}
+	return r
+}
+
+// foundFill returns the values that are fill in a member although nothing declares them.
+func (s *Stack) foundFill(m *member) []float64 {
+	return s.rules.fill.values[slices.Index(s.members, m)]
+}
+
+// ZeroIsFill reports whether, in some scene of the stack, a pixel that is 0 in all used bands is invalid.
+func (s *Stack) ZeroIsFill() bool { return slices.Contains(s.rules.fill.black, true) }
+
+// fillNotes names each value that was found to be fill.
+func (s *Stack) fillNotes() (list notes) {
+	var texts []string
+	numbers := map[string][]int{}
+	for _, m := range s.members {
+		for _, value := range s.foundFill(m) {
+			text := formatStored(value, m.band.Type)
+			if numbers[text] == nil {
+				texts = append(texts, text)
+			}
+			numbers[text] = append(numbers[text], m.band.Number)
+		}
+	}
+	for _, text := range texts {
+		list.add("fill-value", "%s is taken as nodata in band %s: nothing declares it, but it is cut off from the other values; "+
+			"--nodata none keeps it", text, bands.FormatNumbers(numbers[text]))
+	}
+	return list
+}
+
+// formatStored gives a value in as few digits as its type needs.
+func formatStored(value float64, t pixel.Type) string {
+	switch t {
+	case pixel.Float32:
+		return strconv.FormatFloat(value+0, 'g', -1, 32)
+	case pixel.Float64:
+		return fmt.Sprint(value + 0)
+	}
+	return strconv.FormatFloat(value+0, 'f', -1, 64)
+}
