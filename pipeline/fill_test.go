@@ -13,6 +13,9 @@ import (
 	"pcraster/raster/pixel"
 )
 
+// everyValue is --nodata none.
+var everyValue = pipeline.Input{NoData: raster.NoData{Replace: true}}
+
 // reflectance returns whole numbers from about 1,000 to 3,500, so that 0 is cut off from them.
 func reflectance(bands int, t pixel.Type, seed uint64) *synthetic.Raster {
 	return synthetic.Correlated(width, height, bands, t, seed).Map(func(_, _, _ int, v float64) float64 { return 1000 + 20*v })
@@ -95,8 +98,7 @@ func TestOnePixelOfFillIsDroppedInEveryJob(t *testing.T) {
 
 func TestNoDataNoneKeepsFill(t *testing.T) {
 	r := punch(scene(3, pixel.Int16), -1, -9999, left)
-	job := pipeline.RotateJob{Input: pipeline.Input{NoData: raster.NoData{Replace: true}}}
-	checkFit(t, rotate(t, job, save(t, r)).Model, r, nil)
+	checkFit(t, rotate(t, pipeline.RotateJob{Input: everyValue}, save(t, r)).Model, r, nil)
 }
 
 func TestZeroIsJudgedForEachScene(t *testing.T) {

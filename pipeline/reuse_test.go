@@ -182,7 +182,7 @@ func TestInverseMovesValuesOffNoDataAndIntoRange(t *testing.T) {
 	first := rotate(t, defaults, save(t, scene(1, pixel.Uint8).WithNoData(200)))
 	values, want := []float64{-40, 199.8, 200.3, 300, 17.4, 255.2, 1e30}, []float64{0, 199, 201, 255, 17, 255, 255}
 	scores := synthetic.New(len(values), 1, 1, pixel.Float32, func(_, x, _ int) float64 { return values[x] - first.Model.Mean[0] })
-	result := must(tryInvert(t, pipeline.InverseJob{Stats: first.Stats}, save(t, scores)))(t)
+	result := must(tryInvert(t, pipeline.InverseJob{Stats: first.Stats, Input: everyValue}, save(t, scores)))(t)
 	near(t, "values", load(t, result.Raster).Bands[0].Values, want, 0)
 	wantNote(t, result.Notes, "moved", "5 values")
 }

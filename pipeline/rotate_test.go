@@ -38,7 +38,7 @@ func TestEveryTypeOverItsRange(t *testing.T) {
 				if r = load(t, file); r.Type != typ { // a float32 file has rounded the values
 					t.Fatalf("the file holds %v", r.Type)
 				}
-				result := rotate(t, defaults, file)
+				result := rotate(t, pipeline.RotateJob{Input: everyValue}, file)
 				checkFit(t, result.Model, r, nil)
 				checkScores(t, result, r, nil)
 			})

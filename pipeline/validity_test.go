@@ -124,7 +124,8 @@ func TestNoDataIsComparedInTheBandsOwnType(t *testing.T) {
 		})
 	}
 	// -9999 wraps to 241 and clamps to 0, and must match neither.
-	r := punch(punch(scene(2, pixel.Uint8), -1, 0, left), 0, 241, speckles).WithNoData(-9999)
+	r := scene(2, pixel.Uint8).Map(func(_, _, _ int, v float64) float64 { return 2 * v })
+	r = punch(punch(r, -1, 0, left), 0, 241, speckles).WithNoData(-9999)
 	result := fit(t, save(t, r))
 	checkFit(t, result.Model, r, nil)
 	wantNote(t, result.Notes, "nodata-unusable", "-9999")

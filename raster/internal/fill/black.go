@@ -22,11 +22,15 @@ func BlackIsFill(scene []Band, black Black, declares bool) bool {
 	if declares {
 		return slices.ContainsFunc(all, func(p profile) bool { return p.count(0) == black.Count && p.zeroIsCutOff() })
 	}
-	// In rainfall or cover, each band has many zeros of its own too, and values that run on from them.
+	// In rainfall or cover, most bands have many zeros of their own too, and values that run on from them.
 	const ownShare = 0.05
-	return isByte || slices.ContainsFunc(all, func(p profile) bool {
-		return float64(p.count(0)-black.Count) <= ownShare*float64(black.Count) || p.zeroIsCutOff()
-	})
+	withOwnZeros := 0
+	for _, p := range all {
+		if float64(p.count(0)-black.Count) > ownShare*float64(black.Count) {
+			withOwnZeros++
+		}
+	}
+	return isByte || 2*withOwnZeros <= len(all) || slices.ContainsFunc(all, profile.zeroIsCutOff)
 }
 
 // zeroIsCutOff reports whether the band's other values, fill aside, lie clear above zero.

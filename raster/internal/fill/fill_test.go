@@ -92,6 +92,7 @@ func TestOneBand(t *testing.T) {
 		"a constant and fill":        {pixel.Int16, []float64{1, 1, -9999}, []float64{-9999}},
 
 		"saturated clouds":      {pixel.Uint8, with(spread(0, 153), 255, 500), nil},
+		"one white pixel":       {pixel.Uint8, with(spread(0, 50), 255, 1), nil},
 		"saturation":            {pixel.Uint16, with(spread(5000, 60000), 65535, 500), nil},
 		"dry cells":             {pixel.Float32, with(spread(0.01, 80), 0, 500), nil},
 		"a spectrometer's zero": {pixel.Int16, with(spread(300, 3000), 0, 5), nil},
@@ -121,7 +122,7 @@ func TestBandsOfAScene(t *testing.T) {
 		"but not in different pixels": {
 			sceneOf(pixel.Int16, with(narrow, 123, 30), with(narrow, 123, 31)), [][]float64{nil, nil}},
 		"the collar of one date in a stack": {
-			sceneOf(pixel.Uint16, with(bright, 0, 30), with(spread(5000, 9000), 0, 30), bright), [][]float64{{0}, {0}, nil}},
+			sceneOf(pixel.Uint16, with(with(bright, 5001, 1), 0, 30), with(spread(5000, 9000), 0, 30), bright), [][]float64{{0}, {0}, nil}},
 	} {
 		if got := Find(c.scene); !slices.EqualFunc(got, c.want, slices.Equal) {
 			t.Errorf("%s: found %v, want %v", name, got, c.want)

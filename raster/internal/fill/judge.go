@@ -86,7 +86,7 @@ func (j judge) fill() (values []float64) {
 	var suspects []level
 	var data core
 	for _, l := range j.levels {
-		if l.count > 0 && (j.isRepeated(l) || j.isInAllBands(l) || conventionalClearance(l, j.typ) != never) {
+		if j.isSuspect(l) {
 			suspects = append(suspects, l)
 		} else {
 			data = append(data, l)
@@ -106,6 +106,13 @@ func (j judge) fill() (values []float64) {
 		values = append(values, l.value)
 	}
 	return values
+}
+
+func (j judge) isSuspect(l level) bool {
+	if l.count == 0 || l.count == 1 && j.isByte() { // one black or white pixel cannot turn a component
+		return false
+	}
+	return j.isRepeated(l) || j.isInAllBands(l) || conventionalClearance(l, j.typ) != never
 }
 
 // leastRepeats is the count from which a value is no accident.
