@@ -121,6 +121,8 @@ func TestBandsOfAScene(t *testing.T) {
 			sceneOf(pixel.Int16, with(narrow, 123, 30), with(narrow, 123, 30)), [][]float64{{123}, {123}}},
 		"but not in different pixels": {
 			sceneOf(pixel.Int16, with(narrow, 123, 30), with(narrow, 123, 31)), [][]float64{nil, nil}},
+		"a spectrometer's few zeros": {
+			sceneOf(pixel.Int16, append(slices.Repeat([][]float64{narrow}, 99), with(spread(300, 500), 0, 5))...), make([][]float64, 100)},
 		"the collar of one date in a stack": {
 			sceneOf(pixel.Uint16, with(with(bright, 5001, 1), 0, 30), with(spread(5000, 9000), 0, 30), bright), [][]float64{{0}, {0}, nil}},
 	} {

@@ -115,6 +115,9 @@ func (j judge) isSuspect(l level) bool {
 	return j.isRepeated(l) || j.isInAllBands(l) || conventionalClearance(l, j.typ) != never
 }
 
+// A scene of so many bands has some in which the air absorbs all light, and real zeros there stand clear by chance.
+const spectrometerBands = 30
+
 // leastRepeats is the count from which a value is no accident.
 const leastRepeats = 10
 
@@ -156,6 +159,8 @@ func (j judge) isFill(l level, data core) bool {
 		return true
 	case j.isInAllBands(l):
 		clearance = min(clearance, beyondByte)
+	case l.value == 0 && j.bands >= spectrometerBands:
+		clearance = veryFar
 	case standsOut:
 		clearance = min(clearance, veryFar)
 	}
