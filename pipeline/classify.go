@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"pcraster/cluster"
-	"pcraster/raster/pixel"
 )
 
 // ClassifyJob labels a scene's pixels with saved signatures.
@@ -43,11 +42,15 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
+	return untilSettled(ctx, job.Settings, job.attempt)
+}
+
+func (job ClassifyJob) attempt(ctx context.Context, settings Settings) (*ClassResult, error) {
 	signatures, err := job.readSignatures()
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(job.Settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
+	r, err := start(settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +67,7 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.needs.Rescans = r.stack.MayChange(); r.needs.Rescans {
-		err = r.scanSettled(ctx, "Checking", 1, func() pixel.Sink { return pixel.Tee{} })
-	} else {
-		err = r.prepare(ctx)
-	}
-	if err != nil {
+	if err = r.prepare(ctx); err != nil {
 		return nil, err
 	}
 	signatures, features, err := space()

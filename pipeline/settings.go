@@ -1,6 +1,9 @@
 package pipeline
 
-import "pcraster/internal/batching"
+import (
+	"pcraster/internal/batching"
+	"pcraster/raster"
+)
 
 // Settings are what all jobs share. None of them changes a result.
 type Settings struct {
@@ -16,4 +19,6 @@ type Settings struct {
 	Warn func(text string)
 	// Hooks are set only by package batch.
 	batching.Hooks
+
+	findings *raster.Findings // of an earlier attempt at the job
 }

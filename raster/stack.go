@@ -33,6 +33,8 @@ type Selection struct {
 	ForNoise bool
 	// OutputBytes is the size of an output pixel, if it can exceed a Float32 for each band.
 	OutputBytes int
+	// Findings, if set, come from a whole scan of the same selection, and take the place of a probe.
+	Findings *Findings
 }
 
 // Stack is a selection of bands with the rules for their valid pixels. It keeps
@@ -43,6 +45,7 @@ type Stack struct {
 	needs     Needs
 	gaps      Gaps
 	members   []*member
+	scenes    []scene
 	masks     []*layer // stored masks that hide a whole input
 	filters   []filter // the masks of products and of the view
 	planes    []overlay
@@ -134,6 +137,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	s.noteNoiseGrid()
 	s.layout = s.planLayout()
 	s.store = store.New(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
+	s.scenes = s.findScenes()
 	s.setRules(s.presumedRules())
 	return s, nil
 }
@@ -154,7 +158,7 @@ func (s *Stack) IsPrepared() bool { return s.budget != nil }
 func (s *Stack) Grid() Grid { return s.frame.Grid }
 
 // Notes returns what was decided about the inputs and the grid.
-func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes) }
+func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes, s.fillNotes()) }
 
 // Window returns the size of the windows of a scan. Those at the edges are smaller.
 func (s *Stack) Window() image.Point { return s.layout.window }
@@ -227,7 +231,7 @@ func (s *Stack) Dropped() (dropped []bands.Dropped) {
 func (s *Stack) DropConstant(number int, value float64) {
 	i := slices.IndexFunc(s.members, func(m *member) bool { return m.band.Number == number })
 	s.members[i].excluded, s.members[i].value = bands.Constant, bands.Some(value)
-	next := rules{roles: slices.Clone(s.rules.roles), blackCorner: s.rules.blackCorner}
+	next := rules{roles: slices.Clone(s.rules.roles), fill: s.rules.fill}
 	next.roles[i] = roleUnused
 	s.setRules(next)
 }
