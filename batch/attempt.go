@@ -56,15 +56,15 @@ func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	}
 	ctx, cancel := context.WithCancelCause(batchCtx)
 	defer cancel(nil)
-	e, stem := &a.entry, a.folder.file(a.entry.Name)
-	census, notes, err := a.do(ctx, a.job(stem, cancel), stem)
+	e := &a.entry
+	result, err := a.stage.task.run(a.files.In(ctx), a.job(cancel))
 	if err == nil {
 		err = a.describeOutputs()
 	}
 	isChanged := errors.As(err, new(changedError))
 	switch {
 	case err == nil:
-		e.Status, e.Pixels, e.Notes = Done, census, append(e.Notes, notes...)
+		e.Status, e.Pixels, e.Notes = Done, result.Pixels, append(e.Notes, result.Notes...)
 	case errors.Is(err, errUnchanged):
 		return Outcome{Record: a.earlier.Record, Skipped: true}, nil
 	case ctx.Err() != nil:
@@ -96,7 +96,7 @@ func isUsage(err error) bool {
 // chooseName gives the scene the name that it had before, else its stem, else that with a part of its ID.
 func (a *attempt) chooseName() (err error) {
 	s := a.scene
-	a.entry = entry{ID: s.id, Recipe: a.recipe, Sample: a.sample, Written: ledger{}, Record: Record{
+	a.entry = entry{ID: s.id, Recipe: a.stage.recipe, Sample: a.sample, Written: ledger{}, Record: Record{
 		Scene: redact.Name(s.file), Window: windowText(s.window, ","), Time: time.Now().UTC().Truncate(time.Second),
 	}}
 	names, free := []string{s.stem, s.stem + "-" + s.id[:8], s.stem + "-" + s.id}, ""
@@ -129,8 +129,9 @@ func (a *attempt) isReserved(name string) bool {
 }
 
 // job returns the main job for this scene.
-func (a *attempt) job(stem string, cancel context.CancelCauseFunc) pipeline.RotateJob {
-	job := a.Each
+func (a *attempt) job(cancel context.CancelCauseFunc) pipeline.RotateJob {
+	job, stem := a.Each, a.folder.file(a.entry.Name)
+	job.Output.File, job.Stats = stem+a.endings[0], ""
 	job.Input.Files, job.Input.Window = []string{a.scene.file}, a.scene.window
 	if a.namesScene {
 		job.Reporting.Command = append(slices.Clip(job.Reporting.Command), a.scene.file)

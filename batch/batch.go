@@ -10,6 +10,8 @@ import (
 	"errors"
 	"image"
 
+	"pcraster/bands"
+	"pcraster/internal/batching"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -43,6 +45,17 @@ type Job struct {
 
 	// Finished, if set, hears of each scene's outcome, from one goroutine at a time.
 	Finished func(Outcome)
+
+	part batching.Part // of a fit
+}
+
+// Stretch is what a [pipeline.StretchJob] has beyond the main job. It writes each scene's name + ".stretch.tif".
+type Stretch struct{ Clip bands.Optional }
+
+// Anomaly is what a [pipeline.AnomalyJob] has beyond the main job. It writes each scene's name + ".anomaly.tif".
+type Anomaly struct {
+	Score  pipeline.Score
+	Target string
 }
 
 // Outcome is a scene's record, and how this run came by it.
@@ -87,9 +100,13 @@ func (r *Result) count(o Outcome) {
 
 func (job Job) findsClasses() bool { return job.Each.Clustering != pipeline.Clustering{} }
 
+// isDerived reports whether each scene gets a raster that is made from statistics, and is not components.
+func (job Job) isDerived() bool { return job.Stretch != nil || job.Anomaly != nil }
+
 // Check returns an error for options that contradict each other.
 func (job Job) Check() error {
 	saved := job.Stats+job.Signatures != ""
+	labels := job.Signatures != "" || job.findsClasses() || job.Each.Labelling != pipeline.Labelling{}
 	switch {
 	case job.OutDir == "":
 		return errors.New("batch needs --out-dir")
@@ -102,16 +119,17 @@ func (job Job) Check() error {
 		return errors.New("give only one of --basis shared, --fit-only, and saved --stats or --signatures")
 	case job.findsClasses() && (saved || job.FitOnly):
 		return errors.New("--classes cannot go with --fit-only, --stats or --signatures; give it to merge, which makes the signatures")
+	case job.Stretch != nil && job.Anomaly != nil:
+		return errors.New("a batch does one of stretch and anomaly")
+	case job.isDerived() && (job.FitOnly || labels):
+		return errors.New("stretch and anomaly make no classes, and --fit-only is for a batch without them")
 	}
-	return errors.Join(job.Shard.check(), job.checkDerived(), job.checkEndings())
+	return errors.Join(job.Shard.check(), job.checkEndings())
 }
 
 // Run works through the scenes. Its error is about the batch as a whole: scenes that fail are only counted.
 func Run(ctx context.Context, job Job) (*Result, error) {
 	if err := cmp.Or(job.Each.Normalise(), job.Check()); err != nil {
-		return nil, err
-	}
-	if err := job.precheck(ctx); err != nil {
 		return nil, err
 	}
 	budget := (&raster.Engine{Threads: job.Each.Threads, Memory: job.Each.Memory}).Budget()
@@ -122,12 +140,12 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if job.Shared {
-		return job.runShared(ctx, scenes)
-	}
-	stage, err := job.stage(len(scenes))
+	stage, err := job.stage(ctx, len(scenes))
 	if err != nil {
 		return nil, err
+	}
+	if job.Shared { // it has stages of its own, and this one has only checked the options
+		return job.runShared(ctx, scenes)
 	}
 	return job.runStage(ctx, stage, scenes)
 }

@@ -8,16 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"pcraster/internal/batching"
 	"pcraster/internal/fileset"
-	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
-	"pcraster/raster/pixel"
 )
 
 func TestStems(t *testing.T) {
@@ -82,7 +81,7 @@ func TestAnEditDuringAScenesWorkIsSpared(t *testing.T) {
 	scenes, _ := job.list()
 	name := filepath.Join(job.OutDir, "a.txt")
 	for _, edit := range []string{"", "my notes"} {
-		work := func(ctx context.Context, job pipeline.RotateJob, _ string) (pixel.Census, []note.Note, error) {
+		work := func(ctx context.Context, job pipeline.RotateJob) (*pipeline.Result, error) {
 			outputs := output.NewSet(nil, true)
 			defer outputs.Close()
 			outputs.Approve = job.Approve
@@ -92,9 +91,9 @@ func TestAnEditDuringAScenesWorkIsSpared(t *testing.T) {
 			}
 			document, claimErr := outputs.ClaimDocument(name)
 			writeErr := document.Write(func(w io.Writer) error { return json.NewEncoder(w).Encode("result") })
-			return pixel.Census{}, nil, cmp.Or(err, claimErr, writeErr, outputs.Commit(ctx))
+			return &pipeline.Result{}, cmp.Or(err, claimErr, writeErr, outputs.Commit(ctx))
 		}
-		result, err := job.runStage(t.Context(), &stage{do: work, recipe: edit, endings: []string{".txt"}}, scenes)
+		result, err := job.runStage(t.Context(), stageOf(work, edit), scenes)
 		text, _ := os.ReadFile(name)
 		if err != nil || (result.Failed == 1) != (edit != "") || string(text) != cmp.Or(edit, "\"result\"\n") {
 			t.Errorf("%+v, %v, and the file says %q", result, err, text)
@@ -108,8 +107,8 @@ func TestScenesShareOneBudget(t *testing.T) {
 	job := Job{Scenes: []string{"a", "b", "c", "d", "large", "m", "n", "thirsty", "y", "z"}, OutDir: t.TempDir()}
 	job.Each.Threads, job.Each.Memory = threads, 1<<30
 	var busy atomic.Int64
-	work := func(ctx context.Context, job pipeline.RotateJob, stem string) (census pixel.Census, _ []note.Note, err error) {
-		name, load := filepath.Base(stem), batching.Workload{Pixels: laneValues, Bands: 1}
+	work := func(ctx context.Context, job pipeline.RotateJob) (_ *pipeline.Result, err error) {
+		name, load := strings.TrimSuffix(filepath.Base(job.Output.File), ".txt"), batching.Workload{Pixels: laneValues, Bands: 1}
 		if name == "large" {
 			load.Bands = 2
 		}
@@ -117,17 +116,22 @@ func TestScenesShareOneBudget(t *testing.T) {
 			job.Warn("more memory")
 		}
 		if err != nil || ctx.Err() != nil {
-			return census, nil, cmp.Or(err, ctx.Err())
+			return nil, cmp.Or(err, ctx.Err())
 		}
 		defer busy.Add(-int64(job.Threads))
 		if busy.Add(int64(job.Threads)) > threads || (job.Threads == threads) != (len(name) > 1) {
 			t.Errorf("%s has %d threads, and %d are busy", name, job.Threads, busy.Load())
 		}
 		time.Sleep(2 * time.Millisecond)
-		return census, nil, nil
+		return &pipeline.Result{}, nil
 	}
 	scenes, _ := job.list()
-	if result, err := job.runStage(t.Context(), &stage{do: work}, scenes); err != nil || result.Done != len(scenes) {
+	if result, err := job.runStage(t.Context(), stageOf(work, ""), scenes); err != nil || result.Done != len(scenes) {
 		t.Errorf("%+v, %v", result, err)
 	}
+}
+
+// stageOf returns a stage that does work, and writes each scene's name + ".txt".
+func stageOf(work func(context.Context, pipeline.RotateJob) (*pipeline.Result, error), recipe string) *stage {
+	return &stage{task: single[pipeline.RotateJob]{job: rotateJob, do: work}, recipe: recipe, endings: []string{".txt"}}
 }

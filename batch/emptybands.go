@@ -33,8 +33,8 @@ func (job Job) fillEmptyBands(ctx context.Context, parts []part, listed int) err
 	if _, err = pipeline.Merge(ctx, merge); err != nil {
 		return err
 	}
-	job.OutDir = out.file(filledFolder)
-	filled, err := job.runFit(ctx, short, listed, complete)
+	job.OutDir, job.part.Filler = out.file(filledFolder), complete
+	filled, err := job.runFit(ctx, short, listed)
 	for _, p := range filled {
 		parts[slices.IndexFunc(parts, func(first part) bool { return first.scene.id == p.scene.id })] = p
 	}

@@ -6,18 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"pcraster/internal/saved"
 	"pcraster/internal/sidefile"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
-)
-
-// What comes between a scene's name and the extension of its main raster, where that is not
-// components. It keeps a batch from replacing the components that an earlier one left in its folder.
-const (
-	classesSuffix = ".classes"
-	stretchSuffix = ".stretch"
-	anomalySuffix = ".anomaly"
 )
 
 // furtherOutputs are the options that name a file, which a batch takes as endings.
@@ -35,24 +26,7 @@ func asEnding(name string) string { return "." + strings.TrimPrefix(name, ".") }
 // outputEndings make, after a scene's name, the names of its outputs. The main one comes first.
 func (job Job) outputEndings() (endings []string, err error) {
 	extension, err := job.Each.Output.Format.Extension()
-	switch {
-	case job.Stretch != nil:
-		endings = []string{stretchSuffix + extension}
-	case job.Anomaly != nil:
-		endings = []string{anomalySuffix + extension}
-	case job.FitOnly:
-		endings = []string{saved.StatsEnding, saved.SampleBeside(saved.StatsEnding)}
-	case job.Stats == "" && job.Signatures != "":
-		endings = []string{classesSuffix + extension}
-	case job.Signatures != "", job.Shared && job.findsClasses():
-		endings = []string{extension, saved.ClassesEnding}
-	case job.Stats != "", job.Shared:
-		endings = []string{extension}
-	case job.findsClasses():
-		endings = []string{extension, saved.StatsEnding, saved.ClassesEnding, saved.SignaturesEnding}
-	default:
-		endings = []string{extension, saved.StatsEnding}
-	}
+	endings = job.task().endings(extension)
 	for _, name := range furtherOutputs(&job.Each) {
 		endings = append(endings, asEnding(*name))
 	}

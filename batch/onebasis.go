@@ -41,32 +41,32 @@ func (job Job) joinBasis(ctx context.Context) (leave func(), err error) {
 	if leave, err = out.lockBasis(ctx, false); err != nil {
 		return nil, err
 	}
-	if err = job.refuseOtherBasis(out.sharedStats()); err != nil {
+	if err = job.refuseOtherBasis(ctx, out.sharedStats()); err != nil {
 		leave()
 		return nil, err
 	}
 	return leave, nil
 }
 
-func (job Job) refuseOtherBasis(sharedStats string) error {
+func (job Job) refuseOtherBasis(ctx context.Context, sharedStats string) error {
 	if job.FitOnly || !fileset.Exists(sharedStats) {
 		return nil
 	}
-	shared, err := pipeline.ReadStats(sharedStats)
+	shared, err := saved.ReadStats(ctx, sharedStats)
 	if err != nil {
 		return err
 	}
-	if same, err := job.isInBasis(shared); same || err != nil {
+	if same, err := job.isInBasis(ctx, shared); same || err != nil {
 		return err
 	}
 	return fmt.Errorf("this batch would put rasters of another basis beside %[1]s; "+
 		"give it another --out-dir, or use that basis with --stats %[1]s and no --orient", sharedStats)
 }
 
-func (job Job) isInBasis(shared *transform.Model) (bool, error) {
+func (job Job) isInBasis(ctx context.Context, shared *transform.Model) (bool, error) {
 	switch {
 	case job.Stats != "":
-		model, err := pipeline.ReadStats(job.Stats)
+		model, err := saved.ReadStats(ctx, job.Stats)
 		if err != nil {
 			return false, err
 		}

@@ -54,8 +54,8 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 		return nil, err
 	}
 	defer release()
-	if !s.isOfSharedRun {
-		leave, err := job.joinBasis(ctx)
+	if !s.holdsBasis {
+		leave, err := job.joinBasis(s.files.In(ctx))
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +124,11 @@ func (r *runner) report(outcome Outcome, total int) {
 		r.Finished(outcome)
 	}
 	if r.Each.Progress != nil {
-		r.Each.Progress(r.title, r.finished, total)
+		title := "Scenes"
+		if r.FitOnly {
+			title = "Fitting"
+		}
+		r.Each.Progress(title, r.finished, total)
 	}
 }
 

@@ -78,11 +78,11 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if err = shared.settle(files); err != nil {
 		return nil, err
 	}
-	stage, err := job.stage(len(scenes))
+	stage, err := job.stage(ctx, len(scenes))
 	if err != nil {
 		return nil, err
 	}
-	stage.isOfSharedRun = true
+	stage.holdsBasis = true
 	result, err := job.runStage(ctx, stage, scenes)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, er
 	fit := Job{OutDir: string(out), FitOnly: true, Finished: job.Finished, Each: pipeline.RotateJob{
 		Input: each.Input, Rotation: rotation, Sampling: each.Sampling, Settings: each.Settings,
 	}}
-	parts, err := fit.runFit(ctx, scenes, len(scenes), "")
+	parts, err := fit.runFit(ctx, scenes, len(scenes))
 	switch {
 	case err != nil:
 	case parts == nil:
@@ -139,8 +139,7 @@ func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, er
 }
 
 // runFit fits some scenes of so many that are listed, and returns the parts of those that are done.
-// filler is as for [fitStage].
-func (job Job) runFit(ctx context.Context, scenes []scene, listed int, filler string) (parts []part, err error) {
+func (job Job) runFit(ctx context.Context, scenes []scene, listed int) (parts []part, err error) {
 	var done []Outcome
 	finished := job.Finished
 	job.Finished = func(o Outcome) {
@@ -151,11 +150,8 @@ func (job Job) runFit(ctx context.Context, scenes []scene, listed int, filler st
 			finished(o)
 		}
 	}
-	stage, err := fitStage(job.Each, listed, filler)
+	stage, err := job.stage(ctx, listed)
 	if err != nil {
-		return nil, err
-	}
-	if stage.endings, err = job.outputEndings(); err != nil {
 		return nil, err
 	}
 	if _, err = job.runStage(ctx, stage, scenes); err != nil {

@@ -20,7 +20,7 @@ import (
 
 // ReadStats reads and checks a statistics file.
 func ReadStats(ctx context.Context, name string) (*transform.Model, error) {
-	model, err := Read("statistics", name, func(r io.Reader) (*transform.Model, error) {
+	model, err := readKept(ctx, "statistics", name, func(r io.Reader) (*transform.Model, error) {
 		return transform.Read(ctx, r)
 	})
 	if err != nil && ctx.Err() == nil && HoldsSignatures(name) {
