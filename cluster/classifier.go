@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 )
 
@@ -35,7 +37,9 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 			floor = -2 * math.Log(priors[i])
 		}
 		if !math.IsInf(floor, 0) {
-			c.Classes, c.ids, c.floors = append(c.Classes, class), append(c.ids, float64(class.ID)), append(c.floors, floor)
+			c.Classes = append(c.Classes, class)
+			c.ids = append(c.ids, float64(class.ID))
+			c.floors = append(c.floors, floor)
 		}
 	}
 	t := training{space: sp, signatures: s, classes: c.Classes, floors: c.floors, needDistances: needDistances}
@@ -56,7 +60,7 @@ func (c *Classifier) Direct() pixel.Op {
 	direct := directLabels{centre: c.centre}
 	for k, w := range q.whiteners {
 		direct.table = append(direct.table, c.ids[k], q.floors[k])
-		for r, bias := range times(w, minus(c.centre, q.means[k]), false) {
+		for r, bias := range times(w, linalg.Minus(c.centre, q.means[k]), false) {
 			direct.table = append(append(direct.table, bias), w[r*n:][:r+1]...)
 		}
 	}
@@ -71,6 +75,15 @@ func (d directLabels) Apply(dst, src *pixel.Chunk) {
 	kernel.LeastQuadratic(dst.Plane(0), src.Values, src.Stride, d.centre, d.table)
 }
 
+// workspace is scratch for a decision on one chunk.
+type workspace struct {
+	least, distance [pixel.MaxCapacity]float64
+	within          [pixel.MaxCapacity / kernel.Word]uint64
+}
+
+// workspaces serve the threads of a scan, since an operation has no state of its own for each.
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 // decision is an operation on the classifier's costs.
 type decision struct {
 	outputs int
@@ -80,9 +93,9 @@ type decision struct {
 func (d decision) Outputs() int { return d.outputs }
 
 func (d decision) Apply(dst, costs *pixel.Chunk) {
-	work := borrowWorkspace()
+	work := workspaces.Get().(*workspace)
 	d.apply(dst, costs, work)
-	work.release()
+	workspaces.Put(work)
 }
 
 // distances returns each pixel's squared Mahalanobis distance from the class that it goes to.

@@ -11,17 +11,18 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"pcraster/cluster/internal/clustertest"
 	"pcraster/raster/pixel"
 )
 
 // Expected values in this file come from gonum's multivariate normal and Mahalanobis distance.
 
-func trueSignatures(m *mixture) *Signatures {
+func trueSignatures(m *clustertest.Mixture) *Signatures {
 	s := &Signatures{}
-	for k, source := range m.sources {
+	for k, source := range m.Sources {
 		var covariance mat.SymDense
 		source.CovarianceMatrix(&covariance)
-		c := Class{ID: 10 * (k + 1), Count: int64(math.Round(1e4*m.shares[k])) + 1, Mean: source.Mean(nil)}
+		c := Class{ID: 10 * (k + 1), Count: int64(math.Round(1e4*m.Shares[k])) + 1, Mean: source.Mean(nil)}
 		for b := range c.Mean {
 			c.Covariance = append(c.Covariance, mat.Row(nil, b, &covariance))
 		}
@@ -31,17 +32,17 @@ func trueSignatures(m *mixture) *Signatures {
 }
 
 func TestEachRuleFollowsItsDefinition(t *testing.T) {
-	m := newMixture(1, 1500, 1.5) // much overlap, so that the rules differ
+	m := clustertest.NewMixture(1, 1500, 1.5) // much overlap, so that the rules differ
 	s, pooled := trueSignatures(m), mat.NewSymDense(6, nil)
-	for k, source := range m.sources {
+	for k, source := range m.Sources {
 		var own mat.SymDense
 		source.CovarianceMatrix(&own)
-		own.ScaleSym(m.shares[k], &own)
+		own.ScaleSym(m.Shares[k], &own)
 		pooled.AddSym(pooled, &own)
 	}
 	sharing := func(k int, x []float64) float64 {
 		normal, _ := distmv.NewNormal(s.Classes[k].Mean, pooled, nil)
-		return math.Log(m.shares[k]) + normal.LogProb(x)
+		return math.Log(m.Shares[k]) + normal.LogProb(x)
 	}
 	for _, c := range []struct {
 		rule      Rule
@@ -49,27 +50,27 @@ func TestEachRuleFollowsItsDefinition(t *testing.T) {
 		distances bool
 		score     func(k int, x []float64) float64
 	}{
-		{Likelihood, nil, false, func(k int, x []float64) float64 { return m.sources[k].LogProb(x) }},
-		{Likelihood, m.shares, true, func(k int, x []float64) float64 { return math.Log(m.shares[k]) + m.sources[k].LogProb(x) }},
-		{Mahalanobis, m.shares, false, sharing},
-		{Mahalanobis, m.shares, true, sharing},
+		{Likelihood, nil, false, func(k int, x []float64) float64 { return m.Sources[k].LogProb(x) }},
+		{Likelihood, m.Shares, true, func(k int, x []float64) float64 { return math.Log(m.Shares[k]) + m.Sources[k].LogProb(x) }},
+		{Mahalanobis, m.Shares, false, sharing},
+		{Mahalanobis, m.Shares, true, sharing},
 		{Distance, nil, false, func(k int, x []float64) float64 { return -floats.Distance(x, s.Classes[k].Mean, 2) }},
 		{Angle, nil, false, func(k int, x []float64) float64 {
 			return floats.Dot(x, s.Classes[k].Mean) / floats.Norm(s.Classes[k].Mean, 2)
 		}},
 	} {
 		classifier := s.Classifier(c.rule, c.priors, c.distances)
-		labels, posteriors := decide(classifier, classifier.Label(0), 0, m.points), decide(classifier, classifier.Probability(), 2, m.points)
+		labels, posteriors := decide(classifier, classifier.Label(0), 0, m.Points), decide(classifier, classifier.Probability(), 2, m.Points)
 		if direct := classifier.Direct(); direct != nil {
-			for i, chunk := range pixel.Map(direct, chunksOf(m.points)) {
-				if !slices.Equal(chunk.Plane(0)[:chunk.Len], labels[i*perChunk:][:chunk.Len]) {
+			for i, chunk := range pixel.Map(direct, clustertest.ChunksOf(m.Points)) {
+				if !slices.Equal(chunk.Plane(0)[:chunk.Len], labels[i*pixel.GatherCapacity:][:chunk.Len]) {
 					t.Fatalf("%s labels otherwise in one step", c.rule)
 				}
 			}
 		} else if c.rule == Likelihood {
 			t.Error("six bands have no direct labels")
 		}
-		for i, x := range m.points {
+		for i, x := range m.Points {
 			scores := make([]float64, len(s.Classes))
 			for k := range scores {
 				scores[k] = c.score(k, x)
@@ -85,16 +86,16 @@ func TestEachRuleFollowsItsDefinition(t *testing.T) {
 }
 
 func TestConfidenceAndRejectFollowChiSquare(t *testing.T) {
-	m := newMixture(2, 3000, 3)
+	m := clustertest.NewMixture(2, 3000, 3)
 	s := trueSignatures(m)
-	c := s.Classifier(Likelihood, m.shares, true)
-	levels, kept := decide(c, c.Confidence(), 0, m.points), decide(c, c.Label(0.05), 0, m.points)
-	for i, k := range m.bayes() {
+	c := s.Classifier(Likelihood, m.Shares, true)
+	levels, kept := decide(c, c.Confidence(), 0, m.Points), decide(c, c.Label(0.05), 0, m.Points)
+	for i, k := range m.Bayes() {
 		var covariance mat.SymDense
 		var factor mat.Cholesky
-		m.sources[k].CovarianceMatrix(&covariance)
+		m.Sources[k].CovarianceMatrix(&covariance)
 		factor.Factorize(&covariance)
-		d := stat.Mahalanobis(mat.NewVecDense(6, m.points[i]), mat.NewVecDense(6, s.Classes[k].Mean), &factor)
+		d := stat.Mahalanobis(mat.NewVecDense(6, m.Points[i]), mat.NewVecDense(6, s.Classes[k].Mean), &factor)
 		tail := distuv.ChiSquared{K: 6}.Survival(d * d)
 		if want := 1 + floats.Count(func(edge float64) bool { return tail < edge }, ConfidenceTails[:]); int(levels[i]) != want || math.IsNaN(kept[i]) != (tail < 0.05) {
 			t.Fatalf("a tail of %v gave level %v and class %v", tail, levels[i], kept[i])
@@ -144,4 +145,20 @@ func TestDefaultColoursAreDistinct(t *testing.T) {
 		}
 		seen[defaultColour(id)] = id
 	}
+}
+
+// decide returns an output of the classifier for each point; NaN where it is invalid.
+func decide(c *Classifier, op pixel.Op, band int, points [][]float64) (values []float64) {
+	for _, chunk := range pixel.Map(op, pixel.Map(c.Costs, clustertest.ChunksOf(points))) {
+		values = append(values, chunk.Blank(band, math.NaN())[:chunk.Len]...)
+	}
+	return values
+}
+
+func labelsOf(s *Signatures, points [][]float64) (labels []int) {
+	c := s.Classifier(Likelihood, nil, false)
+	for _, id := range decide(c, c.Label(0), 0, points) {
+		labels = append(labels, int(id))
+	}
+	return labels
 }

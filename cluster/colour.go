@@ -45,6 +45,6 @@ func defaultColour(id int) Colour {
 		return Colour{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
 	}
 	// Irrational steps never come back to the same hue, saturation and value.
-	turn := func(step float64) float64 { return math.Mod(float64(id)*step, 1) }
-	return opaque(colorful.Hsv(360*turn(math.Phi), 0.35+0.6*turn(math.Sqrt2), 0.45+0.55*turn(math.E)))
+	fraction := func(step float64) float64 { return math.Mod(float64(id)*step, 1) }
+	return opaque(colorful.Hsv(360*fraction(math.Phi), 0.35+0.6*fraction(math.Sqrt2), 0.45+0.55*fraction(math.E)))
 }

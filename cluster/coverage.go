@@ -31,7 +31,7 @@ func (s *Signatures) ShareOutside(ctx context.Context, sample []*pixel.Chunk) (f
 	}
 	whole := &Signatures{Classes: []Class{joined(each.Classes...)}}
 	sample = pixel.Map(axes, sample)
-	inside := make([]bool, 0, len(sample)*perChunk)
+	var inside []bool
 	for _, c := range sample {
 		inside = append(inside, make([]bool, c.Len)...)
 	}

@@ -79,7 +79,8 @@ func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
 	if err := e.headings.check(s); err != nil {
 		return nil, fmt.Errorf("in the remap file, %w", err)
 	}
-	for _, id := range slices.Concat(slices.Sorted(maps.Keys(e.NewIDs)), slices.Sorted(maps.Keys(e.Names)), slices.Sorted(maps.Keys(e.Colours))) {
+	named, coloured := slices.Sorted(maps.Keys(e.Names)), slices.Sorted(maps.Keys(e.Colours))
+	for _, id := range slices.Concat(slices.Sorted(maps.Keys(e.NewIDs)), named, coloured) {
 		if line := e.lines[id]; s.index(id) < 0 && line > 0 {
 			return nil, fmt.Errorf("line %d of the remap file: there is no class %d", line, id)
 		} else if s.index(id) < 0 {

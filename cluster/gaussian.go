@@ -65,7 +65,7 @@ func (s *Signatures) spreads(all *stats.Moments) (total, within [][]float64) {
 		total, within = append(total, make([]float64, n)), append(within, make([]float64, n))
 		for _, c := range s.Classes {
 			floats.AddScaled(within[i], float64(c.Count-1)/freedom, c.Covariance[i])
-			floats.AddScaled(total[i], float64(c.Count)/float64(all.Count)*(c.Mean[i]-all.Mean[i]), minus(c.Mean, all.Mean))
+			floats.AddScaled(total[i], float64(c.Count)/float64(all.Count)*(c.Mean[i]-all.Mean[i]), linalg.Minus(c.Mean, all.Mean))
 		}
 		withinTrace, betweenTrace = withinTrace+within[i][i], betweenTrace+total[i][i]
 	}
@@ -124,7 +124,7 @@ func (sp *space) gaussianOf(c Class) (g gaussian) {
 	return g
 }
 
-// spread sets all of g but its mean, in the room that it has. It adds a share of the pooled
+// spread sets all of g but its mean, reusing its memory. It adds a share of the pooled
 // covariance to a class's own if that is singular, as for saturated cloud, or rests on few pixels.
 func (sp *space) spread(g *gaussian, pixels int64, covariance func(i, j int) float64) {
 	if g.covariance == nil {
@@ -163,10 +163,6 @@ func times(w, v []float64, transposed bool) []float64 {
 	product.MulVec(m, mat.NewVecDense(len(v), v))
 	return product.RawVector().Data
 }
-
-func plus(a, b []float64) []float64 { return floats.AddTo(slices.Clone(a), a, b) }
-
-func minus(a, b []float64) []float64 { return floats.SubTo(slices.Clone(a), a, b) }
 
 // Singular returns the classes whose covariance cannot be inverted as it stands, and is regularised wherever it is used.
 func (s *Signatures) Singular() (classes []Class) {

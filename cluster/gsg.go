@@ -70,7 +70,8 @@ func (g *gsgReader) numbers(n int, what string) []float64 {
 	var values []float64
 	for _, field := range g.fields(what) {
 		v, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
-		if values = append(values, v); err != nil && g.err == nil {
+		values = append(values, v)
+		if err != nil && g.err == nil {
 			g.err = g.last.Errorf("%q is not a number; this line should hold %s", field, what)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pcraster/internal/choice"
 	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -79,18 +80,18 @@ func mahalanobisCosts(t training) pixel.Op {
 		floats.AddConst(t.pooledFactor.LogDet(), t.floors)
 		return quadraticCosts{means: t.means, floors: t.floors, whiteners: slices.Repeat([][]float64{w}, len(t.means))}
 	}
-	costs := linearCosts(t.means, t.centre, w)
+	costs := LinearCosts(t.means, t.centre, w)
 	floats.Add(costs.Bias, t.floors)
 	return costs
 }
 
-func distanceCosts(t training) pixel.Op { return linearCosts(t.means, t.centre, nil) }
+func distanceCosts(t training) pixel.Op { return LinearCosts(t.means, t.centre, nil) }
 
-// linearCosts gives each mean's |W·(x − mean)|², less the term in x² that all share. A nil W is the identity.
-func linearCosts(means [][]float64, centre, w []float64) transform.Affine {
+// LinearCosts gives each mean's |W·(x − mean)|², less the term in x² that all share. A nil W is the identity.
+func LinearCosts(means [][]float64, centre, w []float64) transform.Affine {
 	costs := transform.Affine{Centre: centre}
 	for _, mean := range means {
-		offset := minus(mean, centre)
+		offset := linalg.Minus(mean, centre)
 		pull := offset
 		if w != nil {
 			pull = times(w, times(w, offset, false), true)

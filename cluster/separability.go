@@ -16,7 +16,7 @@ func bhattacharyya(a, b gaussian) float64 {
 	average.AddSym(a.covariance, b.covariance)
 	average.ScaleSym(0.5, &average)
 	factor, _ := linalg.NewCholesky(&average) // both are regular
-	gap := minus(a.mean, b.mean)
+	gap := linalg.Minus(a.mean, b.mean)
 	return max(0, floats.Dot(gap, factor.Solve(gap))/8+(factor.LogDet()-(a.logDet+b.logDet)/2)/2)
 }
 
@@ -67,9 +67,10 @@ func (s *Signatures) Dendrogram(meansOnly bool) (joins []Join) {
 		alive[i] = i
 	}
 	for len(alive) > 1 {
-		into, from := closestPair(len(alive), func(i, j int) float64 { return distances[alive[i]][alive[j]] })
+		into, from := ClosestPair(len(alive), func(i, j int) float64 { return distances[alive[i]][alive[j]] })
 		a, b := alive[into], alive[from]
-		joins, alive = append(joins, Join{s.Classes[a].ID, s.Classes[b].ID, distances[a][b]}), slices.Delete(alive, from, from+1)
+		joins = append(joins, Join{s.Classes[a].ID, s.Classes[b].ID, distances[a][b]})
+		alive = slices.Delete(alive, from, from+1)
 		for _, other := range alive {
 			distances[a][other] = (sizes[a]*distances[a][other] + sizes[b]*distances[b][other]) / (sizes[a] + sizes[b])
 			distances[other][a] = distances[a][other]
@@ -79,8 +80,8 @@ func (s *Signatures) Dendrogram(meansOnly bool) (joins []Join) {
 	return joins
 }
 
-// closestPair returns the first i < j < n of least distance.
-func closestPair(n int, distance func(i, j int) float64) (first, second int) {
+// ClosestPair returns the first i < j < n of least distance.
+func ClosestPair(n int, distance func(i, j int) float64) (first, second int) {
 	least := math.Inf(1)
 	first, second = 0, 1
 	for i := range n {

@@ -1,5 +1,5 @@
-// Package cluster finds classes by ISO clustering, keeps them as signatures,
-// and makes the operations that label pixels with them.
+// Package cluster keeps classes as signatures, and makes the operations that label pixels with them.
+// Package iso, below it, finds classes.
 package cluster
 
 import (
@@ -61,6 +61,9 @@ type Rotation struct {
 func NewClass(id int, m *stats.Moments) Class {
 	return Class{id, defaultName(id), defaultColour(id), m.Count, m.Mean, m.Covariance()}
 }
+
+// Identify gives a class an ID, with its default name and colour.
+func (c *Class) Identify(id int) { c.ID, c.Name, c.Colour = id, defaultName(id), defaultColour(id) }
 
 func defaultName(id int) string { return fmt.Sprint("Class ", id) }
 
@@ -126,7 +129,8 @@ func (s *Signatures) toBands() transform.Affine {
 
 // BandMeans returns the original bands and each class's mean in them.
 func (s *Signatures) BandMeans() (list []bands.Band, means [][]float64) {
-	switch list = s.Bands; {
+	list = s.Bands
+	switch {
 	case s.Rotation != nil:
 		list = s.Rotation.Used()
 	case list == nil:
@@ -195,14 +199,16 @@ func (s *Signatures) Check() error {
 const maxMagnitude = 1e100
 
 func (c Class) check(n int) error {
+	isOtherLength := func(row []float64) bool { return len(row) != n }
+	isHuge := func(v float64) bool { return !(math.Abs(v) < maxMagnitude) }
 	switch {
 	case c.ID < 1 || c.ID > MaxID:
 		return fmt.Errorf("its id must be from 1 to %d", MaxID)
 	case c.Count < 1 || c.Count > 1<<50:
 		return fmt.Errorf("its count is %d, not from 1 to the limit of 2^50", c.Count)
-	case n == 0 || len(c.Mean) != n || len(c.Covariance) != n || slices.ContainsFunc(c.Covariance, func(row []float64) bool { return len(row) != n }):
+	case n == 0 || len(c.Mean) != n || len(c.Covariance) != n || slices.ContainsFunc(c.Covariance, isOtherLength):
 		return fmt.Errorf("its mean and covariance are not for %d bands", max(n, 1))
-	case slices.ContainsFunc(slices.Concat(append(slices.Clip(c.Covariance), c.Mean)...), func(v float64) bool { return !(math.Abs(v) < maxMagnitude) }):
+	case slices.ContainsFunc(slices.Concat(append(slices.Clip(c.Covariance), c.Mean)...), isHuge):
 		return errors.New("it has a value that is not finite, or beyond 1e100")
 	}
 	// Text files round, so a singular matrix may come back a little indefinite.

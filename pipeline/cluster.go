@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"pcraster/cluster"
+	"pcraster/cluster/iso"
 	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster"
@@ -142,7 +143,7 @@ func (c Clustering) find(ctx context.Context, s *cluster.Signatures, features tr
 	if !features.IsIdentity() {
 		sample = pixel.Map(features, sample)
 	}
-	outcome, err = cluster.ISO(ctx, s, sample, cluster.Options{
+	outcome, err = iso.Find(ctx, s, sample, iso.Options{
 		Classes: c.Classes, MaxClasses: c.MaxClasses, Iterations: c.Iterations, Convergence: c.Convergence, MinClassSize: c.MinClassSize, Seed: seed,
 	}, threads)
 	if outcome.Shortfall != "" {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"pcraster/cluster"
+	"pcraster/cluster/iso"
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
@@ -20,7 +20,7 @@ func TestOnlyClusteringSetsMemoryAsideForIt(t *testing.T) {
 		must(fmt.Sscanf(text, "this job may need up to %d MiB", &estimate))(t)
 	}}
 	rotate(t, pipeline.RotateJob{Sampling: sampling, Settings: settings}, input.Files...)
-	plain, clustering := estimate, cluster.WorkingMemory(side*side, 3, 2)/mebibyte
+	plain, clustering := estimate, iso.WorkingMemory(side*side, 3, 2)/mebibyte
 
 	estimate = 0
 	must(pipeline.Stretch(t.Context(), pipeline.StretchJob{Input: input, Sampling: sampling, Output: pipeline.Output{File: temp(t, "out.tif")}, Settings: settings}))(t)

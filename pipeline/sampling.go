@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"pcraster/cluster"
+	"pcraster/cluster/iso"
 	"pcraster/stats"
 )
 
@@ -30,5 +31,5 @@ func (r *run) planSample(s Sampling, wanted int) int {
 
 // holdForClustering sets aside what clustering takes besides its sample.
 func (r *run) holdForClustering(s Sampling) {
-	r.needs.Held += cluster.WorkingMemory(r.sampleSize(s, cluster.DefaultSample), len(r.stack.Candidates()), r.engine.Workers())
+	r.needs.Held += iso.WorkingMemory(r.sampleSize(s, cluster.DefaultSample), len(r.stack.Candidates()), r.engine.Workers())
 }

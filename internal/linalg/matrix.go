@@ -11,6 +11,8 @@ package linalg
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 )
@@ -127,3 +129,9 @@ func (o rowOps) dots(dst []float64, m Matrix, x []float64, first int) {
 func (o rowOps) add(y []float64, m Matrix, weights []float64, first int) {
 	m.dotAndAdd(o.unused, weights, y, o.zeros[:len(y)], len(weights), first)
 }
+
+// Plus returns a + b as a new vector.
+func Plus(a, b []float64) []float64 { return floats.AddTo(make([]float64, len(a)), a, b) }
+
+// Minus returns a − b as a new vector.
+func Minus(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/cluster"
+	"pcraster/internal/linalg"
 	"pcraster/internal/parallel"
 )
 
@@ -22,12 +24,12 @@ const (
 	splitPoints = 2000
 )
 
-func (s *iso) reshape(means [][]float64) {
+func (s *search) reshape(means [][]float64) {
 	s.best, s.reshaped = s.refine(means), true
 }
 
 // dissolveSmall gives the pixels of classes that are too small to their neighbours.
-func (s *iso) dissolveSmall() {
+func (s *search) dissolveSmall() {
 	for len(s.best.means) > 1 && slices.Min(s.best.counts) < s.MinClassSize && s.ctx.Err() == nil {
 		// At most a quarter go at a time, since the rest may grow by it.
 		counts := s.best.counts
@@ -55,7 +57,7 @@ type split struct {
 
 // splits returns up to so many ways to cut each class into halves that are both large enough, by falling gain.
 // It judges by so many of a class's points.
-func (s *iso) splits(tries, points int) []split {
+func (s *search) splits(tries, points int) []split {
 	found := make([][]split, len(s.best.means))
 	all, indexes := s.points, s.members(s.best, points)
 	s.attempts++
@@ -67,10 +69,11 @@ func (s *iso) splits(tries, points int) []split {
 		weight := float64(s.best.counts[class]) / float64(members.n)
 		whole := floats.Sum(members.squares) - float64(members.n)*floats.Dot(members.mean, members.mean)
 		for range tries {
-			r := members.relax(s.ctx, members.seed(2, usualTries(2), rng), goal{iterations: s.Iterations, convergence: DefaultConvergence})
+			starts := members.seed(2, usualTries(2), rng)
+			r := members.relax(s.ctx, starts, goal{iterations: s.Iterations, convergence: DefaultConvergence})
 			if smaller := float64(slices.Min(r.counts)) * weight; len(r.means) == 2 && smaller >= float64(s.MinClassSize) {
-				halves := [][]float64{plus(r.means[0], members.centre), plus(r.means[1], members.centre)}
-				// It is seldom asked for, and to keep the members would take a chunk or more for every class.
+				halves := [][]float64{linalg.Plus(r.means[0], members.centre), linalg.Plus(r.means[1], members.centre)}
+				// The separation is seldom needed, so it copies the members again rather than hold their memory.
 				separation := func() float64 { return all.pick(indexes[class]).separation(r, 0, 1) }
 				found[class] = append(found[class], split{class, halves, weight * (whole - r.scatter), smaller, separation})
 			}
@@ -91,7 +94,7 @@ func (cut split) applyTo(means [][]float64) [][]float64 {
 func (r *partition) merged(means [][]float64, a, b int) [][]float64 {
 	share := float64(r.counts[b]) / float64(max(1, r.counts[a]+r.counts[b]))
 	means = slices.Clone(means)
-	means[a] = floats.AddScaledTo(make([]float64, len(means[a])), means[a], share, minus(means[b], means[a]))
+	means[a] = floats.AddScaledTo(make([]float64, len(means[a])), means[a], share, linalg.Minus(means[b], means[a]))
 	return slices.Delete(means, b, b+1)
 }
 
@@ -102,7 +105,7 @@ func (r *partition) mergeCost(a, b int) float64 {
 }
 
 // fitRange splits and merges until the class count is from least to most and, within that, each class is one group.
-func (s *iso) fitRange(least, most int) {
+func (s *search) fitRange(least, most int) {
 	const rounds = 3 // a merge can make room for another split
 	for range rounds {
 		for budget := mostSteps; budget > 0 && s.splitSome(least, most); budget-- {
@@ -119,7 +122,7 @@ func (s *iso) fitRange(least, most int) {
 }
 
 // splitSome cuts the classes that gain most: any, to reach the least count, and beyond that only those with distinct halves.
-func (s *iso) splitSome(least, most int) bool {
+func (s *search) splitSome(least, most int) bool {
 	means := s.best.means
 	if len(means) >= most || s.ctx.Err() != nil {
 		return false
@@ -140,7 +143,7 @@ func (s *iso) splitSome(least, most int) bool {
 	return len(done) > 0
 }
 
-func (s *iso) mergeOne(least, most int) bool {
+func (s *search) mergeOne(least, most int) bool {
 	r := s.best
 	if len(r.means) <= least || s.ctx.Err() != nil {
 		return false
@@ -190,13 +193,13 @@ func (r *partition) partner(class int, cost func(a, b int) float64) int {
 
 // exchange leaves local minima: it merges the two classes that lose least by
 // it and splits the one that gains most, for as long as the result is better.
-func (s *iso) exchange() {
+func (s *search) exchange() {
 	for range mostSteps {
 		r, until := s.best, s.goal()
 		if len(r.means) < 3 || s.ctx.Err() != nil {
 			return
 		}
-		a, b := closestPair(len(r.means), r.mergeCost)
+		a, b := cluster.ClosestPair(len(r.means), r.mergeCost)
 		cuts := slices.DeleteFunc(s.splits(1, splitPoints/2), func(cut split) bool { return cut.class == a || cut.class == b })
 		if len(cuts) == 0 {
 			return

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"slices"
@@ -12,6 +12,9 @@ type classSums struct {
 	counts []int
 	sums   [][]float64 // by band, then class
 	steps  []float64   // the last stride of each mean in each band
+
+	changed pixel.Mask // scratch for one chunk
+	moves   []move
 }
 
 // move takes a chunk's point from one class to another.
@@ -19,7 +22,10 @@ type move struct{ index, from, to int16 }
 
 func newClassSums(classes, bands int) *classSums {
 	sums := slices.Collect(slices.Chunk(make([]float64, bands*classes), classes))
-	return &classSums{make([]int, classes), sums, make([]float64, classes*bands)}
+	return &classSums{
+		counts: make([]int, classes), sums: sums, steps: make([]float64, classes*bands),
+		changed: pixel.NewMask(perChunk), moves: make([]move, perChunk),
+	}
 }
 
 // label gives a chunk's points their first labels, those that were found.
@@ -37,8 +43,8 @@ func (s *classSums) label(labels []int16, found []float64, c *pixel.Chunk) {
 }
 
 // relabel is label for later times, and returns how many points moved. Few do, so only they touch the sums.
-func (s *classSums) relabel(labels []int16, found []float64, c *pixel.Chunk, work *workspace) int {
-	changed, moves := pixel.Mask(work.within[:len(c.Valid)]), work.moves[:0]
+func (s *classSums) relabel(labels []int16, found []float64, c *pixel.Chunk) int {
+	changed, moves := s.changed[:len(c.Valid)], s.moves[:0]
 	kernel.Differ(changed, found, labels)
 	changed.Keep(c.Valid)
 	for i := range changed.All() {

@@ -1,8 +1,7 @@
-package cluster
+package iso
 
 import (
-	"gonum.org/v1/gonum/floats"
-
+	"pcraster/cluster"
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -18,7 +17,6 @@ type nearestMean struct {
 
 func newNearestMean(means, bands int) *nearestMean {
 	n := &nearestMean{}
-	n.costs = transform.Affine{W: make([]float64, means*bands), Centre: make([]float64, bands), Bias: make([]float64, means)}
 	for j := range means {
 		n.indexes = append(n.indexes, float64(j))
 	}
@@ -28,15 +26,13 @@ func newNearestMean(means, bands int) *nearestMean {
 	return n
 }
 
-// set gives the costs of linearCosts without allocating, since it runs in every iteration.
 func (n *nearestMean) set(means [][]float64) {
+	bands := len(means[0])
+	n.costs = cluster.LinearCosts(means, make([]float64, bands), nil)
 	n.table = n.table[:0]
-	for j, mean := range means {
-		n.costs.Bias[j] = floats.Dot(mean, mean)
-		weights := floats.ScaleTo(n.costs.W[j*len(mean):][:len(mean)], -2, mean)
-		if n.planes == nil {
-			n.table = append(append(n.table, n.indexes[j], n.costs.Bias[j]), weights...)
-		}
+	for j, bias := range n.costs.Bias {
+		n.table = append(n.table, n.indexes[j], bias)
+		n.table = append(n.table, n.costs.W[j*bands:][:bands]...)
 	}
 }
 

@@ -1,10 +1,13 @@
-package cluster
+package iso
 
 import (
 	"cmp"
 	"context"
 	"math"
 	"slices"
+
+	"pcraster/internal/kernel"
+	"pcraster/internal/linalg"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -50,26 +53,28 @@ func (p *points) relax(ctx context.Context, means [][]float64, until goal) *part
 	for _, mean := range means {
 		r.means = append(r.means, slices.Clone(mean))
 	}
-	work := borrowWorkspace()
-	defer work.release()
+	plane := kernel.Aligned[float64](perChunk)
 	sums, nearest := newClassSums(len(means), p.bands), newNearestMean(len(means), p.bands)
 	for setbacks, wasLong := 0, false; ; {
 		nearest.set(r.means)
 		moved := 0
 		for index, c := range p.chunks {
-			found, labels := work.least[:c.Padded()], r.labels[index*perChunk:]
-			if nearest.find(found, c); r.iterations == 0 {
+			found, labels := plane[:c.Padded()], r.labels[index*perChunk:]
+			nearest.find(found, c)
+			if r.iterations == 0 {
 				sums.label(labels, found, c)
 				moved += c.Len
 			} else {
-				moved += sums.relabel(labels, found, c, work)
+				moved += sums.relabel(labels, found, c)
 			}
 		}
 		before := r.scatter
-		r.iterations, r.unchanged, r.scatter = r.iterations+1, 1-float64(moved)/float64(p.n), floats.Sum(p.squares)-sums.explained()
+		r.iterations++
+		r.unchanged = 1 - float64(moved)/float64(p.n)
+		r.scatter = floats.Sum(p.squares) - sums.explained()
 		gain := before - r.scatter
 		isHopeless := until.beat > 0 && r.iterations > 2 && gain > 0 && r.scatter-patience*gain > until.beat
-		// No point may move for means that went too far, and yet some for the true ones.
+		// If no point moves after a long step, some may still move for the true means.
 		hasConverged := r.unchanged >= until.convergence && (moved > 0 || !wasLong)
 		isDone := isHopeless || r.iterations >= until.iterations || hasConverged || ctx.Err() != nil
 		if gain <= 0 {
@@ -108,7 +113,7 @@ func (p *points) members(r *partition, most int) [][]int32 {
 // one Gaussian have 1.32, and those of an even spread 1.73. Few points in many
 // bands always leave some gap, which is discounted.
 func (p *points) separation(r *partition, a, b int) float64 {
-	along := minus(r.means[a], r.means[b])
+	along := linalg.Minus(r.means[a], r.means[b])
 	squares := make([]float64, len(r.means))
 	for i, label := range r.labels[:p.n] {
 		if class := int(label); class == a || class == b {

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"math"
@@ -16,14 +16,11 @@ func usualTries(k int) int { return 2 + int(math.Log(float64(k))) }
 // many tries, points drawn in proportion to their squared distance from those chosen.
 // It returns fewer if the points have fewer distinct values.
 func (p *points) seed(k, tries int, rng *rand.Rand) (means [][]float64) {
-	work := borrowWorkspace()
-	defer work.release()
 	// nearest is that squared distance, and 0 for padding. weights is its sum over each chunk.
-	nearest, weights := work.plane(len(p.chunks)*perChunk), make([]float64, len(p.chunks))
+	nearest, weights := kernel.Aligned[float64](len(p.chunks)*perChunk), make([]float64, len(p.chunks))
 	for i := range p.n {
 		nearest[i] = math.Inf(1)
 	}
-	clear(nearest[p.n:])
 	own := func(index int) []float64 { return nearest[index*perChunk:][:p.chunks[index].Padded()] }
 	add := func(mean []float64) {
 		for index, c := range p.chunks {
@@ -31,7 +28,7 @@ func (p *points) seed(k, tries int, rng *rand.Rand) (means [][]float64) {
 		}
 		means = append(means, mean)
 	}
-	candidates, unwanted := make([][]float64, tries), work.least[:]
+	candidates, unwanted := make([][]float64, tries), kernel.Aligned[float64](perChunk)
 	for add(p.at(rng.IntN(p.n))); len(means) < k && floats.Sum(weights) > 0; {
 		for i := range candidates {
 			index := draw(weights, floats.Sum(weights), rng)

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"image"
@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/cluster"
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -61,8 +62,8 @@ func (p *points) leading(n int) *points {
 }
 
 // measure returns a class, numbered from 1, for each label that occurs, in their order.
-func (p *points) measure(labels []int16) []Class {
-	sink := stats.NewByClass(slices.Repeat([]pixel.Type{pixel.Float64}, p.bands), MaxClasses)
+func (p *points) measure(labels []int16) []cluster.Class {
+	sink := stats.NewByClass(slices.Repeat([]pixel.Type{pixel.Float64}, p.bands), cluster.MaxClasses)
 	part, classOf := sink.NewPart(), make([]float64, perChunk)
 	for index, c := range p.chunks {
 		labelled := *c
@@ -73,15 +74,7 @@ func (p *points) measure(labels []int16) []Class {
 	}
 	_ = part.Commit(image.Rectangle{}) // the classes are within the limit
 	_, moments := sink.Moments()
-	return classesOf(moments)
-}
-
-// classesOf returns a class, numbered from 1, for each of the moments.
-func classesOf(moments []*stats.Moments) (classes []Class) {
-	for i, m := range moments {
-		classes = append(classes, NewClass(i+1, m))
-	}
-	return classes
+	return cluster.ClassesOf(moments)
 }
 
 // pick returns a copy of the points with those indexes.

@@ -1,4 +1,5 @@
-package cluster
+// Package iso finds classes in a sample by ISO clustering: k-means that also splits, merges and dissolves classes.
+package iso
 
 import (
 	"cmp"
@@ -8,12 +9,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/cluster"
 	"pcraster/raster/pixel"
 )
 
 // The defaults of [Options].
 const (
-	DefaultSample       = 50_000
 	DefaultIterations   = 100
 	DefaultConvergence  = 0.999
 	DefaultMinClassSize = 20
@@ -32,59 +33,34 @@ type Options struct {
 	Seed                uint64
 }
 
-// Outcome says how clustering went.
-type Outcome struct {
-	Sampled    int     `json:"sampled"`
-	Outliers   int     `json:"outliers"`   // further sampled pixels, too few and too far off to be in any class
-	Iterations int     `json:"iterations"` // of the last refinement
-	Unchanged  float64 `json:"unchanged"`  // the share of the sample that kept its class in the last iteration
-	Converged  bool    `json:"converged"`
-	Splits     int     `json:"splits"`
-	Merges     int     `json:"merges"`
-	// Separate is true if the sample fell into groups that hardly overlap, and those are the classes.
-	Separate bool `json:"separate"`
-	// Shortfall says why there are fewer classes than were asked for, if so.
-	Shortfall string `json:"shortfall,omitempty"`
-}
-
-// String says why clustering stopped.
-func (o Outcome) String() string {
-	if o.Separate {
-		return fmt.Sprintf("the %d sampled pixels fall into groups that hardly overlap, and those are the classes", o.Sampled)
-	}
-	stop := "converged in"
-	if !o.Converged {
-		stop = "stopped at the limit,"
-	}
-	return fmt.Sprintf("clustering of %d sampled pixels %s iteration %d, with %.2f%% keeping their class; splits: %d, merges: %d",
-		o.Sampled, stop, o.Iterations, 100*o.Unchanged, o.Splits, o.Merges)
-}
-
-// WorkingMemory estimates the bytes that [ISO] takes besides its sample.
+// WorkingMemory estimates the bytes that [Find] takes besides its sample.
 func WorkingMemory(pixels, bands, threads int) int64 {
 	// Each point has labels in several partitions, and a distance for each start that is being chosen.
 	return int64(pixels)*int64(2*(restarts+2)+8*(1+min(threads, restarts))) + int64(threads*splitPoints*bands*8)
 }
 
-type iso struct {
+// search is the state of one call of Find.
+type search struct {
 	Options
 	*points
 	ctx      context.Context
 	threads  int
 	offset   []float64 // of the points, from the sample
-	start    []Class
+	start    []cluster.Class
 	reshaped bool // classes were added or removed after the start
 	best     *partition
-	outcome  Outcome
+	outcome  cluster.Outcome
 	attempts uint64 // of splits, to give each its own random numbers
 }
 
-// ISO clusters a sample, whose chunks it overwrites, and puts the classes in
+// Find clusters a sample, whose chunks it overwrites, and puts the classes in
 // signatures. It starts from those already there, if any, and they keep their
 // identities unless classes are added or removed. Otherwise classes are numbered
 // by ascending mean in the first band. The thread count does not change the result.
-func ISO(ctx context.Context, signatures *Signatures, sample []*pixel.Chunk, options Options, threads int) (Outcome, error) {
-	s := &iso{Options: options, points: newPoints(sample), ctx: ctx, threads: threads, start: signatures.Classes}
+func Find(
+	ctx context.Context, signatures *cluster.Signatures, sample []*pixel.Chunk, options Options, threads int,
+) (cluster.Outcome, error) {
+	s := &search{Options: options, points: newPoints(sample), ctx: ctx, threads: threads, start: signatures.Classes}
 	s.offset = slices.Clone(s.centre)
 	s.Classes = cmp.Or(s.Classes, len(s.start))
 	s.MaxClasses = max(s.MaxClasses, s.Classes)
@@ -92,22 +68,22 @@ func ISO(ctx context.Context, signatures *Signatures, sample []*pixel.Chunk, opt
 	s.MinClassSize = cmp.Or(s.MinClassSize, max(1, min(DefaultMinClassSize, s.n/(10*s.MaxClasses))))
 
 	if err := s.setAsideExtremes(); err != nil {
-		return Outcome{}, err
+		return cluster.Outcome{}, err
 	}
-	var classes, groups []Class
+	var classes, groups []cluster.Class
 	for round := 0; classes == nil; round++ {
 		whole := *s // the search may set more points aside
 		if s.start != nil {
-			classes = s.search(s.givenMeans(), round < mostRounds)
+			classes = s.from(s.givenMeans(), round < mostRounds)
 		} else {
-			classes, groups = s.searchAfresh(round < mostRounds)
+			classes, groups = s.afresh(round < mostRounds)
 		}
 		if ctx.Err() != nil {
-			return Outcome{}, context.Cause(ctx)
+			return cluster.Outcome{}, context.Cause(ctx)
 		}
 		if classes != nil && groups != nil {
 			signatures.Classes = whole.number(groups)
-			return Outcome{Sampled: whole.n, Outliers: whole.outcome.Outliers, Converged: true, Separate: true}, nil
+			return cluster.Outcome{Sampled: whole.n, Outliers: whole.outcome.Outliers, Converged: true, Separate: true}, nil
 		}
 	}
 	s.outcome.Sampled, s.outcome.Iterations, s.outcome.Unchanged = s.n, s.best.iterations, s.best.unchanged
@@ -122,15 +98,16 @@ func ISO(ctx context.Context, signatures *Signatures, sample []*pixel.Chunk, opt
 }
 
 // number puts the classes back where the sample was, and gives them their identities.
-func (s *iso) number(classes []Class) []Class {
+func (s *search) number(classes []cluster.Class) []cluster.Class {
 	keepsIdentities := s.start != nil && !s.reshaped
 	if !keepsIdentities {
-		slices.SortFunc(classes, func(a, b Class) int { return slices.Compare(a.Mean, b.Mean) })
+		slices.SortFunc(classes, func(a, b cluster.Class) int { return slices.Compare(a.Mean, b.Mean) })
 	}
 	for i := range classes {
 		c := &classes[i]
 		floats.Add(c.Mean, s.offset)
-		if c.ID, c.Name, c.Colour = i+1, defaultName(i+1), defaultColour(i+1); keepsIdentities {
+		c.Identify(i + 1)
+		if keepsIdentities {
 			c.ID, c.Name, c.Colour = s.start[i].ID, s.start[i].Name, s.start[i].Colour
 		}
 	}

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"cmp"
@@ -9,67 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distmv"
-
+	"pcraster/cluster"
+	"pcraster/cluster/internal/clustertest"
 	"pcraster/raster/pixel"
 )
-
-// mixture is points drawn from known Gaussians, with their labels.
-type mixture struct {
-	shares  []float64
-	sources []*distmv.Normal
-	points  [][]float64
-	labels  []int
-}
-
-// newMixture has classes of unequal sizes, one of 1%, whose covariances are
-// random in three bands, with standard deviations from about 0.5 to 2. Three
-// more bands are noise. The means are at least gap apart.
-func newMixture(seed uint64, n int, gap float64) *mixture {
-	rng := rand.New(rand.NewPCG(seed, 0))
-	m := &mixture{shares: []float64{0.4, 0.3, 0.2, 0.09, 0.01}}
-	var means []*mat.VecDense
-	for len(means) < len(m.shares) {
-		mean := mat.NewVecDense(6, []float64{2 * gap * rng.Float64(), 2 * gap * rng.Float64(), 2 * gap * rng.Float64(), 0, 0, 0})
-		if slices.ContainsFunc(means, func(other *mat.VecDense) bool {
-			var d mat.VecDense
-			d.SubVec(mean, other)
-			return d.Norm(2) < gap
-		}) {
-			continue
-		}
-		covariance := mat.NewSymDense(6, nil)
-		for b := range 6 {
-			covariance.SetSym(b, b, []float64{0.25, 1}[b/3])
-		}
-		for range 3 {
-			covariance.SymRankOne(covariance, 0.3, mat.NewVecDense(6, []float64{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64(), 0, 0, 0}))
-		}
-		source, _ := distmv.NewNormal(mean.RawVector().Data, covariance, rng)
-		means, m.sources = append(means, mean), append(m.sources, source)
-	}
-	for range n {
-		label, u := 0, rng.Float64()
-		for ; label < len(m.shares)-1 && u > m.shares[label]; label++ {
-			u -= m.shares[label]
-		}
-		m.points, m.labels = append(m.points, m.sources[label].Rand(nil)), append(m.labels, label)
-	}
-	return m
-}
-
-// bayes labels the points by the true densities and shares.
-func (m *mixture) bayes() (labels []int) {
-	for _, x := range m.points {
-		var scores []float64
-		for k, source := range m.sources {
-			scores = append(scores, math.Log(m.shares[k])+source.LogProb(x))
-		}
-		labels = append(labels, slices.Index(scores, slices.Max(scores)))
-	}
-	return labels
-}
 
 // adjustedRand is Hubert and Arabie's index, from the contingency table.
 func adjustedRand(a, b []int) float64 {
@@ -87,29 +30,9 @@ func adjustedRand(a, b []int) float64 {
 	return (both - chance) / ((inA+inB)/2 - chance)
 }
 
-func chunksOf(points [][]float64) []*pixel.Chunk {
-	return pixel.Gather(len(points[0]), len(points), func(i, b int) float64 { return points[i][b] })
-}
-
-// decide returns an output of the classifier for each point; NaN where it is invalid.
-func decide(c *Classifier, op pixel.Op, band int, points [][]float64) (values []float64) {
-	for _, chunk := range pixel.Map(op, pixel.Map(c.Costs, chunksOf(points))) {
-		values = append(values, chunk.Blank(band, math.NaN())[:chunk.Len]...)
-	}
-	return values
-}
-
-func labelsOf(s *Signatures, points [][]float64) (labels []int) {
-	c := s.Classifier(Likelihood, nil, false)
-	for _, id := range decide(c, c.Label(0), 0, points) {
-		labels = append(labels, int(id))
-	}
-	return labels
-}
-
-func clustered(t *testing.T, s *Signatures, points [][]float64, options Options, threads int) (*Signatures, Outcome) {
+func clustered(t *testing.T, s *cluster.Signatures, points [][]float64, options Options, threads int) (*cluster.Signatures, cluster.Outcome) {
 	t.Helper()
-	outcome, err := ISO(t.Context(), s, chunksOf(points), options, threads)
+	outcome, err := Find(t.Context(), s, clustertest.ChunksOf(points), options, threads)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,17 +44,17 @@ func TestKnownMixturesAreRecovered(t *testing.T) {
 	tried := 0
 	for _, gap := range []float64{3.5, 5} {
 		for seed := range uint64(6) {
-			m := newMixture(seed, 12000, gap)
-			if adjustedRand(m.bayes(), m.labels) < 0.98 {
+			m := clustertest.NewMixture(seed, 12000, gap)
+			if adjustedRand(m.Bayes(), m.Labels) < 0.98 {
 				continue
 			}
 			tried++
-			s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 5, Seed: seed}, 2)
-			if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
+			s, _ := clustered(t, &cluster.Signatures{}, m.Points, Options{Classes: 5, Seed: seed}, 2)
+			if got := adjustedRand(labelsOf(s, m.Points), m.Labels); !(got >= 0.95) {
 				t.Errorf("gap %v, seed %d: the adjusted Rand index is %.3f", gap, seed, got)
 			}
 			// Left to choose, it may take the 1% class for the tail of a neighbour that it touches.
-			s, _ = clustered(t, &Signatures{}, m.points, Options{Classes: 2, MaxClasses: 9, Seed: seed}, 2)
+			s, _ = clustered(t, &cluster.Signatures{}, m.Points, Options{Classes: 2, MaxClasses: 9, Seed: seed}, 2)
 			if n := len(s.Classes); n != 5 && (n != 4 || gap > 3.5) {
 				t.Errorf("gap %v, seed %d: a range gave %d classes", gap, seed, n)
 			}
@@ -145,9 +68,9 @@ func TestKnownMixturesAreRecovered(t *testing.T) {
 // With these seeds, the first pieces miss the 1% class and leave a group that withers. The Bayes rule reaches 0.99.
 func TestARareClassIsFoundAfterUnluckyPieces(t *testing.T) {
 	for _, seed := range []uint64{264, 321, 781} {
-		m := newMixture(seed+100, 15000, 3.5)
-		s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 5, Seed: seed}, 2)
-		if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
+		m := clustertest.NewMixture(seed+100, 15000, 3.5)
+		s, _ := clustered(t, &cluster.Signatures{}, m.Points, Options{Classes: 5, Seed: seed}, 2)
+		if got := adjustedRand(labelsOf(s, m.Points), m.Labels); !(got >= 0.95) {
 			t.Errorf("seed %d: the adjusted Rand index is %.3f", seed, got)
 		}
 	}
@@ -165,17 +88,17 @@ func uniform(n int) (points [][]float64) {
 // By hand: nine squares of side 1/3 leave 2/(9·12) a point, which is all but optimal.
 func TestAContinuumGetsTheLeastSumOfSquaresOnAnyThreadCount(t *testing.T) {
 	points := uniform(9000)
-	s, outcome := clustered(t, &Signatures{}, points, Options{Classes: 9}, 1)
+	s, outcome := clustered(t, &cluster.Signatures{}, points, Options{Classes: 9}, 1)
 	if got := scatterOf(s.Classes) / 9000; !(got <= 1.01*2/(9*12)) || outcome.Separate || !outcome.Converged {
 		t.Errorf("the scatter is %v a point; %v", got, outcome)
 	}
-	if !slices.IsSortedFunc(s.Classes, func(a, b Class) int { return cmp.Compare(a.Mean[0], b.Mean[0]) }) {
+	if !slices.IsSortedFunc(s.Classes, func(a, b cluster.Class) int { return cmp.Compare(a.Mean[0], b.Mean[0]) }) {
 		t.Error("the classes are not numbered by their first mean")
 	}
-	if again, _ := clustered(t, &Signatures{}, points, Options{Classes: 9}, 5); !reflect.DeepEqual(again, s) {
+	if again, _ := clustered(t, &cluster.Signatures{}, points, Options{Classes: 9}, 5); !reflect.DeepEqual(again, s) {
 		t.Error("five threads gave other classes")
 	}
-	if _, outcome = clustered(t, &Signatures{}, points, Options{Classes: 9, Iterations: 2}, 1); !strings.Contains(outcome.String(), "limit, iteration 2") {
+	if _, outcome = clustered(t, &cluster.Signatures{}, points, Options{Classes: 9, Iterations: 2}, 1); !strings.Contains(outcome.String(), "limit, iteration 2") {
 		t.Error(outcome)
 	}
 }
@@ -198,11 +121,11 @@ func blobs(count, n, bands int) (points [][]float64) {
 func TestSplittingAndMergingFindTheCountWithinARange(t *testing.T) {
 	points := blobs(6, 600, mostGroupBands+1)
 	for _, c := range [][3]int{{2, 12, 6}, {2, 4, 4}, {8, 12, 8}} {
-		if s, outcome := clustered(t, &Signatures{}, points, Options{Classes: c[0], MaxClasses: c[1]}, 2); len(s.Classes) != c[2] {
+		if s, outcome := clustered(t, &cluster.Signatures{}, points, Options{Classes: c[0], MaxClasses: c[1]}, 2); len(s.Classes) != c[2] {
 			t.Errorf("%d to %d gave %d classes; %v", c[0], c[1], len(s.Classes), outcome)
 		}
 	}
-	tooMany, _ := clustered(t, &Signatures{}, points, Options{Classes: 9}, 2)
+	tooMany, _ := clustered(t, &cluster.Signatures{}, points, Options{Classes: 9}, 2)
 	if s, outcome := clustered(t, tooMany, points, Options{Classes: 2, MaxClasses: 12}, 2); len(s.Classes) != 6 || outcome.Merges < 3 {
 		t.Errorf("a start from 9 gave %d classes; %v", len(s.Classes), outcome)
 	}
@@ -213,20 +136,20 @@ func TestFewerClassesComeWithTheReason(t *testing.T) {
 	for i := range 900 {
 		threeValues = append(threeValues, []float64{0.1 * float64(i%3), 7})
 	}
-	s, outcome := clustered(t, &Signatures{}, threeValues, Options{Classes: 10}, 2)
+	s, outcome := clustered(t, &cluster.Signatures{}, threeValues, Options{Classes: 10}, 2)
 	if !slices.Equal(labelsOf(s, threeValues[:3]), []int{1, 2, 3}) || s.Check() != nil || !strings.Contains(outcome.Shortfall, "in the sample is 3") {
 		t.Errorf("got %+v; %+v", s.Classes, outcome)
 	}
-	s, outcome = clustered(t, &Signatures{}, uniform(1000), Options{Classes: 10, MinClassSize: 300}, 2)
-	if len(s.Classes) > 3 || slices.ContainsFunc(s.Classes, func(c Class) bool { return c.Count < 300 }) || !strings.Contains(outcome.Shortfall, "--min-class-size") {
+	s, outcome = clustered(t, &cluster.Signatures{}, uniform(1000), Options{Classes: 10, MinClassSize: 300}, 2)
+	if len(s.Classes) > 3 || slices.ContainsFunc(s.Classes, func(c cluster.Class) bool { return c.Count < 300 }) || !strings.Contains(outcome.Shortfall, "--min-class-size") {
 		t.Errorf("got %+v; %+v", s.Classes, outcome)
 	}
 }
 
 func TestAFewWildPixelsChangeNoClass(t *testing.T) {
-	want, _ := clustered(t, &Signatures{}, uniform(9000), Options{Classes: 4}, 2)
+	want, _ := clustered(t, &cluster.Signatures{}, uniform(9000), Options{Classes: 4}, 2)
 	for _, wild := range [][][]float64{{{65535, 65535}}, {{-9999, 0}, {-9999, 0}, {0, 999}, {500, 500}, {70, -70}, {0, -300}}, {{-3.4e38, -3.4e38}}} {
-		s, outcome := clustered(t, &Signatures{}, append(wild, uniform(9000)...), Options{Classes: 4}, 2)
+		s, outcome := clustered(t, &cluster.Signatures{}, append(wild, uniform(9000)...), Options{Classes: 4}, 2)
 		if len(s.Classes) != 4 || outcome.Outliers != len(wild) || !(math.Abs(scatterOf(s.Classes)/scatterOf(want.Classes)-1) <= 0.01 && math.Abs(s.Classes[3].Mean[0]-0.75) <= 0.02) {
 			t.Errorf("with %v: %+v gave %+v", wild, outcome, s.Classes)
 		}
@@ -234,7 +157,7 @@ func TestAFewWildPixelsChangeNoClass(t *testing.T) {
 }
 
 func TestAWildPixelLateInTheSampleIsFoundToo(t *testing.T) {
-	s, outcome := clustered(t, &Signatures{}, append(uniform(2*startPoints), []float64{50, 0}), Options{Classes: 4}, 2)
+	s, outcome := clustered(t, &cluster.Signatures{}, append(uniform(2*startPoints), []float64{50, 0}), Options{Classes: 4}, 2)
 	if outcome.Outliers != 1 || len(s.Classes) != 4 {
 		t.Errorf("%+v gave %+v", outcome, s.Classes)
 	}
@@ -243,11 +166,11 @@ func TestAWildPixelLateInTheSampleIsFoundToo(t *testing.T) {
 // The far pixels would double the sum of squares in any other class.
 func TestAFarClassOfTheLeastSizeIsFound(t *testing.T) {
 	for seed := range uint64(5) {
-		points, rng := uniform(DefaultSample), rand.New(rand.NewPCG(seed, 9))
+		points, rng := uniform(cluster.DefaultSample), rand.New(rand.NewPCG(seed, 9))
 		for _, i := range rng.Perm(len(points))[:DefaultMinClassSize+2] {
 			points[i] = []float64{6 + rng.Float64()/9, 6}
 		}
-		s, _ := clustered(t, &Signatures{}, points, Options{Classes: 8, Seed: seed}, 2)
+		s, _ := clustered(t, &cluster.Signatures{}, points, Options{Classes: 8, Seed: seed}, 2)
 		if last := s.Classes[len(s.Classes)-1]; last.Count != DefaultMinClassSize+2 {
 			t.Errorf("seed %d: the last class is %+v", seed, last)
 		}
@@ -256,24 +179,26 @@ func TestAFarClassOfTheLeastSizeIsFound(t *testing.T) {
 
 func TestUndeclaredFillIsAClassOrAnError(t *testing.T) {
 	withFill := func(v float64) [][]float64 { return append(uniform(9000), slices.Repeat([][]float64{{v, v}}, 500)...) }
-	s, _ := clustered(t, &Signatures{}, withFill(-9e5), Options{Classes: 5}, 2)
+	s, _ := clustered(t, &cluster.Signatures{}, withFill(-9e5), Options{Classes: 5}, 2)
 	if got := labelsOf(s, [][]float64{{-9e5, -9e5}, {0.2, 0.2}, {0.2, 0.8}, {0.8, 0.2}, {0.8, 0.8}}); !slices.Equal(slices.Sorted(slices.Values(got)), []int{1, 2, 3, 4, 5}) || len(s.Singular()) != 1 {
 		t.Errorf("labelled %v; singular are %v", got, s.Singular())
 	}
-	_, err := ISO(t.Context(), &Signatures{}, chunksOf(withFill(-3.4e38)), Options{Classes: 5}, 2)
-	wantProblem(t, err, "--nodata")
+	_, err := Find(t.Context(), &cluster.Signatures{}, clustertest.ChunksOf(withFill(-3.4e38)), Options{Classes: 5}, 2)
+	if err == nil || !strings.Contains(err.Error(), "--nodata") {
+		t.Errorf("got the error %v", err)
+	}
 }
 
 func TestARareClassBesideOneOther(t *testing.T) {
-	m := newMixture(1, 20000, 6)
-	for i := range m.points {
-		if m.labels[i] < 4 {
-			m.points[i], m.labels[i] = m.sources[0].Rand(nil), 0
+	m := clustertest.NewMixture(1, 20000, 6)
+	for i := range m.Points {
+		if m.Labels[i] < 4 {
+			m.Points[i], m.Labels[i] = m.Sources[0].Rand(nil), 0
 		}
 	}
 	for _, most := range []int{2, 5} {
-		s, _ := clustered(t, &Signatures{}, m.points, Options{Classes: 2, MaxClasses: most}, 2)
-		if got := adjustedRand(labelsOf(s, m.points), m.labels); !(got >= 0.95) {
+		s, _ := clustered(t, &cluster.Signatures{}, m.Points, Options{Classes: 2, MaxClasses: most}, 2)
+		if got := adjustedRand(labelsOf(s, m.Points), m.Labels); !(got >= 0.95) {
 			t.Errorf("up to %d: %d classes with an adjusted Rand index of %.3f", most, len(s.Classes), got)
 		}
 	}
@@ -281,9 +206,19 @@ func TestARareClassBesideOneOther(t *testing.T) {
 
 // By hand: two classes halve the square, so the eastern mean is at 0.75.
 func TestAStartKeepsItsIdentities(t *testing.T) {
-	start := &Signatures{Classes: []Class{{ID: 4, Name: "East", Mean: []float64{0.9, 0.5}}, {ID: 7, Name: "West", Mean: []float64{0.4, 0.5}}}}
+	start := &cluster.Signatures{Classes: []cluster.Class{{ID: 4, Name: "East", Mean: []float64{0.9, 0.5}}, {ID: 7, Name: "West", Mean: []float64{0.4, 0.5}}}}
 	s, _ := clustered(t, start, uniform(20000), Options{}, 1)
 	if east := s.Classes[0]; east.ID != 4 || east.Name != "East" || !(math.Abs(east.Mean[0]-0.75) <= 0.02) {
 		t.Errorf("got %+v", s.Classes)
 	}
+}
+
+func labelsOf(s *cluster.Signatures, points [][]float64) (labels []int) {
+	c := s.Classifier(cluster.Likelihood, nil, false)
+	for _, chunk := range pixel.Map(c.Label(0), pixel.Map(c.Costs, clustertest.ChunksOf(points))) {
+		for _, id := range chunk.Plane(0)[:chunk.Len] {
+			labels = append(labels, int(id))
+		}
+	}
+	return labels
 }

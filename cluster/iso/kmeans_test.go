@@ -1,10 +1,12 @@
-package cluster
+package iso
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"pcraster/cluster/internal/clustertest"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -43,7 +45,7 @@ func cloud(n, bands int, seed uint64) (p *points, centred [][]float64) {
 		}
 		centred = append(centred, x)
 	}
-	p = newPoints(chunksOf(centred))
+	p = newPoints(clustertest.ChunksOf(centred))
 	for _, x := range centred {
 		floats.Sub(x, p.centre)
 	}
@@ -97,7 +99,7 @@ func TestSmallSamplesRestWhereLloydsWouldRest(t *testing.T) {
 func TestSeedsAreDrawnByTheirSquaredDistance(t *testing.T) {
 	points := slices.Repeat([][]float64{{0}}, 700)
 	points[100], points[699] = []float64{1}, []float64{3}
-	p, drawn := newPoints(chunksOf(points)), map[float64]float64{}
+	p, drawn := newPoints(clustertest.ChunksOf(points)), map[float64]float64{}
 	for seed := range uint64(2000) {
 		means := p.seed(5, 1, rand.New(rand.NewPCG(seed, 0)))
 		if len(means) != 3 {

@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"runtime"
@@ -16,7 +16,7 @@ func liveBytes() int64 {
 func TestSplitsOfManyClassesStayWithinTheWorkingMemory(t *testing.T) {
 	const pixels, bands, classes = 4000, 30, 200
 	p, points := cloud(pixels, bands, 1)
-	s := &iso{Options: Options{Iterations: 3, Convergence: 1, MinClassSize: 1}, points: p, ctx: t.Context(), threads: 1}
+	s := &search{Options: Options{Iterations: 3, Convergence: 1, MinClassSize: 1}, points: p, ctx: t.Context(), threads: 1}
 	s.best = s.refine(points[:classes])
 	before := liveBytes()
 	cuts := s.splits(1, splitPoints)

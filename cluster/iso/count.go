@@ -1,4 +1,4 @@
-package cluster
+package iso
 
 import (
 	"math"
@@ -24,7 +24,7 @@ const (
 )
 
 // chooseCount goes from a partition whose count is in the range to the one that suits the data.
-func (s *iso) chooseCount() {
+func (s *search) chooseCount() {
 	before := *s
 	s.fitRange(1, s.MaxClasses)
 	count, skewLimit := len(s.best.means), mostSkew
@@ -63,7 +63,8 @@ func (p *points) skew(r *partition) (worst float64) {
 	}
 	rounding := 1e-20 * floats.Sum(p.squares)
 	for class, count := range r.counts {
-		if n := float64(count); squares[class] > rounding {
+		n := float64(count)
+		if squares[class] > rounding {
 			skew := floats.Norm(cubes[class], 2) / n / math.Pow(squares[class]/n, 1.5)
 			byChance := 3 * math.Sqrt(6/n) // three standard errors
 			worst = max(worst, skew-byChance)
@@ -73,7 +74,7 @@ func (p *points) skew(r *partition) (worst float64) {
 }
 
 // divideContinuum splits the classes that gain most, until they explain enough or the range ends.
-func (s *iso) divideContinuum() {
+func (s *search) divideContinuum() {
 	// Refining adds to the gain of a split. Reckoning with this many times as much keeps a round from going too far.
 	const mostGain = 3
 	goal := (1 - explainedShare) * (floats.Sum(s.squares) - float64(s.n)*floats.Dot(s.mean, s.mean))
@@ -92,7 +93,8 @@ func (s *iso) divideContinuum() {
 		}
 		s.outcome.Splits += len(means) - count
 		s.reshape(means)
-		if s.dissolveSmall(); len(s.best.means) <= count {
+		s.dissolveSmall()
+		if len(s.best.means) <= count {
 			return
 		}
 	}
