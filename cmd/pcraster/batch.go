@@ -12,6 +12,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pcraster/batch"
+	"pcraster/cmd/pcraster/internal/flags"
+	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/pipeline"
 	"pcraster/raster"
 )
@@ -19,26 +21,27 @@ import (
 // batchFlags are the batch's own. They take the place of the main job's of the same name.
 func batchFlags() []cli.Flag {
 	return []cli.Flag{
-		text("out-dir", "`DIR` for the outputs and their records"),
-		text("from", "read the scenes from the `LIST` file, one on each line; - for stdin"),
-		text("basis", "`WHOSE` rotation and classes: each (default) scene's own, or shared by all"),
-		text("stats", "apply the saved statistics in `FILE`"),
-		text("signatures", "label by the saved signatures in `FILE`"),
-		toggle("fit-only", "write only each scene's statistics and a sample, for merge"),
-		text("shard", "do only share `I/N` of the scenes, with I from 1 or from 0"),
-		repeating("window", "take `COL,ROW,W,H` of each scene as a scene"),
-		toggle("overwrite", "also replace files that the batch did not write, or that were changed since; never an input"),
+		flags.Folder("out-dir", "`DIR` for the outputs and their records"),
+		flags.File("from", "read the scenes from the `LIST` file, one on each line; - for stdin"),
+		flags.OneOf("basis", "`WHOSE` rotation and classes: each (default) scene's own, or shared by all",
+			"each", "shared"),
+		flags.File("stats", "apply the saved statistics in `FILE`"),
+		flags.File("signatures", "label by the saved signatures in `FILE`"),
+		flags.Toggle("fit-only", "write only each scene's statistics and a sample, for merge"),
+		flags.Text("shard", "do only share `I/N` of the scenes, with I from 1 or from 0"),
+		flags.Repeating("window", "take `COL,ROW,W,H` of each scene as a scene"),
+		flags.Toggle("overwrite", "also replace files that the batch did not write, or that were changed since; never an input"),
 	}
 }
 
 // withBatchFlags returns a batch's own flags, and then the rest of a command's.
 func withBatchFlags(own []cli.Flag, command *cli.Command) []cli.Flag {
 	return slices.Concat(own, slices.DeleteFunc(command.Flags, func(f cli.Flag) bool {
-		return f.Names()[0] == "version" || findFlag(own, f.Names()[0]) != nil
+		return f.Names()[0] == "version" || flags.Find(own, f.Names()[0]) != nil
 	}))
 }
 
-func batchCommand(c *console) *cli.Command {
+func batchCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "batch",
 		Usage:     "Run the main job on many scenes; a FILE to write is an ending for each scene's name. Run it again to resume.",
@@ -48,14 +51,14 @@ func batchCommand(c *console) *cli.Command {
   pcraster batch --out-dir out --basis shared --components 3 --classes 12 --from scenes.txt
   pcraster batch --out-dir parts --fit-only --shard 2/8 --from scenes.txt
   pcraster batch --out-dir out --stats basis.json --signatures basis.signatures.json --shard 2/8 --from scenes.txt`,
-		Action: c.batchAction(func(*options, *batch.Job) {}),
+		Action: batchAction(c, func(*flags.Reader, *batch.Job) {}),
 		Subcommands: []*cli.Command{
-			derivedBatchCommand(c, stretchCommand(c), func(o *options, job *batch.Job) {
-				job.Stretch = &batch.Stretch{Clip: parsed(o, "clip", parseClip)}
+			derivedBatchCommand(c, stretchCommand(c), func(o *flags.Reader, job *batch.Job) {
+				job.Stretch = &batch.Stretch{Clip: flags.Parsed(o, "clip", parseClip)}
 			}, `  pcraster batch stretch --out-dir out --bands 6,4,2 scenes/*.tif
   pcraster batch stretch --out-dir out --basis shared --bands 6,4,2 tiles/*.tif`),
-			derivedBatchCommand(c, anomalyCommand(c), func(o *options, job *batch.Job) {
-				job.Anomaly = &batch.Anomaly{Score: parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target")}
+			derivedBatchCommand(c, anomalyCommand(c), func(o *flags.Reader, job *batch.Job) {
+				job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target")}
 			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
   pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
 		},
@@ -63,22 +66,22 @@ func batchCommand(c *console) *cli.Command {
 }
 
 // derivedBatchCommand runs a command on many scenes. choose reads the flags that the main job lacks.
-func derivedBatchCommand(c *console, single *cli.Command, choose func(*options, *batch.Job), examples string) *cli.Command {
+func derivedBatchCommand(c *show.Console, single *cli.Command, choose func(*flags.Reader, *batch.Job), examples string) *cli.Command {
 	own := slices.DeleteFunc(batchFlags(), func(f cli.Flag) bool { return f.Names()[0] == "signatures" || f.Names()[0] == "fit-only" })
-	own[slices.Index(own, findFlag(own, "basis"))] = text("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all")
+	own[slices.Index(own, flags.Find(own, "basis"))] = flags.OneOf("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all", "each", "shared")
 	return &cli.Command{
 		Name:        single.Name,
 		Usage:       "Run " + single.Name + " on many scenes, into each one's name + ." + single.Name + ".tif.",
 		UsageText:   "pcraster batch " + single.Name + " --out-dir DIR [flags] SCENE...",
 		Flags:       withBatchFlags(own, single),
 		Description: examples,
-		Action:      c.batchAction(choose),
+		Action:      batchAction(c, choose),
 	}
 }
 
-func (c *console) batchAction(choose func(*options, *batch.Job)) cli.ActionFunc {
+func batchAction(c *show.Console, choose func(*flags.Reader, *batch.Job)) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
-		job, err := c.options(ctx).batchJob(choose)
+		job, err := batchJob(flags.NewReader(c, ctx), choose)
 		if err != nil {
 			return err
 		}
@@ -88,7 +91,7 @@ func (c *console) batchAction(choose func(*options, *batch.Job)) cli.ActionFunc 
 		} else if err != nil {
 			return err
 		}
-		return c.showBatch(result)
+		return c.ShowBatch(result)
 	}
 }
 
@@ -101,61 +104,61 @@ func (b batchInterrupted) Error() string {
 
 func (b batchInterrupted) Unwrap() error { return b.interrupted }
 
-func (o *options) batchJob(choose func(*options, *batch.Job)) (job batch.Job, err error) {
+func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
-		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: parsed(o, "basis", either("each", "shared")), FitOnly: o.Bool("fit-only"),
-		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: parsed(o, "shard", batch.ParseShard),
-		Windows: o.windows(), Each: o.rotateJob(nil, ""), Finished: o.console.showOutcome,
+		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: flags.Parsed(o, "basis", flags.Either("each", "shared")), FitOnly: o.Bool("fit-only"),
+		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: flags.Parsed(o, "shard", batch.ParseShard),
+		Windows: windows(o), Each: o.RotateJob(nil, ""), Finished: o.Console.ShowOutcome,
 	}
 	choose(o, &job)
 	job.Each.Stats = "" // here --stats is a file to read
 	if job.Signatures == "" {
-		o.needClasses(slices.Concat(clusteringFlags(), labellingFlags()))
+		o.NeedClasses(slices.Concat(flags.Clustering(), flags.Labelling()))
 	}
 	if err = job.Check(); err != nil {
-		o.refuse("%w", err)
+		o.Refuse("%w", err)
 	}
-	o.refuseUnused(job)
+	refuseUnused(o, job)
 	if o.IsSet("from") == (len(job.Scenes) > 0) {
-		o.refuse("name the scenes or give --from, one of the two: %s", o.Command.UsageText)
+		o.Refuse("name the scenes or give --from, one of the two: %s", o.Command.UsageText)
 	}
-	if o.err == nil && o.IsSet("from") {
-		job.Scenes, o.err = readList(o.String("from"), o.App.Reader)
+	if o.Mistake == nil && o.IsSet("from") {
+		job.Scenes, o.Mistake = readList(o.String("from"), o.App.Reader)
 	}
-	return job, o.err
+	return job, o.Mistake
 }
 
 // refuseUnused refuses the flags that the commands which this kind of batch stands for would refuse.
-func (o *options) refuseUnused(job batch.Job) {
+func refuseUnused(o *flags.Reader, job batch.Job) {
 	var kind string
-	c, used := o.console, batchFlags()
+	c, used := o.Console, batchFlags()
 	switch {
 	case job.Stretch != nil, job.Anomaly != nil: // their flags are their commands' already
 		return
 	case job.FitOnly:
 		kind, used = "--fit-only", append(used, fitCommand(c).Flags...)
 	case job.Stats != "":
-		kind, used = "--stats", slices.Concat(used, applyCommand(c).Flags, labellingFlags())
+		kind, used = "--stats", slices.Concat(used, applyCommand(c).Flags, flags.Labelling())
 	case job.Signatures != "":
 		kind, used = "--signatures alone", append(used, classifyCommand(c).Flags...)
 	default:
 		return
 	}
 	for _, name := range o.LocalFlagNames() {
-		if findFlag(used, name) == nil {
-			o.refuse("--%s does not apply to a batch with %s", name, kind)
+		if flags.Find(used, name) == nil {
+			o.Refuse("--%s does not apply to a batch with %s", name, kind)
 		}
 	}
 }
 
-func (o *options) windows() (list []image.Rectangle) {
+func windows(o *flags.Reader) (list []image.Rectangle) {
 	for _, text := range o.StringSlice("window") {
 		window, err := raster.ParseWindow(text)
 		if err != nil {
-			o.refuse("--window: %w", err)
+			o.Refuse("--window: %w", err)
 		}
 		if slices.ContainsFunc(list, window.Overlaps) && (o.Bool("fit-only") || strings.EqualFold(o.String("basis"), "shared")) {
-			o.refuse("--window %s overlaps another, so its pixels would count twice", text)
+			o.Refuse("--window %s overlaps another, so its pixels would count twice", text)
 		}
 		list = append(list, window)
 	}
@@ -178,35 +181,4 @@ func readList(name string, stdin io.Reader) (scenes []string, err error) {
 		return nil, fmt.Errorf("cannot use the list in %s: %w", name, err)
 	}
 	return scenes, nil
-}
-
-// showOutcome reports what needs attention. The notes of scenes that went well are in batch.jsonl.
-func (c *console) showOutcome(o batch.Outcome) {
-	scene := strings.TrimSpace(o.Scene + " " + o.Window)
-	switch {
-	case o.Fitting && o.Status == batch.Failed:
-		c.say("warning", "left out of the basis: "+scene+": "+o.Reason)
-	case o.Fitting, o.Skipped:
-		return
-	case o.Status == batch.Failed:
-		c.say("failed", scene+": "+o.Reason)
-	case o.Status == batch.Empty && !c.quiet:
-		c.say("empty", scene+" has no valid pixel")
-	}
-	for _, n := range o.Notes {
-		if n.Warning {
-			c.say("warning", scene+": "+n.Text)
-		}
-	}
-}
-
-func (c *console) showBatch(r *batch.Result) error {
-	err := show(c, r.Notes, r, func(p *page) {
-		p.line("Scenes: %d done, %d skipped as unchanged, %d empty, %d failed", r.Done, r.Skipped, r.Empty, r.Failed)
-		p.wrote(slices.Concat([]string{r.Stats, r.Signatures}, r.Reports, []string{r.Log})...)
-	})
-	if err == nil && r.Failed > 0 {
-		err = fmt.Errorf("%d of %d scenes failed; %s gives each reason", r.Failed, r.Done+r.Skipped+r.Empty+r.Failed, r.Log)
-	}
-	return err
 }

@@ -10,10 +10,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"pcraster/cmd/pcraster/internal/flags"
+	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/internal/redact"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
@@ -53,38 +56,33 @@ func untilSignal() context.Context {
 	return ctx
 }
 
-// usageError is a command line that is wrong whatever the files hold.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // run carries out one command line and returns the exit code.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	redact.Remember(args...)
-	console := &console{stdout: stdout, stderr: stderr, command: append([]string{"pcraster"}, args...)}
-	app := newApp(console)
-	command, ordered, err := reorder(app, args)
+	c := &show.Console{Stdout: stdout, Stderr: stderr, Command: append([]string{"pcraster"}, args...)}
+	app := newApp(c)
+	command, ordered, err := flags.Reorder(app, args)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
 	}
 	if err == nil {
 		return 0
 	}
-	console.say("pcraster", err.Error())
+	c.Say("pcraster", err.Error())
 	var stopped interrupted
 	switch {
 	case errors.As(err, &stopped):
 		return exitSignal + int(stopped.signal)
-	case errors.As(err, new(usageError)), errors.As(err, new(output.FormatError)), errors.As(err, new(pipeline.OptionError)):
+	case errors.As(err, new(flags.UsageError)), errors.As(err, new(output.FormatError)), errors.As(err, new(pipeline.OptionError)):
 		_, _ = fmt.Fprintf(stderr, "Try '%s --help'.\n", command)
 		return exitUsage
 	}
 	return exitFailure
 }
 
-func newApp(c *console) *cli.App {
+func newApp(c *show.Console) *cli.App {
 	root := rotateCommand(c)
-	onUsageError := func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
+	onUsageError := func(_ *cli.Context, err error, _ bool) error { return flags.UsageError{Cause: err} }
 	app := &cli.App{
 		Name: "pcraster", Usage: root.Usage, UsageText: root.UsageText, Flags: root.Flags, Action: root.Action,
 		Commands: []*cli.Command{
@@ -94,11 +92,12 @@ func newApp(c *console) *cli.App {
 		},
 		CustomAppHelpTemplate: helpTemplate(root, true),
 		HideHelpCommand:       true, DisableSliceFlagSeparator: true,
-		Writer: c.stdout, ErrWriter: c.stderr, OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {},
+		Writer: c.Stdout, ErrWriter: c.Stderr, OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {},
 	}
 	app.Commands = append(app.Commands, completionCommand(app, root), manPageCommand(app, root))
-	for _, command := range withDescendants(app.Commands) {
-		command.OnUsageError, command.HideHelpCommand, command.CustomHelpTemplate = onUsageError, true, helpTemplate(command, command.Subcommands != nil)
+	for _, command := range flags.WithDescendants(app.Commands) {
+		command.OnUsageError, command.HideHelpCommand = onUsageError, true
+		command.CustomHelpTemplate = helpTemplate(command, command.Subcommands != nil)
 	}
 	return app
 }
@@ -112,8 +111,33 @@ func helpTemplate(command *cli.Command, withCommands bool) string {
 	return text + "\nFlags:{{range .VisibleFlags}}\n  {{.}}{{end}}\n\nExamples:\n" + command.Description + "\n"
 }
 
-func printVersion(c *console) error {
+func printVersion(c *show.Console) error {
 	gdal, kernels := pipeline.Backends()
-	_, err := fmt.Fprintf(c.stdout, "pcraster %s (GDAL %s, %s kernels)\n", pipeline.Version, gdal, kernels)
+	_, err := fmt.Fprintf(c.Stdout, "pcraster %s (GDAL %s, %s kernels)\n", pipeline.Version, gdal, kernels)
 	return err
+}
+
+// withFiles is the action of a command that takes inputs and then an output.
+func withFiles(c *show.Console, action func(o *flags.Reader, inputs []string, output string) error) cli.ActionFunc {
+	return func(ctx *cli.Context) error {
+		files := ctx.Args().Slice()
+		if len(files) < 2 || slices.Contains(files, "") {
+			return flags.Usagef("an input and an output are needed: %s", ctx.Command.UsageText)
+		}
+		return action(flags.NewReader(c, ctx), files[:len(files)-1], files[len(files)-1])
+	}
+}
+
+// perform runs a job and shows its result, unless reading its flags went wrong.
+func perform[Job, Result any](
+	o *flags.Reader, do func(context.Context, Job) (Result, error), showResult func(Result) error, job Job,
+) error {
+	if o.Mistake != nil {
+		return o.Mistake
+	}
+	result, err := do(o.Context.Context, job)
+	if err != nil {
+		return err
+	}
+	return showResult(result)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pcraster/cmd/pcraster/internal/flags"
 	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
@@ -16,7 +17,7 @@ func completionCommand(app *cli.App, root *cli.Command) *cli.Command {
 		UsageText: "pcraster completion bash|zsh|fish",
 		Description: `  source <(pcraster completion bash)
   pcraster completion fish > ~/.config/fish/completions/pcraster.fish`,
-		Action: func(*cli.Context) error { return usagef("completion needs one of bash, zsh and fish") },
+		Action: func(*cli.Context) error { return flags.Usagef("completion needs one of bash, zsh and fish") },
 	}
 	for _, shell := range manual.Shells() {
 		command.Subcommands = append(command.Subcommands, &cli.Command{
@@ -44,7 +45,7 @@ func manPageCommand(app *cli.App, root *cli.Command) *cli.Command {
 func printing(app *cli.App, root *cli.Command, render func(manual.Command) string) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
 		if ctx.NArg() > 0 {
-			return usagef("this takes no file: %s", ctx.Command.UsageText)
+			return flags.Usagef("this takes no file: %s", ctx.Command.UsageText)
 		}
 		program := *root
 		program.Name, program.Subcommands = app.Name, app.Commands

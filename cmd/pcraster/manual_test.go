@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pcraster/cmd/pcraster/internal/show"
 )
 
 // Each prints what the shell offers at the end of the line in its first argument.
@@ -35,7 +37,7 @@ func flagsInHelp(t *testing.T, path string) (flags []string) {
 // commandPaths returns "", "fit", "signatures edit" and so on.
 func commandPaths() []string {
 	paths := []string{""}
-	for _, c := range newApp(&console{}).Commands {
+	for _, c := range newApp(&show.Console{}).Commands {
 		paths = append(paths, c.Name)
 		for _, child := range c.Subcommands {
 			paths = append(paths, c.Name+" "+child.Name)

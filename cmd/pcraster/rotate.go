@@ -5,20 +5,22 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pcraster/cmd/pcraster/internal/flags"
+	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/pipeline"
 )
 
 // rotateCommand is the main job, which has no name of its own.
-func rotateCommand(c *console) *cli.Command {
-	rotate := c.withFiles(func(o *options, inputs []string, output string) error {
-		o.needClasses(slices.Concat(clusteringFlags(), labellingFlags()))
-		return perform(o, pipeline.Rotate, c.showResult, o.rotateJob(inputs, output))
+func rotateCommand(c *show.Console) *cli.Command {
+	rotate := withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
+		o.NeedClasses(slices.Concat(flags.Clustering(), flags.Labelling()))
+		return perform(o, pipeline.Rotate, c.ShowResult, o.RotateJob(inputs, output))
 	})
 	return &cli.Command{
 		Usage:     "Principal components of multiband rasters. Several IN are more bands of one scene.",
 		UsageText: "pcraster [flags] IN... OUT",
-		Flags: slices.Concat(inputFlags(), rotationFlags(), statsFlag("statistics `FILE` to write (default: OUT's stem + .stats.json)"),
-			samplingFlags(), clusteringFlags(), labellingFlags(), rasterFlags("float32"), reportFlags("the colour composite"), jobFlags(), []cli.Flag{toggle("version", "print the versions in use")}),
+		Flags: slices.Concat(flags.Input(), flags.Rotation(), flags.Stats("statistics `FILE` to write (default: OUT's stem + .stats.json)"),
+			flags.Sampling(), flags.Clustering(), flags.Labelling(), flags.Raster("float32"), flags.Report("the colour composite"), flags.Job(), []cli.Flag{flags.Toggle("version", "print the versions in use")}),
 		Description: `  pcraster --bands 1-6 --components 3 in.tif out.tif
   pcraster --components 3 --classes 12 --report out.html in.tif out.tif
   pcraster --method mnf --components 10 cube.bil out.tif
@@ -31,13 +33,5 @@ func rotateCommand(c *console) *cli.Command {
 			}
 			return rotate(ctx)
 		},
-	}
-}
-
-// rotateJob reads the main job's flags, for it and for a batch.
-func (o *options) rotateJob(inputs []string, output string) pipeline.RotateJob {
-	return pipeline.RotateJob{
-		Input: o.input(inputs), Rotation: o.rotation(), Output: o.output(output), Stats: o.String("stats"), Settings: o.settings(),
-		Sampling: o.sampling(), Clustering: o.clustering(), Labelling: o.labelling(), Reporting: o.reporting(),
 	}
 }

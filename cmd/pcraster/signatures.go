@@ -10,10 +10,12 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
+	"pcraster/cmd/pcraster/internal/flags"
+	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/pipeline"
 )
 
-func signaturesCommand(c *console) *cli.Command {
+func signaturesCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:        "signatures",
 		Usage:       "Create, edit or show signatures. A name ending in .gsg is in ArcGIS's format.",
@@ -22,65 +24,65 @@ func signaturesCommand(c *console) *cli.Command {
 		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
   pcraster signatures edit --merge 3,4 --name 3=Forest out.signatures.json edited.json
   pcraster signatures show edited.json`,
-		Action: func(*cli.Context) error { return usagef("signatures needs one of create, edit and show") },
+		Action: func(*cli.Context) error { return flags.Usagef("signatures needs one of create, edit and show") },
 	}
 }
 
-func createSignaturesCommand(c *console) *cli.Command {
+func createSignaturesCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "create",
 		Usage:     "Measure the classes of training polygons or of a class raster.",
 		UsageText: "pcraster signatures create --training FILE [flags] IN... OUT",
 		Flags: slices.Concat([]cli.Flag{
-			text("training", "`FILE` of polygons in any CRS, or a class raster on any grid"),
-			text("field", "the polygons' attribute `NAME` that holds each class's number or name"),
-		}, inputFlags(), gapsFlag(), jobFlags()),
+			flags.File("training", "`FILE` of polygons in any CRS, or a class raster on any grid"),
+			flags.Text("field", "the polygons' attribute `NAME` that holds each class's number or name"),
+		}, flags.Input(), flags.Gaps(), flags.Job()),
 		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
   pcraster signatures create --training last-year.tif components.tif classes.gsg`,
-		Action: c.withFiles(func(o *options, inputs []string, output string) error {
+		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
 			if o.String("training") == "" {
-				return usagef("create needs --training, a file of polygons or a class raster")
+				return flags.Usagef("create needs --training, a file of polygons or a class raster")
 			}
-			return perform(o, pipeline.CreateSignatures, c.showSignatures, pipeline.CreateSignaturesJob{
-				Input: o.input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.gaps(), File: output, Settings: o.settings(),
+			return perform(o, pipeline.CreateSignatures, c.ShowSignatures, pipeline.CreateSignaturesJob{
+				Input: o.Input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: output, Settings: o.Settings(),
 			})
 		}),
 	}
 }
 
-func editSignaturesCommand(c *console) *cli.Command {
+func editSignaturesCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "edit",
 		Usage:     "Merge, delete, renumber, name and colour classes. All ids are those of IN.",
 		UsageText: "pcraster signatures edit [flags] IN OUT",
 		Flags: slices.Concat([]cli.Flag{
-			repeating("merge", "merge this `LIST` of classes into its first"),
-			repeating("delete", "delete this `LIST` of classes"),
-			text("remap", "`FILE` of 'old : new' lines; a shared new id merges, and -9999 deletes"),
-			repeating("name", "name a class: `ID=TEXT`"),
-			repeating("colour", "colour a class: `ID=#RRGGBB`", "color"),
-			toggle("renumber", "then number the classes from 1"),
-		}, overwriteFlag(), messageFlags()),
+			flags.Repeating("merge", "merge this `LIST` of classes into its first"),
+			flags.Repeating("delete", "delete this `LIST` of classes"),
+			flags.File("remap", "`FILE` of 'old : new' lines; a shared new id merges, and -9999 deletes"),
+			flags.Repeating("name", "name a class: `ID=TEXT`"),
+			flags.Repeating("colour", "colour a class: `ID=#RRGGBB`", "color"),
+			flags.Toggle("renumber", "then number the classes from 1"),
+		}, flags.Overwrite(), flags.Messages()),
 		Description: `  pcraster signatures edit --merge 3,4 --delete 9-12 --renumber in.json out.json
   pcraster signatures edit --name 1=Water --colour 1=#2458c0 in.json out.json
   pcraster signatures edit in.json for-arcgis.gsg`,
-		Action: c.withFiles(func(o *options, inputs []string, output string) error {
+		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
 			if len(inputs) > 1 {
-				return usagef("edit takes one signature file and its output")
+				return flags.Usagef("edit takes one signature file and its output")
 			}
-			return perform(o, pipeline.EditSignatures, c.showSignatures, pipeline.EditSignaturesJob{
-				From: inputs[0], To: output, Edit: o.edit(), Remap: o.String("remap"), Settings: o.settings(),
+			return perform(o, pipeline.EditSignatures, c.ShowSignatures, pipeline.EditSignaturesJob{
+				From: inputs[0], To: output, Edit: readEdit(o), Remap: o.String("remap"), Settings: o.Settings(),
 			})
 		}),
 	}
 }
 
-func (o *options) edit() cluster.Edit {
+func readEdit(o *flags.Reader) cluster.Edit {
 	e := cluster.Edit{Renumber: o.Bool("renumber"), Names: map[int]string{}, Colours: map[int]cluster.Colour{}}
 	each := func(flag string, take func(value string) error) {
 		for _, value := range o.StringSlice(flag) {
 			if err := take(value); err != nil {
-				o.refuse("--%s: %w", flag, err)
+				o.Refuse("--%s: %w", flag, err)
 			}
 		}
 	}
@@ -119,21 +121,21 @@ func (o *options) edit() cluster.Edit {
 	return e
 }
 
-func showSignaturesCommand(c *console) *cli.Command {
+func showSignaturesCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "show",
 		Usage:     "Print counts, means in the original bands, separability and the dendrogram.",
 		UsageText: "pcraster signatures show [flags] FILE",
-		Flags:     slices.Concat([]cli.Flag{toggle("means-only", "build the dendrogram from the means alone")}, messageFlags()),
+		Flags:     slices.Concat([]cli.Flag{flags.Toggle("means-only", "build the dendrogram from the means alone")}, flags.Messages()),
 		Description: `  pcraster signatures show out.signatures.json
   pcraster signatures show --means-only --json crops.gsg`,
 		Action: func(ctx *cli.Context) error {
 			if ctx.NArg() != 1 {
-				return usagef("one signature file is needed: %s", ctx.Command.UsageText)
+				return flags.Usagef("one signature file is needed: %s", ctx.Command.UsageText)
 			}
-			o := c.options(ctx)
+			o := flags.NewReader(c, ctx)
 			return perform(o, pipeline.InspectSignatures, func(r *pipeline.SignatureResult) error {
-				return c.showSignaturesInFull(r, o.Bool("means-only"))
+				return c.ShowSignaturesInFull(r, o.Bool("means-only"))
 			}, ctx.Args().First())
 		},
 	}

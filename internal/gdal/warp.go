@@ -66,6 +66,15 @@ var resamplings = map[Resampling]C.int{
 	"min": C.GRA_Min, "max": C.GRA_Max, "med": C.GRA_Med, "q1": C.GRA_Q1, "q3": C.GRA_Q3,
 }
 
+// Resamplings lists the methods' names.
+func Resamplings() (names []string) {
+	for method := range resamplings {
+		names = append(names, string(method))
+	}
+	slices.Sort(names)
+	return names
+}
+
 // IsKnown reports whether GDAL has the method.
 func (r Resampling) IsKnown() bool { _, known := resamplings[r]; return known }
 

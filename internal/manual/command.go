@@ -3,7 +3,6 @@
 package manual
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,6 +25,16 @@ type Flag struct {
 	Names       []string // without dashes
 	Placeholder string   // empty if the flag takes no value
 	Help        string
+	// What completion offers for its value.
+	Choices                []string
+	TakesFile, TakesFolder bool
+}
+
+// Value defines a flag, with what completion offers for its value.
+type Value struct {
+	cli.StringFlag
+	Choices     []string
+	TakesFolder bool
 }
 
 // Describe reads the definition of a program and of all its commands.
@@ -50,6 +59,12 @@ func describeFlag(from cli.DocGenerationFlag) Flag {
 	f := Flag{Names: from.Names(), Help: strings.Join(parts, "")}
 	if from.TakesValue() {
 		f.Placeholder = append(parts, "VALUE")[1]
+	}
+	switch from := from.(type) {
+	case *Value:
+		f.Choices, f.TakesFile, f.TakesFolder = from.Choices, from.TakesFile, from.TakesFolder
+	case *cli.StringSliceFlag:
+		f.TakesFile = from.TakesFile
 	}
 	return f
 }
@@ -87,26 +102,4 @@ func (f Flag) spellings() (list []string) {
 		list = append(list, "--"+name)
 	}
 	return list
-}
-
-func (f Flag) takesFolder() bool { return f.Placeholder == "DIR" }
-
-func (f Flag) takesFile() bool {
-	return f.Placeholder != "" && !f.takesFolder() && slices.Contains(strings.Fields(strings.ToLower(strings.ReplaceAll(f.Help, ",", " "))), "file")
-}
-
-// choices returns the words of a help text such as "KIND of matrix: covariance (default) or correlation".
-func (f Flag) choices() (words []string) {
-	if !slices.Contains([]string{"DRIVER", "KIND", "METHOD", "RULE", "TYPE", "WHAT"}, f.Placeholder) {
-		return nil
-	}
-	// Compiled here, so that no other command pays for them at its start.
-	remarks, separator, word := regexp.MustCompile(`\([^)]*\)|;.*`), regexp.MustCompile(`,| or `), regexp.MustCompile(`^\w[\w-]*$`)
-	_, list, _ := strings.Cut(remarks.ReplaceAllString(f.Help, ""), ":")
-	for _, item := range separator.Split(list, -1) {
-		if item = strings.TrimSpace(item); word.MatchString(item) {
-			words = append(words, item)
-		}
-	}
-	return words
 }

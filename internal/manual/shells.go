@@ -31,7 +31,7 @@ func Shells() []Shell {
 func (s Shell) Script(program Command) string {
 	functions := template.FuncMap{
 		"all": Command.all, "takesFiles": Command.takesFiles, "valueFlags": Command.valueFlags,
-		"spellings": Flag.spellings, "choices": Flag.choices, "takesFile": Flag.takesFile, "takesFolder": Flag.takesFolder,
+		"spellings": Flag.spellings,
 		"join":      strings.Join,
 		"quote":     func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" },
 		"fishQuote": func(text string) string { return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'" },

@@ -1,4 +1,4 @@
-package main
+package show
 
 import (
 	"fmt"
@@ -49,14 +49,15 @@ func (d *classMapDocument) files() []string {
 	return []string{d.Output, d.Signatures, d.Confidence, d.Probability}
 }
 
-func (c *console) showClasses(r *pipeline.ClassResult) error {
+// ShowClasses prints a class map's table.
+func (c *Console) ShowClasses(r *pipeline.ClassResult) error {
 	document := struct {
 		*classMapDocument
 		Pixels  pixel.Census `json:"pixels"`
 		Notes   []note.Note  `json:"notes"`
 		Reports []string     `json:"reports,omitempty"`
 	}{describeClassMap(r.ClassMap), r.Pixels, orEmpty(r.Notes), r.Reports}
-	return show(c, r.Notes, document, func(p *page) {
+	return emit(c, r.Notes, document, func(p *page) {
 		p.pixels(r.Pixels)
 		p.classTable(document.classMapDocument, r.Pixels.Valid)
 		p.wrote(append(document.files(), r.Reports...)...)
@@ -84,7 +85,8 @@ func (p *page) classTable(d *classMapDocument, valid int64) {
 	for _, row := range rows {
 		area += row.Area
 	}
-	if unit, size := report.AreaUnit(area); area > 0 {
+	unit, size := report.AreaUnit(area)
+	if area > 0 {
 		columns = append(columns, column{"area (" + unit + ")", func(i int) string { return fmt.Sprintf("%.2f", rows[i].Area/size) }})
 	}
 	p.gap()

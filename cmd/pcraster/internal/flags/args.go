@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"os"
@@ -8,12 +8,12 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// reorder lets flags stand anywhere, which the parser does not: it returns the
+// Reorder lets flags stand anywhere, which the parser does not: it returns the
 // command's name, then its flags, then "--" and the files. It also rejects a
 // flag that the command lacks, or that is repeated in vain. title is the command as the user would type it.
-func reorder(app *cli.App, args []string) (title string, ordered []string, err error) {
+func Reorder(app *cli.App, args []string) (title string, ordered []string, err error) {
 	everyFlag := slices.Clone(app.Flags)
-	for _, command := range withDescendants(app.Commands) {
+	for _, command := range WithDescendants(app.Commands) {
 		everyFlag = append(everyFlag, command.Flags...)
 	}
 	flags, words, literal := splitArguments(args, everyFlag)
@@ -39,22 +39,22 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 		return title, []string{"--version"}, nil
 	}
 	for _, name := range names {
-		if findFlag(everyFlag, name) == nil {
-			return title, nil, usagef("there is no flag --%s", name)
+		if Find(everyFlag, name) == nil {
+			return title, nil, Usagef("there is no flag --%s", name)
 		}
 	}
 	if ordered == nil && len(words) > 0 && !strings.ContainsAny(words[0], "./:<") {
 		if _, err := os.Stat(words[0]); err != nil {
-			return title, nil, usagef("%q is neither a command nor a file; the nearest command is %q", words[0], nearestCommand(app, words[0]))
+			return title, nil, Usagef("%q is neither a command nor a file; the nearest command is %q", words[0], nearestCommand(app, words[0]))
 		}
 	}
 	for _, name := range names {
-		if findFlag(own, name) == nil {
-			return title, nil, usagef("--%s does not apply to '%s'", name, title)
+		if Find(own, name) == nil {
+			return title, nil, Usagef("--%s does not apply to '%s'", name, title)
 		}
 	}
 	if len(flags) > 0 && flags[len(flags)-1].lacksValue {
-		return title, nil, usagef("--%s needs a value", flags[len(flags)-1].name)
+		return title, nil, Usagef("--%s needs a value", flags[len(flags)-1].name)
 	}
 	typed, err := underFirstNames(flags, own)
 	if err != nil {
@@ -72,10 +72,10 @@ func reorder(app *cli.App, args []string) (title string, ordered []string, err e
 func underFirstNames(flags []givenFlag, own []cli.Flag) (typed []string, err error) {
 	seen := map[string]bool{}
 	for _, given := range flags {
-		flag := findFlag(own, given.name)
+		flag := Find(own, given.name)
 		name := flag.Names()[0]
 		if seen[name] && !repeats(flag) {
-			return nil, usagef("--%s is given twice, and does not repeat", name)
+			return nil, Usagef("--%s is given twice, and does not repeat", name)
 		}
 		seen[name] = true
 		if name == "mask" || name == "fit-mask" { // each mask has a band of its own
@@ -87,15 +87,16 @@ func underFirstNames(flags []givenFlag, own []cli.Flag) (typed []string, err err
 	return typed, nil
 }
 
-// repeats reports whether every use of a flag counts. See [options.masks] for those that are no lists.
+// repeats reports whether every use of a flag counts. See [Reader.masks] for those that are no lists.
 func repeats(flag cli.Flag) bool {
 	_, isList := flag.(*cli.StringSliceFlag)
 	return isList || slices.Contains([]string{"mask", "fit-mask", "mask-bits", "mask-values"}, flag.Names()[0])
 }
 
-func withDescendants(commands []*cli.Command) (all []*cli.Command) {
+// WithDescendants returns the commands and all below them.
+func WithDescendants(commands []*cli.Command) (all []*cli.Command) {
 	for _, command := range commands {
-		all = slices.Concat(all, []*cli.Command{command}, withDescendants(command.Subcommands))
+		all = slices.Concat(all, []*cli.Command{command}, WithDescendants(command.Subcommands))
 	}
 	return all
 }
@@ -120,7 +121,7 @@ func splitArguments(args []string, known []cli.Flag) (flags []givenFlag, words, 
 		}
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		given := givenFlag{name: name, value: value, typed: []string{arg}}
-		if flag, ok := findFlag(known, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
+		if flag, ok := Find(known, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
 			if i++; i < len(args) {
 				given.value, given.typed = args[i], []string{arg, args[i]}
 			} else {
@@ -132,7 +133,8 @@ func splitArguments(args []string, known []cli.Flag) (flags []givenFlag, words, 
 	return flags, words, nil
 }
 
-func findFlag(flags []cli.Flag, name string) cli.Flag {
+// Find returns the flag of that name or alias, or nil.
+func Find(flags []cli.Flag, name string) cli.Flag {
 	for _, flag := range flags {
 		if slices.Contains(flag.Names(), name) {
 			return flag

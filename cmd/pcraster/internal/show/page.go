@@ -1,4 +1,4 @@
-package main
+package show
 
 import (
 	"bytes"
@@ -109,7 +109,8 @@ func (p *page) bandTable(list []bands.Band, values ...column) {
 			columns[i].cell = func(row int) string { return c.cell(row * (len(list) - 1) / (rows - 1)) }
 		}
 	}
-	if p.table(rows, columns...); rows < len(list) {
+	p.table(rows, columns...)
+	if rows < len(list) {
 		p.line("  (%d of %d bands; --json has all)", rows, len(list))
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package show
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
+	"pcraster/report"
 	"pcraster/transform"
 )
 
@@ -40,7 +41,8 @@ type componentRow struct {
 	Weights    []float64 `json:"weights"`
 }
 
-func (c *console) showResult(r *pipeline.Result) error {
+// ShowResult prints a rotation.
+func (c *Console) ShowResult(r *pipeline.Result) error {
 	m := r.Model
 	var rows []componentRow
 	cumulative := 0.0
@@ -49,7 +51,7 @@ func (c *console) showResult(r *pipeline.Result) error {
 		rows = append(rows, componentRow{i + 1, m.Name(i + 1), slices.Contains(r.Components, i+1), m.Eigenvalues[i], share, cumulative, m.Eigenvectors[i]})
 	}
 	document := resultDocument{r.Raster, r.Stats, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows, describeClassMap(r.Classes), orEmpty(r.Notes), r.Reports}
-	return show(c, r.Notes, document, func(p *page) {
+	return emit(c, r.Notes, document, func(p *page) {
 		used, kept := m.Used(), 0.0
 		for _, number := range r.Components {
 			kept += rows[number-1].Share
@@ -188,10 +190,10 @@ type rasterDocument struct {
 	Reports    []string         `json:"reports,omitempty"`
 }
 
-// showRaster is for jobs whose result is a raster and not a rotation.
-func (c *console) showRaster(r *pipeline.Result) error {
+// ShowRaster is for jobs whose result is a raster and not a rotation.
+func (c *Console) ShowRaster(r *pipeline.Result) error {
 	m := r.Model
-	return show(c, r.Notes, rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}, func(p *page) {
+	return emit(c, r.Notes, rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}, func(p *page) {
 		p.pixels(r.Pixels)
 		p.line("Bands: %s, of rank %d", bandSummary(m.Used()), m.Rank)
 		if r.Components != nil {
@@ -199,4 +201,45 @@ func (c *console) showRaster(r *pipeline.Result) error {
 		}
 		p.wrote(append([]string{r.Raster}, r.Reports...)...)
 	})
+}
+
+type inverseDocument struct {
+	Output        string       `json:"output"`
+	Pixels        pixel.Census `json:"pixels"`
+	Bands         []bands.Band `json:"bands"`
+	Components    []int        `json:"components"`
+	RMSError      float64      `json:"rms_error"`
+	BandRMSErrors []float64    `json:"band_rms_errors"`
+	Notes         []note.Note  `json:"notes"`
+}
+
+// ShowInverse prints what was restored, and how well.
+func (c *Console) ShowInverse(r *pipeline.InverseResult) error {
+	document := inverseDocument{r.Raster, r.Pixels, r.Bands, r.Components, r.RMSError, r.BandRMSErrors, orEmpty(r.Notes)}
+	return emit(c, r.Notes, document, func(p *page) {
+		p.pixels(r.Pixels)
+		p.line("Components: %s of %d", bands.FormatNumbers(r.Components), len(r.Bands))
+		if len(r.Components) < len(r.Bands) {
+			p.line("RMS error: %.6g over the fitted pixels", r.RMSError)
+			p.gap()
+			p.bandTable(r.Bands, column{"RMS error", func(i int) string { return number(r.BandRMSErrors[i]) }})
+		}
+		p.wrote(r.Raster)
+	})
+}
+
+// ShowReport prints a report's tables, unless it was written to files.
+func (c *Console) ShowReport(r *report.Report, written []string) error {
+	document := struct {
+		Reports []string       `json:"reports,omitempty"`
+		Tables  []report.Table `json:"tables,omitempty"`
+	}{Reports: written}
+	if len(written) > 0 {
+		return emit(c, nil, document, func(p *page) { p.line("Wrote %s", strings.Join(written, ", ")) })
+	}
+	if !c.JSON {
+		return r.Write(c.Stdout, report.Text)
+	}
+	document.Tables = r.Tables()
+	return emit(c, nil, document, nil)
 }

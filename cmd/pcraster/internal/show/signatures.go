@@ -1,4 +1,4 @@
-package main
+package show
 
 import (
 	"cmp"
@@ -37,18 +37,20 @@ func describeSignatures(r *pipeline.SignatureResult) signaturesDocument {
 	return d
 }
 
-func (c *console) showSignatures(r *pipeline.SignatureResult) error {
+// ShowSignatures prints the classes of a file that was written.
+func (c *Console) ShowSignatures(r *pipeline.SignatureResult) error {
 	d := describeSignatures(r)
-	return show(c, r.Notes, d, func(p *page) {
+	return emit(c, r.Notes, d, func(p *page) {
 		p.signatureTable(d)
 		p.wrote(r.File)
 	})
 }
 
-func (c *console) showSignaturesInFull(r *pipeline.SignatureResult, meansOnly bool) error {
+// ShowSignaturesInFull also prints their separability and dendrogram.
+func (c *Console) ShowSignaturesInFull(r *pipeline.SignatureResult, meansOnly bool) error {
 	d := describeSignatures(r)
 	d.Separability, d.Dendrogram = r.Signatures.Separability(), r.Signatures.Dendrogram(meansOnly)
-	return show(c, r.Notes, d, func(p *page) {
+	return emit(c, r.Notes, d, func(p *page) {
 		p.signatureTable(d)
 		if len(d.Classes) < 2 {
 			return
@@ -75,7 +77,8 @@ func (p *page) signatureTable(d signaturesDocument) {
 		columns = append(columns, column{short.Label(), func(i int) string { return strconv.FormatFloat(rows[i].BandMean[b], 'g', 5, 64) }})
 	}
 	p.line("%d classes in %d dimensions. Means in the original bands:", len(rows), len(d.Layers))
-	if p.table(len(rows), columns...); shown < len(d.Bands) {
+	p.table(len(rows), columns...)
+	if shown < len(d.Bands) {
 		p.line("  (%d of %d bands; --json has all)", shown, len(d.Bands))
 	}
 }

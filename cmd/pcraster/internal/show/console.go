@@ -1,4 +1,5 @@
-package main
+// Package show prints results, notes and progress, as text or as JSON.
+package show
 
 import (
 	"encoding/json"
@@ -16,22 +17,22 @@ import (
 	"pcraster/note"
 )
 
-// console sends results to stdout, and progress, notes and errors to stderr.
-type console struct {
-	stdout, stderr io.Writer
-	json, quiet    bool
-	command        []string // as it was typed
+// Console sends results to stdout, and progress, notes and errors to stderr.
+type Console struct {
+	Stdout, Stderr io.Writer
+	JSON, Quiet    bool
+	Command        []string // as it was typed
 	bar            *progressbar.ProgressBar
 }
 
-// say prints a message on stderr.
-func (c *console) say(label, text string) {
+// Say prints a message on stderr.
+func (c *Console) Say(label, text string) {
 	c.clearBar()
 	lines := strings.Split(redact.Text(text), "\n")
 	for i, line := range lines {
 		lines[i] = printable(line)
 	}
-	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", label, strings.Join(lines, "\n"))
+	_, _ = fmt.Fprintf(c.Stderr, "%s: %s\n", label, strings.Join(lines, "\n"))
 }
 
 // printable keeps names from a file from acting as terminal commands or breaking a table.
@@ -44,27 +45,27 @@ func printable(text string) string {
 	}, text)
 }
 
-// show prints a job's notes, and then its result as JSON or as text.
-func show[Document any](c *console, notes []note.Note, document Document, asText func(*page)) error {
+// emit prints a job's notes, and then its result as JSON or as text.
+func emit[Document any](c *Console, notes []note.Note, document Document, asText func(*page)) error {
 	c.clearBar()
 	for _, n := range notes {
 		if n.Warning {
-			c.say("warning", n.Text)
-		} else if !c.quiet {
-			c.say("note", n.Text)
+			c.Say("warning", n.Text)
+		} else if !c.Quiet {
+			c.Say("note", n.Text)
 		}
 	}
-	if c.json {
-		encoder := json.NewEncoder(c.stdout)
+	if c.JSON {
+		encoder := json.NewEncoder(c.Stdout)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(document)
 	}
-	if c.quiet {
+	if c.Quiet {
 		return nil
 	}
 	var p page
 	asText(&p)
-	_, err := p.WriteTo(c.stdout)
+	_, err := p.WriteTo(c.Stdout)
 	return err
 }
 
@@ -74,9 +75,9 @@ func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 // barDelay keeps quick jobs from flashing a bar.
 const barDelay = 300 * time.Millisecond
 
-// progress returns a callback that draws a bar, or nil unless stderr is a terminal.
-func (c *console) progress() func(stage string, done, total int) {
-	if file, ok := c.stderr.(*os.File); !ok || c.quiet || !term.IsTerminal(int(file.Fd())) {
+// Progress returns a callback that draws a bar, or nil unless stderr is a terminal.
+func (c *Console) Progress() func(stage string, done, total int) {
+	if file, ok := c.Stderr.(*os.File); !ok || c.Quiet || !term.IsTerminal(int(file.Fd())) {
 		return nil
 	}
 	began, shown := time.Now(), ""
@@ -87,14 +88,14 @@ func (c *console) progress() func(stage string, done, total int) {
 		if c.bar == nil || stage != shown || done < int(c.bar.State().CurrentNum) {
 			c.clearBar()
 			shown, c.bar = stage, progressbar.NewOptions(total,
-				progressbar.OptionSetWriter(c.stderr), progressbar.OptionSetDescription(stage), progressbar.OptionSetWidth(30),
+				progressbar.OptionSetWriter(c.Stderr), progressbar.OptionSetDescription(stage), progressbar.OptionSetWidth(30),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		}
 		_ = c.bar.Set(done)
 	}
 }
 
-func (c *console) clearBar() {
+func (c *Console) clearBar() {
 	if c.bar != nil {
 		_ = c.bar.Clear()
 		c.bar = nil

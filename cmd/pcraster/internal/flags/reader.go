@@ -1,0 +1,182 @@
+package flags
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
+
+	"pcraster/bands"
+	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/pipeline"
+	"pcraster/raster"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+	"pcraster/transform"
+	"pcraster/transform/gaps"
+)
+
+// Reader reads flags into a job's types and remembers the first mistake.
+type Reader struct {
+	*cli.Context
+	Console *show.Console
+	Mistake error
+}
+
+// NewReader starts reading a command's flags, with those that concern the console.
+func NewReader(c *show.Console, ctx *cli.Context) *Reader {
+	c.JSON, c.Quiet = ctx.Bool("json"), ctx.Bool("quiet")
+	return &Reader{Context: ctx, Console: c}
+}
+
+// Refuse records a mistake, unless there was an earlier one.
+func (o *Reader) Refuse(format string, args ...any) {
+	if o.Mistake == nil {
+		o.Mistake = Usagef(format, args...)
+	}
+}
+
+// Parsed returns a flag's value, or the zero value, which is the default, if it was not given.
+func Parsed[T any](o *Reader, name string, parse func(string) (T, error)) (value T) {
+	if !o.IsSet(name) {
+		return value
+	}
+	value, err := parse(strings.TrimSpace(o.String(name)))
+	if err != nil {
+		o.Refuse("--%s: %w", name, err)
+	}
+	return value
+}
+
+// Input reads the flags of [Input].
+func (o *Reader) Input(files []string) pipeline.Input {
+	return pipeline.Input{
+		Files: files, Bands: Parsed(o, "bands", bands.Parse), Exclude: Parsed(o, "exclude-bands", bands.Parse),
+		NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
+	}
+}
+
+func (o *Reader) noData() raster.NoData {
+	return Parsed(o, "nodata", func(text string) (raster.NoData, error) {
+		if strings.EqualFold(text, "none") {
+			return raster.NoData{Replace: true}, nil
+		}
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			err = fmt.Errorf("%q is not a number, nan or none", text)
+		}
+		return raster.NoData{Replace: true, Value: bands.Some(value)}, err
+	})
+}
+
+// Keep reads the flags of [Keep].
+func (o *Reader) Keep() transform.Keep {
+	if !o.IsSet("pick") {
+		return Parsed(o, "components", transform.ParseKeep)
+	}
+	if o.IsSet("components") {
+		o.Refuse("give --components or --pick, not both")
+	}
+	return Parsed(o, "pick", transform.ParsePick)
+}
+
+// Orient reads the flags of [Orient].
+func (o *Reader) Orient() bands.Selection { return Parsed(o, "orient", bands.Parse) }
+
+// Gaps reads the flags of [Gaps].
+func (o *Reader) Gaps() pipeline.Gaps { return Parsed(o, "gaps", gaps.Policies.Parse) }
+
+// Rotation reads the flags of [Rotation].
+func (o *Reader) Rotation() pipeline.Rotation {
+	return pipeline.Rotation{
+		Matrix: Parsed(o, "matrix", transform.Matrices.Parse), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
+		Orient: o.Orient(), Keep: o.Keep(), Method: Parsed(o, "method", transform.Methods.Parse), Gaps: o.Gaps(),
+		Noise: Parsed(o, "noise", transform.NoiseEstimates.Parse), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
+	}
+}
+
+// Output reads the flags of [Raster].
+func (o *Reader) Output(file string) pipeline.Output {
+	return pipeline.Output{
+		File: file, Format: output.Format{Driver: o.String("format"), Options: o.StringSlice("co"), Overviews: o.Bool("overviews")},
+		Type: Parsed(o, "type", func(text string) (t pixel.Type, err error) {
+			if t.UnmarshalText([]byte(text)) != nil || !slices.Contains(outputTypes, strings.ToLower(t.String())) {
+				err = fmt.Errorf("%q is not float32, float64, int16, uint16 or uint8", text)
+			}
+			return t, err
+		}),
+	}
+}
+
+// Settings reads the flags of [Job].
+func (o *Reader) Settings() pipeline.Settings {
+	return pipeline.Settings{
+		Overwrite: o.Bool("overwrite"), Scratch: o.String("scratch"), Progress: o.Console.Progress(),
+		Threads: Parsed(o, "threads", countWithin(1, 1024)), Memory: Parsed(o, "memory", parseMemory),
+		Warn: func(text string) { o.Console.Say("warning", text) },
+	}
+}
+
+func countWithin(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
+		}
+		return n, nil
+	}
+}
+
+// Either parses a choice of two words, as false and true.
+func Either(no, yes string) func(string) (bool, error) {
+	return func(text string) (bool, error) {
+		if !strings.EqualFold(text, no) && !strings.EqualFold(text, yes) {
+			return false, fmt.Errorf("%q is not %s or %s", text, no, yes)
+		}
+		return strings.EqualFold(text, yes), nil
+	}
+}
+
+// parseMemory reads a small bare number as MiB, as GDAL does.
+func parseMemory(text string) (int64, error) {
+	if n, err := strconv.ParseFloat(text, 64); err == nil && n < 100000 {
+		text += "MiB"
+	}
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes == 0 || bytes > math.MaxInt64 {
+		return 0, fmt.Errorf("%q is not a size such as 512MiB or 2GB", text)
+	}
+	return int64(bytes), nil
+}
+
+// Reporting reads the flags of [Report].
+func (o *Reader) Reporting() pipeline.Reporting { return o.ReportingTo(o.StringSlice("report")) }
+
+// ReportingTo is Reporting with other files.
+func (o *Reader) ReportingTo(files []string) pipeline.Reporting {
+	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
+	if err := reporting.Check(); err != nil {
+		o.Refuse("%w", err)
+	}
+	return reporting
+}
+
+// RotateJob reads the main job's flags, for it and for a batch.
+func (o *Reader) RotateJob(inputs []string, output string) pipeline.RotateJob {
+	return pipeline.RotateJob{
+		Input: o.Input(inputs), Rotation: o.Rotation(), Output: o.Output(output), Stats: o.String("stats"), Settings: o.Settings(),
+		Sampling: o.Sampling(), Clustering: o.Clustering(), Labelling: o.Labelling(), Reporting: o.Reporting(),
+	}
+}
+
+// UsageError is a command line that is wrong whatever the files hold.
+type UsageError struct{ Cause error }
+
+func (u UsageError) Error() string { return u.Cause.Error() }
+
+// Usagef formats a [UsageError].
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
