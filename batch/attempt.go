@@ -12,6 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"pcraster/batch/internal/folder"
+	"pcraster/batch/internal/ledger"
+	"pcraster/batch/internal/scene"
 	"pcraster/internal/batching"
 	"pcraster/internal/fileset"
 	"pcraster/internal/redact"
@@ -37,12 +40,12 @@ const laneValues = 1 << 25
 // attempt is one try at a scene.
 type attempt struct {
 	*runner
-	scene   scene
+	scene   scene.Scene
 	staging string
 	inLane  bool
 
-	earlier *entry // nil for a new scene
-	entry   entry
+	earlier *folder.Entry // nil for a new scene
+	entry   folder.Entry
 	begun   bool // the journal is this attempt's
 	// placed are the names of the files that it has written.
 	placed []string
@@ -61,7 +64,7 @@ func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	if err == nil {
 		err = a.describeOutputs()
 	}
-	isChanged := errors.As(err, new(changedError))
+	isChanged := errors.As(err, new(ledger.ChangedError))
 	switch {
 	case err == nil:
 		e.Status, e.Pixels, e.Notes = Done, result.Pixels, append(e.Notes, result.Notes...)
@@ -96,24 +99,25 @@ func isUsage(err error) bool {
 // chooseName gives the scene the name that it had before, else its stem, else that with a part of its ID.
 func (a *attempt) chooseName() (err error) {
 	s := a.scene
-	a.entry = entry{ID: s.id, Recipe: a.stage.recipe, Sample: a.sample, Written: ledger{}, Record: Record{
-		Scene: redact.Name(s.file), Window: windowText(s.window, ","), Time: time.Now().UTC().Truncate(time.Second),
+	a.entry = folder.Entry{ID: s.ID, Recipe: a.stage.recipe, Sample: a.sample, Written: ledger.Ledger{}, Record: Record{
+		Scene: redact.Name(s.File), Window: scene.WindowText(s.Window, ","), Time: time.Now().UTC().Truncate(time.Second),
 	}}
-	names, free := []string{s.stem, s.stem + "-" + s.id[:8], s.stem + "-" + s.id}, ""
+	names, free := []string{s.Stem, s.Stem + "-" + s.ID[:8], s.Stem + "-" + s.ID}, ""
 	for i, name := range names {
-		found, err := readEntry(a.folder.journal(name))
+		found, err := folder.ReadEntry(a.folder.Journal(name))
 		switch {
 		case err != nil:
 			return err
-		case found != nil && found.ID == s.id:
+		case found != nil && found.ID == s.ID:
 			a.earlier, a.entry.Name, a.entry.Owned = found, found.Name, found.Owned
-			a.entry.Written = a.folder.ledgerOf(found)
+			a.entry.Written = a.folder.LedgerOf(found)
 			return nil
-		case found == nil && free == "" && (i > 0 || !s.clashes && !a.isReserved(name)):
+		case found == nil && free == "" && (i > 0 || !s.Clashes && !a.isReserved(name)):
 			free = name
 		}
 	}
-	if a.entry.Name = free; free == "" {
+	a.entry.Name = free
+	if free == "" {
 		return fmt.Errorf("other scenes have taken every name for %s", a.entry.Scene)
 	}
 	return nil
@@ -122,7 +126,7 @@ func (a *attempt) chooseName() (err error) {
 // isReserved reports whether outputs of that name could be another scene's, as those of a.classes are a's, or the batch's own.
 func (a *attempt) isReserved(name string) bool {
 	name = strings.ToLower(name)
-	return name == sharedName || slices.ContainsFunc(append([]string{saved.ClassesEnding}, a.endings...), func(ending string) bool {
+	return name == folder.SharedName || slices.ContainsFunc(append([]string{saved.ClassesEnding}, a.endings...), func(ending string) bool {
 		middle := strings.ToLower(sidefile.Stem(ending))
 		return middle != "" && strings.HasSuffix(name, middle)
 	})
@@ -130,11 +134,11 @@ func (a *attempt) isReserved(name string) bool {
 
 // job returns the main job for this scene.
 func (a *attempt) job(cancel context.CancelCauseFunc) pipeline.RotateJob {
-	job, stem := a.Each, a.folder.file(a.entry.Name)
+	job, stem := a.Each, a.folder.File(a.entry.Name)
 	job.Output.File, job.Stats = stem+a.endings[0], ""
-	job.Input.Files, job.Input.Window = []string{a.scene.file}, a.scene.window
+	job.Input.Files, job.Input.Window = []string{a.scene.File}, a.scene.Window
 	if a.namesScene {
-		job.Reporting.Command = append(slices.Clip(job.Reporting.Command), a.scene.file)
+		job.Reporting.Command = append(slices.Clip(job.Reporting.Command), a.scene.File)
 	}
 	for _, name := range furtherOutputs(&job) {
 		*name = stem + asEnding(*name)
@@ -153,9 +157,9 @@ func (a *attempt) job(cancel context.CancelCauseFunc) pipeline.RotateJob {
 // admit decides, once the scene is open, whether there is work to do here, and records that it starts.
 func (a *attempt) admit(w batching.Workload) error {
 	e, old := &a.entry, a.earlier
-	e.Inputs = stampInputs(w.Files)
+	e.Inputs = scene.Stamp(w.Files)
 	if old != nil && (old.Status == Done || old.Status == Empty) &&
-		old.Recipe == e.Recipe && e.Inputs != "" && old.Inputs == e.Inputs && old.Sample >= e.Sample && a.folder.isWhole(old) {
+		old.Recipe == e.Recipe && e.Inputs != "" && old.Inputs == e.Inputs && old.Sample >= e.Sample && a.folder.IsWhole(old) {
 		return errUnchanged
 	}
 	if a.inLane && w.Pixels*int64(w.Bands) > laneValues {
@@ -166,11 +170,11 @@ func (a *attempt) admit(w batching.Workload) error {
 	}
 	for _, ending := range a.endings {
 		if name := e.Name + ending; !slices.Contains(e.Owned, name) {
-			switch file := a.folder.file(name); {
+			switch file := a.folder.File(name); {
 			case !fileset.Exists(file):
 			case !a.Each.Overwrite:
-				return errForeign(file)
-			case a.spared()[name]:
+				return folder.ForeignError(file)
+			case a.readByScenes()[name]:
 				return fmt.Errorf("cannot write %s: a scene of this batch reads it; give the outputs a folder of their own", file)
 			}
 			e.Owned = append(e.Owned, name)
@@ -192,28 +196,28 @@ func (a *attempt) refuseChanged() error {
 			outputs = append(outputs, name)
 		}
 	}
-	files := a.folder.withSideFiles(outputs, a.entry.Written)
-	if a.folder.refuseChanged(files, a.entry.Written) == nil {
+	files := a.folder.WithSideFiles(outputs, a.entry.Written)
+	if a.folder.RefuseChanged(files, a.entry.Written) == nil {
 		return nil
 	}
 	// Another run of the same list may have written them since the journal was read.
-	if latest, _ := readEntry(a.folder.journal(a.entry.Name)); latest != nil {
-		a.entry.Written = a.folder.ledgerOf(latest)
+	if latest, _ := folder.ReadEntry(a.folder.Journal(a.entry.Name)); latest != nil {
+		a.entry.Written = a.folder.LedgerOf(latest)
 	}
-	return a.folder.refuseChanged(files, a.entry.Written)
+	return a.folder.RefuseChanged(files, a.entry.Written)
 }
 
 // approve looks once more for changes, which may have come during the work. It then records
 // the new files before they get their names, so that the next run knows them even after a kill.
 func (a *attempt) approve(changes []output.Change) error {
 	if !a.Each.Overwrite {
-		if err := a.entry.Written.refuseLosses(changes); err != nil {
+		if err := a.entry.Written.RefuseLosses(changes); err != nil {
 			return err
 		}
 	}
 	for _, change := range changes {
 		if change.Draft != "" {
-			a.entry.Written = a.entry.Written.withDraft(change)
+			a.entry.Written = a.entry.Written.WithDraft(change)
 			a.placed = append(a.placed, filepath.Base(change.Name))
 		}
 	}
@@ -227,12 +231,12 @@ func (a *attempt) claimHeader(name string) {
 		return
 	}
 	header := sidefile.Stem(name) + sidefile.Header
-	orphan := fileset.Exists(a.folder.file(header)) && !isRaster(a.folder.file(name))
+	orphan := fileset.Exists(a.folder.File(header)) && !isRaster(a.folder.File(name))
 	switch owned := slices.Contains(a.entry.Owned, header); {
 	case !owned && !orphan:
 		a.entry.Owned = append(a.entry.Owned, header)
-	case owned && orphan && !a.spared()[header]:
-		_ = os.Remove(a.folder.file(header)) // if it stays, writing the raster says so
+	case owned && orphan && !a.readByScenes()[header]:
+		_ = os.Remove(a.folder.File(header)) // if it stays, writing the raster says so
 	}
 }
 
@@ -246,21 +250,21 @@ func isRaster(name string) bool {
 
 // record writes the entry to the scene's journal. An attempt's first line starts a new journal.
 func (a *attempt) record() (err error) {
-	journal := a.folder.journal(a.entry.Name)
+	journal := a.folder.Journal(a.entry.Name)
 	switch {
 	case a.begun:
-		err = appendEntry(journal, 0, &a.entry)
+		err = folder.AppendEntry(journal, 0, &a.entry)
 	case a.earlier == nil:
-		if err = appendEntry(journal, os.O_EXCL, &a.entry); !errors.Is(err, fs.ErrExist) {
+		if err = folder.AppendEntry(journal, os.O_EXCL, &a.entry); !errors.Is(err, fs.ErrExist) {
 			break
 		}
-		if other, _ := readEntry(journal); other != nil {
+		if other, _ := folder.ReadEntry(journal); other != nil {
 			return errNameTaken
 		}
 		fallthrough // a run died before its first line
 	default:
 		draft := filepath.Join(a.staging, "journal")
-		if err = appendEntry(draft, os.O_TRUNC, &a.entry); err == nil {
+		if err = folder.AppendEntry(draft, os.O_TRUNC, &a.entry); err == nil {
 			err = os.Rename(draft, journal)
 		}
 	}
@@ -281,11 +285,11 @@ func (a *attempt) describeOutputs() error {
 		return cmp.Or(cmp.Compare(rank(x), rank(y)), cmp.Compare(len(x), len(y)), cmp.Compare(x, y))
 	})
 	for _, name := range a.placed {
-		v, err := versionOf(a.folder.file(name))
+		v, err := ledger.VersionOf(a.folder.File(name))
 		if err != nil {
 			return err
 		}
-		e.Written = append(e.Written.without(name), v)
+		e.Written = append(e.Written.Without(name), v)
 		if filepath.Ext(name) != sidefile.Style { // a scene is whole without it
 			e.Outputs = append(e.Outputs, v.File)
 		}
@@ -297,7 +301,7 @@ func (a *attempt) describeOutputs() error {
 func (a *attempt) noteStale() {
 	var stale []string
 	for _, name := range a.entry.Owned {
-		if !slices.ContainsFunc(a.entry.Outputs, func(f File) bool { return f.Name == name }) && fileset.Exists(a.folder.file(name)) {
+		if !slices.ContainsFunc(a.entry.Outputs, func(f File) bool { return f.Name == name }) && fileset.Exists(a.folder.File(name)) {
 			stale = append(stale, name)
 		}
 	}

@@ -8,10 +8,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 
 	"pcraster/bands"
+	"pcraster/batch/internal/folder"
+	"pcraster/batch/internal/ledger"
+	"pcraster/batch/internal/scene"
 	"pcraster/internal/batching"
+	"pcraster/internal/fileset"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -58,6 +63,23 @@ type Anomaly struct {
 	Target string
 }
 
+type (
+	// Record is the outcome of a scene: a line of batch.jsonl.
+	Record = folder.Record
+	// File is an output as it was written.
+	File = ledger.File
+	// Status is how far a scene got.
+	Status = folder.Status
+)
+
+// The states of a scene.
+const (
+	Done    = folder.Done
+	Empty   = folder.Empty // it has no valid pixel, and so no output
+	Failed  = folder.Failed
+	Started = folder.Started // it is under way, or its run was stopped
+)
+
 // Outcome is a scene's record, and how this run came by it.
 type Outcome struct {
 	Record
@@ -66,7 +88,7 @@ type Outcome struct {
 	// Fitting says that this is the first pass of a shared basis.
 	Fitting bool
 
-	scene scene
+	scene scene.Scene
 }
 
 // Result counts the scenes of a run by their outcome.
@@ -148,4 +170,28 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return job.runShared(ctx, scenes)
 	}
 	return job.runStage(ctx, stage, scenes)
+}
+
+// Merge is [pipeline.Merge], where a part may also be the folder of a batch: it stands for the statistics of the scenes done there.
+func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error) {
+	var parts []string
+	var notes []note.Note
+	for _, part := range job.Parts {
+		if !fileset.Exists(part + "/.") {
+			parts = append(parts, part)
+			continue
+		}
+		found, warnings, err := folder.Folder(part).Fitted()
+		if err != nil {
+			return nil, fmt.Errorf("cannot merge %s: %w", part, err)
+		}
+		parts, notes = append(parts, found...), append(notes, warnings...)
+	}
+	job.Parts = parts
+	defer allowGarbage(maxGarbage)()
+	result, err := pipeline.Merge(ctx, job)
+	if err == nil {
+		result.Notes = append(notes, result.Notes...)
+	}
+	return result, err
 }

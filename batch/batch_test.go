@@ -14,21 +14,9 @@ import (
 	"time"
 
 	"pcraster/internal/batching"
-	"pcraster/internal/fileset"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
 )
-
-func TestStems(t *testing.T) {
-	for file, want := range map[string]string{
-		"in/a.b.TIF": "a.b", "LC08_X.tar.gz": "LC08_X", "S2A_X.SAFE/": "S2A_X", "S2A_X.SAFE.zip": "S2A_X", "S2A_X.SAFE/MTD_MSIL2A.xml": "S2A_X",
-		"HLS.L30.T33UUP.v2.0": "HLS.L30.T33UUP.v2.0", "https://me:pw@example.org/a.tif?sig=1": "a", `NETCDF:"a.nc":sst`: "NETCDF_a.nc_sst", "..": "scene",
-	} {
-		if got := stemOf(file); got != want {
-			t.Errorf("%s: %s, want %s", file, got, want)
-		}
-	}
-}
 
 func TestShardsAreEvenAndIgnoreTheOrder(t *testing.T) {
 	files := []string{"e", "x/a", "y/a", "c", "b", "d", "f"}
@@ -42,37 +30,11 @@ func TestShardsAreEvenAndIgnoreTheOrder(t *testing.T) {
 			t.Errorf("shard %d has %v", i, own)
 		}
 		for _, s := range own {
-			all = append(all, s.file)
+			all = append(all, s.File)
 		}
 	}
 	if !slices.Equal(slices.Sorted(slices.Values(all)), slices.Sorted(slices.Values(files))) {
 		t.Errorf("the shards have %v", all)
-	}
-}
-
-func TestALiveRunKeepsItsFiles(t *testing.T) {
-	f := folder(t.TempDir())
-	work, release, err := f.open(false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer release()
-	_, releaseOther, err := f.open(false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if releaseOther(); !fileset.Exists(work) {
-		t.Error("another run cleared them")
-	}
-}
-
-func TestATornLineIsNoRecord(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "journal")
-	if err := os.WriteFile(name, []byte(`{"id":"1","status":"started"}`+"\n"+`{"id":"1","status":"done","outp`), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if e, err := readEntry(name); err != nil || e.Status != Started {
-		t.Errorf("%+v, %v", e, err)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/batch/internal/folder"
+	"pcraster/batch/internal/scene"
 	"pcraster/internal/saved"
 	"pcraster/pipeline"
 )
@@ -15,7 +17,7 @@ const filledFolder = "filled"
 
 // part is the statistics file of a scene.
 type part struct {
-	scene scene
+	scene scene.Scene
 	file  string
 }
 
@@ -26,24 +28,24 @@ func (job Job) fillEmptyBands(ctx context.Context, parts []part, listed int) err
 	if err != nil || short == nil {
 		return err
 	}
-	out := folder(job.OutDir)
-	complete := out.file(".batch/complete" + saved.StatsEnding)
+	out := folder.Folder(job.OutDir)
+	complete := out.File(".batch/complete" + saved.StatsEnding)
 	merge := pipeline.MergeJob{Parts: fullest, Stats: complete, SkipMisfits: true, Settings: job.Each.Settings}
 	merge.Overwrite = true
 	if _, err = pipeline.Merge(ctx, merge); err != nil {
 		return err
 	}
-	job.OutDir, job.part.Filler = out.file(filledFolder), complete
+	job.OutDir, job.part.Filler = out.File(filledFolder), complete
 	filled, err := job.runFit(ctx, short, listed)
 	for _, p := range filled {
-		parts[slices.IndexFunc(parts, func(first part) bool { return first.scene.id == p.scene.id })] = p
+		parts[slices.IndexFunc(parts, func(first part) bool { return first.scene.ID == p.scene.ID })] = p
 	}
 	return err
 }
 
 // splitByEmptyBands looks at the parts of the commonest number of bands. It returns the files of those that
 // share the set of used bands which lacks the fewest, and the scenes of the others that have an empty band.
-func splitByEmptyBands(parts []part) (fullest []string, short []scene, err error) {
+func splitByEmptyBands(parts []part) (fullest []string, short []scene.Scene, err error) {
 	type kind struct {
 		stackSize, empty int
 		used             string

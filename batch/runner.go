@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pcraster/batch/internal/folder"
+	"pcraster/batch/internal/scene"
 	"pcraster/internal/fileset"
 	"pcraster/raster"
 )
@@ -24,14 +26,14 @@ import (
 type runner struct {
 	Job
 	*stage
-	folder folder
+	folder folder.Folder
 	lanes  raster.Lanes
 	// namesScene says that each report's command is to end with its own scene.
 	namesScene bool
-	// spared are the names in the folder that scenes read.
-	spared func() map[string]bool
-	// machine is held for reading by a scene in a lane, and for writing by one that runs alone.
-	machine sync.RWMutex
+	// readByScenes returns the names in the folder that scenes read.
+	readByScenes func() map[string]bool
+	// alone is held for reading by a scene in a lane, and for writing by one that runs alone.
+	alone sync.RWMutex
 
 	reporting sync.Mutex
 	result    Result
@@ -39,17 +41,17 @@ type runner struct {
 }
 
 // runStage does this shard's share of the scenes.
-func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result, error) {
+func (job Job) runStage(ctx context.Context, s *stage, scenes []scene.Scene) (*Result, error) {
 	if scratch := job.Each.Scratch; scratch != "" && !fileset.Exists(scratch+"/.") {
 		return nil, fmt.Errorf("--scratch: %s is not a folder", scratch)
 	}
 	all := scenes
 	scenes = job.Shard.share(all)
 	engine := raster.Engine{Threads: job.Each.Threads, Memory: job.Each.Memory}
-	r := &runner{Job: job, stage: s, folder: folder(job.OutDir), lanes: engine.Lanes(len(scenes))}
-	r.spared = sync.OnceValue(job.readInOutDir)
+	r := &runner{Job: job, stage: s, folder: folder.Folder(job.OutDir), lanes: engine.Lanes(len(scenes))}
+	r.readByScenes = sync.OnceValue(job.readInOutDir)
 	r.Each.Reporting.Command, r.namesScene = job.commandWithoutScenes()
-	work, release, err := r.folder.open(job.Each.Overwrite)
+	work, release, err := r.folder.Open(job.Each.Overwrite)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +64,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 		defer leave()
 	}
 	if job.FitOnly {
-		if err = r.folder.writeRoster(work, s.recipe, all); err != nil {
+		if err = r.folder.WriteRoster(work, s.recipe, all); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +72,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 	var next atomic.Int64
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	written := r.folder.startSettling(func(o Outcome) { r.report(o, len(scenes)) }, stop)
+	written := r.folder.StartSettling(stop)
 	group, ctx := errgroup.WithContext(ctx)
 	for lane := range r.lanes.Count {
 		group.Go(func() error {
@@ -86,7 +88,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 				case err != nil:
 					return err
 				case unsettled != nil:
-					written.add(unsettled, outcome)
+					written.Add(unsettled, func() { r.report(outcome, len(scenes)) })
 				default:
 					r.report(outcome, len(scenes))
 				}
@@ -95,14 +97,14 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene) (*Result,
 		})
 	}
 	err = group.Wait()
-	err = cmp.Or(written.finish(), err)
-	if logErr := r.folder.writeLog(work); logErr != nil {
-		err = cmp.Or(err, fmt.Errorf("cannot write %s: %w", r.folder.log(), logErr))
+	err = cmp.Or(written.Finish(), err)
+	if logErr := r.folder.WriteLog(work); logErr != nil {
+		err = cmp.Or(err, fmt.Errorf("cannot write %s: %w", r.folder.Log(), logErr))
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.result.Log = r.folder.log()
+	r.result.Log = r.folder.Log()
 	return &r.result, nil
 }
 
@@ -120,7 +122,8 @@ func (r *runner) report(outcome Outcome, total int) {
 	r.reporting.Lock()
 	defer r.reporting.Unlock()
 	r.result.count(outcome)
-	if r.finished++; r.Finished != nil {
+	r.finished++
+	if r.Finished != nil {
 		r.Finished(outcome)
 	}
 	if r.Each.Progress != nil {
@@ -133,7 +136,7 @@ func (r *runner) report(outcome Outcome, total int) {
 }
 
 // process returns an error only if the batch must stop. If it wrote the scene, it returns the entry to settle.
-func (r *runner) process(ctx context.Context, s scene, staging string) (Outcome, *entry, error) {
+func (r *runner) process(ctx context.Context, s scene.Scene, staging string) (Outcome, *folder.Entry, error) {
 	for inLane := r.lanes.Count > 1; ; {
 		a := &attempt{runner: r, scene: s, staging: staging, inLane: inLane}
 		outcome, err := r.schedule(ctx, a)
@@ -152,12 +155,12 @@ func (r *runner) process(ctx context.Context, s scene, staging string) (Outcome,
 
 func (r *runner) schedule(ctx context.Context, a *attempt) (Outcome, error) {
 	if a.inLane {
-		r.machine.RLock()
-		defer r.machine.RUnlock()
+		r.alone.RLock()
+		defer r.alone.RUnlock()
 		defer r.lanes.Enter()()
 	} else {
-		r.machine.Lock()
-		defer r.machine.Unlock()
+		r.alone.Lock()
+		defer r.alone.Unlock()
 	}
 	if ctx.Err() != nil {
 		return Outcome{}, context.Cause(ctx)

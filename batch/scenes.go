@@ -2,134 +2,85 @@ package batch
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"image"
-	"os"
-	"path"
-	"path/filepath"
-	"regexp"
+	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
-	"pcraster/internal/redact"
-	"pcraster/internal/vfs"
+	"pcraster/batch/internal/scene"
+	"pcraster/internal/textfile"
 )
 
-// scene is a unit of work.
-type scene struct {
-	file   string
-	window image.Rectangle
-	// id is the same whichever way its path is spelled.
-	id string
-	// stem is the name that its outputs would best have.
-	stem string
-	// clashes says that another scene of the list has that stem too.
-	clashes bool
+// Shard is one of several even shares of the scenes. The zero value is all of them.
+type Shard struct {
+	// Index is from 0 or from 1, as schedulers differ: 0 and Of are the same share.
+	Index, Of int
 }
 
-// list returns each scene once, in an order that does not depend on the list's.
-func (job Job) list() (scenes []scene, err error) {
-	if len(job.Scenes) == 0 || slices.Contains(job.Scenes, "") {
-		return nil, errors.New("no scene was given, or one has no name")
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	first, second, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(first)
+	of, ofErr := strconv.Atoi(second)
+	if s := (Shard{index, of}); cmp.Or(indexErr, ofErr, s.check()) == nil && of > 0 {
+		return s, nil
 	}
-	if err = refuseScenesIn(job.OutDir, job.Scenes); err != nil {
-		return nil, err
-	}
-	here, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	windows := job.Windows
-	if windows == nil {
-		windows = []image.Rectangle{job.Each.Input.Window}
-	}
-	for _, file := range job.Scenes {
-		place, stem := placeOf(file, here), stemOf(file)
-		for _, w := range windows {
-			s := scene{file: file, window: w, id: digest(place, w.String()), stem: stem}
-			if !w.Empty() {
-				s.stem += "_" + windowText(w, "_")
-			}
-			scenes = append(scenes, s)
-		}
-	}
-	byStem := func(a, b scene) int { return strings.Compare(strings.ToLower(a.stem), strings.ToLower(b.stem)) }
-	slices.SortFunc(scenes, func(a, b scene) int { return cmp.Or(byStem(a, b), strings.Compare(a.id, b.id)) })
-	scenes = slices.CompactFunc(scenes, func(a, b scene) bool { return a.id == b.id })
-	for i := 1; i < len(scenes); i++ {
-		if byStem(scenes[i-1], scenes[i]) == 0 {
-			scenes[i-1].clashes, scenes[i].clashes = true, true
-		}
-	}
-	return scenes, nil
+	return Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N, or from 0 to N-1", text)
 }
 
-func windowText(w image.Rectangle, separator string) string {
-	if w.Empty() {
-		return ""
-	}
-	return strings.ReplaceAll(fmt.Sprint(w.Min.X, w.Min.Y, w.Dx(), w.Dy()), " ", separator)
-}
-
-func digest(texts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(texts, "\x00"))))[:24]
-}
-
-var (
-	// An extension starts with a letter, which keeps the end of a folder such as HLS.L30.T33UUP.v2.0.
-	extension = regexp.MustCompile(`(?i)(\.tar|\.safe)?\.[a-z][a-z0-9]{0,4}$`)
-	// Every Sentinel-2 product calls its manifest the same.
-	anonymous = regexp.MustCompile(`(?i)^MTD_MSIL\w+\.xml$`)
-	unsafe    = regexp.MustCompile(`[\x00-\x1f\x7f"*:<>?\\|]+`)
-)
-
-// longestStem leaves room for a suffix and endings within the 255 bytes of a file's name.
-const longestStem = 160
-
-func stemOf(file string) string {
-	name := path.Clean(redact.Name(file))
-	if anonymous.MatchString(path.Base(name)) && strings.Contains(name, "/") {
-		name = path.Dir(name)
-	}
-	stem := unsafe.ReplaceAllString(extension.ReplaceAllString(path.Base(name), ""), "_")
-	stem = strings.ToValidUTF8(stem[:min(len(stem), longestStem)], "_")
-	return cmp.Or(strings.TrimLeft(stem, "./"), "scene")
-}
-
-// refuseScenesIn keeps outputs from replacing scenes, and from passing for scenes in the next run.
-func refuseScenesIn(outDir string, files []string) error {
-	out, err := os.Stat(outDir)
-	if err != nil {
-		return nil //nolint:nilerr // it holds nothing yet
-	}
-	for _, file := range files {
-		for _, place := range []string{file, filepath.Dir(filepath.Clean(file))} {
-			if info, err := os.Stat(place); err == nil && os.SameFile(info, out) {
-				return fmt.Errorf("--out-dir holds the scene %s; give the outputs a folder of their own", redact.Name(file))
-			}
-		}
+func (s Shard) check() error {
+	if s.Index < 0 || s.Index > s.Of {
+		return fmt.Errorf("there is no shard %d of %d", s.Index, s.Of)
 	}
 	return nil
 }
 
-// signedQuery matches the query of a signed URL, which changes while the scene does not.
-var signedQuery = regexp.MustCompile(`(?i)[?&](x-amz-signature|x-goog-signature|signature|sig|token)=`)
-
-// signingKey matches the parameters with which S3, Google, CloudFront and Azure sign. Others may choose the file.
-var signingKey = regexp.MustCompile(`(?i)^(x-(amz|goog)-[\w-]+|signature|sig|token|expires|policy|key-pair-id|(awsaccesskey|googleaccess)id|s[eiprstv]|s(ip|pr|rt)|sk([estv]|[ot]id))=`)
-
-// placeOf returns a local file's absolute path, a URL without its signature, and any other name as it is.
-func placeOf(file, here string) string {
-	switch {
-	case signedQuery.MatchString(file):
-		address, query, _ := strings.Cut(file, "?")
-		return redact.Name(address) + "?" + strings.Join(slices.DeleteFunc(strings.Split(query, "&"), signingKey.MatchString), "&")
-	case vfs.IsVirtual(file):
-		return file
-	case filepath.IsAbs(file):
-		return filepath.Clean(file)
+// share deals the sorted scenes out in turn.
+func (s Shard) share(scenes []scene.Scene) (own []scene.Scene) {
+	if s.Of == 0 {
+		return scenes
 	}
-	return filepath.Join(here, file)
+	for i := (s.Index + s.Of - 1) % s.Of; i < len(scenes); i += s.Of {
+		own = append(own, scenes[i])
+	}
+	return own
+}
+
+// ReadList reads scenes' names, one on each line. Blank lines, and those that start with #, are left out.
+func ReadList(r io.Reader) (names []string, err error) {
+	lines, err := textfile.ReadLines(r)
+	for _, line := range lines {
+		// Spreadsheets and "Copy as path" add quotes.
+		if text := line.Text; len(text) > 2 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 {
+			line.Text = text[1 : len(text)-1]
+		}
+		if strings.ContainsRune(line.Text, unicode.ReplacementChar) {
+			return nil, line.Errorf("it is not UTF-8; save the list in that encoding")
+		}
+		names = append(names, line.Text)
+	}
+	return names, err
+}
+
+func (job Job) list() ([]scene.Scene, error) {
+	windows := job.Windows
+	if windows == nil {
+		windows = []image.Rectangle{job.Each.Input.Window}
+	}
+	return scene.List(job.Scenes, windows, job.OutDir)
+}
+
+// readInOutDir returns the names in the output folder that any scene or mask of the whole list reads.
+func (job Job) readInOutDir() map[string]bool {
+	sources := slices.Clone(job.Scenes)
+	for _, mask := range job.Each.Input.Masks {
+		sources = append(sources, mask.File)
+	}
+	if noise := job.Each.Rotation.NoiseMask.File; noise != "" {
+		sources = append(sources, noise)
+	}
+	return scene.ReadIn(job.OutDir, sources)
 }

@@ -3,10 +3,13 @@ package batch
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/batch/internal/folder"
+	"pcraster/batch/internal/scene"
 	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/pipeline"
@@ -15,27 +18,24 @@ import (
 	"pcraster/transform"
 )
 
-// A shared basis is written under sharedName, from the fits in partsFolder.
-const (
-	sharedName  = "shared"
-	partsFolder = "parts"
-)
+// partsFolder holds the fits from which a shared basis is pooled.
+const partsFolder = "parts"
 
 // runShared is the three stages that a cluster would run: fit, merge and apply.
-func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
-	out, each := folder(job.OutDir), job.Each
+func (job Job) runShared(ctx context.Context, scenes []scene.Scene) (*Result, error) {
+	out, each := folder.Folder(job.OutDir), job.Each
 	merge := pipeline.MergeJob{
 		Rotation: each.Rotation, Clustering: each.Clustering, Seed: each.Sampling.Seed, SkipMisfits: true,
-		Stats: out.file(sharedName + saved.StatsEnding), Settings: each.Settings,
+		Stats: out.File(folder.SharedName + saved.StatsEnding), Settings: each.Settings,
 	}
 	if job.isDerived() { // there it concerns the target, not the basis
 		merge.Rotation.Uncentered = false
 	}
 	var reports []string
 	for _, ending := range each.Reporting.Files {
-		reports = append(reports, out.file(sharedName+asEnding(ending)))
+		reports = append(reports, out.File(folder.SharedName+asEnding(ending)))
 	}
-	work, release, err := out.open(each.Overwrite)
+	work, release, err := out.Open(each.Overwrite)
 	if err != nil {
 		return nil, err
 	}
@@ -44,20 +44,20 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if job.findsClasses() {
 		files = append(files, saved.SignaturesBeside(merge.Stats))
 	}
-	leave, err := out.lockBasis(ctx, true)
+	leave, err := out.LockBasis(ctx, true)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	shared := &sharedFiles{folder: out, work: work, overwrite: each.Overwrite}
-	if err = shared.refuseChanged(files); err != nil {
+	shared := &folder.SharedFiles{Folder: out, Work: work, Overwrite: each.Overwrite}
+	if err = shared.RefuseChanged(files); err != nil {
 		return nil, err
 	}
 	if merge.Parts, err = job.fitParts(ctx, scenes); err != nil {
 		return nil, err
 	}
 	merge.Overwrite, merge.Staging = true, work
-	merge.Approve = func(changes []output.Change) error { return shared.approveBasis(changes, job, scenes) }
+	merge.Approve = func(changes []output.Change) error { return shared.ApproveBasis(changes, scenes, job.readInOutDir) }
 	basis, err := pipeline.Merge(ctx, merge)
 	if err != nil {
 		return nil, err
@@ -67,15 +67,16 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 		return nil, err
 	}
 	if reports != nil {
-		merge.Approve = shared.approve
+		merge.Approve = shared.Approve
 		_, err = pipeline.Report(ctx, pipeline.ReportJob{
-			Stats: job.Stats, Signatures: job.Signatures, Reporting: pipeline.Reporting{Files: reports, Command: each.Reporting.Command}, Settings: merge.Settings,
+			Stats: job.Stats, Signatures: job.Signatures, Settings: merge.Settings,
+			Reporting: pipeline.Reporting{Files: reports, Command: each.Reporting.Command},
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	if err = shared.settle(files); err != nil {
+	if err = shared.Settle(files); err != nil {
 		return nil, err
 	}
 	stage, err := job.stage(ctx, len(scenes))
@@ -91,11 +92,11 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 	if old := saved.SignaturesBeside(job.Stats); job.Signatures == "" && fileset.Exists(old) {
 		result.Notes = append(result.Notes, staleNote(old))
 	}
-	notes, err := out.clearSuperseded()
+	notes, err := out.ClearSuperseded()
 	if err != nil {
 		return nil, err
 	}
-	result.Notes = slices.Concat(result.Notes, shared.notes, notes)
+	result.Notes = slices.Concat(result.Notes, shared.Notes, notes)
 	return result, nil
 }
 
@@ -103,7 +104,8 @@ func (job Job) runShared(ctx context.Context, scenes []scene) (*Result, error) {
 func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 	each := &job.Each
 	uncentered := each.Rotation.Uncentered
-	job.Stats, each.Rotation, each.Sampling, each.Clustering = basis.Stats, pipeline.Rotation{}, pipeline.Sampling{}, pipeline.Clustering{}
+	job.Stats = basis.Stats
+	each.Rotation, each.Sampling, each.Clustering = pipeline.Rotation{}, pipeline.Sampling{}, pipeline.Clustering{}
 	each.Input.Bands, each.Input.Exclude, each.Input.Raw = bands.Selection{}, bands.Selection{}, false
 	each.Input.Masks = slices.DeleteFunc(slices.Clone(each.Input.Masks), func(m raster.Mask) bool { return m.FitOnly })
 	if basis.Classes != nil {
@@ -118,8 +120,8 @@ func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 }
 
 // fitParts runs the first stage, and returns the statistics files in the order of their names.
-func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, err error) {
-	out, each := folder(folder(job.OutDir).file(partsFolder)), job.Each
+func (job Job) fitParts(ctx context.Context, scenes []scene.Scene) (files []string, err error) {
+	out, each := folder.Folder(filepath.Join(job.OutDir, partsFolder)), job.Each
 	rotation := rotationOfParts(each.Rotation)
 	fit := Job{OutDir: string(out), FitOnly: true, Finished: job.Finished, Each: pipeline.RotateJob{
 		Input: each.Input, Rotation: rotation, Sampling: each.Sampling, Settings: each.Settings,
@@ -128,7 +130,7 @@ func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, er
 	switch {
 	case err != nil:
 	case parts == nil:
-		err = fmt.Errorf("no scene could be fitted, so there is no basis; %s says why", out.log())
+		err = fmt.Errorf("no scene could be fitted, so there is no basis; %s says why", out.Log())
 	case rotation.Gaps == pipeline.FillGaps:
 		err = fit.fillEmptyBands(ctx, parts, len(scenes))
 	}
@@ -139,14 +141,15 @@ func (job Job) fitParts(ctx context.Context, scenes []scene) (files []string, er
 }
 
 // runFit fits some scenes of so many that are listed, and returns the parts of those that are done.
-func (job Job) runFit(ctx context.Context, scenes []scene, listed int) (parts []part, err error) {
+func (job Job) runFit(ctx context.Context, scenes []scene.Scene, listed int) (parts []part, err error) {
 	var done []Outcome
 	finished := job.Finished
 	job.Finished = func(o Outcome) {
 		if o.Status == Done {
 			done = append(done, o)
 		}
-		if o.Fitting = true; finished != nil {
+		o.Fitting = true
+		if finished != nil {
 			finished(o)
 		}
 	}
@@ -159,7 +162,7 @@ func (job Job) runFit(ctx context.Context, scenes []scene, listed int) (parts []
 	}
 	slices.SortFunc(done, func(a, b Outcome) int { return strings.Compare(a.Name, b.Name) }) // as merge does
 	for _, o := range done {
-		parts = append(parts, part{o.scene, folder(job.OutDir).file(o.Name + saved.StatsEnding)})
+		parts = append(parts, part{o.scene, folder.Folder(job.OutDir).File(o.Name + saved.StatsEnding)})
 	}
 	return parts, nil
 }
@@ -175,4 +178,55 @@ func rotationOfParts(whole pipeline.Rotation) pipeline.Rotation {
 		parts.Matrix = whole.Matrix
 	}
 	return parts
+}
+
+// joinBasis admits a batch that fits no shared basis, and keeps the folder's as it is until leave is called.
+func (job Job) joinBasis(ctx context.Context) (leave func(), err error) {
+	out := folder.Folder(job.OutDir)
+	if leave, err = out.LockBasis(ctx, false); err != nil {
+		return nil, err
+	}
+	if err = job.refuseOtherBasis(ctx, out.SharedStats()); err != nil {
+		leave()
+		return nil, err
+	}
+	return leave, nil
+}
+
+func (job Job) refuseOtherBasis(ctx context.Context, sharedStats string) error {
+	if job.FitOnly || !fileset.Exists(sharedStats) {
+		return nil
+	}
+	shared, err := saved.ReadStats(ctx, sharedStats)
+	if err != nil {
+		return err
+	}
+	if same, err := job.isInBasis(ctx, shared); same || err != nil {
+		return err
+	}
+	return fmt.Errorf("this batch would put rasters of another basis beside %[1]s; "+
+		"give it another --out-dir, or use that basis with --stats %[1]s and no --orient", sharedStats)
+}
+
+func (job Job) isInBasis(ctx context.Context, shared *transform.Model) (bool, error) {
+	switch {
+	case job.Stats != "":
+		model, err := saved.ReadStats(ctx, job.Stats)
+		if err != nil {
+			return false, err
+		}
+		if orient := job.Each.Rotation.Orient; !orient.IsZero() {
+			place, err := model.UsedBand(orient)
+			if err != nil {
+				return false, err
+			}
+			model.Reorient(place)
+		}
+		hasSameSigns := slices.EqualFunc(model.Eigenvectors, shared.Eigenvectors, slices.Equal)
+		return model.ID() == shared.ID() && hasSameSigns, nil
+	case job.Signatures != "":
+		signatures, err := pipeline.ReadSignatures(job.Signatures)
+		return err == nil && (signatures.Rotation == nil || saved.InBasis(signatures, shared)), err
+	}
+	return false, nil
 }

@@ -1,4 +1,4 @@
-package batch
+package folder
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"pcraster/batch/internal/ledger"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 )
@@ -33,23 +34,16 @@ type Record struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	// Reason says why it failed or is empty.
-	Reason  string       `json:"reason,omitempty"`
-	Outputs []File       `json:"outputs,omitempty"`
-	Pixels  pixel.Census `json:"pixels,omitzero"`
-	Notes   []note.Note  `json:"notes,omitempty"`
-	Time    time.Time    `json:"time"`
-	Seconds float64      `json:"seconds"`
+	Reason  string        `json:"reason,omitempty"`
+	Outputs []ledger.File `json:"outputs,omitempty"`
+	Pixels  pixel.Census  `json:"pixels,omitzero"`
+	Notes   []note.Note   `json:"notes,omitempty"`
+	Time    time.Time     `json:"time"`
+	Seconds float64       `json:"seconds"`
 }
 
-// File is an output as it was written.
-type File struct {
-	Name     string    `json:"name"` // within the folder
-	Bytes    int64     `json:"bytes"`
-	Modified time.Time `json:"modified"`
-}
-
-// entry is a record with what a later run needs to know.
-type entry struct {
+// Entry is a record with what a later run needs to know.
+type Entry struct {
 	Record
 	ID string `json:"id"`
 	// Recipe is a digest of the options and saved files, and Inputs of the sizes and times of the files read.
@@ -60,25 +54,25 @@ type entry struct {
 	// Owned are the names that the batch may replace for this scene. They are recorded before they are written.
 	Owned []string `json:"owned,omitempty"`
 	// Written tells what the batch has put under those names and beside them. It is nil in the entries of 0.1.0.
-	Written ledger `json:"written"`
+	Written ledger.Ledger `json:"written"`
 }
 
-// readEntry returns the last whole line of a scene's journal, or nil if it has none.
-func readEntry(name string) (*entry, error) {
+// ReadEntry returns the last whole line of a scene's journal, or nil if it has none.
+func ReadEntry(name string) (*Entry, error) {
 	data, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, line := range slices.Backward(bytes.Split(data, []byte("\n"))) {
-		if e := new(entry); len(line) > 0 && json.Unmarshal(line, e) == nil && e.ID != "" {
+		if e := new(Entry); len(line) > 0 && json.Unmarshal(line, e) == nil && e.ID != "" {
 			return e, nil
 		}
 	}
 	return nil, err
 }
 
-// appendEntry adds a line to a journal, which it opens with those further flags.
-func appendEntry(name string, flags int, e *entry) error {
+// AppendEntry adds a line to a journal, which it opens with those further flags.
+func AppendEntry(name string, flags int, e *Entry) error {
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err

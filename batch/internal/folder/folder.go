@@ -1,4 +1,5 @@
-package batch
+// Package folder keeps a batch's output folder: its records, its locks and its shared basis.
+package folder
 
 import (
 	"bufio"
@@ -17,7 +18,7 @@ import (
 	"pcraster/internal/vfs"
 )
 
-// folder is an output folder. Besides the outputs it holds:
+// Folder is an output folder. Besides the outputs it holds:
 //
 //	batch.jsonl                the records, derived from the journals
 //	.batch/records/NAME.jsonl  a scene's journal: a line when it starts, before its files are placed, and when it ends
@@ -26,36 +27,38 @@ import (
 //	.batch/superseded/         the files of the last basis, until they are written again in the new one
 //	.batch/roster.json         the whole list of the last fit
 //	.batch/work/RUN/           a run's unfinished files
-type folder string
+type Folder string
 
-func (f folder) file(name string) string { return filepath.Join(string(f), name) }
+// File returns the path of a name in the folder.
+func (f Folder) File(name string) string { return filepath.Join(string(f), name) }
 
-func (f folder) records() string { return f.file(".batch/records") }
+func (f Folder) records() string { return f.File(".batch/records") }
 
-// journal ignores letter case, as some file systems do.
-func (f folder) journal(name string) string {
+// Journal names a scene's journal. It ignores letter case, as some file systems do.
+func (f Folder) Journal(name string) string {
 	return filepath.Join(f.records(), strings.ToLower(name)+".jsonl")
 }
 
-func (f folder) log() string { return f.file("batch.jsonl") }
+// Log names batch.jsonl.
+func (f Folder) Log() string { return f.File("batch.jsonl") }
 
-func (f folder) isBatch() bool { return fileset.Exists(f.records()) }
+func (f Folder) isBatch() bool { return fileset.Exists(f.records()) }
 
 // leastFiles is how many handles a run needs even to keep its records and clear up.
 const leastFiles = 12
 
-// open makes the folder, clears what dead runs left, and returns a place for this run's unfinished files.
-func (f folder) open(overwrite bool) (work string, release func(), err error) {
+// Open makes the folder, clears what dead runs left, and returns a place for this run's unfinished files.
+func (f Folder) Open(overwrite bool) (work string, release func(), err error) {
 	if vfs.IsVirtual(string(f)) {
 		return "", nil, errors.New("--out-dir must be a local folder")
 	}
-	if !overwrite && fileset.Exists(f.log()) && !f.isBatch() {
-		return "", nil, errForeign(f.log())
+	if !overwrite && fileset.Exists(f.Log()) && !f.isBatch() {
+		return "", nil, ForeignError(f.Log())
 	}
 	if system.SpareFiles(leastFiles) < leastFiles {
 		return "", nil, fmt.Errorf("%w; raise ulimit -n", syscall.EMFILE)
 	}
-	runs := f.file(".batch/work") + "/"
+	runs := f.File(".batch/work") + "/"
 	var private fileset.Private
 	if err = cmp.Or(os.MkdirAll(f.records(), 0o777), os.MkdirAll(runs, 0o777)); err == nil {
 		private, err = fileset.MakePrivate(runs, "batch", 0o777)
@@ -66,12 +69,13 @@ func (f folder) open(overwrite bool) (work string, release func(), err error) {
 	return private.Path, private.Remove, nil
 }
 
-func errForeign(name string) error {
+// ForeignError refuses a file that no batch wrote.
+func ForeignError(name string) error {
 	return fmt.Errorf("%s exists, and the batch has no record of writing it; --overwrite replaces it", name)
 }
 
 // each passes every scene's entry to visit, in the order of their names.
-func (f folder) each(visit func(*entry) error) error {
+func (f Folder) each(visit func(*Entry) error) error {
 	dir, err := os.Open(f.records())
 	if err != nil {
 		return err
@@ -82,7 +86,7 @@ func (f folder) each(visit func(*entry) error) error {
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		e, err := readEntry(filepath.Join(f.records(), name))
+		e, err := ReadEntry(filepath.Join(f.records(), name))
 		if e != nil {
 			err = visit(e)
 		}
@@ -93,9 +97,9 @@ func (f folder) each(visit func(*entry) error) error {
 	return nil
 }
 
-// writeLog derives batch.jsonl. Shards take turns, so the last to end sees the records of all.
-func (f folder) writeLog(work string) error {
-	lock, err := os.OpenFile(f.file(".batch/log.lock"), os.O_RDWR|os.O_CREATE, 0o666)
+// WriteLog derives batch.jsonl. Shards take turns, so the last to end sees the records of all.
+func (f Folder) WriteLog(work string) error {
+	lock, err := os.OpenFile(f.File(".batch/log.lock"), os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
@@ -108,9 +112,9 @@ func (f folder) writeLog(work string) error {
 	out := bufio.NewWriter(draft)
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	err = f.each(func(e *entry) error { return encoder.Encode(e.Record) })
+	err = f.each(func(e *Entry) error { return encoder.Encode(e.Record) })
 	if err = errors.Join(err, out.Flush(), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), f.log())
+	return os.Rename(draft.Name(), f.Log())
 }

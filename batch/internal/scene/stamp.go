@@ -1,4 +1,4 @@
-package batch
+package scene
 
 import (
 	"crypto/sha256"
@@ -16,9 +16,9 @@ import (
 	"pcraster/internal/vfs"
 )
 
-// stampInputs returns a digest of the files' sizes and times, or "" if a change need not show in them.
+// Stamp returns a digest of the files' sizes and times, or "" if a change need not show in them.
 // The folders' names are left out, since they change with the way that a scene's path is spelled.
-func stampInputs(files []string) string {
+func Stamp(files []string) string {
 	files = withCompanions(files)
 	stamps := make([]string, len(files))
 	for i, file := range files {

@@ -1,4 +1,4 @@
-package batch
+package scene
 
 import (
 	"os"
@@ -31,20 +31,20 @@ func TestStampsSeeCompanionFiles(t *testing.T) {
 		if !fileset.Exists(listed) {
 			write(listed, "main")
 		}
-		seen := map[string]bool{stampInputs([]string{listed}): true}
+		seen := map[string]bool{Stamp([]string{listed}): true}
 		for _, text := range []string{"edit", "second edit"} {
 			write(companion, text)
-			seen[stampInputs([]string{listed})] = true
+			seen[Stamp([]string{listed})] = true
 		}
 		if len(seen) != 3 {
 			t.Errorf("a change of %s does not show", companion)
 		}
 	}
-	before := stampInputs([]string{"read.gpkg"})
-	if write("read.gpkg-wal", ""); stampInputs([]string{"read.gpkg"}) != before {
+	before := Stamp([]string{"read.gpkg"})
+	if write("read.gpkg-wal", ""); Stamp([]string{"read.gpkg"}) != before {
 		t.Error("a reader's empty log counts as a change")
 	}
-	if stampInputs([]string{"/vsimem/s.zarr"}) != "" {
+	if Stamp([]string{"/vsimem/s.zarr"}) != "" {
 		t.Error("a store whose chunks cannot be listed has a stamp")
 	}
 }

@@ -1,4 +1,4 @@
-package batch
+package ledger
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"pcraster/internal/sidefile"
 )
 
-// holdsWork reports whether anything would be lost with a file. Overviews and statistics are made again on demand.
-func holdsWork(name string) bool {
+// HoldsWork reports whether anything would be lost with a file. Overviews and statistics are made again on demand.
+func HoldsWork(name string) bool {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil, info.Size() == 0, sidefile.IsDerived(name):
@@ -45,8 +45,9 @@ func hasChecksum(name, want string) bool {
 	return err == nil && sum == want
 }
 
-func haveSameContent(name, other string) bool {
-	if describeFile(name).Bytes != describeFile(other).Bytes {
+// HaveSameContent compares two files by size and checksum.
+func HaveSameContent(name, other string) bool {
+	if Describe(name).Bytes != Describe(other).Bytes {
 		return false
 	}
 	sum, err := checksum(other)

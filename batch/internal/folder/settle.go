@@ -1,4 +1,4 @@
-package batch
+package folder
 
 import (
 	"fmt"
@@ -14,29 +14,29 @@ const (
 	largestGroup = 1024
 )
 
-// settler records scenes as done once their files are on disk. It waits for the disk while
+// Settler records scenes as done once their files are on disk. It waits for the disk while
 // the next scenes run, and for a group at a time, since a sync can take longer than a small scene.
-type settler struct {
+type Settler struct {
 	queue chan unsettled
 	ended chan error
 }
 
 // unsettled is a scene whose files are in place, but perhaps not on disk.
 type unsettled struct {
-	*entry
-	outcome Outcome
+	*Entry
+	done func()
 }
 
-// startSettling calls done for each scene that it has recorded, and fail if it can record no more.
-func (f folder) startSettling(done func(Outcome), fail func(error)) settler {
-	s := settler{queue: make(chan unsettled, largestGroup), ended: make(chan error, 1)}
+// StartSettling returns a settler that calls fail if it can record no more.
+func (f Folder) StartSettling(fail func(error)) Settler {
+	s := Settler{queue: make(chan unsettled, largestGroup), ended: make(chan error, 1)}
 	go func() {
 		var err error
 		for first := range s.queue {
 			if err != nil {
 				continue // they stay started, and the next run does them again
 			}
-			if err = f.settle(s.gather(first), done); err != nil {
+			if err = f.settle(s.gather(first)); err != nil {
 				fail(err)
 			}
 		}
@@ -45,15 +45,16 @@ func (f folder) startSettling(done func(Outcome), fail func(error)) settler {
 	return s
 }
 
-func (s settler) add(e *entry, o Outcome) { s.queue <- unsettled{e, o} }
+// Add queues a scene, and calls done once that is recorded.
+func (s Settler) Add(e *Entry, done func()) { s.queue <- unsettled{e, done} }
 
-// finish settles the rest, also of a run that was interrupted.
-func (s settler) finish() error {
+// Finish settles the rest, also of a run that was interrupted.
+func (s Settler) Finish() error {
 	close(s.queue)
 	return <-s.ended
 }
 
-func (s settler) gather(first unsettled) []unsettled {
+func (s Settler) gather(first unsettled) []unsettled {
 	group, timeout := []unsettled{first}, time.After(groupTime)
 	for len(group) < largestGroup {
 		select {
@@ -69,12 +70,12 @@ func (s settler) gather(first unsettled) []unsettled {
 	return group
 }
 
-func (f folder) settle(group []unsettled, done func(Outcome)) error {
+func (f Folder) settle(group []unsettled) error {
 	var files []string
 	for _, e := range group {
-		files = append(files, f.journal(e.Name)) // it tells the next run whose files these are
+		files = append(files, f.Journal(e.Name)) // it tells the next run whose files these are
 		for _, v := range e.Written {
-			files = append(files, f.file(v.Name))
+			files = append(files, f.File(v.Name))
 		}
 	}
 	if err := system.SyncFiles(string(f), files); err != nil {
@@ -82,13 +83,13 @@ func (f folder) settle(group []unsettled, done func(Outcome)) error {
 	}
 	isNewBasis := fileset.Exists(f.superseded())
 	for _, e := range group {
-		if err := appendEntry(f.journal(e.Name), 0, e.entry); err != nil {
+		if err := AppendEntry(f.Journal(e.Name), 0, e.Entry); err != nil {
 			return fmt.Errorf("cannot keep the record of %s: %w", e.Scene, err)
 		}
 		if isNewBasis {
-			f.dropSuperseded(e.entry)
+			f.dropSuperseded(e.Entry)
 		}
-		done(e.outcome)
+		e.done()
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package batch
+package ledger
 
 import (
 	"encoding/xml"
@@ -53,7 +53,8 @@ func readAuxiliary(name string) ([]string, error) {
 		return nil, err
 	}
 	a := auxiliary{rasterName: strings.TrimSuffix(name, sidefile.Auxiliary)}
-	if a.read(root, 0); a.raster != nil {
+	a.read(root, 0)
+	if a.raster != nil {
 		_ = a.raster.Close() // nothing was written
 	}
 	return slices.Sorted(slices.Values(a.facts)), nil
