@@ -34,7 +34,8 @@ func ReadSpectrum(r io.Reader) (s Spectrum, err error) {
 	first, last := cells(lines[0].Text), cells(lines[len(lines)-1].Text)
 	add := func(line textfile.Line, cell string) {
 		value, ok := number(cell)
-		if s.Values = append(s.Values, value); !ok {
+		s.Values = append(s.Values, value)
+		if !ok {
 			err = cmp.Or(err, line.Errorf("%q is not a finite number", cell))
 		}
 	}
@@ -55,9 +56,11 @@ func ReadSpectrum(r io.Reader) (s Spectrum, err error) {
 	for _, line := range lines {
 		row := cells(line.Text)
 		if len(row) != len(last) || len(row) > 2 {
-			return s, line.Errorf("its columns do not fit: every line needs a value alone, or else every line a band's name, number or wavelength and then a value")
+			return s, line.Errorf("its columns do not fit: every line needs a value alone, " +
+				"or else every line a band's name, number or wavelength and then a value")
 		}
-		if add(line, row[len(row)-1]); len(row) == 2 {
+		add(line, row[len(row)-1])
+		if len(row) == 2 {
 			s.Labels = append(s.Labels, row[0])
 		}
 	}
@@ -109,7 +112,8 @@ func (s Spectrum) For(used []Band, stackSize int) ([]float64, error) {
 	}
 	inOrder := make([]int, len(used))
 	for i, b := range used {
-		if inOrder[i] = i; len(s.Values) != len(used) {
+		inOrder[i] = i
+		if len(s.Values) != len(used) {
 			inOrder[i] = b.Number - 1
 		}
 	}
@@ -141,9 +145,11 @@ func (s Spectrum) mistakenFor(used []Band, inOrder []int) string {
 		return true
 	}
 	switch {
-	case all(func(b Band, _ int, v float64) bool { return v == float64(b.Number) }), all(func(_ Band, place int, v float64) bool { return v == float64(place+1) }):
+	case all(func(b Band, _ int, v float64) bool { return v == float64(b.Number) }),
+		all(func(_ Band, place int, v float64) bool { return v == float64(place+1) }):
 		return "numbers"
-	case all(func(b Band, _ int, v float64) bool { return b.liesAt(v) }), all(func(b Band, _ int, v float64) bool { return b.liesAt(1000 * v) }):
+	case all(func(b Band, _ int, v float64) bool { return b.liesAt(v) }),
+		all(func(b Band, _ int, v float64) bool { return b.liesAt(1000 * v) }):
 		return "wavelengths"
 	}
 	return ""
@@ -184,7 +190,8 @@ func (s Spectrum) locate(used []Band, inOrder []int) ([]int, error) {
 		var places []int
 		for i, b := range used {
 			fits := func(label string) bool { return is(b, label) }
-			if at := slices.IndexFunc(s.Labels, fits); fits(s.Labels[inOrder[i]]) {
+			at := slices.IndexFunc(s.Labels, fits)
+			if fits(s.Labels[inOrder[i]]) {
 				places = append(places, inOrder[i])
 			} else if at >= 0 && !slices.ContainsFunc(s.Labels[at+1:], fits) {
 				places = append(places, at)
@@ -204,7 +211,8 @@ func (s Spectrum) locate(used []Band, inOrder []int) ([]int, error) {
 	unnamed := len(numbers) == 0 && !slices.ContainsFunc(used, func(b Band) bool {
 		return b.Named || slices.ContainsFunc(s.Labels, func(label string) bool { return strings.EqualFold(label, b.Name) })
 	})
-	ascending := len(numbers) == len(s.Labels) && numbers[0] > 0 && slices.IsSorted(numbers) && len(slices.Compact(numbers)) == len(s.Labels)
+	ascending := len(numbers) == len(s.Labels) && numbers[0] > 0 && slices.IsSorted(numbers) &&
+		len(slices.Compact(numbers)) == len(s.Labels)
 	if unnamed || ascending && !used[0].Wavelength.Set {
 		return inOrder, nil
 	}

@@ -44,7 +44,7 @@ func (u rareUnit) nanometres(v float64) float64 {
 // centre returns the wavelength in nanometres, also of a band that release 0.1.0 saved in a rare unit, unconverted.
 func (b *Band) centre() Optional {
 	switch b.WavelengthUnit {
-	case "", "Nanometers", "Micrometers", "nm": // spares most bands the search
+	case "", "Nanometers", "Micrometers", "nm": // saves most bands the search
 		return b.Wavelength
 	}
 	unit := strings.ToLower(b.WavelengthUnit)

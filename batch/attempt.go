@@ -126,7 +126,8 @@ func (a *attempt) chooseName() (err error) {
 // isReserved reports whether outputs of that name could be another scene's, as those of a.classes are a's, or the batch's own.
 func (a *attempt) isReserved(name string) bool {
 	name = strings.ToLower(name)
-	return name == folder.SharedName || slices.ContainsFunc(append([]string{saved.ClassesEnding}, a.endings...), func(ending string) bool {
+	endings := append([]string{saved.ClassesEnding}, a.endings...)
+	return name == folder.SharedName || slices.ContainsFunc(endings, func(ending string) bool {
 		middle := strings.ToLower(sidefile.Stem(ending))
 		return middle != "" && strings.HasSuffix(name, middle)
 	})
@@ -306,7 +307,8 @@ func (a *attempt) noteStale() {
 		}
 	}
 	if stale != nil {
-		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n note.Note) bool { return n.Kind == saved.NoteStale }) // the job's, of the same files
+		// The job's own note is about the same files.
+		a.entry.Notes = slices.DeleteFunc(a.entry.Notes, func(n note.Note) bool { return n.Kind == saved.NoteStale })
 		a.entry.Notes = append(a.entry.Notes, staleNote(stale...))
 	}
 }

@@ -46,7 +46,8 @@ func (job Job) checkEndings() error {
 		}
 		for _, name := range job.withSideEndings(ending) {
 			if taken[strings.ToLower(name)] {
-				return fmt.Errorf("two outputs of each scene would both be NAME%s; give one of them a longer ending, such as other%s", name, ending)
+				return fmt.Errorf("two outputs of each scene would both be NAME%s; "+
+					"give one of them a longer ending, such as other%s", name, ending)
 			}
 			taken[strings.ToLower(name)] = true
 		}

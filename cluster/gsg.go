@@ -111,7 +111,8 @@ func readGSG(r io.Reader) (s *Signatures, starts []int, err error) {
 		g.err = g.lines[0].Errorf("more follows the %d classes that the file announces", classes)
 	}
 	if g.err == nil && g.last.Unended && endsShort(g.last.Text) {
-		g.err = g.last.Errorf("its last number has fewer digits than the one before, so the file seems truncated; if it is whole, end it with a line break")
+		g.err = g.last.Errorf("its last number has fewer digits than the one before, so the file seems truncated; " +
+			"if it is whole, end it with a line break")
 	}
 	return s, starts, g.err
 }

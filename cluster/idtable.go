@@ -19,7 +19,8 @@ type pair struct {
 }
 
 // pairPattern allows what people and spreadsheets put between and around two numbers.
-var pairPattern = regexp.MustCompile(`^["']?(\d{1,9})(?:\.0+)?["']?[\s\p{Zs}]*(?:[:;,=|\s\p{Zs}]|->)[\s\p{Zs}]*["']?([-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\s*%?)["']?[\s\p{Zs};,]*(?:#.*)?$`)
+var pairPattern = regexp.MustCompile(`^["']?(\d{1,9})(?:\.0+)?["']?[\s\p{Zs}]*(?:[:;,=|\s\p{Zs}]|->)[\s\p{Zs}]*` +
+	`["']?([-+]?[\d.,]*\d(?:[eE][-+]?\d+)?\s*%?)["']?[\s\p{Zs};,]*(?:#.*)?$`)
 
 // headings are the lines without a digit that come before the first pair.
 type headings []textfile.Line

@@ -14,8 +14,8 @@ import (
 // analysis is what follows from a model without its pixels.
 type analysis struct {
 	*transform.Model
-	// ruled is the model whose eigenvalues the rules go by: for ICA, the principal components that it starts from.
-	ruled              *transform.Model
+	// judged is the model whose eigenvalues the rules go by: for ICA, the principal components that it starts from.
+	judged             *transform.Model
 	axis               bandAxis
 	shares, cumulative []float64
 	kept               []component
@@ -34,16 +34,18 @@ type component struct {
 
 func analyse(m *transform.Model) *analysis {
 	n := len(m.Bands)
-	a := &analysis{Model: m, ruled: m, axis: newBandAxis(m.Used()), shares: m.Shares(), explained: make([]float64, n), contribution: make([]float64, n)}
+	a := &analysis{Model: m, judged: m, axis: newBandAxis(m.Used()), shares: m.Shares(), explained: make([]float64, n),
+		contribution: make([]float64, n)}
 	a.cumulative = floats.CumSum(make([]float64, len(a.shares)), a.shares)
 	if m.Method == transform.ICA {
 		if pca, err := m.Spectrum(); err == nil {
-			a.ruled = pca
+			a.judged = pca
 		}
 	}
 	variances, keptShare := m.Variances(), a.keptShare()
 	for _, axis := range m.Pick(m.Components) {
-		c := component{number: axis.Number, name: a.Name(axis.Number), share: a.shares[axis.Number-1], eigenvector: slices.Clone(m.Eigenvectors[axis.Number-1])}
+		c := component{number: axis.Number, name: a.Name(axis.Number), share: a.shares[axis.Number-1],
+			eigenvector: slices.Clone(m.Eigenvectors[axis.Number-1])}
 		c.correlations, c.contributions = make([]float64, n), make([]float64, n)
 		floats.Scale(1/max(floats.Norm(c.eigenvector, 2), 1e-300), c.eigenvector)
 		for b, weight := range c.eigenvector {
@@ -97,8 +99,8 @@ func (a *analysis) verdicts() []verdict {
 
 func (a *analysis) judge(rule, meaning string) verdict {
 	keep, _ := transform.ParseKeep(rule) // rules cannot fail
-	numbers, _ := a.ruled.Choose(keep)
-	return verdict{rule, meaning, len(numbers), floats.Sum(a.ruled.Shares()[:len(numbers)])}
+	numbers, _ := a.judged.Choose(keep)
+	return verdict{rule, meaning, len(numbers), floats.Sum(a.judged.Shares()[:len(numbers)])}
 }
 
 // reading says in words which bands a component follows.
@@ -129,7 +131,8 @@ func (a *analysis) reading(c component) string {
 	if strongest < 0.1 {
 		return text + " It is almost uncorrelated with every band."
 	}
-	return fmt.Sprintf("%s Its strongest correlation is with %s (%s).", text, a.axis.describe(closest, closest), signed(c.correlations[closest]))
+	return fmt.Sprintf("%s Its strongest correlation is with %s (%s).", text, a.axis.describe(closest, closest),
+		signed(c.correlations[closest]))
 }
 
 const (

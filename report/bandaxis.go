@@ -32,13 +32,15 @@ var lengthUnit = regexp.MustCompile(`(?i)^(|unknown|.m|.*(meter|metre|micron)s?)
 func newBandAxis(list []bands.Band) bandAxis {
 	a := bandAxis{bands: list, labels: shortNames(list), title: "Band"}
 	if !slices.ContainsFunc(list, func(b bands.Band) bool { return !b.Wavelength.Set }) {
-		if a.title, a.unit = "Wavelength (nm)", "nm"; !lengthUnit.MatchString(list[0].WavelengthUnit) {
+		a.title, a.unit = "Wavelength (nm)", "nm"
+		if !lengthUnit.MatchString(list[0].WavelengthUnit) {
 			a.title, a.unit = list[0].WavelengthUnit, list[0].WavelengthUnit
 		}
 	}
 	order := make([]int, len(list))
 	for i, b := range list {
-		if order[i], a.at = i, append(a.at, float64(b.Number)); a.unit != "" {
+		order[i], a.at = i, append(a.at, float64(b.Number))
+		if a.unit != "" {
 			a.at[i] = b.Wavelength.Value
 		}
 	}

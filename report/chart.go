@@ -86,7 +86,8 @@ func (d drawing) pixels() image.Image {
 }
 
 func style(size vg.Length, c color.Color, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler}
+	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, XAlign: x,
+		YAlign: y, Handler: plot.DefaultTextHandler}
 }
 
 func leftLabel(size vg.Length) text.Style { return style(size, muted, text.XLeft, text.YCenter) }
@@ -211,7 +212,8 @@ func roundTicks(i interval, most int) (ticks plot.ConstantTicks) {
 		v := (first() + float64(k)) * step
 		label := strconv.FormatFloat(v, 'f', max(0, -place), 64)
 		if size >= 1e6 || size < 1e-3 {
-			label = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'e', max(0, int(math.Floor(math.Log10(size)))-place), 64))
+			label = strconv.FormatFloat(v, 'e', max(0, int(math.Floor(math.Log10(size)))-place), 64)
+			label = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(label)
 		}
 		if v == 0 {
 			label = "0"

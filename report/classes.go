@@ -104,7 +104,8 @@ func (c *Classes) nameCurves(in area, means [][]float64, lastBand int) {
 func (c *Classes) separability() drawing {
 	classes := c.Signatures.Classes
 	// Poorly separated pairs are the ones to notice, so they are dark.
-	h := heatMap{matrix: c.Signatures.Separability(), span: interval{0, 2}, ramp: slices.Clone(sequential), lowerHalf: true, title: "Class"}
+	h := heatMap{matrix: c.Signatures.Separability(), span: interval{0, 2}, ramp: slices.Clone(sequential),
+		lowerHalf: true, title: "Class"}
 	slices.Reverse(h.ramp)
 	if len(classes) > 20 {
 		h.marks = evenMarks(len(classes), func(i int) float64 { return float64(classes[i].ID) })

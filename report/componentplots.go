@@ -54,12 +54,14 @@ func (a *analysis) scree() drawing {
 			fill(in.Canvas, a.colourOf(i+1), in.at(x-0.36, 0), in.at(x+0.36, share))
 			label, lift := style(labelSize-1, ink, text.XCenter, text.YCenter), vg.Length(9)
 			if i == 0 && share > 0.1 { // the line starts above this bar
-				if lift = -12; a.isKept(1) {
+				lift = -12
+				if a.isKept(1) {
 					label.Color = color.White
 				}
 			}
 			if share >= 0.0005 {
-				write(in.Canvas, label, in.at(x, share).Add(vg.Point{Y: lift}), strings.Replace(fmt.Sprintf("%.1f", 100*share), "100.0", "100", 1))
+				write(in.Canvas, label, in.at(x, share).Add(vg.Point{Y: lift}),
+					strings.Replace(fmt.Sprintf("%.1f", 100*share), "100.0", "100", 1))
 			}
 			sums = append(sums, in.at(x, a.cumulative[i]))
 		}
@@ -77,15 +79,16 @@ func (a *analysis) scree() drawing {
 
 // spectrum shows the eigenvalues on a logarithmic scale, where small ones can be told apart, with the rules' thresholds.
 func (a *analysis) spectrum() drawing {
-	all, total, noise := len(a.Eigenvalues), floats.Sum(a.Method.Explained(a.ruled.Eigenvalues)), 0.0
+	all, total, noise := len(a.Eigenvalues), floats.Sum(a.Method.Explained(a.judged.Eigenvalues)), 0.0
 	if a.Method == transform.MNF { // the rules go by what lies above the noise
 		noise = 1
 	}
-	values := a.ruled.Eigenvalues[:max(1, min(all, spectrumLength, a.Rank))]
+	values := a.judged.Eigenvalues[:max(1, min(all, spectrumLength, a.Rank))]
 	// Below this, values are rounding error; and 0 has no logarithm.
 	log := func(v float64) float64 { return math.Log10(max(v, 1e-16*total, 1e-300)) }
 	sticks, mean := transform.BrokenStick(all), total/float64(all)
-	span := interval{math.Floor(log(min(slices.Min(values), noise+0.7*mean, noise+total*sticks[len(values)-1]))), math.Floor(log(max(noise, slices.Max(values)))) + 1}
+	lowest := min(slices.Min(values), noise+0.7*mean, noise+total*sticks[len(values)-1])
+	span := interval{math.Floor(log(lowest)), math.Floor(log(max(noise, slices.Max(values)))) + 1}
 	c := a.componentChart(len(values), span)
 	var decades plot.ConstantTicks
 	for power := span.hi; power >= span.lo; power -= math.Ceil((span.hi - span.lo) / 7) {
@@ -110,7 +113,8 @@ func (a *analysis) spectrum() drawing {
 			in.dot(a.colourOf(i+1), min(4, 110/vg.Length(len(found))), at)
 		}
 	})
-	return c.drawn(plotWidth, plotHeight, keyHeight+8).withKey(keyItem{"Kaiser", kaiser}, keyItem{"Jolliffe", jolliffe}, keyItem{"Broken stick", stick})
+	return c.drawn(plotWidth, plotHeight, keyHeight+8).withKey(keyItem{"Kaiser", kaiser},
+		keyItem{"Jolliffe", jolliffe}, keyItem{"Broken stick", stick})
 }
 
 // binsFor keeps bins full enough to show a shape.
@@ -127,7 +131,8 @@ func outline(p stats.Picture, span interval, bins int) []vg.Point {
 	points, tallest := []vg.Point{{}}, max(1, slices.Max(counts))
 	for bin, count := range counts {
 		y := vg.Length(count / tallest)
-		points = append(points, vg.Point{X: vg.Length(bin) / vg.Length(bins), Y: y}, vg.Point{X: vg.Length(bin+1) / vg.Length(bins), Y: y})
+		points = append(points, vg.Point{X: vg.Length(bin) / vg.Length(bins), Y: y},
+			vg.Point{X: vg.Length(bin+1) / vg.Length(bins), Y: y})
 	}
 	return append(points, vg.Point{X: 1})
 }
@@ -183,7 +188,8 @@ func density(x, y stats.Picture, names []string) drawing {
 	most, zoom := slices.Max(counts), heatPixels/bins
 	levels := make([]uint8, len(counts))
 	for i, count := range counts {
-		if levels[i] = rampLevels; count > 0 {
+		levels[i] = rampLevels
+		if count > 0 {
 			levels[i] = uint8(6 + (rampLevels-7)*math.Log(count)/math.Log(max(2, most)))
 		}
 	}

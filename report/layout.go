@@ -69,7 +69,8 @@ func (r *Report) layOut() *layout {
 		l.addClasses(r.Classes)
 	}
 	if inputs := r.Inputs(); len(inputs) > 0 {
-		if l.Title += " of " + shorten(path.Base(inputs[0]), 64); len(inputs) > 1 {
+		l.Title += " of " + shorten(path.Base(inputs[0]), 64)
+		if len(inputs) > 1 {
 			l.Title += " and " + english.Plural(len(inputs)-1, "more file", "")
 		}
 	}
@@ -91,12 +92,14 @@ func (l *layout) addRotation(a *analysis) {
 	if a.Method != transform.PCA {
 		weights = "Weights, scaled to unit length"
 	}
-	l.Summary = fmt.Sprintf("%d of %s kept, with %s.", len(a.kept), english.Plural(len(a.shares), "component", ""), percent(a.keptShare())+ofWhole)
-	if n := a.judge("99%", ""); len(a.kept) == len(a.shares) && a.ruled == a.Model && n.Count < len(a.kept) {
+	l.Summary = fmt.Sprintf("%d of %s kept, with %s.", len(a.kept), english.Plural(len(a.shares), "component", ""),
+		percent(a.keptShare())+ofWhole)
+	if n := a.judge("99%", ""); len(a.kept) == len(a.shares) && a.judged == a.Model && n.Count < len(a.kept) {
 		l.Summary = fmt.Sprintf("All %d components kept; %d would hold %s.", len(a.kept), n.Count, percent(n.Share)+ofWhole)
 	}
 	l.Scree = plotted("Share"+ofWhole, "Each component’s share in percent, and the running total.", a.scree)
-	l.Spectrum = plotted("Eigenvalues", "On a logarithmic scale. A rule keeps those above its line; a flat tail is usually noise.", a.spectrum)
+	l.Spectrum = plotted("Eigenvalues", "On a logarithmic scale. A rule keeps those above its line; "+
+		"a flat tail is usually noise.", a.spectrum)
 	switch a.Method {
 	case transform.MNF:
 		l.Spectrum.Caption = "On a logarithmic scale. A rule keeps those above its line; an eigenvalue of 1 is noise alone."
@@ -104,12 +107,14 @@ func (l *layout) addRotation(a *analysis) {
 		l.Spectrum.Title = "Eigenvalues before unmixing"
 	}
 	l.Correlations = plotted("Correlation between bands", "Dark blocks are bands that say much the same.", a.correlationMap)
-	l.Explained = plotted("Share of each band explained", "How much of a band’s variance the kept components give back.", func() drawing {
-		return a.axis.profile(a.explained, interval{0, 1}, plotWidth, plotHeight)
-	})
-	l.Contribution = plotted("Contribution of each band", "Its squared weights in the kept components, averaged by their shares.", func() drawing {
-		return a.axis.profile(a.contribution, interval{0, max(0.001, slices.Max(a.contribution))}, plotWidth, plotHeight)
-	})
+	l.Explained = plotted("Share of each band explained",
+		"How much of a band’s variance the kept components give back.", func() drawing {
+			return a.axis.profile(a.explained, interval{0, 1}, plotWidth, plotHeight)
+		})
+	l.Contribution = plotted("Contribution of each band",
+		"Its squared weights in the kept components, averaged by their shares.", func() drawing {
+			return a.axis.profile(a.contribution, interval{0, max(0.001, slices.Max(a.contribution))}, plotWidth, plotHeight)
+		})
 	for i, c := range a.kept[:min(len(a.kept), mostCards)] {
 		card := card{Name: c.name, Share: percent(c.share) + ofWhole, Reading: a.reading(c)}
 		if len(l.Scores) > 1 {
@@ -156,9 +161,10 @@ func compositeTitle(names []string) string {
 func (l *layout) addOverview(names []string, pictures []stats.Picture) {
 	l.Composite = pictured(compositeTitle(names), stretchCaption, func() image.Image { return composite(pictures) })
 	if len(names) > 1 {
-		l.Density = plotted(names[1]+" against "+names[0], "The picture’s pixels by their scores, shaded on a logarithmic scale. Clumps are often kinds of cover.", func() drawing {
-			return density(pictures[0], pictures[1], names)
-		})
+		l.Density = plotted(names[1]+" against "+names[0],
+			"The picture’s pixels by their scores, shaded on a logarithmic scale. Clumps are often kinds of cover.", func() drawing {
+				return density(pictures[0], pictures[1], names)
+			})
 	}
 }
 
@@ -167,18 +173,21 @@ func (l *layout) addClasses(c *Classes) {
 	dimensions := english.Plural(s.Dimensions(), "band", "")
 	caption := "Each class’s mean in each band."
 	if s.Rotation != nil {
-		dimensions, caption = english.Plural(s.Dimensions(), "component", ""), "Each class’s mean, taken back from the components to the bands."
+		dimensions = english.Plural(s.Dimensions(), "component", "")
+		caption = "Each class’s mean, taken back from the components to the bands."
 	}
 	if len(s.Classes) > mostSpectra {
 		caption += fmt.Sprintf(" The first %d classes only.", mostSpectra)
 	}
-	l.Summary = strings.TrimSpace(fmt.Sprintf("%s %s, found in %s.", l.Summary, english.Plural(len(s.Classes), "class", "classes"), dimensions))
+	l.Summary = strings.TrimSpace(fmt.Sprintf("%s %s, found in %s.", l.Summary,
+		english.Plural(len(s.Classes), "class", "classes"), dimensions))
 	l.Spectra = plotted("Mean spectra", caption, c.spectra)
 	if c.Map.Values != nil {
 		l.Map = pictured("Class map", "", c.picture)
 	}
 	if c.arePaired() {
-		l.Separability = plotted("Separability", "Jeffries–Matusita distance, from 0 to 2. Dark pairs overlap, and may be one class.", c.separability)
+		l.Separability = plotted("Separability",
+			"Jeffries–Matusita distance, from 0 to 2. Dark pairs overlap, and may be one class.", c.separability)
 		l.Dendrogram = plotted("Dendrogram", "Classes that join early are most alike.", c.dendrogram)
 	}
 }

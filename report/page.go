@@ -49,7 +49,8 @@ func (f *figure) embed() {
 		svg := f.plot().svg()
 		// The page's style sets the size and the font.
 		svg = `<svg ` + svg[strings.Index(svg, "viewBox"):]
-		f.SVG = template.HTML(strings.NewReplacer(`xmlns="http://www.w3.org/2000/svg"`, "", `xmlns:xlink="http://www.w3.org/1999/xlink"`, "").Replace(svg))
+		bare := strings.NewReplacer(`xmlns="http://www.w3.org/2000/svg"`, "", `xmlns:xlink="http://www.w3.org/1999/xlink"`, "")
+		f.SVG = template.HTML(bare.Replace(svg))
 		return
 	}
 	img := f.picture()
@@ -59,7 +60,8 @@ func (f *figure) embed() {
 }
 
 func (l *layout) writePage(w io.Writer) error {
-	figures := []*figure{l.Composite, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained, l.Contribution, l.Spectra, l.Separability, l.Dendrogram}
+	figures := []*figure{l.Composite, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
+		l.Contribution, l.Spectra, l.Separability, l.Dendrogram}
 	for _, c := range l.Cards {
 		figures = append(figures, c.Figures...)
 	}
@@ -158,7 +160,8 @@ func (l *layout) BandTable() bandTable {
 	a := l.analysis
 	t := bandTable{HasWavelengths: a.axis.unit == "nm", Components: a.names(a.Components[:len(l.Cards)])}
 	for b, band := range a.Bands {
-		row := bandRow{Band: band.Band, Statistics: []float64{band.Minimum, band.Maximum, a.Mean[b], math.Sqrt(a.Covariance[b][b])}, Explained: a.explained[b]}
+		row := bandRow{Band: band.Band, Statistics: []float64{band.Minimum, band.Maximum, a.Mean[b],
+			math.Sqrt(a.Covariance[b][b])}, Explained: a.explained[b]}
 		for _, c := range a.kept[:len(l.Cards)] {
 			row.Contributions = append(row.Contributions, c.contributions[b])
 		}
@@ -189,7 +192,8 @@ func (l *layout) Legend() legend {
 	}
 	for i, class := range c.Signatures.Classes {
 		cover := c.cover(i)
-		t.Rows = append(t.Rows, legendRow{class.ID, class.Name, class.Colour.String(), cover.Pixels, float64(cover.Pixels) / float64(max(1, total.Pixels)), cover.Area / size})
+		t.Rows = append(t.Rows, legendRow{class.ID, class.Name, class.Colour.String(), cover.Pixels,
+			float64(cover.Pixels) / float64(max(1, total.Pixels)), cover.Area / size})
 	}
 	return t
 }

@@ -20,7 +20,8 @@ const (
 
 // sheet puts the figures in rows on one canvas.
 func (l *layout) sheet() drawing {
-	rows := []drawing{heading(20, l.Title, ""), heading(13, "", l.Summary), space(12), row(plotWidth, l.Composite, l.Scree, l.Spectrum)}
+	rows := []drawing{heading(20, l.Title, ""), heading(13, "", l.Summary), space(12),
+		row(plotWidth, l.Composite, l.Scree, l.Spectrum)}
 	for _, c := range l.Cards {
 		rows = append(rows, rule(), heading(14, c.Name, c.Share+". "+c.Reading), row(cardWidth, c.Figures...))
 	}
@@ -30,7 +31,8 @@ func (l *layout) sheet() drawing {
 		rows = append(rows, rule(), row(plotWidth, l.Correlations, l.Explained, l.Contribution))
 	}
 	if l.Classes != nil {
-		rows = append(rows, rule(), row(plotWidth, l.Map, plotted(l.Classes.coverTitle(), "", l.Classes.areas), l.Spectra), row(plotWidth, l.Separability, l.Dendrogram))
+		rows = append(rows, rule(), row(plotWidth, l.Map, plotted(l.Classes.coverTitle(), "", l.Classes.areas),
+			l.Spectra), row(plotWidth, l.Separability, l.Dendrogram))
 	}
 	size := vg.Point{X: sheetWidth + 2*sheetMargin, Y: 2 * sheetMargin}
 	for _, r := range rows {
@@ -81,8 +83,10 @@ func rule() drawing {
 // heading is a line that starts in bold, and goes on in type small enough to fit.
 func heading(size vg.Length, strong, rest string) drawing {
 	return drawing{vg.Point{X: sheetWidth, Y: size * 1.7}, func(c draw.Canvas) {
-		at, first, second := vg.Point{X: c.Min.X, Y: c.Center().Y}, bold(style(size, ink, text.XLeft, text.YCenter)), leftLabel(min(size, 13))
-		if write(c, first, at, printable(strong)); strong != "" {
+		at := vg.Point{X: c.Min.X, Y: c.Center().Y}
+		first, second := bold(style(size, ink, text.XLeft, text.YCenter)), leftLabel(min(size, 13))
+		write(c, first, at, printable(strong))
+		if strong != "" {
 			at.X += first.Width(strong) + 10
 		}
 		second.Font.Size *= min(1, (c.Max.X-at.X)/max(1, second.Width(rest)))
@@ -137,7 +141,9 @@ func (c *Classes) areas() drawing {
 	var colours []color.Color
 	total := float64(max(1, c.total().Pixels))
 	for i, class := range c.Signatures.Classes[:min(len(c.Signatures.Classes), mostPaired)] {
-		names, shares, colours = append(names, label(class)), append(shares, float64(c.cover(i).Pixels)/total), append(colours, color.RGBA(class.Colour))
+		names = append(names, label(class))
+		shares = append(shares, float64(c.cover(i).Pixels)/total)
+		colours = append(colours, color.RGBA(class.Colour))
 	}
 	return bars(names, shares, colours, interval{0, max(0.001, slices.Max(shares))}, plotWidth, plotHeight)
 }

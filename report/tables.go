@@ -116,7 +116,8 @@ func (c *Classes) tables() []Table {
 	if !c.arePaired() {
 		return tables
 	}
-	separability, joins := c.Signatures.Separability(), Table{Title: "Dendrogram", Columns: []string{"class", "joins class", "Bhattacharyya distance"}}
+	separability := c.Signatures.Separability()
+	joins := Table{Title: "Dendrogram", Columns: []string{"class", "joins class", "Bhattacharyya distance"}}
 	for i, join := range c.Signatures.Dendrogram(false) {
 		joins.Rows = append(joins.Rows, Row{i + 1, "join", []float64{float64(join.From), float64(join.Into), join.Distance}})
 	}

@@ -40,7 +40,9 @@ type formatted struct {
 // set reuses f's memory.
 func (f *formatted) set(t Table) {
 	count := len(t.Rows) * len(t.Columns)
-	f.text, f.lengths, f.widest = slices.Grow(f.text[:0], count*(textDigits+4)), slices.Grow(f.lengths[:0], count), make([]int, len(t.Columns))
+	f.text = slices.Grow(f.text[:0], count*(textDigits+4))
+	f.lengths = slices.Grow(f.lengths[:0], count)
+	f.widest = make([]int, len(t.Columns))
 	for _, row := range t.Rows {
 		for column, v := range row.Values {
 			start := len(f.text)

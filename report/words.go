@@ -87,7 +87,8 @@ func shellWords(words []string) []string {
 	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; word == "" || word[0] == '=' || strings.ContainsFunc(word, isSpecial) {
+		quoted[i] = word
+		if word == "" || word[0] == '=' || strings.ContainsFunc(word, isSpecial) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

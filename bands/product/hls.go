@@ -21,7 +21,8 @@ var hlsBands = map[string][]Identity{
 		{"B11", "swir1", 1609, false}, {"B12", "swir2", 2201, false}},
 }
 
-var hlsName = regexp.MustCompile(`^(HLS\.([LS]30)\.T\w{5}\.(\d{7})T\d{6}\.v2\.\d)(?:\.(B\d[\dA]|Fmask|[SV][AZ]A)\.tif|\.jpg|\.cmr\.xml|_stac\.json)$`)
+var hlsName = regexp.MustCompile(`^(HLS\.([LS]30)\.T\w{5}\.(\d{7})T\d{6}\.v2\.\d)` +
+	`(?:\.(B\d[\dA]|Fmask|[SV][AZ]A)\.tif|\.jpg|\.cmr\.xml|_stac\.json)$`)
 
 func hlsID(name string) string {
 	if m := hlsName.FindStringSubmatch(name); m != nil && strings.HasPrefix(m[4], "B") {
@@ -45,7 +46,8 @@ func readHLS(_ fs.FS, name string) (*Product, error) {
 		Files: []string{m[1] + ".Fmask.tif"}, Clouds: Rule{Meaning: "fill, cloud, its surroundings and shadow", Bits: 0b1110},
 	}}}
 	for _, identity := range hlsBands[m[2]] {
-		p.Bands = append(p.Bands, Band{Identity: identity, File: m[1] + "." + identity.Name + ".tif", Scale: 1e-4, Fill: bands.Some(-9999)})
+		p.Bands = append(p.Bands, Band{Identity: identity, File: m[1] + "." + identity.Name + ".tif", Scale: 1e-4,
+			Fill: bands.Some(-9999)})
 	}
 	return p, nil
 }

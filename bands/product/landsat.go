@@ -17,7 +17,8 @@ var landsat = sensor{marks: landsatID, manifest: true, read: readLandsat, identi
 // The reflective bands of each instrument. The extra ones come last, so that the others keep their numbers.
 var (
 	oli = []Identity{{"B1", "coastal", 443, false}, {"B2", "blue", 482, false}, {"B3", "green", 561, false}, {"B4", "red", 655, false},
-		{"B5", "nir", 865, false}, {"B6", "swir1", 1609, false}, {"B7", "swir2", 2201, false}, {"B8", "pan", 590, true}, {"B9", "cirrus", 1373, true}}
+		{"B5", "nir", 865, false}, {"B6", "swir1", 1609, false}, {"B7", "swir2", 2201, false}, {"B8", "pan", 590, true},
+		{"B9", "cirrus", 1373, true}}
 	tm = []Identity{{"B1", "blue", 485, false}, {"B2", "green", 560, false}, {"B3", "red", 660, false}, {"B4", "nir", 830, false},
 		{"B5", "swir1", 1650, false}, {"B7", "swir2", 2215, false}, {"B8", "pan", 710, true}}
 	mss = []Identity{{"B1", "green", 550, false}, {"B2", "red", 650, false}, {"B3", "nir", 750, false}, {"B4", "nir2", 950, false}}
@@ -40,9 +41,11 @@ func landsatBands(mission byte, isMSS bool) []Identity {
 
 var (
 	mtlName     = regexp.MustCompile(`(?i)^((?:.*_)?MTL)\.(?:txt|xml|json)$`)
-	landsatName = regexp.MustCompile(`(?i)^(L([COTEM])(?:0(\d)_L\w{3}_\d{6}_(\d{8})_\d{8}_\d\d_\w\w|(\d)\d{6}(\d{7})[A-Z]{3}\d\d))_(?:S[RT]_)?(\w+)\.[\w.]+$`)
+	landsatName = regexp.MustCompile(`(?i)^(L([COTEM])(?:0(\d)_L\w{3}_\d{6}_(\d{8})_\d{8}_\d\d_\w\w|(\d)\d{6}(\d{7})[A-Z]{3}\d\d))` +
+		`_(?:S[RT]_)?(\w+)\.[\w.]+$`)
 	// landsatLayer is what comes with a scene besides bands. Any other ending is the user's own file.
-	landsatLayer = regexp.MustCompile(`(?i)^(B\d+|B?QA\w*|\w+_QA|MTL|ANG|GCP|VER|[SV][AZ]A|[TUD]RAD|ATRAN|EMIS|EMSD|CDIST|ATMOS_OPACITY|thumb\w*|stac)$`)
+	landsatLayer = regexp.MustCompile(`(?i)^(B\d+|B?QA\w*|\w+_QA|MTL|ANG|GCP|VER|` +
+		`[SV][AZ]A|[TUD]RAD|ATRAN|EMIS|EMSD|CDIST|ATMOS_OPACITY|thumb\w*|stac)$`)
 )
 
 func landsatID(name string) string {
@@ -81,7 +84,8 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	}
 	// A Level-2 file repeats the names and factors of its Level-1 source, in other groups.
 	files, factors, level := "PRODUCT_CONTENTS", "LEVEL1_RADIOMETRIC_RESCALING", mtl.get("PRODUCT_CONTENTS", "PROCESSING_LEVEL")
-	p := &Product{Kind: fmt.Sprintf("Landsat %c %s", mission, cmp.Or(level, "Level 1")), Date: mtl.get("", "DATE_ACQUIRED", "ACQUISITION_DATE")}
+	p := &Product{Kind: fmt.Sprintf("Landsat %c %s", mission, cmp.Or(level, "Level 1")),
+		Date: mtl.get("", "DATE_ACQUIRED", "ACQUISITION_DATE")}
 	isOld := level == ""
 	if strings.HasPrefix(strings.ToUpper(level), "L2") {
 		factors = "LEVEL2_SURFACE_REFLECTANCE_PARAMETERS"
@@ -98,7 +102,8 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 			return nil, fmt.Errorf("it names no file for band %s", n)
 		}
 		var offsetErr error
-		if gain, bias := "REFLECTANCE_MULT_BAND_"+n, "REFLECTANCE_ADD_BAND_"+n; scaled {
+		gain, bias := "REFLECTANCE_MULT_BAND_"+n, "REFLECTANCE_ADD_BAND_"+n
+		if scaled {
 			b.Scale, err = parseFactor(gain, mtl.get(factors, gain))
 			b.Offset, offsetErr = parseFactor(bias, mtl.get(factors, bias))
 		}
@@ -119,7 +124,8 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 		return p, nil
 	}
 	qa := mtl.get(files, "FILE_NAME_QUALITY_L1_PIXEL")
-	p.Quality = []Quality{{Files: []string{qa}, Clouds: Rule{Meaning: "fill, cloud, cirrus and shadow", Bits: 0b11111}, Fill: Rule{Meaning: "fill", Bits: 1}}}
+	p.Quality = []Quality{{Files: []string{qa},
+		Clouds: Rule{Meaning: "fill, cloud, cirrus and shadow", Bits: 0b11111}, Fill: Rule{Meaning: "fill", Bits: 1}}}
 	if qa == "" {
 		return nil, errors.New("it names no QA_PIXEL file")
 	}

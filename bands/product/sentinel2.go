@@ -96,7 +96,8 @@ func readSentinel2(folder fs.FS, name string) (*Product, error) {
 	if len(scl) == 0 {
 		scl = append(listed["SCL"], "SCL")[:1] // for the error, should the clouds be wanted
 	}
-	p.Quality = []Quality{{Files: scl, Clouds: Rule{Meaning: "fill, defects, shadow, cloud and cirrus", Values: []int64{0, 1, 3, 8, 9, 10}}}}
+	p.Quality = []Quality{{Files: scl, Clouds: Rule{Meaning: "fill, defects, shadow, cloud and cirrus",
+		Values: []int64{0, 1, 3, 8, 9, 10}}}}
 	return p, nil
 }
 

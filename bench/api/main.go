@@ -57,10 +57,11 @@ func run(ctx context.Context, job, folder, out string) (err error) {
 		return names
 	}
 	var (
-		scene, components = pipeline.Input{Files: []string{folder + "/scene.tif"}}, pipeline.Input{Files: []string{folder + "/components.tif"}}
-		signatures        = folder + "/classes.signatures.json"
-		raster, document  = pipeline.Output{File: out + "/out.tif"}, out + "/out.json"
-		three             = pipeline.Rotation{Keep: transform.First(3)}
+		scene            = pipeline.Input{Files: []string{folder + "/scene.tif"}}
+		components       = pipeline.Input{Files: []string{folder + "/components.tif"}}
+		signatures       = folder + "/classes.signatures.json"
+		raster, document = pipeline.Output{File: out + "/out.tif"}, out + "/out.json"
+		three            = pipeline.Rotation{Keep: transform.First(3)}
 	)
 	switch job {
 	case "rotate":
@@ -70,19 +71,23 @@ func run(ctx context.Context, job, folder, out string) (err error) {
 	case "fit":
 		_, err = pipeline.Fit(ctx, pipeline.FitJob{Input: scene, Stats: document})
 	case "apply":
-		_, err = pipeline.Apply(ctx, pipeline.ApplyJob{Stats: folder + "/components.stats.json", Input: scene, Keep: three.Keep, Output: raster})
+		_, err = pipeline.Apply(ctx, pipeline.ApplyJob{Stats: folder + "/components.stats.json", Input: scene,
+			Keep: three.Keep, Output: raster})
 	case "inverse":
 		_, err = pipeline.Inverse(ctx, pipeline.InverseJob{Input: components, Output: raster})
 	case "merge":
 		_, err = pipeline.Merge(ctx, pipeline.MergeJob{Parts: all("part-*.json"), Stats: document})
 	case "report":
-		_, err = pipeline.Report(ctx, pipeline.ReportJob{Stats: folder + "/part-0.json", Reporting: pipeline.Reporting{Files: []string{out + "/out.txt"}}})
+		_, err = pipeline.Report(ctx, pipeline.ReportJob{Stats: folder + "/part-0.json",
+			Reporting: pipeline.Reporting{Files: []string{out + "/out.txt"}}})
 	case "cluster":
-		_, err = pipeline.Cluster(ctx, pipeline.ClusterJob{Input: components, Clustering: pipeline.Clustering{Classes: 12}, Output: raster})
+		_, err = pipeline.Cluster(ctx, pipeline.ClusterJob{Input: components,
+			Clustering: pipeline.Clustering{Classes: 12}, Output: raster})
 	case "classify":
 		_, err = pipeline.Classify(ctx, pipeline.ClassifyJob{Signatures: signatures, Input: components, Output: raster})
 	case "signatures-create":
-		_, err = pipeline.CreateSignatures(ctx, pipeline.CreateSignaturesJob{Input: components, Training: folder + "/classes.tif", File: document})
+		_, err = pipeline.CreateSignatures(ctx,
+			pipeline.CreateSignaturesJob{Input: components, Training: folder + "/classes.tif", File: document})
 	case "stretch":
 		if scene.Bands, err = bands.Parse("1-3"); err == nil {
 			_, err = pipeline.Stretch(ctx, pipeline.StretchJob{Input: scene, Output: raster})

@@ -15,17 +15,22 @@ func anomalyCommand(c *show.Console) *cli.Command {
 		Name:      "anomaly",
 		Usage:     "Score how unusual each pixel is, or how like a target.",
 		UsageText: "pcraster anomaly [flags] IN... OUT",
-		Flags: slices.Concat(flags.Input(), flags.Stats("statistics `FILE` to read the background from (default: the input's own)"), []cli.Flag{
-			flags.OneOf("score", "`KIND` of score: rx (default) or residual", pipeline.Scores.Names()...),
-			flags.File("target", "score by the matched filter of the spectrum in this CSV `FILE`"),
-			flags.Toggle("uncentered", "with --target, leave the mean in: constrained energy minimisation"),
-		}, flags.Keep(), flags.Method(), flags.Matrix(), flags.NoiseMask(), flags.Gaps(), flags.Sampling(), flags.Raster("float32"), flags.Report("the scores"), flags.Job()),
+		Flags: slices.Concat(flags.Input(),
+			flags.Stats("statistics `FILE` to read the background from (default: the input's own)"),
+			[]cli.Flag{
+				flags.OneOf("score", "`KIND` of score: rx (default) or residual", pipeline.Scores.Names()...),
+				flags.File("target", "score by the matched filter of the spectrum in this CSV `FILE`"),
+				flags.Toggle("uncentered", "with --target, leave the mean in: constrained energy minimisation"),
+			},
+			flags.Keep(), flags.Method(), flags.Matrix(), flags.NoiseMask(), flags.Gaps(), flags.Sampling(),
+			flags.Raster("float32"), flags.Report("the scores"), flags.Job()),
 		Description: `  pcraster anomaly cube.bil rx.tif
   pcraster anomaly --score residual --components 10 cube.bil residual.tif
   pcraster anomaly --target alunite.csv cube.bil alunite.tif`,
 		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
 			return perform(o, pipeline.Anomaly, c.ShowRaster, pipeline.AnomalyJob{
-				Input: o.Input(inputs), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target"),
+				Input: o.Input(inputs), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse),
+				Target:   o.String("target"),
 				Rotation: o.Rotation(), Sampling: o.Sampling(), Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
 			})
 		}),

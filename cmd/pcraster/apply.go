@@ -16,7 +16,8 @@ func applyCommand(c *show.Console) *cli.Command {
 		Usage:     "Rotate with saved statistics; estimate nothing.",
 		UsageText: "pcraster apply --stats STATS.json [flags] IN... OUT",
 		Flags: slices.Concat(flags.Stats("statistics `FILE` to read; it also decides the bands"),
-			flags.Scene(), flags.Keep(), flags.Orient(), flags.Gaps(), flags.Raster("float32"), flags.Report("the colour composite"), flags.Job()),
+			flags.Scene(), flags.Keep(), flags.Orient(), flags.Gaps(), flags.Raster("float32"),
+			flags.Report("the colour composite"), flags.Job()),
 		Description: `  pcraster apply --stats june.json --components 3 july.tif july-pc.tif
   pcraster apply --stats june.json --pick 4 --orient 5 july.tif pc4.tif`,
 		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {

@@ -66,9 +66,11 @@ func batchCommand(c *show.Console) *cli.Command {
 }
 
 // derivedBatchCommand runs a command on many scenes. choose reads the flags that the main job lacks.
-func derivedBatchCommand(c *show.Console, single *cli.Command, choose func(*flags.Reader, *batch.Job), examples string) *cli.Command {
+func derivedBatchCommand(c *show.Console, single *cli.Command, choose func(*flags.Reader, *batch.Job),
+	examples string) *cli.Command {
 	own := slices.DeleteFunc(batchFlags(), func(f cli.Flag) bool { return f.Names()[0] == "signatures" || f.Names()[0] == "fit-only" })
-	own[slices.Index(own, flags.Find(own, "basis"))] = flags.OneOf("basis", "`WHOSE` statistics: each (default) scene's own, or shared by all", "each", "shared")
+	own[slices.Index(own, flags.Find(own, "basis"))] = flags.OneOf("basis",
+		"`WHOSE` statistics: each (default) scene's own, or shared by all", "each", "shared")
 	return &cli.Command{
 		Name:        single.Name,
 		Usage:       "Run " + single.Name + " on many scenes, into each one's name + ." + single.Name + ".tif.",
@@ -106,7 +108,8 @@ func (b batchInterrupted) Unwrap() error { return b.interrupted }
 
 func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
-		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"), Shared: flags.Parsed(o, "basis", flags.Either("each", "shared")), FitOnly: o.Bool("fit-only"),
+		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"),
+		Shared: flags.Parsed(o, "basis", flags.Either("each", "shared")), FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: flags.Parsed(o, "shard", batch.ParseShard),
 		Windows: windows(o), Each: o.RotateJob(nil, ""), Finished: o.Console.ShowOutcome,
 	}

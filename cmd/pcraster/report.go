@@ -18,7 +18,8 @@ func reportCommand(c *show.Console) *cli.Command {
 		Name:      "report",
 		Usage:     "Show saved statistics or signatures: tables on stdout, or in OUT as .html, .txt, .csv, .svg or .png.",
 		UsageText: "pcraster report [flags] STATS.json [OUT...]",
-		Flags:     slices.Concat(flags.Keep(), flags.Signatures("also show the classes in this signature `FILE`"), flags.Overwrite(), flags.Messages()),
+		Flags: slices.Concat(flags.Keep(), flags.Signatures("also show the classes in this signature `FILE`"),
+			flags.Overwrite(), flags.Messages()),
 		Description: `  pcraster report out.stats.json
   pcraster report --components 99% out.stats.json report.html tables.csv
   pcraster report classes.signatures.json classes.html`,
@@ -27,7 +28,8 @@ func reportCommand(c *show.Console) *cli.Command {
 			if len(files) == 0 || files[0] == "" {
 				return flags.Usagef("a statistics or signature file is needed: %s", ctx.Command.UsageText)
 			}
-			job := pipeline.ReportJob{Stats: files[0], Signatures: o.String("signatures"), Keep: o.Keep(), Reporting: o.ReportingTo(files[1:]), Settings: o.Settings()}
+			job := pipeline.ReportJob{Stats: files[0], Signatures: o.String("signatures"), Keep: o.Keep(),
+				Reporting: o.ReportingTo(files[1:]), Settings: o.Settings()}
 			if job.Signatures == "" && holdsSignatures(files[0]) {
 				job.Stats, job.Signatures = "", files[0]
 				if !job.Keep.IsZero() {

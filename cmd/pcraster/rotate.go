@@ -19,8 +19,10 @@ func rotateCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Usage:     "Principal components of multiband rasters. Several IN are more bands of one scene.",
 		UsageText: "pcraster [flags] IN... OUT",
-		Flags: slices.Concat(flags.Input(), flags.Rotation(), flags.Stats("statistics `FILE` to write (default: OUT's stem + .stats.json)"),
-			flags.Sampling(), flags.Clustering(), flags.Labelling(), flags.Raster("float32"), flags.Report("the colour composite"), flags.Job(), []cli.Flag{flags.Toggle("version", "print the versions in use")}),
+		Flags: slices.Concat(flags.Input(), flags.Rotation(),
+			flags.Stats("statistics `FILE` to write (default: OUT's stem + .stats.json)"),
+			flags.Sampling(), flags.Clustering(), flags.Labelling(), flags.Raster("float32"),
+			flags.Report("the colour composite"), flags.Job(), []cli.Flag{flags.Toggle("version", "print the versions in use")}),
 		Description: `  pcraster --bands 1-6 --components 3 in.tif out.tif
   pcraster --components 3 --classes 12 --report out.html in.tif out.tif
   pcraster --method mnf --components 10 cube.bil out.tif

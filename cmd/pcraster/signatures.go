@@ -44,7 +44,8 @@ func createSignaturesCommand(c *show.Console) *cli.Command {
 				return flags.Usagef("create needs --training, a file of polygons or a class raster")
 			}
 			return perform(o, pipeline.CreateSignatures, c.ShowSignatures, pipeline.CreateSignaturesJob{
-				Input: o.Input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: output, Settings: o.Settings(),
+				Input: o.Input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: output,
+				Settings: o.Settings(),
 			})
 		}),
 	}

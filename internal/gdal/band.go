@@ -40,7 +40,8 @@ type Properties struct {
 func (b Band) Properties() (p Properties) {
 	b.config.listen(func() {
 		var declared C.int
-		if noData := float64(C.GDALGetRasterNoDataValue(b.c(), &declared)); declared != 0 {
+		noData := float64(C.GDALGetRasterNoDataValue(b.c(), &declared))
+		if declared != 0 {
 			p.NoData = &noData
 		}
 		p.Description = b.Description()

@@ -34,7 +34,8 @@ type Place struct{ Offset, Size int64 }
 func (b Band) BlockPlaces(blocks image.Rectangle) []Place {
 	places := make([]Place, blocks.Dx()*blocks.Dy())
 	quietly(func() {
-		C.placeBlocks(b.c(), C.int(blocks.Min.X), C.int(blocks.Min.Y), C.int(blocks.Max.X), C.int(blocks.Max.Y), (*C.longlong)(unsafe.Pointer(&places[0])))
+		C.placeBlocks(b.c(), C.int(blocks.Min.X), C.int(blocks.Min.Y), C.int(blocks.Max.X), C.int(blocks.Max.Y),
+			(*C.longlong)(unsafe.Pointer(&places[0])))
 	})
 	return places
 }

@@ -129,7 +129,8 @@ func (d Driver) Create(name string, size image.Point, bands int, t pixel.Type, o
 
 // Copy writes source in this format, under source's configuration. It calls
 // progress now and then, from another goroutine, with thousandths done.
-func (d Driver) Copy(ctx context.Context, name string, source *Dataset, options []string, progress func(permille int)) (*Dataset, error) {
+func (d Driver) Copy(ctx context.Context, name string, source *Dataset, options []string,
+	progress func(permille int)) (*Dataset, error) {
 	var s cStrings
 	defer s.free()
 	t, _ := source.Band(1).Type()

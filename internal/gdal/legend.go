@@ -41,7 +41,8 @@ func (b Band) SetLegend(categories []Category, withArea bool) error {
 			columns++
 		}
 		column("Value", C.GFT_Integer, C.GFU_MinMax, func(c Category) float64 { return float64(c.Value) })
-		column("Count", C.GFT_Real, C.GFU_PixelCount, func(c Category) float64 { return float64(c.Count) }) // GDAL's integers have 32 bits
+		// Counts are reals, because GDAL's integers have 32 bits.
+		column("Count", C.GFT_Real, C.GFU_PixelCount, func(c Category) float64 { return float64(c.Count) })
 		column("Class_name", C.GFT_String, C.GFU_Name, nil)
 		column("Red", C.GFT_Integer, C.GFU_Red, func(c Category) float64 { return float64(c.Colour.R) })
 		column("Green", C.GFT_Integer, C.GFU_Green, func(c Category) float64 { return float64(c.Colour.G) })
@@ -52,7 +53,8 @@ func (b Band) SetLegend(categories []Category, withArea bool) error {
 		names := make([]string, categories[len(categories)-1].Value+1)
 		for _, c := range categories {
 			names[c.Value] = c.Name
-			C.GDALSetColorEntry(colours, C.int(c.Value), &C.GDALColorEntry{C.short(c.Colour.R), C.short(c.Colour.G), C.short(c.Colour.B), C.short(c.Colour.A)})
+			C.GDALSetColorEntry(colours, C.int(c.Value),
+				&C.GDALColorEntry{C.short(c.Colour.R), C.short(c.Colour.G), C.short(c.Colour.B), C.short(c.Colour.A)})
 		}
 		return C.GDALSetRasterColorTable(b.c(), colours) == C.CE_None &&
 			C.GDALSetRasterCategoryNames(b.c(), s.list(names)) == C.CE_None && C.GDALSetDefaultRAT(b.c(), table) == C.CE_None

@@ -21,7 +21,8 @@ func (a CRS) Measures() (m Measures) {
 		case C.OSRIsProjected(crs) != 0:
 			m.Metres = float64(C.OSRGetLinearUnits(crs, nil))
 		case C.OSRIsGeographic(crs) != 0:
-			m = Measures{0, float64(C.OSRGetAngularUnits(crs, nil)), float64(C.OSRGetSemiMajor(crs, nil)), float64(C.OSRGetSemiMinor(crs, nil))}
+			m = Measures{0, float64(C.OSRGetAngularUnits(crs, nil)), float64(C.OSRGetSemiMajor(crs, nil)),
+				float64(C.OSRGetSemiMinor(crs, nil))}
 		}
 	})
 	return m

@@ -56,7 +56,8 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 	err = config.call(func() bool {
 		for i := range C.GDALDatasetGetLayerCount(d.c()) {
 			layer, err := readLayer(C.GDALDatasetGetLayer(d.c(), i), attribute)
-			if damage = cmp.Or(damage, err); layer.Polygons != nil || layer.Unlabelled != nil {
+			damage = cmp.Or(damage, err)
+			if layer.Polygons != nil || layer.Unlabelled != nil {
 				layers = append(layers, layer)
 			}
 		}
@@ -186,7 +187,8 @@ func Rasterize(buffer []byte, window image.Rectangle, t pixel.Type, background f
 		defer C.OGR_G_DestroyGeometry(geometries[i])
 		for _, points := range p.Rings {
 			ring := C.OGR_G_CreateGeometry(C.wkbLinearRing)
-			C.OGR_G_SetPoints(ring, C.int(len(points)), unsafe.Pointer(&points[0].X), pointBytes, unsafe.Pointer(&points[0].Y), pointBytes, nil, 0)
+			C.OGR_G_SetPoints(ring, C.int(len(points)), unsafe.Pointer(&points[0].X), pointBytes,
+				unsafe.Pointer(&points[0].Y), pointBytes, nil, 0)
 			C.OGR_G_AddGeometryDirectly(geometries[i], ring)
 		}
 		C.OGR_G_CloseRings(geometries[i])
@@ -198,7 +200,8 @@ func Rasterize(buffer []byte, window image.Rectangle, t pixel.Type, background f
 			C.GDALFillRaster(target.Band(1).c(), C.double(background), 0)
 		}
 		return len(polygons) == 0 ||
-			C.GDALRasterizeGeometries(target.c(), 1, &band, C.int(len(polygons)), &geometries[0], nil, nil, &values[0], nil, nil, nil) == C.CE_None
+			C.GDALRasterizeGeometries(target.c(), 1, &band, C.int(len(polygons)), &geometries[0], nil, nil, &values[0], nil,
+				nil, nil) == C.CE_None
 	})
 	if err != nil {
 		return err

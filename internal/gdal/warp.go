@@ -23,7 +23,7 @@ static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method
 	o->nSrcAlphaBand = alpha, o->nDstAlphaBand = count + 1;
 	if (stop) o->pfnProgress = goesOn, o->pProgressArg = stop;
 	o->papszWarpOptions = CSLDuplicate(extra);
-	// Interpolating along rows, to a thousandth of a pixel, spares most calls to PROJ.
+	// Interpolating along rows, to a thousandth of a pixel, saves most calls to PROJ.
 	o->pfnTransformer = GDALApproxTransform;
 	o->pTransformerArg = GDALCreateApproxTransformer(GDALGenImgProjTransform, mapping, 0.001);
 	GDALWarpOperationH operation = GDALCreateWarpOperation(o);

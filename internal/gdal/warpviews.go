@@ -91,7 +91,8 @@ func (d *Dataset) withFewerMarks(w *Warp) (*Dataset, error) {
 			renumbered[i] = i + 1
 		}
 		if w.Alpha != 0 {
-			if alpha := C.addBand(view, d.Band(w.Alpha).c(), 0, 0); w.mask != 0 {
+			alpha := C.addBand(view, d.Band(w.Alpha).c(), 0, 0)
+			if w.mask != 0 {
 				C.paint(alpha, d.Band(w.mask).c(), 255)
 			}
 			w.Alpha = len(renumbered) + 1

@@ -46,7 +46,8 @@ func Pivots(matrix [][]float64, least float64) []float64 {
 			ops.add(row, rows, shares.Row(i)[:i-start], i)
 			copy(rest.Row(i), row)
 			for j := i + 1; j < n; j++ {
-				if shares.Row(j)[i-start] = 0; row[i] > least {
+				shares.Row(j)[i-start] = 0
+				if row[i] > least {
 					shares.Row(j)[i-start] = -row[j] / row[i]
 				}
 			}

@@ -60,7 +60,8 @@ type iteration struct {
 
 // next makes and returns up to so many sweeps, or none at the end. They last until the next call.
 func (q *iteration) next(count int) []sweep {
-	q.batch, q.rotations = q.batch[:0], slices.Grow(q.rotations[:0], min(count, 3*q.last)*q.last) // an eigenvalue takes about two sweeps
+	// An eigenvalue takes about two sweeps.
+	q.batch, q.rotations = q.batch[:0], slices.Grow(q.rotations[:0], min(count, 3*q.last)*q.last)
 	for q.last > 0 && len(q.batch) < count && q.sweeps < mostSweeps*len(q.diagonal) {
 		first := q.last
 		for first > 0 && !q.isNegligible(first-1) {

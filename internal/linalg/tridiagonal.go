@@ -72,7 +72,8 @@ func (r *reduction) step(k int) (tau float64) {
 	v, w := r.pending.padded(count), r.pending.padded(count+1)
 	clear(v[:next])
 	copy(v[next:], row[next:])
-	if clear(w); tau == 0 {
+	clear(w)
+	if tau == 0 {
 		return 0
 	}
 	r.multiply(w, v, next)

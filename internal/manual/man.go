@@ -29,12 +29,14 @@ under the prefix of the installation.
 func ManPage(program Command, version string) string {
 	var page strings.Builder
 	summary, _, _ := strings.Cut(program.Summary, ".")
-	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n", strings.ToUpper(program.Name), program.Name, version)
+	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n",
+		strings.ToUpper(program.Name), program.Name, version)
 	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n.SH SYNOPSIS\n", program.Name, roff(summary))
 	for _, command := range append([]Command{program}, program.Commands...) {
 		fmt.Fprintf(&page, "%s\n.br\n", roff(command.Synopsis))
 	}
-	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\nFlags stand before, between or after the files; \\fB\\-\\-\\fR ends them.\n.SH OPTIONS\n", roff(program.Summary))
+	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\nFlags stand before, between or after the files; "+
+		"\\fB\\-\\-\\fR ends them.\n.SH OPTIONS\n", roff(program.Summary))
 	writeFlagsAndExamples(&page, program)
 	page.WriteString(".SH COMMANDS\n")
 	for _, command := range program.all()[1:] {
@@ -49,7 +51,8 @@ func writeFlagsAndExamples(page *strings.Builder, command Command) {
 		if flag.Names[0] == "help" && command.Path != command.Name {
 			continue // once is enough
 		}
-		fmt.Fprintf(page, ".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", roff(strings.Join(flag.spellings(), ", ")), roff(flag.Placeholder), roff(flag.Help))
+		fmt.Fprintf(page, ".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", roff(strings.Join(flag.spellings(), ", ")),
+			roff(flag.Placeholder), roff(flag.Help))
 	}
 	fmt.Fprintf(page, ".PP\nExamples:\n.PP\n.EX\n%s\n.EE\n", roff(command.Examples))
 }

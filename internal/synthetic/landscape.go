@@ -13,10 +13,11 @@ import (
 var Multispectral = []float64{480, 560, 660, 865, 1610, 2200}
 
 // UTM33 is a place for synthetic rasters: 30 m pixels in WGS 84 / UTM zone 33N.
-var UTM33 = gdal.Location{Transform: &[6]float64{300000, 30, 0, 5900000, 0, -30}, CRS: gdal.CRS{WKT: `PROJCS["WGS 84 / UTM zone 33N",` +
-	`GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],` +
-	`PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],` +
-	`PARAMETER["false_easting",500000],PARAMETER["false_northing",0],UNIT["metre",1],AUTHORITY["EPSG","32633"]]`}}
+var UTM33 = gdal.Location{Transform: &[6]float64{300000, 30, 0, 5900000, 0, -30},
+	CRS: gdal.CRS{WKT: `PROJCS["WGS 84 / UTM zone 33N",` +
+		`GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],` +
+		`PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],` +
+		`PARAMETER["false_easting",500000],PARAMETER["false_northing",0],UNIT["metre",1],AUTHORITY["EPSG","32633"]]`}}
 
 // Landscape returns an invented scene of lakes, a river, forest, fields and
 // towns, as UInt16 reflectance times 10,000 with a corner of nodata.
@@ -66,8 +67,9 @@ func reflectance(nm float64) cover {
 	bump := func(centre, width float64) float64 { return math.Exp(-(nm - centre) * (nm - centre) / (width * width)) }
 	rise := func(centre, width float64) float64 { return 1 / (1 + math.Exp((centre-nm)/width)) }
 	return cover{
-		water:    0.004 + 0.05*bump(500, 160),
-		leaves:   0.025 + 0.06*bump(555, 40) + 0.48*rise(720, 14) - 0.27*rise(1380, 50) - 0.13*rise(1880, 50) - 0.1*bump(1450, 60) - 0.08*bump(1940, 70),
+		water: 0.004 + 0.05*bump(500, 160),
+		leaves: 0.025 + 0.06*bump(555, 40) + 0.48*rise(720, 14) - 0.27*rise(1380, 50) - 0.13*rise(1880, 50) -
+			0.1*bump(1450, 60) - 0.08*bump(1940, 70),
 		soil:     0.05 + 0.14*rise(600, 70) + 0.15*rise(1100, 220) - 0.06*bump(1920, 60) - 0.03*bump(2200, 40),
 		straw:    0.07 + 0.27*rise(620, 90) + 0.1*bump(1400, 400) - 0.14*bump(2150, 220),
 		concrete: 0.19 + 0.06*rise(700, 200) + 0.03*bump(2100, 300),
@@ -79,7 +81,8 @@ type terrain uint64
 
 // random returns a fixed number in [0, 1) for each cell and purpose.
 func (t terrain) random(x, y float64, purpose uint64) float64 {
-	h := uint64(t) + purpose*0x9e3779b97f4a7c15 + uint64(int64(math.Floor(x)))*0xbf58476d1ce4e5b9 + uint64(int64(math.Floor(y)))*0x94d049bb133111eb
+	h := uint64(t) + purpose*0x9e3779b97f4a7c15 + uint64(int64(math.Floor(x)))*0xbf58476d1ce4e5b9 +
+		uint64(int64(math.Floor(y)))*0x94d049bb133111eb
 	for range 2 {
 		h = (h ^ h>>31) * 0xd6e8feb86659fd93
 	}

@@ -9,7 +9,8 @@ import (
 
 // IsExhausted reports whether an error is a lack of disk space or of open files.
 func IsExhausted(err error) bool {
-	return slices.ContainsFunc([]error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG, unix.EMFILE, unix.ENFILE}, func(lack error) bool { return errors.Is(err, lack) })
+	lacks := []error{unix.ENOSPC, unix.EDQUOT, unix.EFBIG, unix.EMFILE, unix.ENFILE}
+	return slices.ContainsFunc(lacks, func(lack error) bool { return errors.Is(err, lack) })
 }
 
 // SpareFiles returns how many more files the process can open, counting no further than most.

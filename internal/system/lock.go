@@ -79,7 +79,8 @@ func lockByName(name string) *os.File {
 		if err != nil {
 			return nil
 		}
-		if Lock(lock); !hasLostName(lock) {
+		Lock(lock)
+		if !hasLostName(lock) {
 			return lock
 		}
 		_ = lock.Close()

@@ -55,7 +55,9 @@ func Check(name string) error {
 		return nil
 	}
 	folder, _ := filepath.Split(name)
-	if system.LockFolders(folder + ".")(); !IsMarked(name) {
+	unlock := system.LockFolders(folder + ".") // a live run holds it until its marks are gone
+	unlock()
+	if !IsMarked(name) {
 		return nil
 	}
 	return fmt.Errorf("a run was killed while it replaced this file and those that go with it, so they may not match; "+

@@ -44,10 +44,10 @@ type part struct {
 
 	histogram *histogram // nil without a legend
 
-	spans  []span // of the chunk in hand
-	spare  []float64
-	stored []byte
-	found  pixel.Mask
+	spans   []span // of the chunk in hand
+	scratch []float64
+	stored  []byte
+	found   pixel.Mask
 }
 
 // span is a stretch of a chunk that lies together in a block.
@@ -59,7 +59,7 @@ func (p *part) allocate(chunkPixels int) {
 	if w.spec.Legend != nil {
 		p.histogram = newHistogram(w.spec.Legend, w.area)
 	}
-	p.spare = kernel.Aligned[float64](chunkPixels)
+	p.scratch = kernel.Aligned[float64](chunkPixels)
 	p.stored = kernel.Aligned[byte](8 * chunkPixels)
 	p.found = pixel.NewMask(chunkPixels)
 }
@@ -119,7 +119,7 @@ func (p *part) makeStorable(c *pixel.Chunk, b int) kernel.Summary {
 	// Invalid pixels stand in as copies of a valid one, whose share is then taken out.
 	summarise := func() kernel.Summary {
 		standIn := c.Plane(b)[first]
-		s := kernel.Centre(p.spare, c.Blank(b, standIn), band.Typical)
+		s := kernel.Centre(p.scratch, c.Blank(b, standIn), band.Typical)
 		d, copies := standIn-band.Typical, float64(c.Padded()-c.Count)
 		s.Sum, s.Squares = s.Sum-copies*d, s.Squares-copies*d*d
 		return s
@@ -146,7 +146,7 @@ func (p *part) makeStorable(c *pixel.Chunk, b int) kernel.Summary {
 }
 
 func (p *part) addMask(c *pixel.Chunk) {
-	plane := p.spare[:c.Padded()]
+	plane := p.scratch[:c.Padded()]
 	clear(p.found)
 	kernel.Blank(plane, p.found, 255)
 	kernel.Blank(plane, c.Valid, 0)

@@ -41,7 +41,8 @@ func NewMixture(seed uint64, n int, gap float64) *Mixture {
 			covariance.SetSym(b, b, []float64{0.25, 1}[b/3])
 		}
 		for range 3 {
-			covariance.SymRankOne(covariance, 0.3, mat.NewVecDense(6, []float64{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64(), 0, 0, 0}))
+			covariance.SymRankOne(covariance, 0.3,
+				mat.NewVecDense(6, []float64{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64(), 0, 0, 0}))
 		}
 		source, _ := distmv.NewNormal(mean.RawVector().Data, covariance, rng)
 		means, m.Sources = append(means, mean), append(m.Sources, source)

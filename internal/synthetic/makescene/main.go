@@ -10,8 +10,10 @@ import (
 
 func main() {
 	width, height := flag.Int("width", 720, "in pixels"), flag.Int("height", 480, "in pixels")
-	bands, seed := flag.Int("bands", 6, "other than 6, they run from 400 to 2450 nm"), flag.Uint64("seed", 3, "another gives another landscape")
-	if flag.Parse(); flag.NArg() != 1 || *bands < 2 || *width < 1 || *height < 1 {
+	bands := flag.Int("bands", 6, "other than 6, they run from 400 to 2450 nm")
+	seed := flag.Uint64("seed", 3, "another gives another landscape")
+	flag.Parse()
+	if flag.NArg() != 1 || *bands < 2 || *width < 1 || *height < 1 {
 		log.Fatal("usage: makescene [flags] OUT.tif, with at least 2 bands and 1 pixel")
 	}
 	wavelengths := synthetic.Multispectral
@@ -21,7 +23,8 @@ func main() {
 			wavelengths[b] = 400 + 2050*float64(b)/float64(*bands-1)
 		}
 	}
-	if err := synthetic.Landscape(*width, *height, wavelengths, *seed).Write(flag.Arg(0), "GTiff", "COMPRESS=DEFLATE", "PREDICTOR=2"); err != nil {
+	scene := synthetic.Landscape(*width, *height, wavelengths, *seed)
+	if err := scene.Write(flag.Arg(0), "GTiff", "COMPRESS=DEFLATE", "PREDICTOR=2"); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -45,7 +45,8 @@ func Reorder(app *cli.App, args []string) (title string, ordered []string, err e
 	}
 	if ordered == nil && len(words) > 0 && !strings.ContainsAny(words[0], "./:<") {
 		if _, err := os.Stat(words[0]); err != nil {
-			return title, nil, Usagef("%q is neither a command nor a file; the nearest command is %q", words[0], nearestCommand(app, words[0]))
+			return title, nil, Usagef("%q is neither a command nor a file; the nearest command is %q", words[0],
+				nearestCommand(app, words[0]))
 		}
 	}
 	for _, name := range names {

@@ -47,7 +47,8 @@ func Signatures(usage string) []cli.Flag { return []cli.Flag{File("signatures", 
 
 // Sampling reads the flags of [Sampling].
 func (o *Reader) Sampling() pipeline.Sampling {
-	return pipeline.Sampling{Size: Parsed(o, "sample", countWithin(2, math.MaxInt32)), Seed: uint64(Parsed(o, "seed", countWithin(0, math.MaxInt)))}
+	return pipeline.Sampling{Size: Parsed(o, "sample", countWithin(2, math.MaxInt32)),
+		Seed: uint64(Parsed(o, "seed", countWithin(0, math.MaxInt)))}
 }
 
 // Clustering reads the flags of [Clustering].

@@ -34,7 +34,8 @@ func (c *Console) ShowInfo(d *pipeline.Description) error {
 	g := d.Grid
 	document := infoDocument{
 		g.Size.X, g.Size.Y, cmp.Or(g.CRS.WKT, g.GCPCRS.WKT), g.Transform, len(g.GCPs), len(g.RPC) > 0,
-		orEmpty(d.Bands), orEmpty(d.Dropped), bands.NumbersOf(d.AlphaMasks), d.HasMask, d.ZeroIsFill, orEmpty(d.Masks), orEmpty(d.Unused), orEmpty(d.Notes),
+		orEmpty(d.Bands), orEmpty(d.Dropped), bands.NumbersOf(d.AlphaMasks), d.HasMask, d.ZeroIsFill, orEmpty(d.Masks),
+		orEmpty(d.Unused), orEmpty(d.Notes),
 	}
 	return emit(c, d.Notes, document, func(p *page) {
 		p.grid(g)

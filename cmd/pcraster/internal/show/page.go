@@ -48,7 +48,8 @@ func number(v float64) string { return strconv.FormatFloat(v, 'g', 7, 64) }
 func percent(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) }
 
 func (p *page) pixels(c pixel.Census) {
-	text := fmt.Sprintf("Pixels: %s of %s kept (%s)", humanize.Comma(c.Valid), humanize.Comma(c.Total), percent(float64(c.Valid)/float64(max(1, c.Total))))
+	text := fmt.Sprintf("Pixels: %s of %s kept (%s)", humanize.Comma(c.Valid), humanize.Comma(c.Total),
+		percent(float64(c.Valid)/float64(max(1, c.Total))))
 	if reasons := c.Reasons(); reasons != nil {
 		text += "; dropped " + strings.Join(reasons, ", ")
 	}

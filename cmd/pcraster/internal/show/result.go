@@ -48,9 +48,11 @@ func (c *Console) ShowResult(r *pipeline.Result) error {
 	cumulative := 0.0
 	for i, share := range m.Shares() {
 		cumulative += share
-		rows = append(rows, componentRow{i + 1, m.Name(i + 1), slices.Contains(r.Components, i+1), m.Eigenvalues[i], share, cumulative, m.Eigenvectors[i]})
+		rows = append(rows, componentRow{i + 1, m.Name(i + 1), slices.Contains(r.Components, i+1), m.Eigenvalues[i],
+			share, cumulative, m.Eigenvectors[i]})
 	}
-	document := resultDocument{r.Raster, r.Stats, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows, describeClassMap(r.Classes), orEmpty(r.Notes), r.Reports}
+	document := resultDocument{r.Raster, r.Stats, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows,
+		describeClassMap(r.Classes), orEmpty(r.Notes), r.Reports}
 	return emit(c, r.Notes, document, func(p *page) {
 		used, kept := m.Used(), 0.0
 		for _, number := range r.Components {
@@ -120,7 +122,8 @@ func (p *page) componentTable(all []componentRow, used []bands.Band) {
 		{"cumulative", func(i int) string { return percent(rows[i].Cumulative) }},
 	}
 	if len(used) > fewBands {
-		p.table(len(rows), append(columns, column{"highest and lowest weights (band: weight)", func(i int) string { return rows[i].extremeWeights(used) }})...)
+		extremes := func(i int) string { return rows[i].extremeWeights(used) }
+		p.table(len(rows), append(columns, column{"highest and lowest weights (band: weight)", extremes})...)
 		p.line("  (%d of %d components; --json and the statistics file have all, with every weight)", len(rows), len(all))
 		return
 	}
@@ -193,7 +196,8 @@ type rasterDocument struct {
 // ShowRaster is for jobs whose result is a raster and not a rotation.
 func (c *Console) ShowRaster(r *pipeline.Result) error {
 	m := r.Model
-	return emit(c, r.Notes, rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}, func(p *page) {
+	document := rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}
+	return emit(c, r.Notes, document, func(p *page) {
 		p.pixels(r.Pixels)
 		p.line("Bands: %s, of rank %d", bandSummary(m.Used()), m.Rank)
 		if r.Components != nil {

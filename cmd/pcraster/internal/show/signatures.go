@@ -74,7 +74,8 @@ func (p *page) signatureTable(d signaturesDocument) {
 		b := n * (len(d.Bands) - 1) / max(1, shown-1)
 		short := d.Bands[b]
 		short.Name = fmt.Sprintf("%.12s", short.Name)
-		columns = append(columns, column{short.Label(), func(i int) string { return strconv.FormatFloat(rows[i].BandMean[b], 'g', 5, 64) }})
+		columns = append(columns, column{short.Label(),
+			func(i int) string { return strconv.FormatFloat(rows[i].BandMean[b], 'g', 5, 64) }})
 	}
 	p.line("%d classes in %d dimensions. Means in the original bands:", len(rows), len(d.Layers))
 	p.table(len(rows), columns...)
