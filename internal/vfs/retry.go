@@ -63,10 +63,10 @@ func blame(name string, failed []gdal.Request, stepErr error) error {
 		}
 	}
 	// This server refuses whatever it lacks. A refused side file can pass for absent, but a needed file cannot.
-	if first := (serverError{failed[0]}); errors.Is(stepErr, fs.ErrNotExist) {
-		return first
+	if errors.Is(stepErr, fs.ErrNotExist) {
+		return serverError{failed[0]}
 	} else if stepErr != nil {
-		return fmt.Errorf("%w; %w", stepErr, first)
+		return fmt.Errorf("%w; %w", stepErr, serverError{failed[0]})
 	}
 	return nil
 }
@@ -95,10 +95,9 @@ type serverError struct{ gdal.Request }
 func IsServerError(err error) bool { return errors.As(err, &serverError{}) }
 
 func (e serverError) isTransient() bool {
-	if e.Status >= http.StatusInternalServerError {
-		return e.Status != http.StatusNotImplemented
-	}
-	return e.Status < http.StatusBadRequest || e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests
+	isBusy := e.Status == http.StatusRequestTimeout || e.Status == http.StatusTooManyRequests
+	isDown := e.Status >= http.StatusInternalServerError && e.Status != http.StatusNotImplemented
+	return isBusy || isDown || e.Status < http.StatusBadRequest
 }
 
 func (e serverError) Error() string {

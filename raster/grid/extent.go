@@ -101,9 +101,10 @@ func (e extent) clip(ring []gdal.Point) []gdal.Point {
 			if (a < 0) != (b < 0) {
 				kept = append(kept, pt(from.X+(to.X-from.X)*a/(a-b), from.Y+(to.Y-from.Y)*a/(a-b)))
 			}
-			if from = to; b >= 0 {
+			if b >= 0 {
 				kept = append(kept, to)
 			}
+			from = to
 		}
 		ring = kept
 	}

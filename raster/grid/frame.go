@@ -37,8 +37,8 @@ func NewFrame(inputs []*Input, request Request, notes *note.List) (*Frame, error
 			return nil, err
 		}
 		x, y := f.Whole.PixelSize()
-		notes.Add("grid", "the bands are brought to one grid over their common extent: "+
-			"%d x %d pixels of %.10g x %.10g in %s", f.Whole.Size.X, f.Whole.Size.Y, x, y, cmp.Or(f.Whole.CRS.Name, "no CRS"))
+		notes.Add("grid", "the bands are brought to one grid over their common extent: %d x %d pixels of %.10g x %.10g in %s",
+			f.Whole.Size.X, f.Whole.Size.Y, x, y, cmp.Or(f.Whole.CRS.Name, "no CRS"))
 	}
 	part, err := request.partOf(f.Whole, notes)
 	return f.At(part), err
@@ -70,8 +70,8 @@ func (f *Frame) group(inputs []*Input) (distinct []*Input, err error) {
 		if len(distinct) > 1 && f.own[s].Transform == nil {
 			a, b := distinct[0], distinct[max(1, i)]
 			_, difference := f.own[a].join(f.own[b])
-			return nil, fmt.Errorf("%s is not on the grid of %s: %w; %s has no geotransform by which to align them, so georeference or crop it first",
-				b.Label, a.Label, difference, s.Label)
+			return nil, fmt.Errorf("%s is not on the grid of %s: %w; %s has no geotransform by which to align them, "+
+				"so georeference or crop it first", b.Label, a.Label, difference, s.Label)
 		}
 	}
 	return distinct, nil
@@ -86,46 +86,46 @@ const maxRefinement = 1000
 
 // common returns the grid over what the inputs share, at the requested resolution.
 func (f *Frame) common(inputs []*Input, request Request) (Grid, error) {
-	first, resolution := f.own[inputs[0]], request.Resolution
+	first, resolution, firstLabel := f.own[inputs[0]], request.Resolution, inputs[0].Label
 	if first.Transform == nil {
-		return first, fmt.Errorf("--resolution: %s has no geotransform, so its pixels have no size", inputs[0].Label)
+		return first, fmt.Errorf("--resolution: %s has no geotransform, so its pixels have no size", firstLabel)
 	}
-	for _, s := range inputs {
-		first.CRS = cmp.Or(first.CRS, f.own[s].CRS)
+	for _, in := range inputs {
+		first.CRS = cmp.Or(first.CRS, f.own[in].CRS)
 	}
+	const advice = "several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt"
 	lattice, chosenScale, shared := first, 1.0, extentOf(first.Bounds())
-	for _, s := range inputs[1:] {
-		own := f.own[s]
+	for _, in := range inputs[1:] {
+		own := f.own[in]
 		o, err := overlapOf(own, first)
 		if err != nil {
-			return first, fmt.Errorf("cannot bring %s to the CRS of %s: %w", s.Label, inputs[0].Label, err)
+			return first, fmt.Errorf("cannot bring %s to the CRS of %s: %w", in.Label, firstLabel, err)
 		}
 		smaller := min(shared.area(), float64(own.Pixels())*o.scale*o.scale)
 		if shared = shared.intersect(o.extent); shared.isEmpty() {
-			return first, fmt.Errorf("the inputs do not overlap: %s has no ground in common with those before it, from %s on; "+
-				"several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt", s.Label, inputs[0].Label)
+			return first, fmt.Errorf("the inputs do not overlap: %s has no ground in common with those before it, "+
+				"from %s on; %s", in.Label, firstLabel, advice)
 		}
 		if share := shared.area() / smaller; share < leastOverlap && request.Box == nil && request.Window.Empty() {
-			return first, fmt.Errorf("the inputs barely overlap: %s and those before it, from %s on, share %.2g%% of the smaller's ground; "+
-				"several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt, or ask for what they share with --bbox",
-				s.Label, inputs[0].Label, 100*share)
+			return first, fmt.Errorf("the inputs barely overlap: %s and those before it, from %s on, share %.2g%% of the "+
+				"smaller's ground; %s, or ask for what they share with --bbox", in.Label, firstLabel, 100*share, advice)
 		}
 		const tie = 1.02 // the same pixel in a neighbouring zone
 		if resolution.Coarsest && o.scale < chosenScale*tie || !resolution.Coarsest && o.scale > chosenScale/tie {
 			continue
 		}
-		// Taking an input's own lattice spares it the resampling.
-		chosenScale, lattice = o.scale, own
+		chosenScale, lattice = o.scale, own // an input on its own lattice needs no resampling
 		if own.CRS.Differs(first.CRS) {
 			x, y := first.PixelSize()
 			lattice = first.resized(x*o.scale, y*o.scale)
 		}
 		lattice.CRS = first.CRS
 	}
+	const units = "--resolution is in the units of the CRS"
 	if resolution.Size > 0 {
-		if x, y := lattice.PixelSize(); min(x, y) > maxRefinement*resolution.Size {
-			return first, fmt.Errorf("the inputs have pixels of %g, and pixels of %g are past the limit of %d times finer; --resolution is in the units of the CRS",
-				min(x, y), resolution.Size, maxRefinement)
+		if finest := min(lattice.PixelSize()); finest > maxRefinement*resolution.Size {
+			return first, fmt.Errorf("the inputs have pixels of %g, and pixels of %g are past the limit of %d times finer; %s",
+				finest, resolution.Size, maxRefinement, units)
 		}
 		lattice = first.resized(resolution.Size, resolution.Size)
 	}
@@ -138,8 +138,8 @@ func (f *Frame) common(inputs []*Input, request Request) (Grid, error) {
 	if pixels.Empty() || max(pixels.Dx(), pixels.Dy()) >= MaxSide {
 		x, _ := lattice.PixelSize()
 		own, _ := first.PixelSize()
-		return first, fmt.Errorf("the inputs' common extent, of %.0f x %.0f pixels of %g, makes no grid of pixels of %g; --resolution is in the units of the CRS",
-			shared.width(), shared.height(), own, x)
+		return first, fmt.Errorf("the inputs' common extent, of %.0f x %.0f pixels of %g, makes no grid of pixels of %g; %s",
+			shared.width(), shared.height(), own, x, units)
 	}
 	return lattice.Crop(pixels), nil
 }

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -69,7 +70,8 @@ func overlapAsLocated(src, grid Grid) (overlap, error) {
 			points[i] = globe.nearest(point, p[0])
 		}
 	})
-	if x, _ := grid.PixelSize(); globe.exists() && placed.width()*x > fullCircle(grid.CRS)*0.9 { // the sampled points miss the end of a whole turn
+	// The sampled points miss the end of a whole turn.
+	if x, _ := grid.PixelSize(); globe.exists() && placed.width()*x > fullCircle(grid.CRS)*0.9 {
 		placed = placed.moved(globe.times(-1)).union(placed.moved(globe.times(1)))
 	}
 	o, bounds := overlap{scale: math.Sqrt(area), sides: sides}, extentOf(grid.Bounds())
@@ -122,12 +124,10 @@ func (f *Frame) Place(s *Input, method gdal.Resampling) (Placement, error) {
 	if err == nil && o.isEmpty() {
 		err = ErrNoOverlap
 	}
-	if method == "" {
-		if method = gdal.Nearest; o.scale < 0.98 {
-			method = gdal.Average
-		}
+	if method == "" && o.scale < 0.98 {
+		method = gdal.Average
 	}
-	return Placement{Warped: true, Method: method, From: o.from, Sides: o.sides}, err
+	return Placement{Warped: true, Method: cmp.Or(method, gdal.Nearest), From: o.from, Sides: o.sides}, err
 }
 
 // repetition finds whether the source covers the grid, each of its pixels with a whole square of the grid's.

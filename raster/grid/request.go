@@ -39,8 +39,9 @@ func (r Request) partOf(whole Grid, notes *note.List) (image.Rectangle, error) {
 		if asked, err = r.Box.pixelsOf(whole); err != nil {
 			return asked, fmt.Errorf("--bbox: %w", err)
 		}
-		if flag = "--bbox"; r.Box.CRS == "" {
-			hint = fmt.Sprintf(" in %s; the box is in that CRS unless --bbox-crs names another", cmp.Or(whole.CRS.Name, "no CRS"))
+		flag = "--bbox"
+		if r.Box.CRS == "" {
+			hint = " in " + cmp.Or(whole.CRS.Name, "no CRS") + "; the box is in that CRS unless --bbox-crs names another"
 		}
 	} else if asked.Empty() {
 		return whole.Bounds(), nil
@@ -98,7 +99,8 @@ func (p *projection) pixelsOnGlobe(box extent) (pixels image.Rectangle, err erro
 	var parts []image.Rectangle
 	for _, piece := range pieces {
 		e := outline(piece)
-		if e.intersect(p.bounds.grow(1)) == e && !e.touched().Intersect(p.bounds.centres()).Empty() && e.width() < p.bounds.width()-2 {
+		liesOnGrid := e.intersect(p.bounds.grow(1)) == e && e.touched().Overlaps(p.bounds.centres())
+		if liesOnGrid && e.width() < p.bounds.width()-2 {
 			return e.touched(), nil // less than a pixel of it lies across the seam
 		}
 		if part := e.intersect(p.bounds.grow(2)).touched(); part.Overlaps(p.bounds.centres()) {
@@ -108,8 +110,8 @@ func (p *projection) pixelsOnGlobe(box extent) (pixels image.Rectangle, err erro
 	slices.SortFunc(parts, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
 	for _, part := range parts {
 		if !pixels.Empty() && !pixels.Inset(-1).Overlaps(part) {
-			return pixels, errors.New("the box crosses the meridian at which the scene's longitudes start again, so it lies at both ends of the grid; " +
-				"take one side at a time, or give the box as a polygon to --mask")
+			return pixels, errors.New("the box crosses the meridian at which the scene's longitudes start again, " +
+				"so it lies at both ends of the grid; take one side at a time, or give the box as a polygon to --mask")
 		}
 		pixels = pixels.Union(part)
 	}

@@ -67,9 +67,10 @@ func (c *Chunk) Rows() iter.Seq[Row] {
 		at := c.Window.Min.Add(image.Pt(c.Offset%c.Window.Dx(), c.Offset/c.Window.Dx()))
 		for start := 0; start < c.Len; at = image.Pt(c.Window.Min.X, at.Y+1) {
 			row := Row{start, min(c.Len-start, c.Window.Max.X-at.X), at}
-			if start += row.Len; !yield(row) {
+			if !yield(row) {
 				return
 			}
+			start += row.Len
 		}
 	}
 }

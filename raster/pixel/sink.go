@@ -121,8 +121,9 @@ func Map(op Op, chunks []*Chunk) []*Chunk {
 
 // From makes c the image of src, whose capacity it must have.
 func (c *Chunk) From(op Op, src *Chunk) {
-	c.Window, c.Offset, c.Len, c.Valid, c.Count = src.Window, src.Offset, src.Len, append(c.Valid[:0], src.Valid...), src.Count
-	if c.Extra = src.Extra; src.Count > 0 {
+	c.Window, c.Offset, c.Len, c.Count = src.Window, src.Offset, src.Len, src.Count
+	c.Valid, c.Extra = append(c.Valid[:0], src.Valid...), src.Extra
+	if src.Count > 0 {
 		op.Apply(c, src)
 	}
 }

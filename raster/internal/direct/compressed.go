@@ -42,16 +42,16 @@ func (r *Reader) Close(name string) {
 
 // ReadCompressed fills buffer with bands, one after another.
 // It returns false, and GDAL has to do it, unless bounds are whole blocks and all goes well.
-func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, dataset *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
+func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, d *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
 	blocks := image.Rect(bounds.Min.X/c.block.X*c.block.X, bounds.Min.Y/c.block.Y*c.block.Y,
 		ints.RoundUp(bounds.Max.X, c.block.X), ints.RoundUp(bounds.Max.Y, c.block.Y))
-	if bounds != blocks.Intersect(image.Rectangle{Max: dataset.Size()}) {
+	if bounds != blocks.Intersect(image.Rectangle{Max: d.Size()}) {
 		return false
 	}
 	for top, bottom := range ints.Pieces(bounds.Min.Y, bounds.Max.Y, c.block.Y) {
 		for left, right := range ints.Pieces(bounds.Min.X, bounds.Max.X, c.block.X) {
 			planes := buffer[((top-bounds.Min.Y)*bounds.Dx()+left-bounds.Min.X)*c.valueSize:]
-			if !r.readBlock(planes, c, dataset, bands, image.Rect(left, top, right, bottom), bounds.Size()) {
+			if !r.readBlock(planes, c, d, bands, image.Rect(left, top, right, bottom), bounds.Size()) {
 				return false
 			}
 		}
@@ -60,12 +60,13 @@ func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, dataset *gdal.Data
 }
 
 // readBlock writes the part of a block that lies on the raster into planes of that size.
-func (r *Reader) readBlock(planes []byte, c *Compressed, dataset *gdal.Dataset, bands []int, part image.Rectangle, size image.Point) bool {
+func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands []int,
+	part image.Rectangle, size image.Point) bool {
 	length, group := part.Dx()*c.valueSize, kernel.Group(c.valueSize)
 	row := func(plane, y int) []byte { return planes[(plane*size.Y+y)*size.X*c.valueSize:][:length] }
 	if c.perPixel == 1 {
 		for i, band := range bands {
-			block := r.decode(c, dataset.Band(band), part)
+			block := r.decode(c, d.Band(band), part)
 			if block == nil {
 				return false
 			}
@@ -75,7 +76,7 @@ func (r *Reader) readBlock(planes []byte, c *Compressed, dataset *gdal.Dataset, 
 		}
 		return true
 	}
-	block, split := r.decode(c, dataset.Band(1), part), r.split.AtLeast(group*length)
+	block, split := r.decode(c, d.Band(1), part), r.split.AtLeast(group*length)
 	for y := 0; y < part.Dy() && block != nil; y++ {
 		held := -1 // the first band of the group in split
 		for i, band := range bands {

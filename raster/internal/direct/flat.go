@@ -86,7 +86,7 @@ func (f *Flat) IsByBand() bool { return f.Interleave != gdal.ByLine && f.Interle
 
 // ReadFlat copies a window of bands to buffer, band after band; or of all bands, pixel by pixel, if the file
 // has them so. It returns false, without an error, if GDAL has to do it, as for the absent blocks of a sparse file.
-func (r *Reader) ReadFlat(buffer []byte, f *Flat, dataset *gdal.Dataset, bands []int, bounds image.Rectangle) (bool, error) {
+func (r *Reader) ReadFlat(buffer []byte, f *Flat, d *gdal.Dataset, bands []int, bounds image.Rectangle) (bool, error) {
 	size := f.valueSize
 	if f.Interleave == gdal.ByPixel {
 		size, bands = size*f.bands, bands[:1]
@@ -111,7 +111,7 @@ func (r *Reader) ReadFlat(buffer []byte, f *Flat, dataset *gdal.Dataset, bands [
 			for left, right := range ints.Pieces(bounds.Min.X, bounds.Max.X, f.block.X) {
 				length := (right - left) * size
 				within := int64(top%f.block.Y)*rowStride + int64(left%f.block.X*size)
-				start, stored := f.locate(dataset, band, image.Pt(left/f.block.X, top/f.block.Y))
+				start, stored := f.locate(d, band, image.Pt(left/f.block.X, top/f.block.Y))
 				if stored < within+int64(bottom-1-top)*rowStride+int64(length) {
 					return false, nil
 				}

@@ -91,7 +91,8 @@ func (s tiffStorage) asFlat(file *os.File, dataset *gdal.Dataset, t pixel.Type) 
 	blocks := image.Rect(0, 0, ints.CeilDiv(dataset.Size().X, f.block.X), ints.CeilDiv(dataset.Size().Y, f.block.Y))
 	tables, once := make([][]gdal.Place, planes), make([]sync.Once, planes)
 	f.locate = func(dataset *gdal.Dataset, band int, block image.Point) (offset, bytes int64) {
-		if plane := (band - 1) % planes; blocks.Dx()*blocks.Dy() <= fewBlocks/planes {
+		if blocks.Dx()*blocks.Dy() <= fewBlocks/planes {
+			plane := (band - 1) % planes
 			once[plane].Do(func() { tables[plane] = dataset.Band(band).BlockPlaces(blocks) })
 			found := tables[plane][block.Y*blocks.Dx()+block.X]
 			offset, bytes = found.Offset, found.Size
@@ -144,9 +145,10 @@ func readTIFFDirectory(file io.ReaderAt) (order binary.ByteOrder, entries []byte
 		return data
 	}
 	header, countBytes := read(0, 16), 2
-	if order, wordBytes = binary.LittleEndian, 4; header == nil {
-		return order, nil, wordBytes
+	if header == nil {
+		return binary.LittleEndian, nil, 0
 	}
+	order, wordBytes = binary.LittleEndian, 4
 	if header[0] == 'M' {
 		order = binary.BigEndian
 	}
@@ -173,7 +175,7 @@ func unsigned(order binary.ByteOrder, data []byte) uint64 {
 	return 0
 }
 
-// isSplitStrip reports whether GDAL shows a TIFF's one tall strip of bytes as rows, which have no place of their own in the file.
+// isSplitStrip reports whether GDAL shows a TIFF's one tall strip of bytes as rows, which the file lacks.
 func isSplitStrip(dataset *gdal.Dataset) bool {
 	const leastRows = 2001
 	first, rows := dataset.Band(1), dataset.Size().Y

@@ -63,10 +63,10 @@ var rasterName = regexp.MustCompile(`(?i)\.(tiff?|jp2|vrt|img|bil|bsq|bip)$`)
 
 func (r *Result) add(name string) error {
 	parent, base := vfs.FolderOf(cmp.Or(strings.TrimRight(name, "/"), name))
-	isPath := !strings.Contains(name, ":") || vfs.IsLocal(name) || vfs.Path(name) != name || strings.HasPrefix(name, "/vsicurl/")
+	isURL := vfs.Path(name) != name || strings.HasPrefix(name, "/vsicurl/")
 	isOpened := strings.HasPrefix(name, "/vsizip") || strings.HasPrefix(name, "/vsitar")
 	switch {
-	case !isPath: // a driver's own syntax
+	case strings.Contains(name, ":") && !isURL && !vfs.IsLocal(name): // a driver's own syntax
 	case vfs.IsArchive(base) && !isOpened && !parent.IsFolder(base):
 		top, err := vfs.OpenArchive(parent, base)
 		if err != nil {

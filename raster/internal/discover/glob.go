@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -27,7 +28,8 @@ func (r *Result) dropAncillary() {
 		}
 	}
 	if dropped != nil {
-		r.Notes.Add("left-out", "left out, as quality, angle, thumbnail or metadata files: %s; a product given whole has its clouds masked", basesOf(dropped))
+		r.Notes.Add("left-out", "left out, as quality, angle, thumbnail or metadata files: %s; "+
+			"a product given whole has its clouds masked", basesOf(dropped))
 	}
 	r.Entries = kept
 }
@@ -51,7 +53,8 @@ func (r *Result) orderGlobbed() {
 			slices.SortFunc(group, natural)
 			r.Notes.Add("order", "the files are put in the order of their band numbers: %s", basesOf(group))
 		default:
-			r.Notes.Warn("order", "the files are in alphabetical order, not that of their numbers, and are used so: %s; their folder would give the latter", basesOf(group))
+			r.Notes.Warn("order", "the files are in alphabetical order, not that of their numbers, and are used so: %s; "+
+				"their folder would give the latter", basesOf(group))
 		}
 	}
 }
@@ -84,8 +87,8 @@ func LooksGlobbed(entries []Entry) bool {
 		return false
 	}
 	matching := slices.DeleteFunc(first.Folder.List(), func(name string) bool {
-		isSideFile := suffix == "" && vfs.IsSideFile(name)
-		return isSideFile || strings.HasPrefix(name, ".") || !strings.HasPrefix(name, prefix) || !strings.HasSuffix(name, suffix)
+		isAside := suffix == "" && vfs.IsSideFile(name) || strings.HasPrefix(name, ".")
+		return isAside || !strings.HasPrefix(name, prefix) || !strings.HasSuffix(name, suffix)
 	})
 	return len(matching) <= len(entries)
 }
@@ -96,7 +99,7 @@ var digits = regexp.MustCompile(`\d+`)
 func naturalOrder(a, b string) int {
 	key := func(name string) string {
 		stem := strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(name, path.Ext(name))), "_", " ")
-		return digits.ReplaceAllStringFunc(stem, func(n string) string { return strings.Repeat("0", max(0, 20-len(n))) + n })
+		return digits.ReplaceAllStringFunc(stem, func(n string) string { return fmt.Sprintf("%020s", n) })
 	}
 	return cmp.Or(strings.Compare(key(a), key(b)), strings.Compare(a, b))
 }

@@ -23,7 +23,7 @@ type Header struct {
 // HeaderOf opens the file again without its .aux.xml, whose stale copy of
 // the header GDAL would show although it reads the pixels by the real one.
 func HeaderOf(dataset *gdal.Dataset) Header {
-	if bare, err := gdal.Open(dataset.Description(), slices.Concat(vfs.Config(), gdal.Config{"GDAL_PAM_ENABLED=NO"})); err == nil {
+	if bare, err := gdal.Open(dataset.Description(), append(vfs.Config(), "GDAL_PAM_ENABLED=NO")); err == nil {
 		defer func() { _ = bare.Close() }() // nothing was written
 		dataset = bare
 	}
@@ -75,7 +75,8 @@ func DataFileOf(header string) (string, error) {
 	switch len(found) {
 	case 0:
 		if f.Query != "" {
-			return "", errors.New("GDAL cannot pair a header with its data file when the URL has a query; leave that out, or download both files")
+			return "", errors.New("GDAL cannot pair a header with its data file when the URL has a query; " +
+				"leave that out, or download both files")
 		}
 		return "", errors.New("it is a header, and no data file beside it opens with it")
 	case 1:

@@ -115,10 +115,11 @@ func (l Lists) Unclear(file string) string {
 	if l.grave == nil {
 		return ""
 	}
-	return fmt.Sprintf("in the header of %s, %s; correct or delete that line, or do without it by naming the bands with --bands", file, l.grave[0])
+	return fmt.Sprintf("in the header of %s, %s; correct or delete that line, "+
+		"or do without it by naming the bands with --bands", file, l.grave[0])
 }
 
-// Rescale gives a band the header's scale to reflectance, of which GDAL knows nothing. Data gains lead to radiance, and give way.
+// Rescale gives a band the header's scale to reflectance, which GDAL ignores. It overrides the gains to radiance.
 func (l Lists) Rescale(b *bands.Band) {
 	repeatsFactor := math.Abs(b.Scale*l.factor-1) < 1e-6
 	dataGain, dataOffset := l.valueFor(dataGains, b), l.valueFor(dataOffsets, b)

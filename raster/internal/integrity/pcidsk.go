@@ -35,7 +35,8 @@ func pcidskBytes(file *os.File) float64 {
 		return pcidskBlock
 	}
 	_, end := extent(textNumber(header, 304, 16), textNumber(header, 320, 16)) // the channels that have no tiles
-	if string(header[360:364]) == "FILE" {                                     // each channel is tiled, or has a file of its own
+	// FILE says that each channel is tiled, or has a file of its own.
+	if string(header[360:364]) == "FILE" {
 		end = 0
 	}
 	pointers := read(extent(textNumber(header, 440, 16), textNumber(header, 456, 8)))

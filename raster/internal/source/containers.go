@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"regexp"
 	"strings"
 
@@ -19,7 +20,8 @@ var coordinateVariable = regexp.MustCompile(`(?i)[:/](\w*_(bnds|bounds)|lat|lon|
 func (s *Source) openOnlyRaster() error {
 	var names, quoted []string
 	for _, item := range s.Dataset.Metadata("SUBDATASETS") {
-		if key, name, _ := strings.Cut(item, "="); strings.HasSuffix(key, "_NAME") && !coordinateVariable.MatchString(name) {
+		key, name, _ := strings.Cut(item, "=")
+		if strings.HasSuffix(key, "_NAME") && !coordinateVariable.MatchString(name) {
 			names, quoted = append(names, name), append(quoted, vfs.ShellQuoted(redact.Name(name)))
 		}
 	}
@@ -42,8 +44,8 @@ func (s *Source) openOnlyRaster() error {
 }
 
 var (
-	spatialAxis = regexp.MustCompile(`(?i)^\{(n|n_|num_?|number_of_)?(downtrack|crosstrack|(along|across)_?track|\w*scan\w*|rows?|\w*lines?|` +
-		`samples?|col(umn)?s?|[xy](_?dim)?|height|width|pixels?|lat(itude)?|lon(gitude)?|northing|easting)\}$`)
+	spatialAxis = regexp.MustCompile(`(?i)^\{(n|n_|num_?|number_of_)?(downtrack|crosstrack|(along|across)_?track|\w*scan\w*|` +
+		`rows?|\w*lines?|samples?|col(umn)?s?|[xy](_?dim)?|height|width|pixels?|lat(itude)?|lon(gitude)?|northing|easting)\}$`)
 	spectralAxis = regexp.MustCompile(`(?i)band|wavelength|wvl|channel|spectral`)
 	unnamedAxis  = regexp.MustCompile(`^(\{phony_dim_\d+\})?$`)
 	prismaCube   = regexp.MustCompile(`PRS_L\w+/.*_Cube$`)
@@ -76,15 +78,17 @@ func (s *Source) checkAxes() error {
 	case spatialAxis.MatchString(first) && (s.Grid.Transform == nil || !strings.EqualFold(first, "{height}")):
 		// Maps, which have a geotransform, may be stacked by height.
 	case unnamedAxis.MatchString(first) && s.Grid.Transform == nil && count >= min(size.X, size.Y) && size.X != size.Y:
-		doubt = "its axes have no names, and the first is not shorter than the others (if it does hold the bands, transpose by [0,1,2])"
+		doubt = "its axes have no names, and the first is not shorter than the others " +
+			"(if it does hold the bands, transpose by [0,1,2])"
 	default:
 		return nil
 	}
-	return fmt.Errorf("GDAL shows this cube as %d bands of %d x %d, but %s. Convert it first:\n  gdalmdimtranslate -of GTiff -array %s %s cube.tif",
-		count, size.X, size.Y, doubt, vfs.ShellQuoted("name="+array+",transpose=["+order+"]"), vfs.ShellQuoted(redact.Name(file)))
+	return fmt.Errorf("GDAL shows this cube as %d bands of %d x %d, but %s. Convert it first:\n"+
+		"  gdalmdimtranslate -of GTiff -array %s %s cube.tif", count, size.X, size.Y, doubt,
+		vfs.ShellQuoted("name="+array+",transpose=["+order+"]"), vfs.ShellQuoted(redact.Name(file)))
 }
 
-// orderByNames returns the transposition for an array whose rows or columns, as GDAL shows them, are named like bands; else "".
+// orderByNames returns the transposition if the rows or columns that GDAL shows are named like bands; else "".
 func (s *Source) orderByNames(axes []gdal.Axis) string {
 	n, size := len(axes), s.Dataset.Size()
 	if n < 3 || axes[n-2].Size != size.Y || axes[n-1].Size != size.X || spectralAxis.MatchString(axes[n-3].Name) {
@@ -115,4 +119,62 @@ func (s *Source) array() (file, array string) {
 	array = cmp.Or(array, "THE_NAME_THAT_gdalmdiminfo_SHOWS")
 	// The classic API shows the spaces in HDF5 names as underscores.
 	return file, "/" + strings.ReplaceAll(strings.TrimLeft(array, "/"), "/Data_Fields/", "/Data Fields/")
+}
+
+// Page is one image of a file. Only a TIFF can have several.
+type Page struct {
+	*Source
+	Number int // from 2; 0 for the first
+}
+
+// BandsOf counts the bands of all pages.
+func BandsOf(pages []Page) (count int) {
+	for _, p := range pages {
+		count += p.Bands
+	}
+	return count
+}
+
+// OpenPages returns the pages of a file that are as large as its first. GDAL lists no overview or mask among them.
+// unclear is set if a later page is larger, so that the first may be a preview.
+func (set *Set) OpenPages(first *Source) (pages []Page, unclear string, err error) {
+	pages = []Page{{Source: first}}
+	if !first.isTIFF || strings.HasPrefix(strings.ToUpper(first.Name), "GTIFF_DIR:") {
+		return pages, "", nil
+	}
+	var items gdal.Metadata
+	err = vfs.Retry(first.Name, func(bool) error {
+		items = first.Dataset.Metadata("SUBDATASETS")
+		return nil
+	})
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot open %s: %w", first.Label, err)
+	}
+	listed := 0
+	for _, item := range items {
+		number, size := 0, image.Point{}
+		_, description, _ := strings.Cut(item, "_DESC=")
+		if n, _ := fmt.Sscanf(description, "Page %d (%dP x %dL", &number, &size.X, &size.Y); n < 3 {
+			continue
+		}
+		listed++
+		switch prefix := fmt.Sprintf("GTIFF_DIR:%d:", number); {
+		case listed == 1:
+		case int64(size.X)*int64(size.Y) > first.Grid.Pixels():
+			unclear = fmt.Sprintf("page %d of %s is larger than its first; give the pages to use as inputs, such as %s",
+				number, first.Label, vfs.ShellQuoted(prefix+first.Label))
+		case size == first.Grid.Size:
+			s, err := set.Open(prefix+first.Name, first.Label)
+			if err != nil {
+				return nil, "", err
+			}
+			s.files, s.opened = nil, nil // the first page stands for the file
+			pages = append(pages, Page{s, number})
+		}
+	}
+	if listed > 1 {
+		set.Notes.Add("pages", "%s has %d pages; its bands are those of the %d that have the first one's size",
+			first.Label, listed, len(pages))
+	}
+	return pages, unclear, nil
 }

@@ -136,7 +136,8 @@ func localMember(vrt, member string, isRelative bool) (name, file string) {
 	}
 	for _, m := range subdatasetField.FindAllStringSubmatch(member, -1) {
 		field := strings.Trim(m[1], `"`)
-		if file = folder + field; filepath.IsAbs(field) {
+		file = folder + field
+		if filepath.IsAbs(field) {
 			file = field
 		}
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {

@@ -30,7 +30,8 @@ func (set *Set) Open(name, label string) (*Source, error) {
 	if !canOpen(OtherFiles) {
 		set.releaseFiles()
 		if !canOpen(OtherFiles) {
-			return nil, fmt.Errorf("cannot open %s: %w, with %d rasters open; raise ulimit -n", label, syscall.EMFILE, len(set.sources))
+			return nil, fmt.Errorf("cannot open %s: %w, with %d rasters open; raise ulimit -n",
+				label, syscall.EMFILE, len(set.sources))
 		}
 	}
 	err := vfs.Retry(vfs.Path(name), func(bool) error {

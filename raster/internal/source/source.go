@@ -153,7 +153,8 @@ func (s *Source) close() {
 }
 
 func explainOpen(name string, err error) error {
-	if _, statErr := os.Stat(name); errors.Is(statErr, fs.ErrNotExist) && !strings.ContainsAny(name, ":<") && !strings.HasPrefix(name, "/vsi") {
+	isPath := !strings.ContainsAny(name, ":<") && !strings.HasPrefix(name, "/vsi")
+	if _, statErr := os.Stat(name); isPath && errors.Is(statErr, fs.ErrNotExist) {
 		return fs.ErrNotExist
 	}
 	if strings.Contains(err.Error(), "IO error during reading") {
@@ -164,22 +165,20 @@ func explainOpen(name string, err error) error {
 
 // ReadError says which file failed, and why if GDAL did not.
 func (s *Source) ReadError(err error) error {
-	if errors.Is(err, syscall.EMFILE) {
+	switch {
+	case errors.Is(err, syscall.EMFILE):
 		return fmt.Errorf("cannot read %s: %w; raise ulimit -n", s.Label, err)
-	}
-	if vfs.IsServerError(err) {
+	case vfs.IsServerError(err):
 		return fmt.Errorf("cannot read %s: %w", s.Label, err)
-	}
-	if vfs.IsRemote(s.Name) {
+	case vfs.IsRemote(s.Name):
 		return fmt.Errorf("cannot read %s, even after retries; the server failed or the file is damaged: %w", s.Label, err)
-	}
-	if errors.Is(err, gdal.ErrUnexplained) || errors.Is(err, io.EOF) {
+	case errors.Is(err, gdal.ErrUnexplained) || errors.Is(err, io.EOF):
 		return fmt.Errorf("cannot read %s: it is truncated or corrupt", s.Label)
 	}
 	return fmt.Errorf("cannot read %s, which may be truncated or corrupt: %w", s.Label, err)
 }
 
-// Overstates reports whether a TIFF's first block cannot hold so many bytes. GDAL would allocate and clear them before it found out.
+// Overstates reports whether a TIFF's first block cannot hold so many bytes. GDAL would allocate them first.
 func (s *Source) Overstates(band int, bytes float64) bool {
 	if !s.isTIFF {
 		return false
@@ -191,5 +190,6 @@ func (s *Source) Overstates(band int, bytes float64) bool {
 	// Of these codecs ZSTD packs best, 2^15 to 1, and GDAL may show a bit as a byte. Others have no such bound.
 	const mostRatio = 1 << 18
 	codec := s.Dataset.Metadata("IMAGE_STRUCTURE").Get("COMPRESSION")
-	return offset > 0 && bytes > mostRatio*float64(stored) && slices.Contains([]string{"", "PACKBITS", "LZW", "DEFLATE", "LZMA", "ZSTD"}, codec)
+	isBounded := slices.Contains([]string{"", "PACKBITS", "LZW", "DEFLATE", "LZMA", "ZSTD"}, codec)
+	return isBounded && offset > 0 && bytes > mostRatio*float64(stored)
 }

@@ -38,7 +38,8 @@ var drivers = map[string]Traits{
 	"PCIDSK":    {checkWhole: integrity.CheckPCIDSK},
 	"VRT":       {isVRT: true},
 	// The library keeps 16 MiB of each open variable, in many pieces.
-	"netCDF": {CachesChunks: true, idleBytes: 1200 << 10, cacheBytes: 20 << 20, isArray: true, checkWhole: integrity.CheckNetCDF},
+	"netCDF": {CachesChunks: true, idleBytes: 1200 << 10, cacheBytes: 20 << 20,
+		isArray: true, checkWhole: integrity.CheckNetCDF},
 }
 
 // MostChunkCaches is how many sources that cache chunks a reader keeps open.

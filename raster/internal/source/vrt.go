@@ -86,7 +86,8 @@ func (set *Set) openStacked(vrt *Source) map[int]Band {
 		return found
 	}
 	text := strings.Join(vrt.Dataset.Metadata("xml:VRT"), "")
-	if info, err := os.Lstat(vrt.Name); err != nil || !info.Mode().IsRegular() || xml.Unmarshal([]byte(text), &document) != nil {
+	info, err := os.Lstat(vrt.Name)
+	if err != nil || !info.Mode().IsRegular() || xml.Unmarshal([]byte(text), &document) != nil {
 		return found
 	}
 	for i, b := range document.Bands {

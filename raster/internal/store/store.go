@@ -142,7 +142,8 @@ func (s *Store) Release(index int) {
 		return
 	}
 	_, file, _ := s.locate(int(s.slots[index]) - 1)
-	if s.slots[index] = 0; file >= 0 && s.held[file].Add(-1) == 0 {
+	s.slots[index] = 0
+	if file >= 0 && s.held[file].Add(-1) == 0 {
 		_ = s.files[file].Truncate(0)
 	}
 }

@@ -83,7 +83,8 @@ func chooseLayer(layers []gdal.VectorLayer, name, attribute string) (*gdal.Vecto
 	case name == "" && len(layers) == 1:
 		i = 0
 	case i < 0:
-		return nil, fmt.Errorf("its layers of polygons are %s; choose one as 'FILE%s%s'", strings.Join(names, ", "), LayerOption, names[0])
+		return nil, fmt.Errorf("its layers of polygons are %s; choose one as 'FILE%s%s'",
+			strings.Join(names, ", "), LayerOption, names[0])
 	}
 	if attribute != "" && !layers[i].HasField {
 		return nil, fmt.Errorf("it has no attribute %q, but: %s", attribute, strings.Join(layers[i].Fields, ", "))
@@ -148,7 +149,8 @@ func listFeatures(ids []int64) string {
 // checkVectorFile refuses a file of polygons that is too large to load, or a CSV that ends within quotes.
 func checkVectorFile(name string) error {
 	if size, _, _ := vfs.Config().Stat(name); size > maxBytes {
-		return fmt.Errorf("it is no raster that GDAL can open, and is larger than the limit of %d GiB for polygons", maxBytes>>30)
+		return fmt.Errorf("it is no raster that GDAL can open, and is larger than the limit of %d GiB for polygons",
+			maxBytes>>30)
 	}
 	if !strings.EqualFold(path.Ext(name), ".csv") || !vfs.IsLocal(name) {
 		return nil
