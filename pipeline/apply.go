@@ -60,6 +60,9 @@ func (job ApplyJob) attempt(ctx context.Context, settings Settings) (*Result, er
 		return nil, err
 	}
 	defer r.close()
+	if !job.Orient.IsZero() {
+		r.orientedBy = model.Orient
+	}
 	signatures, err := r.readClassesOf(model, job)
 	if err != nil {
 		return nil, err
@@ -82,6 +85,7 @@ func (job ApplyJob) attempt(ctx context.Context, settings Settings) (*Result, er
 			return nil, err
 		}
 	}
+	r.watchFit(model)
 	shown := keeping(model, numbers)
 	r.addScorePictures(shown)
 	if err = r.scanOutputs(ctx); err != nil {

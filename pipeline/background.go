@@ -19,8 +19,11 @@ type background struct {
 
 // check refuses the options that contradict each other, or that saved statistics decide.
 func (b *background) check() error {
-	if b.stats != "" && (b.input.checkSaved() != nil || b.rotation.NoiseMask.File != "" || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{})) {
-		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, --noise-mask, --method, --matrix, --sample and --seed")
+	choosesNoise := b.rotation.Noise != "" || b.rotation.NoiseMask.File != ""
+	choosesFit := choosesNoise || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{})
+	if b.stats != "" && (b.input.checkSaved() != nil || choosesFit) {
+		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, " +
+			"--noise, --noise-mask, --method, --matrix, --sample and --seed")
 	}
 	return b.rotation.check()
 }
@@ -66,6 +69,9 @@ func (r *run) finishBackground(ctx context.Context, b *background, result *Resul
 	}
 	if r.reporter.hasFigures {
 		r.addScorePictures(shown)
+	}
+	if b.saved != nil {
+		r.watchFit(b.saved)
 	}
 	if err := r.scanOutputs(ctx); err != nil {
 		return nil, err

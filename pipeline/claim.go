@@ -40,6 +40,9 @@ func (r *run) refuseForgottenOutput(out Output, sample output.Spec) error {
 	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
 		return fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
 	}
+	if r.outputs.Reads(out.File) {
+		return nil // claiming refuses it, and names the cause
+	}
 	// A batch makes up its outputs' names, and keeps a record of which files are its own.
 	if r.settings.Admit != nil && !output.LiesBeside(out.File, r.input.Files) {
 		return nil

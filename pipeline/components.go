@@ -58,6 +58,9 @@ func (r *run) addComponents(ctx context.Context, target *output.Raster, out Outp
 			return err
 		}
 		spec.Bands[i].Name = fmt.Sprintf("%s (%.1f%%)", model.Name(number), 100*shares[number-1])
+		if r.orientedBy > 0 {
+			spec.Bands[i].Name += fmt.Sprint(orientLabel, r.orientedBy)
+		}
 		spec.Bands[i].Metadata = []string{markKey + "=" + string(text)}
 	}
 	return r.addRaster(ctx, target, rasterPlan{spec: spec, values: scores(model, numbers), fitToType: !spec.Type.IsFloat()})

@@ -31,6 +31,20 @@ func noDataInNotes(notes []transform.Note) (given string) {
 	return given
 }
 
+// recordGivenNoData marks the bands with the --nodata that holds for them, so that it is saved with them.
+func (r *run) recordGivenNoData(chosen []bands.Choice) {
+	given := r.input.NoData
+	if !given.Replace {
+		given = r.inherited
+	}
+	if !given.Replace {
+		return
+	}
+	for _, choice := range chosen {
+		r.inputs.Bands[choice.Index].GivenNoData = given.Value.String()
+	}
+}
+
 // inherit makes a saved fit's --nodata hold in the stack that is selected next, unless this run has its own.
 func (r *run) inherit(given string) {
 	if given == "" || r.input.NoData.Replace {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pcraster/bands"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
@@ -17,6 +19,8 @@ type InverseJob struct {
 	Input Input
 	// Stats is a statistics file, needed only for components that have lost their metadata.
 	Stats string
+	// Orient is that of the [ApplyJob] that made such components, if they have lost their names too.
+	Orient bands.Selection
 	// Keep chooses among the components; by default all that the input holds are used.
 	Keep   transform.Keep
 	Output Output
@@ -48,9 +52,12 @@ func (job InverseJob) attempt(ctx context.Context, settings Settings) (*InverseR
 		return nil, err
 	}
 	if job.Stats != "" {
-		if model, err = job.readStats(ctx, job.Stats); err != nil {
+		saved := ApplyJob{Stats: job.Stats, Orient: job.Orient, Settings: job.Settings}
+		if model, _, err = saved.readBasis(ctx); err != nil {
 			return nil, err
 		}
+	} else if !job.Orient.IsZero() {
+		return nil, OptionError("--orient applies only with --stats: the components' own metadata has their signs")
 	}
 	r, err := start(settings, job.Input, job.Output.File, job.Stats)
 	if err != nil {
@@ -154,7 +161,13 @@ func (r *run) presumeComponent(model *transform.Model, b bands.Band, i, count in
 	if number != i+1 {
 		r.note("unmarked", "band %d of %s is taken as %s", b.SourceBand, b.Source, model.Name(number))
 	}
-	return model.Component(number), nil
+	c := model.Component(number)
+	if isNamedAsFlipped(b, c) {
+		floats.Scale(-1, c.Weights)
+		floats.Scale(-1, c.Loadings)
+		c.Centre = -c.Centre
+	}
+	return c, nil
 }
 
 func keepComponents(found []componentBand, keep transform.Keep, basis *transform.Basis) (kept []componentBand, err error) {

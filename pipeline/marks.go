@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
 	"pcraster/transform"
@@ -30,6 +33,16 @@ func numberInName(b bands.Band) (number int, named bool) {
 	}
 	number, _ = strconv.Atoi(m[1])
 	return number, true
+}
+
+// orientLabel, and a used band's place, end the name of a component whose sign the statistics file does not give.
+const orientLabel = " orient "
+
+// isNamedAsFlipped reports whether a band's name shows that it holds c with the other sign.
+func isNamedAsFlipped(b bands.Band, c transform.Component) bool {
+	_, text, _ := strings.Cut(b.Name, orientLabel)
+	place, err := strconv.Atoi(text)
+	return err == nil && 1 <= place && place <= len(c.Weights) && c.Weights[place-1] < -1e-14*floats.Norm(c.Weights, 2)
 }
 
 // findBasis prefers a raster's own, which describes the scene that was rotated and not only the one fitted.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -242,4 +243,26 @@ func TestASavedFitsNoDataHolds(t *testing.T) {
 			t.Fatalf("%s labelled %d pixels, want %d", signatures, got, applied.Pixels.Valid)
 		}
 	}
+}
+
+func TestInverseUndoesTheOrientationOfApply(t *testing.T) {
+	r := scene(4, pixel.Uint8)
+	file := save(t, r)
+	stats, orient := fit(t, file).Stats, selection(t, "2")
+	applied := must(pipeline.Apply(t.Context(), pipeline.ApplyJob{
+		Stats: stats, Orient: orient, Input: pipeline.Input{Files: []string{file}}, Output: pipeline.Output{File: temp(t, "pc.tif")},
+	}))(t)
+	bare := load(t, applied.Raster)
+	if slices.EqualFunc(applied.Model.Eigenvectors, must(pipeline.ReadStats(stats))(t).Eigenvectors, slices.Equal) {
+		t.Fatal("no sign has changed")
+	}
+	bare.Metadata = nil
+	for b := range bare.Bands {
+		bare.Bands[b].Metadata = nil
+	}
+	samePixels(t, invert(t, pipeline.InverseJob{Stats: stats}, save(t, bare)), r, 0)
+	for b := range bare.Bands {
+		bare.Bands[b].Description = ""
+	}
+	samePixels(t, invert(t, pipeline.InverseJob{Stats: stats, Orient: orient}, save(t, bare)), r, 0)
 }

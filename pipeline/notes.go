@@ -136,6 +136,7 @@ func (r *run) noteInputs() {
 	for _, n := range r.stack.Notes() {
 		r.notes = append(r.notes, transform.Note(n))
 	}
+	r.noteSkippedFeatures()
 }
 
 // maskNotes says how many pixels each mask hid in the last scan. Several may hide the same one.

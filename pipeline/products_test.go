@@ -185,13 +185,15 @@ func TestSentinel2(t *testing.T) {
 			wantNote(t, rotate(t, defaults, f.folder).Notes, "product", "missing: B08")
 			continue
 		}
+		// Before baseline 04.00, polygons stood in place of the raster.
+		check(t, os.Remove(filepath.Join(f.folder, "GRANULE/G/QI_DATA/MSK_CLASSI_B00.jp2")))
 		write(t, filepath.Join(f.folder, "GRANULE/G/QI_DATA/MSK_CLOUDS_B00.gml"), `<?xml version="1.0"?>
 <eop:Mask xmlns:eop="http://www.opengis.net/eop/2.0" xmlns:gml="http://www.opengis.net/gml/3.2" gml:id="m"><eop:maskMembers><eop:MaskFeature gml:id="OPAQUE.0">
 <eop:extentOf><gml:Polygon gml:id="p" srsName="urn:ogc:def:crs:EPSG::32633"><gml:exterior><gml:LinearRing><gml:posList srsDimension="2">
 500000 4000000 500300 4000000 500300 3999400 500000 3999400 500000 4000000
 </gml:posList></gml:LinearRing></gml:exterior></gml:Polygon></eop:extentOf></eop:MaskFeature></eop:maskMembers></eop:Mask>`)
 		checkFit(t, rotate(t, defaults, f.folder).Model, f.want, func(x, y int) bool { return x >= 30 || y >= 60 })
-		if files := contents(t, filepath.Join(f.folder, "GRANULE/G/QI_DATA")); len(files) != 2 {
+		if files := contents(t, filepath.Join(f.folder, "GRANULE/G/QI_DATA")); len(files) != 1 {
 			t.Fatalf("the product now has %d quality files", len(files))
 		}
 	}

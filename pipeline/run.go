@@ -28,6 +28,8 @@ type run struct {
 	raw         bool // values are used as stored, because the input or a saved fit says so
 	forNoise    bool // the fit, made now or saved, compares neighbouring pixels
 	outputBytes int  // of a pixel, where that can exceed a Float32 for each band
+	// orientedBy is the used band, from 1, by which the job has changed the signs of saved statistics, or 0.
+	orientedBy int
 	// inherited is the --nodata of a saved fit.
 	inherited raster.NoData
 

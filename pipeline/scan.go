@@ -54,6 +54,9 @@ func (r *run) scanOutputs(ctx context.Context) error {
 	if err := r.requireValid(1); err != nil {
 		return err
 	}
+	if err := r.noteOutside(ctx); err != nil {
+		return err
+	}
 	r.stack.Close() // converting needs the memory, and perhaps the disk space
 	for _, writer := range r.writers {
 		r.noteWritten(writer)

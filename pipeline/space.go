@@ -135,7 +135,8 @@ func (r *run) selectComponents(rotation *cluster.Rotation) (transform.Affine, er
 		if !found {
 			return features, fmt.Errorf("it lacks %s", rotation.Method.Name(c.Number))
 		}
-		if mark, marked := r.markOf(r.inputs.Bands[i]); marked && floats.Dot(mark.Loadings, c.Loadings) < 0 {
+		mark, marked := r.markOf(r.inputs.Bands[i])
+		if marked && floats.Dot(mark.Loadings, c.Loadings) < 0 || !marked && isNamedAsFlipped(r.inputs.Bands[i], c) {
 			features.W[k*len(rotation.Components)+k] = -1 // --orient has flipped it
 		}
 		if err := r.checkScores(r.inputs.Bands[i], c); err != nil {

@@ -17,6 +17,7 @@ func (r *run) selectBands(fixed bool) error {
 
 // selectStack makes the stack of those bands, and asks whether the job is to go on.
 func (r *run) selectStack(chosen []bands.Choice, fixed bool) (err error) {
+	r.recordGivenNoData(chosen)
 	selection := raster.Selection{Bands: chosen, Fixed: fixed, NoData: r.input.NoData, OutputBytes: r.outputBytes, ForNoise: r.forNoise, Inherited: r.inherited}
 	selection.Findings = r.settings.findings
 	if r.stack, err = r.inputs.Select(selection); err != nil || r.settings.Admit == nil || selection.Findings != nil {

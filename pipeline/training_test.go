@@ -61,3 +61,9 @@ func realScene(t *testing.T, name string) string {
 	}
 	return path
 }
+
+func TestFeaturesThatMarkNoPixelAreListed(t *testing.T) {
+	result := must(trainOn(t, "WKT,crop\n"+topRows+",rye\nPOINT(300100 5899900),oats\n"+topRows+",\n"))(t)
+	wantNote(t, result.Notes, "skipped-features", "points and lines): feature 2")
+	wantNote(t, result.Notes, "skipped-features", "for want of a class: feature 3")
+}

@@ -52,6 +52,8 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 	}
 	if _, err := p.folder.Stat(from.File); errors.Is(err, fs.ErrNotExist) {
 		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
+	} else if err != nil {
+		h.err = fmt.Errorf("cannot open %s: %w", b.Source, err)
 	} else if h.source, h.err = in.openSource(p.folder.file(from.File), b.Source); h.err == nil {
 		described, err := h.source.describeBands()
 		if err != nil {
@@ -106,10 +108,17 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			if keep {
 				rule = q.Fill
 			}
-			if _, err := p.folder.Stat(q.Files[0]); rule.Meaning == "" || err != nil && keep {
+			if rule.Meaning == "" {
 				continue
-			} else if err != nil {
-				return nil, fmt.Errorf("the quality layer is missing: %s; fetch it, or do without it with --clouds keep", p.folder.label+q.Files[0])
+			}
+			_, err := p.folder.Stat(q.Files[0])
+			switch isAbsent, label := errors.Is(err, fs.ErrNotExist), p.folder.label+q.Files[0]; {
+			case isAbsent && keep:
+				continue
+			case isAbsent:
+				return nil, fmt.Errorf("the quality layer is missing: %s; fetch it, or do without it with --clouds keep", label)
+			case err != nil:
+				return nil, fmt.Errorf("cannot open %s: %w", label, err)
 			}
 			m, err := s.qualityMask(p.folder, q, rule)
 			if err != nil {

@@ -45,5 +45,5 @@ func remoteDefaults() (config gdal.Config) {
 			config = append(config, option)
 		}
 	}
-	return append(config, gdal.TraceRequests)
+	return append(config, gdal.TraceRequests, gdal.DiscardLog)
 }

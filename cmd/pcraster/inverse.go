@@ -17,13 +17,14 @@ func inverseCommand(c *console) *cli.Command {
 		Usage:     "Rotate components back to the original bands.",
 		UsageText: "pcraster inverse [flags] PC... OUT",
 		Flags: slices.Concat(statsFlag("statistics `FILE` to read, for components that have lost their metadata"),
+			[]cli.Flag{text("orient", "with --stats: the `BAND` that apply was given as --orient")},
 			sceneFlags(), keepFlags(), rasterFlags("the source's"), jobFlags()),
 		Description: `  pcraster inverse out.tif back.tif
   pcraster inverse --pick 1-10 out.tif denoised.tif
   pcraster inverse --stats out.stats.json edited.tif back.tif`,
 		Action: c.withFiles(func(o *options, inputs []string, output string) error {
 			return perform(o, pipeline.Inverse, c.showInverse, pipeline.InverseJob{
-				Input: o.input(inputs), Stats: o.String("stats"), Keep: o.keep(),
+				Input: o.input(inputs), Stats: o.String("stats"), Orient: o.orient(), Keep: o.keep(),
 				Output: o.output(output), Settings: o.settings(),
 			})
 		}),

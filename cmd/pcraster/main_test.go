@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -257,5 +259,17 @@ func TestSignalsStopARunCleanly(t *testing.T) {
 			t.Errorf("%v: %v, want exit %d", signal, err, want)
 		}
 		wantFiles(t, "huge.vrt", "in.tif")
+	}
+}
+
+// GDAL prints its trace of requests, with whole URLs, while it reads an .aux.xml.
+func TestARemoteSideFileIsReadInSilence(t *testing.T) {
+	inFolder(t)
+	noError(t, os.WriteFile("in.tif.aux.xml", []byte("<PAMDataset/>"), 0o600))
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
+	printed, err := program(t, ":", "fit --quiet "+server.URL+"/in.tif out.json").CombinedOutput()
+	if err != nil || len(printed) > 0 {
+		t.Errorf("%v: %.200s", err, printed)
 	}
 }

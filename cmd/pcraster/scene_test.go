@@ -3,6 +3,7 @@ package main
 import (
 	"image"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -24,6 +25,7 @@ func TestSceneFlagsInEveryCommand(t *testing.T) {
 	} {
 		command(t, 0, line+scene+"--overwrite")
 		got := reopen(t, "out.tif")
+		noError(t, os.Remove("out.tif")) // inverse would take components for one more input
 		if got.Size != image.Pt(40, 30) {
 			t.Fatalf("%s: the size is %v", line, got.Size)
 		}

@@ -10,6 +10,7 @@ char *endTrace(size_t start);
 import "C"
 
 import (
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -21,6 +22,10 @@ import (
 // TraceRequests is the option that [FailedRequests] needs. GDAL takes any file that it cannot
 // fetch for absent, and gives the server's answer only in these categories of debug messages.
 const TraceRequests = "CPL_DEBUG=VSICURL S3 GS AZURE ADLS OSS SWIFT WEBHDFS CURL_INFO_HEADER_IN"
+
+// DiscardLog goes with [TraceRequests]. Where GDAL silences its own errors, it
+// prints debug messages instead of passing them on, and those hold whole URLs.
+const DiscardLog = "CPL_LOG=" + os.DevNull
 
 // RequestKind is what a server was asked for.
 type RequestKind int

@@ -65,6 +65,12 @@ func (s *Set) claim(name string, isRaster bool) (*target, error) {
 // Protect adds to the files that the run reads. Call it before claiming outputs.
 func (s *Set) Protect(reads []string) { s.reads = append(s.reads, reads...) }
 
+// Reads reports whether name is one of the files that the run reads.
+func (s *Set) Reads(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && s.isRead(info)
+}
+
 // Close removes the private files and folders with all that was not committed.
 func (s *Set) Close() {
 	for _, t := range s.targets {
