@@ -102,6 +102,10 @@ func TestWholePCIDSKFilesOpen(t *testing.T) {
 	check(t, os.Truncate(tiled, 150_000)) // its pixels alone take 252,000 bytes
 	refused(t, writingTo(filepath.Join(t.TempDir(), "out.tif"), pixel.Float32), []string{tiled}, "in.pix")
 
+	split := saveAs(t, r, "in.pix", "PCIDSK", "INTERLEAVING=FILE")
+	cut(t, filepath.Join(filepath.Dir(split), "in.002"))
+	refused(t, writingTo(temp(t, "out.tif"), pixel.Float32), []string{split}, "in.pix")
+
 	withOverviews := saveAs(t, r, "in.pix", "PCIDSK")
 	gdalTool(t, "gdaladdo", "-q", withOverviews, "2", "4")
 	checkFit(t, fit(t, withOverviews).Model, r, nil)

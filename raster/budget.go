@@ -127,8 +127,8 @@ func (e *Engine) planBudget(s *Stack) {
 	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
 	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.openBytes()-e.Held-matrix, 5*matrix
 
-	readers, pool := s.planPool(e.Workers(), available/2)
-	available -= pool
+	readers, pool := s.planPool(e.Workers(), available/3)
+	available -= pool * 3 / 2 // sources that one thread opens and another closes leave holes in the C heap
 	readers, scratch := s.planFiles(readers, e.Scratch)
 	p := &budgetPlan{reader: int64(bufferBytes(s.pixelBytes(), l.window)) + chunk + decoding.cache, readers: readers}
 	p.decoders = int(max(1, min(int64(readers), available/(p.reader+decoding.handles))))

@@ -12,6 +12,7 @@ import "C"
 import (
 	"errors"
 	"image"
+	"strings"
 	"unsafe"
 
 	"pcraster/raster/pixel"
@@ -44,11 +45,16 @@ func newDataset(config Config, obtain func() C.GDALDatasetH) (*Dataset, error) {
 		d.handle = unsafe.Pointer(obtain())
 		return d.handle != nil
 	})
-	if err != nil {
+	if err != nil && !d.opensDespite(err) {
 		_ = d.Close() // the first failure is the one to report
 		return nil, err
 	}
 	return d, nil
+}
+
+// opensDespite knows the one harmless error: PCIDSK tries each channel's own file as a raster before it reads it raw.
+func (d *Dataset) opensDespite(err error) bool {
+	return d.handle != nil && d.Driver().Description() == "PCIDSK" && strings.Contains(err.Error(), "not recognized as")
 }
 
 // Close finishes all writing and frees the dataset. Closing twice does nothing.
