@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"pcraster/internal/synthetic"
 	"pcraster/raster/pixel"
 )
 
@@ -37,7 +38,9 @@ func serveFailing(t *testing.T, folder, ending string, status int, times int64) 
 const always = 1 << 30
 
 func TestOnlyA404MeansThatASideFileIsAbsent(t *testing.T) {
-	r := punch(scene(2, pixel.Int16), 0, 1777, left)
+	// Only the side file tells that 1777, amid the even values, is nodata.
+	r := synthetic.New(width, height, 2, pixel.Int16, func(b, x, y int) float64 { return float64(1700 + 2*((x+b*y)%80)) })
+	r = punch(r, 0, 1777, left)
 	file := save(t, r)
 	const band = `<PAMRasterBand band="%d"><NoDataValue>1777</NoDataValue></PAMRasterBand>`
 	write(t, file+".aux.xml", "<PAMDataset>"+fmt.Sprintf(band, 1)+fmt.Sprintf(band, 2)+"</PAMDataset>")

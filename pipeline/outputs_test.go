@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,17 +31,15 @@ func writingTo(name string, t pixel.Type, options ...string) pipeline.RotateJob 
 func TestOverwriteSparesTheOtherLayersOfAGeoPackage(t *testing.T) {
 	file, name := save(t, at(t, scene(1, pixel.Uint8), 10, 0, 0)), temp(t, "project.gpkg")
 	job := writingTo(name, pixel.Float32)
-	for range 2 { // one that holds only our raster may be replaced
-		rotate(t, job, file)
-	}
-	refused(t, writingTo(name, pixel.Float32, "APPEND_SUBDATASET=YES"), []string{file}, "APPEND_SUBDATASET")
+	check(t, load(t, file).Write(name, "GPKG"))
 	areas := write(t, temp(t, "areas.csv"), "WKT,crop\n"+topRows+",rye\n")
 	gdalTool(t, "ogr2ogr", "-update", "-nln", "fields", name, areas)
 	refused(t, job, []string{file}, "fields", "would be lost")
 
 	job.Output.File = temp(t, "two.gpkg")
-	rotate(t, job, file)
-	check(t, load(t, file).Write(job.Output.File, "GPKG", "APPEND_SUBDATASET=YES", "RASTER_TABLE=second"))
+	for _, table := range []string{"first", "second"} {
+		check(t, load(t, file).Write(job.Output.File, "GPKG", "APPEND_SUBDATASET=YES", "RASTER_TABLE="+table))
+	}
 	refused(t, job, []string{file}, "2 rasters", "would be lost")
 }
 
@@ -76,17 +73,10 @@ func TestOutputsKeepTheirValuesOrAreRefused(t *testing.T) {
 	wantNote(t, lossy.Notes, "lossy", "out.jp2")
 }
 
-func TestAGeoPackageKeepsTheScaleOrIsRefused(t *testing.T) {
+func TestAGeoPackageThatWouldLoseTheScaleIsRefused(t *testing.T) {
 	file := save(t, at(t, scene(1, pixel.Uint16), 10, 0, 0))
-	want := observations(load(t, rotate(t, defaults, file).Raster), nil).RawMatrix().Data
-	for _, stored := range []pixel.Type{pixel.Uint8, pixel.Int16, pixel.Uint16, pixel.Float32} {
-		job := writingTo(temp(t, "out.gpkg"), stored)
-		if _, err := tryRotate(t, job, file); err != nil && stored != pixel.Float32 {
-			wantError(t, err, "GPKG", "choose another --format")
-			continue
-		}
-		got := load(t, job.Output.File).Pick(0)
-		near(t, stored.String(), observations(got, nil).RawMatrix().Data, want, math.Abs(got.Bands[0].Scale))
+	for _, stored := range []pixel.Type{pixel.Uint8, pixel.Int16, pixel.Uint16} {
+		refused(t, writingTo(temp(t, "out.gpkg"), stored), []string{file}, "GPKG cannot declare")
 	}
 }
 

@@ -21,3 +21,19 @@ func TestWorkersMayUseWhatTheDecompositionWillTake(t *testing.T) {
 		t.Errorf("%d windows get %d workers, want 2", s.layout.count(), workers)
 	}
 }
+
+// By hand: an open source of 512 x 512 x 6 UInt16 keeps two blocks of 3 MiB and a decoder, so 64 MiB hold ten.
+func TestTheVRTPoolFollowsThreadsAndMemory(t *testing.T) {
+	t.Cleanup(func() { plannedPool.Store(0) })
+	mosaic := &source{driver: "VRT", memberBytes: 6*mebibyte + decoderBytes, files: make([]string, 101)}
+	s := &Stack{inputs: &Inputs{}, reads: []*read{{source: mosaic}}}
+	for _, c := range []struct {
+		threads, readers, size int
+		memory                 int64
+	}{{64, 9, 10, 64 * mebibyte}, {2, 2, 10, 64 * mebibyte}, {2, 2, usualPool, 4096 * mebibyte}, {64, 1, 2, 0}} {
+		readers, bytes := s.planPool(c.threads, c.memory)
+		if readers != c.readers || poolSize() != c.size || bytes != int64(c.size)*mosaic.memberBytes {
+			t.Errorf("%+v: %d readers share %d sources in %d bytes", c, readers, poolSize(), bytes)
+		}
+	}
+}

@@ -2,10 +2,15 @@ package raster
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"os"
+	"path"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/gdal"
+	"pcraster/internal/redact"
 )
 
 // A PCIDSK file is counted in blocks from 1, and most of its numbers are text.
@@ -67,6 +72,25 @@ func pcidskBytes(name string) float64 {
 		}
 	}
 	return float64(end - pcidskBlock + 1) // writers need not pad the last block
+}
+
+// checkChannelFiles finds a cut one among the raw files, such as in.001, in which channels can lie.
+func checkChannelFiles(dataset *gdal.Dataset, files []string) error {
+	for _, file := range files[1:] {
+		channel, err := strconv.Atoi(strings.TrimPrefix(path.Ext(file), "."))
+		if err != nil || channel < 1 || channel > dataset.BandCount() {
+			continue
+		}
+		stored, err := dataset.Band(channel).Type()
+		if err != nil {
+			return err
+		}
+		want := int64(dataset.Size().X) * int64(dataset.Size().Y) * int64(stored.Size())
+		if size, _, _ := readConfig().Stat(file); size < want {
+			return fmt.Errorf("%s is truncated: it needs %d bytes, and has %d", path.Base(redact.Name(file)), want, size)
+		}
+	}
+	return nil
 }
 
 // textNumber returns 0 for a field that is blank or missing.

@@ -75,9 +75,12 @@ func (s *Stack) planPool(readers int, memory int64) (sharing int, bytes int64) {
 	}
 	// A read holds a source of each level at once, and fails if the pool has no place for it.
 	// One place must be spare: GDAL 3.6 loops for ever if the only free one is the last that was used.
-	size := min(max(usualPool, poolPerReader*readers), mostPool)
-	size = max(min(size, int(memory/memberBytes)), levels+1)
+	wanted := min(max(usualPool, poolPerReader*readers), mostPool)
+	size := max(min(wanted, int(memory/memberBytes)), levels+1)
 	readers = max(1, min(readers, (size-1)/levels))
+	if readers > 2 && size < min(wanted, members*readers) {
+		gdal.KeepNoLargeBuffers() // or each thread's heap would keep the blocks of the sources that it has closed
+	}
 	if size != poolSize() && poolPins.Load() == 0 {
 		plannedPool.Store(int64(size))
 		s.reopenVRTs()

@@ -22,6 +22,9 @@ func checkWhole(dataset *gdal.Dataset, files []string) error {
 	case "netCDF":
 		want = fromHeader(files[0], classicNetCDFBytes)
 	case "PCIDSK":
+		if err := checkChannelFiles(dataset, files); err != nil {
+			return err
+		}
 		want = pcidskBytes(files[0])
 	default:
 		return nil

@@ -115,6 +115,12 @@ static void returnFreedMemory(void) {
 	malloc_trim(0);
 #endif
 }
+
+static void mapLargeBuffers(void) {
+#ifdef __GLIBC__
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+}
 */
 import "C"
 
@@ -164,6 +170,9 @@ func PinCacheSize(bytes int) (release func()) {
 
 // ReturnFreedMemory makes the C library give back to the system what GDAL has freed. It would keep some for each thread.
 func ReturnFreedMemory() { C.returnFreedMemory() }
+
+// KeepNoLargeBuffers makes the C library return each buffer of a MiB or more as it is freed, from now on. New ones cost page faults.
+func KeepNoLargeBuffers() { C.mapLargeBuffers() }
 
 // Config is a list of GDAL configuration options, KEY=VALUE. It overrides the
 // environment for the calls on one dataset and for nothing else.

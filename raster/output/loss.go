@@ -105,7 +105,7 @@ func compareDeclarations(made *gdal.Dataset, spec Spec) error {
 		switch declared := band.Properties(); {
 		case stored.Union(spec.Type) != stored:
 			return loss(fmt.Sprintf("cannot hold %v values", spec.Type))
-		case spec.NoData.Set && declared.NoData == nil && !math.IsNaN(spec.NoData.Value): // NaN speaks for itself
+		case spec.NoData.Set && declared.NoData == nil:
 			return loss("cannot declare a nodata value")
 		case differ(declared.Scale, b.Scale) || differ(declared.Offset, b.Offset):
 			return loss(fmt.Sprintf("cannot declare the scale and offset of band %d", i+1))
