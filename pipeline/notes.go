@@ -125,6 +125,7 @@ func censusNotes(census pixel.Census) (notes []note.Note) {
 // noteInputs records what was decided about products, files and the grid.
 func (r *run) noteInputs() {
 	r.notes = append(r.notes, r.stack.Notes()...)
+	r.noteSkippedFeatures()
 }
 
 // maskNotes says how many pixels each mask hid in the last scan. Several may hide the same one.

@@ -127,8 +127,8 @@ func (e *Engine) planBudget(s *Stack) {
 	inUse := func(src *source.Source) bool {
 		return slices.ContainsFunc(s.reads, func(r *read) bool { return r.source == src })
 	}
-	readers, pool := s.inputs.sources.PlanPool(inUse, e.Workers(), available/2)
-	available -= pool
+	readers, pool := s.inputs.sources.PlanPool(inUse, e.Workers(), available/3)
+	available -= pool * 3 / 2 // sources that one thread opens and another closes leave holes in the C heap
 	readers, withScratch := s.inputs.sources.PlanFiles(readers, store.Files)
 	scratch := e.Scratch
 	if !withScratch {

@@ -149,3 +149,9 @@ func LiesBeside(name string, others []string) bool {
 		return err == nil && os.SameFile(folder, info)
 	})
 }
+
+// Reads reports whether name is one of the files that the run reads.
+func (g *guard) Reads(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && g.isRead(info)
+}

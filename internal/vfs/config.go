@@ -24,7 +24,7 @@ func Config() gdal.Config {
 		"GDAL_ERROR_ON_LIBJPEG_WARNING=YES", // a cut JPEG is only a warning otherwise
 		"CPL_VSIL_GZIP_WRITE_PROPERTIES=NO", // it would leave a file beside the input
 		fmt.Sprint("GDAL_MAX_DATASET_POOL_SIZE=", PoolSize()),
-		gdal.TraceRequests,
+		gdal.TraceRequests, gdal.DiscardLog,
 	}
 	for _, option := range []string{
 		"GDAL_HTTP_MAX_RETRY=3", "GDAL_HTTP_RETRY_DELAY=" + defaultRetryDelay,

@@ -3,6 +3,7 @@ package integrity
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -32,8 +33,10 @@ func CheckNetCDF(_ *gdal.Dataset, files []string) error {
 	return checkLocal(files[0], classicNetCDFBytes)
 }
 
-// CheckPCIDSK checks the length of a local PCIDSK file.
-func CheckPCIDSK(_ *gdal.Dataset, files []string) error { return checkLocal(files[0], pcidskBytes) }
+// CheckPCIDSK checks the length of a local PCIDSK file, and of those that hold its channels.
+func CheckPCIDSK(dataset *gdal.Dataset, files []string) error {
+	return cmp.Or(checkChannelFiles(dataset, files), checkLocal(files[0], pcidskBytes))
+}
 
 func checkLocal(name string, declaredBytes func(*os.File) float64) error {
 	if file, err := os.Open(name); err == nil {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"pcraster/internal/gdal"
 	"pcraster/internal/system"
 	"pcraster/internal/vfs"
 	"pcraster/note"
@@ -162,8 +163,13 @@ func (set *Set) PlanPool(inUse func(*Source) bool, readers int, memory int64) (s
 		memberBytes, levels = 2<<20, poolPerReader/2
 	}
 	// A read holds a member of each level at once, and fails if the pool has no place for it.
-	size := max(min(poolFor(readers), int(memory/memberBytes)), levels+1)
+	// One place must be spare: GDAL 3.6 loops for ever if the only free one is the last that was used.
+	wanted := poolFor(readers)
+	size := max(min(wanted, int(memory/memberBytes)), levels+1)
 	readers = max(1, min(readers, (size-1)/levels))
+	if readers > 2 && size < min(wanted, members*readers) {
+		gdal.KeepNoLargeBuffers() // or each thread's heap would keep the blocks of the members that it has closed
+	}
 	if size != vfs.PoolSize() && poolPins.Load() == 0 {
 		vfs.SetPoolSize(size)
 		for _, s := range set.sources {
