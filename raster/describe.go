@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/raster/pixel"
 )
 
 // describeBands reads what the file says about its bands, all but their place in the stack.
@@ -24,13 +25,8 @@ func (s *source) describeBands() ([]bands.Band, error) {
 			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
-		b := bands.Band{Source: s.label, SourceBand: i + 1, Name: p.Description, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
-		if p.NoData != nil {
-			b.NoData = bands.Some(*p.NoData)
-		}
-		if p.Scale != 0 && isFinite(p.Scale) && isFinite(p.Offset) {
-			b.Scale, b.Offset = p.Scale, p.Offset
-		}
+		b := valuesOf(p, i+1, t)
+		b.Source, b.Name = s.label, p.Description
 		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
 			b.Colour, b.ColourIsDisplay = colour, s.header.Get("default_bands") != ""
 		}
@@ -61,6 +57,18 @@ func (s *source) describeBands() ([]bands.Band, error) {
 		list[i] = b
 	}
 	return list, nil
+}
+
+// valuesOf describes how a band stores its values.
+func valuesOf(p gdal.Properties, number int, t pixel.Type) bands.Band {
+	b := bands.Band{SourceBand: number, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
+	if p.NoData != nil {
+		b.NoData = bands.Some(*p.NoData)
+	}
+	if p.Scale != 0 && isFinite(p.Scale) && isFinite(p.Offset) {
+		b.Scale, b.Offset = p.Scale, p.Offset
+	}
+	return b
 }
 
 func setStandardWavelength(b *bands.Band, imagery gdal.Metadata) {

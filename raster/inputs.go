@@ -32,9 +32,11 @@ type Inputs struct {
 
 // home is where a band is stored.
 type home struct {
-	source      *source
-	err         error            // why it cannot be read; then source is nil
-	alsoInvalid []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
+	source         *source
+	err            error            // why it cannot be read; then source is nil
+	alsoInvalid    []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
+	tagged         declaration
+	saturationBits uint64 // in its product's flags
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.
@@ -159,7 +161,8 @@ func (in *Inputs) describePages(pages []page) error {
 		}
 		for _, b := range described {
 			b.Page = p.number
-			in.addBand(b, home{source: p.source})
+			h := home{source: p.source, tagged: p.declare(&b)}
+			in.addBand(b, h)
 		}
 	}
 	return nil

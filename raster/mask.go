@@ -68,10 +68,11 @@ func ParseBits(text string) (bits uint64, err error) {
 // openMask is a Mask with its file.
 type openMask struct {
 	Mask
-	file        *overlayFile
-	insideDrops bool   // for polygons
-	meaning     string // of a product's quality layer
-	input       int    // that product's number, or 0
+	file         *overlayFile
+	insideDrops  bool   // for polygons
+	meaning      string // of a product's quality layer
+	input        int    // that product's number, or 0
+	isSaturation bool
 }
 
 func (in *Inputs) openMask(m Mask) (*openMask, error) {
@@ -150,7 +151,7 @@ type MaskUse struct {
 // Masks returns the masks in use: those of products, and then the view's.
 func (s *Stack) Masks() (list []MaskUse) {
 	for i, f := range s.filters {
-		use := MaskUse{File: f.file.label, Drops: f.rule(), FitOnly: f.FitOnly, Clouds: f.meaning != ""}
+		use := MaskUse{File: f.file.label, Drops: f.rule(), FitOnly: f.FitOnly, Clouds: f.meaning != "" && !f.isSaturation}
 		if s.tally != nil {
 			use.Hidden = s.tally.hidden[i]
 		}
@@ -216,9 +217,8 @@ func (sc *screen) keptBy(f filter) pixel.Mask {
 	case f.insideDrops:
 		kept.Keep(sc.within(plane, 0, 0))
 	case !f.namesDrops():
-		if kept.Remove(sc.within(plane, 0, 0)); f.test.hasRange {
-			kept.Remove(sc.within(plane, f.test.lo, f.test.hi))
-		}
+		kept.Remove(sc.within(plane, 0, 0))
+		sc.removeInvalid(kept, plane, f.test)
 	}
 	return kept
 }

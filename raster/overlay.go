@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"pcraster/bands"
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
 	"pcraster/internal/redact"
@@ -118,11 +117,9 @@ func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err e
 		o.footprint = s.maskRead(f.source, f.band, place)
 		o.footprint.read.isOverlay = true
 	}
-	var noData bands.Optional
-	if declared := band.Properties().NoData; declared != nil {
-		noData = bands.Some(*declared)
-	}
-	o.test = newValueTest(noData, t)
+	b := valuesOf(band.Properties(), f.band, t)
+	tagged := f.source.declare(&b)
+	o.test = newValueTest(t, tagged, b.NoData)
 	return o, nil
 }
 
@@ -161,9 +158,8 @@ func (sc *screen) fillPlanes() {
 		plane, known := sc.chunk.Extra[i][:sc.chunk.Padded()], sc.inBand
 		sc.chunk.Extra[i] = plane
 		sc.unpack(plane, o.values)
-		if known.Fill(sc.chunk.Len); o.test.hasRange {
-			known.Remove(sc.within(plane, o.test.lo, o.test.hi))
-		}
+		known.Fill(sc.chunk.Len)
+		sc.removeInvalid(known, plane, o.test)
 		if o.footprint != nil {
 			known.Keep(sc.positive(sc.unpackSpare(o.footprint)))
 		}

@@ -30,6 +30,9 @@ func (in *Inputs) addProduct(e entry, input int) error {
 		return fmt.Errorf("cannot read the product in %s: %w", cmp.Or(e.folder.label, "./"), err)
 	}
 	in.products, in.otherFiles = append(in.products, p), append(in.otherFiles, e.folder.file(e.base))
+	if p.SaturationFile != "" {
+		in.otherFiles = append(in.otherFiles, e.folder.file(p.SaturationFile))
+	}
 	for _, q := range p.Quality {
 		for _, file := range q.Files {
 			in.otherFiles = append(in.otherFiles, e.folder.file(file))
@@ -46,7 +49,7 @@ func (in *Inputs) addProduct(e entry, input int) error {
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
 func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
-	b, h := bands.Band{Source: p.folder.label + from.File, SourceBand: 1}, home{}
+	b, h := bands.Band{Source: p.folder.label + from.File, SourceBand: 1}, home{saturationBits: from.SaturationBits}
 	if from.Saturated.Set {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}
@@ -126,6 +129,12 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			}
 			m.input = p.input
 			masks = append(masks, m)
+		}
+		saturation, err := s.saturationMask(p)
+		if err != nil {
+			return nil, err
+		} else if saturation != nil {
+			masks = append(masks, saturation)
 		}
 		if s.inputs.view.KeepClouds && p.Quality != nil {
 			s.notes.add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.label, "./"))

@@ -138,10 +138,18 @@ func (s *Stack) planSource(of *source, members []*member) error {
 	reads := map[storage]*read{}
 	for _, m := range members {
 		stored, mask := storedBand{source: of, number: m.band.SourceBand}, of.maskKind(m.band.SourceBand)
+		if s.selection.NoData.Replace && of.hasJointNoData(stored.number) {
+			mask = gdal.NoMask
+		}
 		if !place.warped { // the warper goes by the nodata that a VRT declares
 			stored = s.inputs.behind(of, stored.number)
 		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
 			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
+		}
+		if stored.source != of && !s.selection.NoData.Replace {
+			b := m.band
+			b.SourceBand = stored.number
+			m.tagged = m.tagged.with(stored.source.declarationOf(b))
 		}
 		_, hasNoData := m.storedNoData()
 		alike := storage{stored.source, m.band.Type, place.warped && hasNoData}

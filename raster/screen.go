@@ -45,11 +45,7 @@ func (s *Stack) newScreen(fitting bool) *screen {
 		if s.rules.roles[i] == roleData {
 			sc.used = append(sc.used, m.values)
 		}
-		test := newValueTest(m.band.NoData, m.band.Type)
-		if m.nearNoData {
-			test = test.withGDALTolerance()
-		}
-		sc.tests = append(sc.tests, test)
+		sc.tests = append(sc.tests, m.valueTest())
 	}
 	sc.chunk = pixel.NewChunk(len(sc.used), n)
 	for range s.planes {
@@ -210,17 +206,14 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 			joint.Remove(invalid)
 		}
 	}
-	if test.hasRange {
-		drop(sc.within(plane, test.lo, test.hi), sc.declared)
+	for _, invalid := range test.invalid {
+		drop(sc.within(plane, invalid.lo, invalid.hi), sc.declared)
 	}
 	if test.isFloat {
 		notFinite := sc.within(plane, -math.MaxFloat64, math.MaxFloat64).Invert()
 		if drop(notFinite, sc.finite); test.nanIsNoData && !notFinite.IsEmpty() {
 			drop(sc.within(plane, math.Inf(-1), math.Inf(1)).Invert(), sc.declared)
 		}
-	}
-	for _, invalid := range m.alsoInvalid {
-		drop(sc.within(plane, invalid.Value, invalid.Value), sc.declared)
 	}
 	if sc.stack.allowsGaps() {
 		drop(sc.hidden[member], sc.visible)

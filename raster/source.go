@@ -58,6 +58,8 @@ type source struct {
 	interleaved bool
 	// sequential is true where rows can only be had in order: a step back decodes the band from its start.
 	sequential bool
+	// floatBounds is nil until [bandTags.hasFloatBounds] has looked.
+	floatBounds *bool
 	// stacked is nil until [Inputs.behind] has looked.
 	stacked map[int]storedBand
 	// flat is nil unless the pixels can be copied straight from the file. Reading them again then costs less than keeping them.

@@ -74,8 +74,9 @@ type member struct {
 	footprint   *layer // of a warped band: 0 where it has no value
 	selected    bool
 	alsoInvalid []bands.Optional // besides its nodata value
-	hasMask     bool             // its file stores one for it
-	nearNoData  bool             // see storedBand
+	tagged      declaration
+	hasMask     bool // its file stores one for it
+	nearNoData  bool // see storedBand
 	// mayBeMask is true for a band tagged alpha that was not asked for by name.
 	mayBeMask bool
 	// excluded is why the band is out whatever its pixels are.
@@ -92,12 +93,14 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 		if err := in.homes[choice.Index].err; err != nil {
 			return nil, err
 		}
+		m.tagged = in.homes[choice.Index].tagged
 		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
 		if m.band.Bad && !choice.Named {
 			m.excluded = bands.Flagged
 		}
 		if selection.NoData.Replace {
 			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
+			m.tagged = declaration{halves: m.tagged.halves}
 		} else if selection.Inherited.Value.Set {
 			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
 		}
@@ -128,6 +131,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	if err = s.checkLimits(); err != nil {
 		return nil, err
 	}
+	s.noteValidRanges()
 	s.noteResampling()
 	s.noteNoiseGrid()
 	s.layout = s.planLayout()

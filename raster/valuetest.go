@@ -2,32 +2,81 @@ package raster
 
 import (
 	"math"
+	"slices"
+	"strconv"
 
 	"pcraster/bands"
 	"pcraster/raster/pixel"
 )
 
+// span is the values from lo to hi, both included.
+type span struct{ lo, hi float64 }
+
 // valueTest says which stored values of a band are invalid.
 type valueTest struct {
-	lo, hi      float64 // nodata, if hasRange
-	hasRange    bool
+	invalid     []span
 	nanIsNoData bool
 	isFloat     bool
 }
 
-func newValueTest(noData bands.Optional, t pixel.Type) valueTest {
-	test := valueTest{isFloat: t.IsFloat(), nanIsNoData: math.IsNaN(noData.Value)}
-	if noData.Set {
-		test.lo, test.hi, test.hasRange = NoDataRange(noData.Value, t)
+// newValueTest holds the one rule for what a band declares: its nodata values, and what its tags add.
+func newValueTest(t pixel.Type, tagged declaration, noData ...bands.Optional) valueTest {
+	test := valueTest{isFloat: t.IsFloat(), invalid: slices.Clone(tagged.outside)}
+	for _, mark := range slices.Concat(noData, tagged.marks) {
+		if !mark.Set {
+			continue
+		}
+		test.nanIsNoData = test.nanIsNoData || math.IsNaN(mark.Value)
+		for _, form := range storedForms(mark.Value, t, tagged.halves) {
+			if !slices.Contains(test.invalid, form) {
+				test.invalid = append(test.invalid, form)
+			}
+		}
 	}
 	return test
 }
 
-// withGDALTolerance also takes for nodata the floats that GDAL counts as equal to it.
-func (t valueTest) withGDALTolerance() valueTest {
-	const share = 0x1p-21
-	if t.isFloat && t.lo == t.hi && isFinite(t.lo) {
-		t.lo, t.hi = t.lo-share*math.Abs(t.lo), t.hi+share*math.Abs(t.hi)
+// valueTest returns the test of a member's values.
+func (m *member) valueTest() valueTest {
+	test := newValueTest(m.band.Type, m.tagged, append([]bands.Optional{m.band.NoData}, m.alsoInvalid...)...)
+	if v := m.band.NoData.Value; m.nearNoData && test.isFloat && isFinite(v) {
+		const share = 0x1p-21 // within which GDAL counts floats as equal
+		test.invalid = append(test.invalid, span{v - share*math.Abs(v), v + share*math.Abs(v)})
 	}
-	return t
+	return test
+}
+
+// storedForms returns what a band may store for a declared value, which its writer may have rounded to a narrower float.
+func storedForms(value float64, t pixel.Type, halves bool) []span {
+	lo, hi, ok := NoDataRange(value, t)
+	switch {
+	case !ok:
+		return nil
+	case lo != hi || !t.IsFloat() || !isFinite(value):
+		return []span{{lo, hi}}
+	case halves:
+		return []span{halvesAround(value)}
+	}
+	forms := []span{{lo, hi}}
+	// Either the values or the declaration went through a float32, as -9999.9 becomes -9999.900390625.
+	if single := float64(float32(value)); t == pixel.Float64 && math.Abs(single-value) <= 0x1p-23*math.Abs(value) {
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(single, 'g', -1, 32), 64)
+		forms = append(forms, span{single, single}, span{short, short})
+	}
+	return forms
+}
+
+// halvesAround returns the 16-bit floats next to a value. Some writers round to the nearest, and others towards 0.
+func halvesAround(value float64) span {
+	const digits, leastExponent = 11, -24
+	_, exponent := math.Frexp(value)
+	step := math.Ldexp(1, max(exponent-digits, leastExponent))
+	return span{math.Floor(value/step) * step, math.Ceil(value/step) * step}
+}
+
+// removeInvalid takes from a set the pixels whose values the test rejects.
+func (sc *screen) removeInvalid(set pixel.Mask, plane []float64, test valueTest) {
+	for _, invalid := range test.invalid {
+		set.Remove(sc.within(plane, invalid.lo, invalid.hi))
+	}
 }

@@ -123,5 +123,22 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	if qa == "" {
 		return nil, errors.New("it names no QA_PIXEL file")
 	}
-	return p, checkInside(qa)
+	if mission < '8' {
+		err = flagSaturation(p, mtl.get(files, "FILE_NAME_QUALITY_L1_RADIOMETRIC_SATURATION"))
+	}
+	return p, cmp.Or(err, checkInside(qa))
+}
+
+// flagSaturation names the QA_RADSAT file of Landsat 4 to 7, whose 8-bit sensors saturate over snow, sand and cloud.
+// Band n has bit n-1, and the panchromatic band has none.
+func flagSaturation(p *Product, file string) error {
+	for i, b := range p.Bands {
+		if !b.Extra {
+			p.Bands[i].SaturationBits = 1 << (b.Name[1] - '1')
+		}
+	}
+	if p.SaturationFile = file; file == "" {
+		return nil
+	}
+	return checkInside(file)
 }

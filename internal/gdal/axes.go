@@ -15,6 +15,36 @@ type Axis struct {
 
 // Axes returns the dimensions of the array with that full name, slowest first, or nil if GDAL cannot tell.
 func (config Config) Axes(file, array string) (axes []Axis) {
+	config.withArray(file, array, func(handle C.GDALMDArrayH) {
+		var count C.size_t
+		list := C.GDALMDArrayGetDimensions(handle, &count)
+		defer C.GDALReleaseDimensions(list, count)
+		for _, d := range unsafe.Slice(list, count) {
+			axes = append(axes, Axis{C.GoString(C.GDALDimensionGetName(d)), int(C.GDALDimensionGetSize(d))})
+		}
+	})
+	return axes
+}
+
+// IsFloatAttribute reports whether an array has an attribute of that name that holds floats.
+func (config Config) IsFloatAttribute(file, array, name string) (isFloat bool) {
+	var s cStrings
+	defer s.free()
+	config.withArray(file, array, func(handle C.GDALMDArrayH) {
+		attribute := C.GDALMDArrayGetAttribute(handle, s.add(name))
+		if attribute == nil {
+			return
+		}
+		defer C.GDALAttributeRelease(attribute)
+		t := C.GDALAttributeGetDataType(attribute)
+		defer C.GDALExtendedDataTypeRelease(t)
+		isFloat = C.GDALDataTypeIsFloating(C.GDALExtendedDataTypeGetNumericDataType(t)) != 0
+	})
+	return isFloat
+}
+
+// withArray calls use if GDAL can open the array.
+func (config Config) withArray(file, array string, use func(C.GDALMDArrayH)) {
 	var s cStrings
 	defer s.free()
 	config.listen(func() {
@@ -33,12 +63,6 @@ func (config Config) Axes(file, array string) (axes []Axis) {
 			return
 		}
 		defer C.GDALMDArrayRelease(handle)
-		var count C.size_t
-		list := C.GDALMDArrayGetDimensions(handle, &count)
-		defer C.GDALReleaseDimensions(list, count)
-		for _, d := range unsafe.Slice(list, count) {
-			axes = append(axes, Axis{C.GoString(C.GDALDimensionGetName(d)), int(C.GDALDimensionGetSize(d))})
-		}
+		use(handle)
 	})
-	return axes
 }

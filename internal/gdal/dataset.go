@@ -34,8 +34,10 @@ func Edit(name string, config Config) (*Dataset, error) { return open(name, conf
 func open(name string, config Config, access C.uint) (*Dataset, error) {
 	var s cStrings
 	defer s.free()
+	// The netCDF driver would apply a valid range in the wrong units. The @ keeps other drivers from warning.
+	options := s.list([]string{"@HONOUR_VALID_RANGE=NO"})
 	return newDataset(config, func() C.GDALDatasetH {
-		return C.GDALOpenEx(s.add(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, nil, nil)
+		return C.GDALOpenEx(s.add(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, options, nil)
 	})
 }
 
