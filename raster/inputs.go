@@ -37,9 +37,11 @@ type Inputs struct {
 
 // origin is where a band is stored.
 type origin struct {
-	source      *source.Source
-	err         error            // why it cannot be read; then source is nil
-	alsoInvalid []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
+	source         *source.Source
+	err            error            // why it cannot be read; then source is nil
+	alsoInvalid    []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
+	tagged         source.Declaration
+	saturationBits uint64 // in its product's flags
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.
@@ -172,7 +174,8 @@ func (in *Inputs) describePages(pages []source.Page) error {
 		}
 		for _, b := range described {
 			b.Page = p.Number
-			in.addBand(b, origin{source: p.Source})
+			h := origin{source: p.Source, tagged: p.Declare(&b)}
+			in.addBand(b, h)
 		}
 	}
 	return nil

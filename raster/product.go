@@ -32,6 +32,9 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 		return fmt.Errorf("cannot read the product in %s: %w", cmp.Or(e.Folder.Label, "./"), err)
 	}
 	in.products, in.otherFiles = append(in.products, p), append(in.otherFiles, e.Folder.File(e.Base))
+	if p.SaturationFile != "" {
+		in.otherFiles = append(in.otherFiles, e.Folder.File(p.SaturationFile))
+	}
 	for _, q := range p.Quality {
 		for _, file := range q.Files {
 			in.otherFiles = append(in.otherFiles, e.Folder.File(file))
@@ -48,7 +51,7 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
 func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
-	b, h := bands.Band{Source: p.folder.Label + from.File, SourceBand: 1}, origin{}
+	b, h := bands.Band{Source: p.folder.Label + from.File, SourceBand: 1}, origin{saturationBits: from.SaturationBits}
 	if from.Saturated.Set {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}
@@ -128,6 +131,12 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			}
 			m.input = p.input
 			masks = append(masks, m)
+		}
+		saturation, err := s.saturationMask(p)
+		if err != nil {
+			return nil, err
+		} else if saturation != nil {
+			masks = append(masks, saturation)
 		}
 		if s.inputs.view.KeepClouds && p.Quality != nil {
 			s.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.Label, "./"))

@@ -6,6 +6,7 @@ import (
 	"image"
 	"slices"
 
+	"pcraster/bands"
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/raster/grid"
@@ -140,10 +141,18 @@ func (s *Stack) planSource(of *source.Source, members []*member) error {
 	reads := map[storage]*read{}
 	for _, m := range members {
 		stored, mask := source.Band{Source: of, Number: m.band.SourceBand}, of.MaskKind(m.band.SourceBand)
+		if s.selection.NoData.Replace && of.HasJointNoData(stored.Number) {
+			mask = gdal.NoMask
+		}
 		if !place.Warped { // the warper goes by the nodata that a VRT declares
 			stored = s.inputs.sources.Stored(of, stored.Number)
 		} else if mask == gdal.OwnMask || place.Method != gdal.Nearest && !gdal.Warps(m.band.Type) {
 			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
+		}
+		if stored.Source != of && !s.selection.NoData.Replace {
+			b := m.band
+			b.SourceBand = stored.Number
+			m.tagged = m.tagged.With(stored.Source.DeclarationOf(b))
 		}
 		_, hasNoData := m.storedNoData()
 		alike := storage{stored.Source, m.band.Type, place.Warped && hasNoData}
@@ -192,4 +201,17 @@ func (s *Stack) newRead(src *source.Source, block image.Point, t pixel.Type, pla
 	}
 	s.reads = append(s.reads, r)
 	return r
+}
+
+// noteValidRanges says which of the bands in use have a valid range.
+func (s *Stack) noteValidRanges() {
+	var numbers []int
+	for _, m := range s.membersRead() {
+		if m.tagged.Outside != nil {
+			numbers = append(numbers, m.band.Number)
+		}
+	}
+	if numbers != nil {
+		s.notes.Add("valid-range", "values outside the declared valid range are nodata in band %s; --nodata none keeps them", bands.FormatNumbers(numbers))
+	}
 }

@@ -79,8 +79,9 @@ type member struct {
 	footprint   *layer // of a warped band: 0 where it has no value
 	selected    bool
 	alsoInvalid []bands.Optional // besides its nodata value
-	hasMask     bool             // its file stores one for it
-	nearNoData  bool             // see storedBand
+	tagged      source.Declaration
+	hasMask     bool // its file stores one for it
+	nearNoData  bool // see storedBand
 	// mayBeMask is true for a band tagged alpha that was not asked for by name.
 	mayBeMask bool
 	// excluded is why the band is out whatever its pixels are.
@@ -97,12 +98,14 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 		if err := in.origins[choice.Index].err; err != nil {
 			return nil, err
 		}
+		m.tagged = in.origins[choice.Index].tagged
 		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
 		if m.band.Bad && !choice.Named {
 			m.excluded = bands.Flagged
 		}
 		if selection.NoData.Replace {
 			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
+			m.tagged = source.Declaration{Halves: m.tagged.Halves}
 		} else if selection.Inherited.Value.Set {
 			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
 		}
@@ -133,6 +136,7 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	if err = s.checkLimits(); err != nil {
 		return nil, err
 	}
+	s.noteValidRanges()
 	s.noteResampling()
 	s.noteNoiseGrid()
 	s.layout = s.planLayout()

@@ -25,36 +25,32 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.Label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
-		b := bands.Band{Source: s.Label, SourceBand: i + 1, Name: p.Description, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
-		if p.NoData != nil {
-			b.NoData = bands.Some(*p.NoData)
-		}
-		if p.Scale != 0 && pixel.IsFinite(p.Scale) && pixel.IsFinite(p.Offset) {
-			b.Scale, b.Offset = p.Scale, p.Offset
-		}
+		b := ValuesOf(p, i+1, t)
+		b.Source, b.Name = s.Label, p.Description
 		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
 			b.Colour, b.ColourIsDisplay = colour, s.Header.Get("default_bands") != ""
 		}
 		if flag, err := strconv.ParseFloat(strings.TrimSpace(header.Item("bbl", i, tags)), 64); err == nil {
 			b.Bad = flag == 0
 		}
-		b.SetWavelength(header.Item("wavelength", i, tags), header.Item("fwhm", i, tags),
-			cmp.Or(strings.TrimSpace(s.Header.Get("wavelength_units")), tags.Get("wavelength_units"), s.Tags.Get("wavelength_units")))
+		const key = "wavelength_units"
+		units := cmp.Or(strings.TrimSpace(s.Header.Get(key)), tags.Get(key), s.Tags.Get(key))
+		b.SetWavelength(header.Item("wavelength", i, tags), header.Item("fwhm", i, tags), units)
 		if !b.Wavelength.Set && s.Header.Get("wavelength") == "" { // GDAL derives these from the header's
-			setStandardWavelength(&b, band.Metadata("IMAGERY"))
+			imagery := band.Metadata("IMAGERY")
+			b.SetWavelength(imagery.Get("CENTRAL_WAVELENGTH_UM"), imagery.Get("FWHM_UM"), "Micrometers")
 		}
 		// GDAL appends the wavelength to an ENVI band's name.
-		if name := header.Item("band_names", i, nil); name != "" && s.Header.Get("wavelength") != "" && strings.HasPrefix(b.Name, name+" (") {
+		name := header.Item("band_names", i, nil)
+		if name != "" && s.Header.Get("wavelength") != "" && strings.HasPrefix(b.Name, name+" (") {
 			b.Name = name
 		}
-		if variable := tags.Get("NETCDF_VARNAME"); b.Name == "" && len(list) == 1 {
-			b.Name = variable
+		if b.Name == "" && len(list) == 1 {
+			b.Name = tags.Get("NETCDF_VARNAME")
 		}
 		b.Named = b.Name != "" && b.Name != bands.DefaultName(i+1) && b.Name != "Layer_"+strconv.Itoa(i+1)
-		if b.Holds = nonMeasurementsIn(band, b); b.Holds != "" {
-			b.Extra = true
-		}
-		b.Unclear = header.Unclear(s.Label)
+		b.Holds, b.Unclear = nonMeasurementsIn(band, b), header.Unclear(s.Label)
+		b.Extra = b.Holds != ""
 		header.Rescale(&b)
 		if s.declaresDivisor(b, tags) {
 			b.Rescale(1/b.Scale, 0, bands.FromDivisor)
@@ -64,11 +60,19 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 	return list, nil
 }
 
-func setStandardWavelength(b *bands.Band, imagery gdal.Metadata) {
-	b.SetWavelength(imagery.Get("CENTRAL_WAVELENGTH_UM"), imagery.Get("FWHM_UM"), "Micrometers")
+// ValuesOf describes how the band of that number stores its values.
+func ValuesOf(p gdal.Properties, number int, t pixel.Type) bands.Band {
+	b := bands.Band{SourceBand: number, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
+	if p.NoData != nil {
+		b.NoData = bands.Some(*p.NoData)
+	}
+	if p.Scale != 0 && pixel.IsFinite(p.Scale) && pixel.IsFinite(p.Offset) {
+		b.Scale, b.Offset = p.Scale, p.Offset
+	}
+	return b
 }
 
-// NameFor makes up a name for a band that its file does not name. place is its number in that file, or 0 if it is alone there.
+// NameFor makes up a name for an unnamed band. place is its number in its file, or 0 if it is alone there.
 func (s *Source) NameFor(b bands.Band, place int, severalInputs bool) string {
 	stem := strings.TrimSuffix(path.Base(s.Label), path.Ext(s.Label))
 	stem = cmp.Or(s.Dataset.Band(1).Metadata("").Get("NETCDF_VARNAME"), stem)
@@ -82,7 +86,7 @@ func (s *Source) NameFor(b bands.Band, place int, severalInputs bool) string {
 }
 
 var (
-	// dividingProduct matches the surface reflectance and vegetation indices of MODIS and VIIRS. Others, such as MOD16, do multiply by 10000.
+	// dividingProduct matches the reflectance and vegetation indices of MODIS and VIIRS. MOD16 and others do multiply.
 	dividingProduct = regexp.MustCompile(`(?i)(^|[^a-z])(M[OYC]D|VNP|VJ\d)(09|13)`)
 	smallQuantity   = regexp.MustCompile(`(?i)reflectance|sur_refl|(^|[^a-z])(ndvi|evi)([^a-z]|$)`)
 )
@@ -107,7 +111,8 @@ func (s *Source) declaresDivisor(b bands.Band, tags gdal.Metadata) bool {
 // nonMeasurementsIn says what a band holds if its values are only labels, or returns "".
 func nonMeasurementsIn(band gdal.Band, b bands.Band) string {
 	hasNames := slices.ContainsFunc(band.CategoryNames(), func(name string) bool { return name != "" })
-	hasFlags := !b.Type.IsFloat() && !b.IsScaled() && (b.Unit == "" || b.Unit == "1") && band.Metadata("").Get("flag_meanings") != ""
+	isPlainInteger := !b.Type.IsFloat() && !b.IsScaled() && (b.Unit == "" || b.Unit == "1")
+	hasFlags := isPlainInteger && band.Metadata("").Get("flag_meanings") != ""
 	switch {
 	case hasNames || hasFlags || band.HasNamedRows():
 		return "categories"

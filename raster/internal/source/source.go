@@ -35,11 +35,12 @@ type Source struct {
 	Tags    gdal.Metadata
 	Header  envi.Header
 
-	files   []string
-	opened  os.FileInfo  // nil unless it is a local file
-	parked  []parkedBand // see [Source.Park]
-	members members      // of a VRT
-	stacked map[int]Band // nil until [Set.Stored] has looked
+	files       []string
+	opened      os.FileInfo  // nil unless it is a local file
+	parked      []parkedBand // see [Source.Park]
+	members     members      // of a VRT
+	stacked     map[int]Band // nil until [Set.Stored] has looked
+	floatBounds *bool        // nil until [bandTags.hasFloatBounds] has looked
 }
 
 func (s *Source) open() (err error) {

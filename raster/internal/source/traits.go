@@ -18,11 +18,13 @@ type Traits struct {
 	// CodecBytes are the working copies of a block that is being decoded. Such a codec is most of a job's time.
 	CodecBytes int64
 
-	idleBytes  int64 // of an open file, before any pixel is read
-	cacheBytes int64 // of an open file, once it is read
-	isVRT      bool
-	isTIFF     bool // it may have pages, and says how large each stored block is
-	isArray    bool // GDAL takes an array's first axis for its bands, whatever that is
+	idleBytes    int64 // of an open file, before any pixel is read
+	cacheBytes   int64 // of an open file, once it is read
+	isVRT        bool
+	isTIFF       bool // it may have pages, and says how large each stored block is
+	isArray      bool // GDAL takes an array's first axis for its bands, whatever that is
+	prefixesTags bool // some releases put the array's path before the name of each tag
+	typesTags    bool // the type of a valid range tells its units
 	// openDirect finds a faster way to the pixels than GDAL's.
 	openDirect func(*Source) direct.Access
 	// checkWhole finds a cut file that the driver accepts. It is given the files that GDAL lists, at least one.
@@ -34,12 +36,12 @@ var drivers = map[string]Traits{
 	"GTiff":     {BandsApart: true, isTIFF: true, openDirect: openTIFF},
 	"ENVI":      {openDirect: openENVI, checkWhole: integrity.CheckENVI},
 	"JP2":       {CodecBytes: 20 << 20},
-	"HDF5Image": {isArray: true},
+	"HDF5Image": {isArray: true, prefixesTags: true},
 	"PCIDSK":    {checkWhole: integrity.CheckPCIDSK},
 	"VRT":       {isVRT: true},
 	// The library keeps 16 MiB of each open variable, in many pieces.
 	"netCDF": {CachesChunks: true, idleBytes: 1200 << 10, cacheBytes: 20 << 20,
-		isArray: true, checkWhole: integrity.CheckNetCDF},
+		isArray: true, typesTags: true, checkWhole: integrity.CheckNetCDF},
 }
 
 // MostChunkCaches is how many sources that cache chunks a reader keeps open.
