@@ -118,7 +118,7 @@ static void returnFreedMemory(void) {
 
 static void mapLargeBuffers(void) {
 #ifdef __GLIBC__
-	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
 #endif
 }
 */
@@ -171,7 +171,8 @@ func PinCacheSize(bytes int) (release func()) {
 // ReturnFreedMemory makes the C library give back to the system what GDAL has freed. It would keep some for each thread.
 func ReturnFreedMemory() { C.returnFreedMemory() }
 
-// KeepNoLargeBuffers makes the C library return each buffer of a MiB or more as it is freed, from now on. New ones cost page faults.
+// KeepNoLargeBuffers makes the C library return each buffer of 128 KiB or more as it is freed, from now on.
+// New ones then cost page faults.
 func KeepNoLargeBuffers() { C.mapLargeBuffers() }
 
 // Config is a list of GDAL configuration options, KEY=VALUE. It overrides the
