@@ -63,14 +63,14 @@ func TestOnlyA404MeansThatAProductsFileIsAbsent(t *testing.T) {
 	}
 	refused(t, job, url("_SR_B2.TIF", 404), "band B2 is missing")
 	refused(t, job, url("_QA_PIXEL.TIF", 404), "quality layer is missing")
-	for _, job.Input.View.KeepClouds = range []bool{false, true} {
+	for _, job.Input.KeepClouds = range []bool{false, true} {
 		for ending, status := range map[string]int{"_SR_B2.TIF": 503, "_QA_PIXEL.TIF": 403, "_MTL.txt": 401} {
 			refused(t, job, url(ending, status), "answered "+strconv.Itoa(status), ending)
 		}
 	}
 	safe := sentinel2(t, "2A")
 	for _, ending := range []string{"B04_10m.jp2", "SCL_20m.jp2"} {
-		job.Input.View.KeepClouds = false
+		job.Input.KeepClouds = false
 		refused(t, job, []string{serveFailing(t, safe.folder, ending, 503, always) + "MTD_MSIL2A.xml"}, "503", ending)
 	}
 }
