@@ -3,6 +3,7 @@ package bands
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -108,4 +109,17 @@ func NumbersOf(list []Band) []int {
 		numbers[i] = b.Number
 	}
 	return numbers
+}
+
+// Listed names bands for a note: "band 4 (NIR)" or "6 bands (130-135)".
+func Listed(list []Band) string {
+	if len(list) == 1 {
+		return list[0].String()
+	}
+	return fmt.Sprintf("%d bands (%s)", len(list), FormatNumbers(NumbersOf(list)))
+}
+
+// Where returns the bands that pass a test.
+func Where(list []Band, is func(Band) bool) []Band {
+	return slices.DeleteFunc(slices.Clone(list), func(b Band) bool { return !is(b) })
 }

@@ -1,7 +1,11 @@
 // Package note holds what a job tells its user about the decisions that it made.
 package note
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
 
 // Note records that a rule dropped or changed something.
 type Note struct {
@@ -29,4 +33,12 @@ func (l *List) Add(kind, format string, args ...any) { *l = append(*l, New(kind,
 // Warn appends a [Warning].
 func (l *List) Warn(kind, format string, args ...any) {
 	*l = append(*l, Warning(kind, format, args...))
+}
+
+// Counted words a count for a note: "1 pixel" or "1,200 pixels".
+func Counted[N int | int64](n N, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return humanize.Comma(int64(n)) + " " + many
 }

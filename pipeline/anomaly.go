@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"pcraster/bands"
 	"pcraster/internal/choice"
 	"pcraster/internal/saved"
+	"pcraster/note"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/pixel"
 	"pcraster/report"
 	"pcraster/transform"
@@ -43,8 +47,8 @@ type AnomalyJob struct {
 	Settings
 }
 
-func (job AnomalyJob) background() *background {
-	return &background{stats: job.Stats, input: job.Input, rotation: job.Rotation, sampling: job.Sampling}
+func (job AnomalyJob) background() background {
+	return background{stats: job.Stats, input: job.Input, rotation: job.Rotation, sampling: job.Sampling}
 }
 
 // Normalise is as [RotateJob.Normalise].
@@ -65,88 +69,112 @@ func (job *AnomalyJob) Normalise() error {
 	return cmp.Or(job.background().check(), job.Rotation.normalise(), job.Reporting.Check())
 }
 
+// Precheck is as [RotateJob.Precheck].
+func (job AnomalyJob) Precheck(ctx context.Context) error {
+	spectrum, err := job.readTarget(ctx)
+	if err != nil {
+		return err
+	}
+	model, _, err := job.background().precheck(ctx)
+	switch {
+	case err != nil || model == nil:
+	case job.Score == Residual:
+		_, err = residualComponents(model, job.Rotation.Keep)
+	case job.Target != "" && len(spectrum.Values) < len(model.Bands): // a longer one may be for all of a scene's bands
+		_, err = targetValues(job.Target, spectrum, model.Used(), model.StackSize)
+	}
+	if err != nil {
+		return err
+	}
+	return job.Output.precheck(ctx, 1)
+}
+
 // readTarget normalises the job, and reads the spectrum of its target if it has one.
-func (job *AnomalyJob) readTarget() (bands.Spectrum, error) {
+func (job *AnomalyJob) readTarget(ctx context.Context) (bands.Spectrum, error) {
 	if err := job.Normalise(); err != nil || job.Target == "" {
 		return bands.Spectrum{}, err
 	}
-	return saved.Read("target spectrum", job.Target, bands.ReadSpectrum)
+	return saved.Read(ctx, "target spectrum", job.Target, bands.ReadSpectrum)
 }
 
 // Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.
 func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
-	return untilSettled(ctx, job.Settings, job.attempt)
+	spectrum, err := job.readTarget(ctx)
+	if err != nil {
+		return nil, err
+	}
+	setup := job.setup(job.Input, job.Output.File, job.Stats, job.Target)
+	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, spectrum) })
 }
 
-func (job AnomalyJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
-	spectrum, err := job.readTarget()
-	if err != nil {
-		return nil, err
-	}
-	r, err := start(settings, job.Input, job.Output.File, job.Stats, job.Target)
-	if err != nil {
-		return nil, err
-	}
-	defer r.close()
+func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, spectrum bands.Spectrum) (*Result, error) {
 	b := job.background()
-	if err = r.selectBackground(ctx, b, job.Reporting); err != nil {
+	model, err := b.selectStack(ctx, sc)
+	if err != nil {
+		return nil, err
+	}
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
+	if err != nil {
 		return nil, err
 	}
 	// The scan may yet drop a band, but no spectrum is longer than the stack.
-	if len(spectrum.Values) > len(r.inputs.Bands) {
-		_, err = targetValues(job.Target, spectrum, r.stack.Bands(), len(r.inputs.Bands))
+	if len(spectrum.Values) > len(sc.Inputs.Bands) {
+		_, err = targetValues(job.Target, spectrum, sc.Stack.Bands(), len(sc.Inputs.Bands))
 		return nil, err
 	}
-	spec := r.componentSpec(job.Output, 1)
-	target, err := r.claimRaster(ctx, job.Output, spec, 1)
-	if err != nil {
-		return nil, err
-	}
-	model, _, err := r.backgroundModel(ctx, b, 0)
+	p := sc.NewMapping(job.Output.Type, 1)
+	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, 1)
 	if err != nil {
 		return nil, err
 	}
 
+	if model == nil {
+		if model, _, err = b.fit(ctx, sc, 0); err != nil {
+			return nil, err
+		}
+	}
 	result := &Result{Model: model, Raster: job.Output.File}
 	if job.Score == Residual {
 		if result.Components, err = residualComponents(model, job.Rotation.Keep); err != nil {
 			return nil, err
 		}
+	} else { // no other score depends on the bands' units
+		sc.Notes = slices.DeleteFunc(slices.Clone(sc.Notes), func(n note.Note) bool { return n.Kind == transform.NoteUnits })
 	}
-	plan := rasterPlan{spec: spec, values: transform.Identity(1), fitToType: !spec.Type.IsFloat()}
+	product := report.Product{Title: "Anomalies"}
 	if job.Target != "" {
-		r.reporter.product, spec.Bands[0].Name = &report.Product{Title: "Target scores"}, "Matched filter"
-		plan.values, err = r.matchedFilter(ctx, job, spectrum, model)
+		product.Title, p.Spec.Bands[0].Name = "Target scores", "Matched filter"
+		p.Values, err = job.matchedFilter(ctx, sc, spectrum, model)
 	} else {
-		r.reporter.product = &report.Product{Title: "Anomalies"}
-		spec.Bands[0].Name, plan.first, err = r.distance(ctx, model, result.Components)
-	}
-	if err == nil {
-		err = r.addRaster(ctx, target, plan)
+		p.Values = transform.Identity(1)
+		p.Spec.Bands[0].Name, p.First, err = distance(ctx, sc, model, result.Components)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if job.Score != Residual { // no other score depends on the bands' units
-		r.withoutNotes(noteUnits)
+	if err = sc.AddRaster(ctx, target, p, reporter.ProductSinks(product, p.Spec)...); err != nil {
+		return nil, err
 	}
-	return r.finishBackground(ctx, b, result)
+	return b.write(ctx, sc, reporter, result)
 }
 
-// distance returns the name of a score, and the map to it from stored values: the residual after those components or, with none, RX.
-func (r *run) distance(ctx context.Context, model *transform.Model, components []int) (name string, score pixel.Op, err error) {
+// distance returns the name of a score, and the map to it from stored values:
+// the residual after those components or, with none, RX.
+func distance(ctx context.Context, sc *scene.Scene, model *transform.Model, kept []int) (string, pixel.Op, error) {
+	var name string
+	var err error
 	var distance transform.Distance
-	if components == nil {
+	if kept == nil {
 		name = "RX"
-		distance, err = model.RX(ctx, r.settings.workers())
+		distance, err = model.RX(ctx, sc.Workers())
 	} else {
-		name = "Residual after " + bands.FormatNumbers(components)
-		distance, err = model.Residual(ctx, components, r.settings.workers())
+		name = "Residual after " + bands.FormatNumbers(kept)
+		distance, err = model.Residual(ctx, kept, sc.Workers())
 	}
 	if err != nil {
 		return "", nil, err
 	}
-	return name, distance.FromStored(r.scaling()), nil
+	return name, distance.FromStored(sc.Scaling()), nil
 }
 
 // residualComponents are those asked for, or else those that the fit kept.
@@ -174,8 +202,10 @@ func targetValues(name string, spectrum bands.Spectrum, used []bands.Band, stack
 }
 
 // matchedFilter returns the map from stored values to the target's score.
-func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.Spectrum, model *transform.Model) (transform.Affine, error) {
-	values, err := targetValues(job.Target, spectrum, r.stack.Bands(), len(r.inputs.Bands))
+func (job AnomalyJob) matchedFilter(
+	ctx context.Context, sc *scene.Scene, spectrum bands.Spectrum, model *transform.Model,
+) (transform.Affine, error) {
+	values, err := targetValues(job.Target, spectrum, sc.Stack.Bands(), len(sc.Inputs.Bands))
 	if err != nil {
 		return transform.Affine{}, err
 	}
@@ -186,11 +216,12 @@ func (r *run) matchedFilter(ctx context.Context, job AnomalyJob, spectrum bands.
 		}
 	}
 	if 2*outside > len(values) {
-		r.warn("target", "the target lies outside the background's range in %d of %d bands; it must be in the bands' units, after scale and offset", outside, len(values))
+		sc.Notes.Warn("target", "the target lies outside the background's range in %d of %d bands; "+
+			"it must be in the bands' units, after scale and offset", outside, len(values))
 	}
 	filter, err := model.MatchedFilter(ctx, values, job.Rotation.Uncentered, job.workers())
 	if err != nil {
 		return filter, err
 	}
-	return filter.FromStored(r.scaling()), nil
+	return filter.FromStored(sc.Scaling()), nil
 }

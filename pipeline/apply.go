@@ -3,9 +3,17 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"pcraster/bands"
+	"pcraster/cluster"
 	"pcraster/internal/saved"
+	"pcraster/pipeline/internal/components"
+	"pcraster/pipeline/internal/fill"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/match"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/transform"
 )
 
@@ -29,24 +37,41 @@ type ApplyJob struct {
 	Settings
 }
 
-// readBasis returns the statistics as the job orients them, and the components to keep.
-func (job ApplyJob) readBasis(ctx context.Context) (model *transform.Model, numbers []int, err error) {
-	if model, err = saved.ReadStats(ctx, job.Stats); err != nil {
+// Normalise is as [RotateJob.Normalise].
+func (job *ApplyJob) Normalise() error {
+	return cmp.Or(job.Input.checkSaved(), normaliseGaps(&job.Gaps), job.Labelling.normalise(), job.Reporting.Check())
+}
+
+// Precheck is as [RotateJob.Precheck], but for the signatures: see [ClassifyJob.Precheck].
+func (job ApplyJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
+	model, numbers, err := readBasis(ctx, job.Stats, job.Keep, job.Orient)
+	if err == nil {
+		err = cmp.Or(fill.Check(model.Gaps, job.Gaps, "statistics"), job.Input.Precheck())
+	}
+	if err != nil {
+		return err
+	}
+	return job.Output.precheck(ctx, len(numbers))
+}
+
+// readBasis returns saved statistics, oriented by that band if one is named, and the components to keep.
+func readBasis(ctx context.Context, file string, keep transform.Keep, by bands.Selection) (*transform.Model, []int, error) {
+	model, err := saved.ReadStats(ctx, file)
+	if err != nil {
 		return nil, nil, err
 	}
-	if numbers, err = model.Choose(job.Keep); err != nil {
+	numbers, err := model.Choose(keep)
+	if err != nil {
 		return nil, nil, err
 	}
-	orient, err := orientation(model.Source, job.Orient)
+	orient, err := model.Orientation(by)
 	if orient > 0 {
 		model.Reorient(orient)
 	}
 	return model, numbers, err
-}
-
-// Normalise is as [RotateJob.Normalise].
-func (job *ApplyJob) Normalise() error {
-	return cmp.Or(job.Input.checkSaved(), normaliseGaps(&job.Gaps), job.Labelling.normalise(), job.Reporting.Check())
 }
 
 // Apply writes a scene's components in a saved basis. It estimates nothing.
@@ -54,64 +79,73 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
-	return untilSettled(ctx, job.Settings, job.attempt)
+	model, numbers, err := readBasis(ctx, job.Stats, job.Keep, job.Orient)
+	if err != nil {
+		return nil, err
+	}
+	var s *cluster.Signatures
+	if job.Signatures != "" {
+		if s, err = saved.ReadSignatures(ctx, job.Signatures); err != nil {
+			return nil, err
+		}
+		if !saved.InBasis(s, model) {
+			return nil, fmt.Errorf("the signatures in %s were not measured in components of %s", job.Signatures, job.Stats)
+		}
+	}
+	setup := job.setup(job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
+	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, model, numbers, s) })
 }
 
-func (job ApplyJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
-	model, numbers, err := job.readBasis(ctx)
+func (job ApplyJob) on(
+	ctx context.Context, sc *scene.Scene, basis *transform.Model, numbers []int, s *cluster.Signatures,
+) (*Result, error) {
+	labelling, outputBytes := label.Options(job.Labelling), 0
+	if s != nil {
+		outputBytes = labelling.PixelBytesWithComponents(len(basis.Bands), len(s.Classes))
+	}
+	model, err := match.Statistics(sc, *basis, job.Stats, job.Gaps, outputBytes)
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(settings, job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	if err != nil {
 		return nil, err
 	}
-	defer r.close()
-	if !job.Orient.IsZero() {
-		r.orientedBy = model.Orient
-	}
-	signatures, err := r.readClassesOf(model, job)
+	target, err := components.Claim(ctx, sc, scene.Output(job.Output), transform.First(len(numbers)), len(numbers))
 	if err != nil {
 		return nil, err
 	}
-	if err = r.selectSaved(model, job.Stats, job.Gaps); err != nil {
-		return nil, err
-	}
-	if err = r.claimSavedReports(job.Reporting); err != nil {
-		return nil, err
-	}
-	target, err := r.claimComponents(ctx, job.Output, transform.First(len(numbers)), len(numbers))
-	if err != nil {
-		return nil, err
-	}
-	var classes *classOutputs
-	if signatures != nil {
-		if classes, err = r.claimSavedClasses(ctx, job, signatures); err != nil {
+	var labeller *label.Labeller
+	if s != nil {
+		if labeller, err = label.Claim(ctx, sc, job.Output.classes(), labelling, label.BoundsOf(s)); err != nil {
 			return nil, err
 		}
 	}
-	if err = r.addComponents(ctx, target, job.Output, model, numbers); err != nil {
+
+	shown := model.Keeping(numbers)
+	if err = components.Add(ctx, sc, target, job.Output.Type, shown, !job.Orient.IsZero()); err != nil {
 		return nil, err
 	}
-	if signatures != nil {
-		if err = r.addClassesInBasis(classes, signatures); err != nil {
+	if s != nil {
+		features := s.Rotation.Forward(s.Rotation.Components).FromStored(bands.Scaling(sc.Stack.Bands(), s.Rotation.Raw))
+		match.WatchClasses(sc, s, features)
+		if err = labeller.Add(s, features, reporter.ClassSinks()...); err != nil {
 			return nil, err
 		}
 	}
-	r.watchFit(model)
-	shown := keeping(model, numbers)
-	r.addScorePictures(shown)
-	if err = r.scanOutputs(ctx); err != nil {
+	match.WatchFit(sc, model)
+	reporter.AddScores(shown)
+	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}
-	r.noteStack()
-	r.notePixels()
-	result := &Result{Model: model, Components: numbers, Classes: r.describeClasses(), Raster: job.Output.File}
-	if err = r.writeReports(shown, result.Classes); err != nil {
-		return nil, err
+
+	sc.NoteStack()
+	sc.NotePixels()
+	result := &Result{Model: model, Components: numbers, Raster: job.Output.File}
+	if s != nil {
+		result.Classes = (*ClassMap)(labeller.Finish())
+	} else {
+		result.Notes = saved.StaleClasses(job.Output.File, model)
 	}
-	if signatures == nil {
-		r.noteStaleClasses(job.Output.File, model)
-	}
-	return r.commit(ctx, result)
+	return finish(ctx, sc, reporter, shown, result)
 }

@@ -1,11 +1,15 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"pcraster/internal/saved"
-	"pcraster/note"
+	"pcraster/pipeline/internal/fill"
+	"pcraster/pipeline/internal/fit"
+	"pcraster/pipeline/internal/match"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -16,13 +20,12 @@ type background struct {
 	input    Input
 	rotation Rotation
 	sampling Sampling
-	saved    *transform.Model
 }
 
 // check refuses the options that saved statistics decide.
-func (b *background) check() error {
-	choosesNoise := b.rotation.Noise != "" || b.rotation.NoiseMask.File != ""
-	choosesFit := choosesNoise || b.rotation.Method != "" || b.rotation.Matrix != "" || b.sampling != (Sampling{})
+func (b background) check() error {
+	r := b.rotation
+	choosesFit := r.Noise != "" || r.NoiseMask.File != "" || r.Method != "" || r.Matrix != "" || b.sampling != Sampling{}
 	if b.stats != "" && (b.input.checkSaved() != nil || choosesFit) {
 		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, " +
 			"--noise, --noise-mask, --method, --matrix, --sample and --seed")
@@ -30,60 +33,59 @@ func (b *background) check() error {
 	return nil
 }
 
-// selectBackground makes the stack, and claims the reports.
-func (r *run) selectBackground(ctx context.Context, b *background, reporting Reporting) (err error) {
+// precheck returns the saved statistics, if any, and the most bands that can be used.
+func (b background) precheck(ctx context.Context) (model *transform.Model, most int, err error) {
 	if b.stats == "" {
-		if _, err = r.selectRotated(b.rotation); err != nil {
-			return err
-		}
-		return r.reporter.claim(r.outputs, reporting)
+		most, _, err = precheckFit(b.input, b.rotation)
+		return nil, most, err
 	}
-	if b.saved, err = saved.ReadStats(ctx, b.stats); err != nil {
-		return err
+	if model, err = saved.ReadStats(ctx, b.stats); err != nil {
+		return nil, 0, err
 	}
-	if err = r.selectSaved(b.saved, b.stats, b.rotation.Gaps); err != nil {
-		return err
-	}
-	return r.claimSavedReports(reporting)
+	return model, len(model.Bands), cmp.Or(fill.Check(model.Gaps, b.rotation.Gaps, "statistics"), b.input.Precheck())
 }
 
-// backgroundModel returns the saved model, or fits one. Only a fit gives a sample, of the pixels wanted.
-func (r *run) backgroundModel(ctx context.Context, b *background, wanted int) (*transform.Model, []*pixel.Chunk, error) {
-	if b.saved != nil {
-		return b.saved, nil, nil
+// selectStack makes the stack, and returns the saved model if there is one.
+func (b background) selectStack(ctx context.Context, sc *scene.Scene) (*transform.Model, error) {
+	if b.stats != "" {
+		return selectSaved(ctx, sc, b.stats, b.rotation.Gaps)
 	}
-	r.needs.Rescans = true
-	return r.fit(ctx, b.rotation, b.sampling, wanted)
+	_, err := fit.Select(sc, fit.Rotation(b.rotation), 0)
+	return nil, err
 }
 
-// withoutNotes takes back the notes of a kind that does not concern the job.
-func (r *run) withoutNotes(kind string) {
-	r.notes = slices.DeleteFunc(slices.Clone(r.notes), func(n note.Note) bool { return n.Kind == kind })
+// selectSaved makes the stack for the statistics in that file, and returns them.
+func selectSaved(ctx context.Context, sc *scene.Scene, file string, asked Gaps) (*transform.Model, error) {
+	model, err := saved.ReadStats(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return match.Statistics(sc, *model, file, asked, 0)
 }
 
-// finishBackground writes the outputs.
-func (r *run) finishBackground(ctx context.Context, b *background, result *Result) (*Result, error) {
+// fit returns a new model, with a sample of the pixels wanted.
+func (b background) fit(ctx context.Context, sc *scene.Scene, wanted int) (*transform.Model, []*pixel.Chunk, error) {
+	return fit.Model(ctx, sc, fit.Plan{Rotation: fit.Rotation(b.rotation), Sampling: fit.Sampling(b.sampling), Wanted: wanted})
+}
+
+// write makes the writing scan, and finishes the job.
+func (b background) write(ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, result *Result) (*Result, error) {
 	shown := result.Model
 	if result.Components != nil {
-		shown = keeping(shown, result.Components)
+		shown = shown.Keeping(result.Components)
 	} else if len(shown.Components) == 0 { // a statistics file need not say
-		shown = keeping(shown, []int{1})
+		shown = shown.Keeping([]int{1})
 	}
-	if r.reporter.hasFigures {
-		r.addScorePictures(shown)
+	reporter.AddScores(shown)
+	if b.stats != "" {
+		match.WatchFit(sc, result.Model)
 	}
-	if b.saved != nil {
-		r.watchFit(b.saved)
-	}
-	if err := r.scanOutputs(ctx); err != nil {
+	if err := sc.Write(ctx); err != nil {
 		return nil, err
 	}
-	if b.saved != nil {
-		r.noteStack()
-		r.notePixels()
+	if b.stats != "" {
+		sc.NoteStack()
+		sc.NotePixels()
 	}
-	if err := r.writeReports(shown, nil); err != nil {
-		return nil, err
-	}
-	return r.commit(ctx, result)
+	return finish(ctx, sc, reporter, shown, result)
 }

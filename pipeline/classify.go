@@ -6,6 +6,12 @@ import (
 	"fmt"
 
 	"pcraster/cluster"
+	"pcraster/internal/saved"
+	"pcraster/pipeline/internal/fill"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/match"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 )
 
 // ClassifyJob labels a scene's pixels with saved signatures.
@@ -24,17 +30,42 @@ type ClassifyJob struct {
 	Settings
 }
 
-func (job ClassifyJob) readSignatures() (*cluster.Signatures, error) {
-	signatures, err := ReadSignatures(job.Signatures)
-	if err == nil && job.Gaps == FillGaps && !signatures.RecordsBands() {
-		err = fmt.Errorf("%w, and %s does not record its bands", checkFilling(nil, job.Gaps, "signatures"), job.Signatures)
-	}
-	return signatures, err
-}
-
 // Normalise is as [RotateJob.Normalise].
 func (job *ClassifyJob) Normalise() error {
 	return cmp.Or(normaliseGaps(&job.Gaps), job.Labelling.normalise(), job.Reporting.Check())
+}
+
+// Precheck is as [RotateJob.Precheck].
+func (job ClassifyJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
+	signatures, err := job.readSignatures(ctx)
+	switch {
+	case err != nil:
+	case !signatures.RecordsBands():
+		_, err = job.Input.possibleBands()
+	case signatures.Rotation == nil:
+		err = cmp.Or(match.CheckRecorded(scene.Input(job.Input), job.Signatures),
+			fill.Check(signatures.Gaps, job.Gaps, "signatures"))
+	default: // an input of components needs no filling
+		err = match.CheckRecorded(scene.Input(job.Input), job.Signatures)
+	}
+	if err == nil {
+		err = job.Input.Precheck()
+	}
+	if err != nil {
+		return err
+	}
+	return label.Options(job.Labelling).Precheck(ctx, signatures)
+}
+
+func (job ClassifyJob) readSignatures(ctx context.Context) (*cluster.Signatures, error) {
+	signatures, err := saved.ReadSignatures(ctx, job.Signatures)
+	if err == nil && job.Gaps == FillGaps && !signatures.RecordsBands() {
+		err = fmt.Errorf("%w, and %s does not record its bands", fill.Check(nil, job.Gaps, "signatures"), job.Signatures)
+	}
+	return signatures, err
 }
 
 // Classify writes a class raster. It estimates nothing, so class numbers mean the same in every scene.
@@ -42,45 +73,44 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
-	return untilSettled(ctx, job.Settings, job.attempt)
+	s, err := job.readSignatures(ctx)
+	if err != nil {
+		return nil, err
+	}
+	setup := job.setup(job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
+	return scene.Do(setup, func(sc *scene.Scene) (*ClassResult, error) { return job.on(ctx, sc, s) })
 }
 
-func (job ClassifyJob) attempt(ctx context.Context, settings Settings) (*ClassResult, error) {
-	signatures, err := job.readSignatures()
+func (job ClassifyJob) on(ctx context.Context, sc *scene.Scene, s *cluster.Signatures) (*ClassResult, error) {
+	labelling := label.Options(job.Labelling)
+	outputBytes := labelling.PixelBytes(len(sc.Inputs.Bands), len(s.Classes))
+	describe, err := match.Signatures(sc, s, job.Signatures, job.Gaps, outputBytes)
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(settings, job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
+	labeller, err := label.Claim(ctx, sc, scene.Output(job.Output), labelling, label.BoundsOf(s))
 	if err != nil {
 		return nil, err
 	}
-	defer r.close()
-	r.outputBytes = r.classBytes(job.Labelling, len(signatures.Classes))
-	space, err := r.selectSpace(signatures, job.Signatures, job.Gaps)
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	if err != nil {
 		return nil, err
 	}
-	outputs, err := r.claimClasses(ctx, job.Output, job.Labelling, signatures.HighestID(), len(signatures.Classes), signatures.Dimensions())
-	if err == nil {
-		err = r.claimSavedReports(job.Reporting)
+	if err = sc.Prepare(ctx); err != nil {
+		return nil, err
 	}
+	s, features, err := describe()
 	if err != nil {
 		return nil, err
 	}
-	if err = r.prepare(ctx); err != nil {
+	match.WatchClasses(sc, s, features)
+	if err = labeller.Add(s, features, reporter.ClassSinks()...); err != nil {
 		return nil, err
 	}
-	signatures, features, err := space()
-	if err != nil {
+	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}
-	if err = r.addClasses(outputs, signatures, features); err != nil {
-		return nil, err
-	}
-	if err = r.scanOutputs(ctx); err != nil {
-		return nil, err
-	}
-	r.noteStack()
-	r.notePixels()
-	return r.finishClasses(ctx)
+	sc.NoteStack()
+	sc.NotePixels()
+	return finishClasses(ctx, sc, reporter, labeller.Finish())
 }

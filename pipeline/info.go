@@ -6,6 +6,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/note"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
 )
 
@@ -35,22 +36,19 @@ type Description struct {
 // Info returns the grid, bands and rules of a run. It reads a few windows at
 // most, so a run may still find that a band is, or is not, empty or a mask.
 func Info(ctx context.Context, job InfoJob) (*Description, error) {
-	r, err := start(job.Settings, job.Input, "")
-	if err != nil {
-		return nil, err
-	}
-	defer r.close()
-	if err = r.selectBands(false); err != nil {
-		return nil, err
-	}
-	if err = r.engine.Probe(ctx, r.stack); err != nil {
-		return nil, err
-	}
-	s := r.stack
-	r.noteStack()
-	unused := where(r.inputs.Bands, func(b bands.Band) bool { return b.Extra && !slices.Contains(bands.NumbersOf(s.Bands()), b.Number) })
-	return &Description{
-		Grid: s.Grid(), Bands: s.Bands(), Dropped: s.Dropped(), AlphaMasks: s.AlphaMasks(), HasMask: s.HasMask(), ZeroIsFill: s.ZeroIsFill(),
-		Masks: s.Masks(), Unused: unused, Notes: r.notes,
-	}, nil
+	return scene.Do(job.setup(job.Input, ""), func(sc *scene.Scene) (_ *Description, err error) {
+		if err = sc.SelectChosen(raster.Selection{}); err != nil {
+			return nil, err
+		}
+		if err = sc.Probe(ctx); err != nil {
+			return nil, err
+		}
+		sc.NoteStack()
+		s, used := sc.Stack, bands.NumbersOf(sc.Stack.Bands())
+		unused := bands.Where(sc.Inputs.Bands, func(b bands.Band) bool { return b.Extra && !slices.Contains(used, b.Number) })
+		return &Description{
+			Grid: s.Grid(), Bands: s.Bands(), Dropped: s.Dropped(), AlphaMasks: s.AlphaMasks(), HasMask: s.HasMask(),
+			ZeroIsFill: s.ZeroIsFill(), Masks: s.Masks(), Unused: unused, Notes: sc.Notes,
+		}, nil
+	})
 }

@@ -2,14 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
 	"pcraster/note"
+	"pcraster/pipeline/internal/components"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -42,153 +40,63 @@ type InverseResult struct {
 }
 
 // Inverse writes the best reconstruction of the original bands from their components.
-func Inverse(ctx context.Context, job InverseJob) (*InverseResult, error) {
-	return untilSettled(ctx, job.Settings, job.attempt)
-}
-
-func (job InverseJob) attempt(ctx context.Context, settings Settings) (*InverseResult, error) {
-	var model *transform.Model
-	err := job.Input.checkSaved()
-	if err != nil {
+func Inverse(ctx context.Context, job InverseJob) (_ *InverseResult, err error) {
+	if err = job.Input.checkSaved(); err != nil {
 		return nil, err
 	}
+	var model *transform.Model
 	if job.Stats != "" {
-		asApplied := ApplyJob{Stats: job.Stats, Orient: job.Orient, Settings: job.Settings}
-		if model, _, err = asApplied.readBasis(ctx); err != nil {
+		if model, _, err = readBasis(ctx, job.Stats, transform.Keep{}, job.Orient); err != nil {
 			return nil, err
 		}
 	} else if !job.Orient.IsZero() {
 		return nil, OptionError("--orient applies only with --stats: the components' own metadata has their signs")
 	}
-	r, err := start(settings, job.Input, job.Output.File, job.Stats)
+	setup := job.setup(job.Input, job.Output.File, job.Stats)
+	return scene.Do(setup, func(sc *scene.Scene) (*InverseResult, error) { return job.on(ctx, sc, model) })
+}
+
+func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.Model) (*InverseResult, error) {
+	basis, found, err := components.Identify(sc, model)
 	if err != nil {
 		return nil, err
 	}
-	defer r.close()
-	r.inputKey = basisKey
-	basis, found, err := r.identifyComponents(model)
-	if err != nil {
-		return nil, err
-	}
-	if found, err = keepComponents(found, job.Keep, basis); err != nil {
+	if found, err = components.Keep(found, job.Keep, basis); err != nil {
 		return nil, err
 	}
 	result := &InverseResult{Bands: basis.Used(), Raster: job.Output.File}
-	var chosen []bands.Choice
-	var components []transform.Component
+	selection := raster.Selection{Fixed: true}
+	var kept []transform.Component
 	for _, c := range found {
-		chosen = append(chosen, bands.Choice{Index: c.band.Number - 1, Named: true})
-		components, result.Components = append(components, c.Component), append(result.Components, c.Number)
+		selection.Bands = append(selection.Bands, bands.Choice{Index: c.Band.Number - 1, Named: true})
+		kept, result.Components = append(kept, c.Component), append(result.Components, c.Number)
 	}
-	p := restoration(basis.Source, components, job.Output.Type)
-	r.outputBytes = len(p.spec.Bands) * max(4, p.spec.Type.Size())
-	if err = r.selectStack(chosen, true); err != nil {
+	p := components.Restoration(basis.Source, kept, job.Output.Type)
+	selection.OutputBytes = len(p.Spec.Bands) * max(4, p.Spec.Type.Size())
+	if err = sc.Select(selection, false); err != nil {
 		return nil, err
 	}
-	p.spec.Grid = r.stack.Grid()
-	p.values = p.values.FromStored(r.scaling())
-	target, err := r.claimRaster(ctx, job.Output, p.spec, len(p.spec.Bands))
+	p.Spec.Grid, p.Values = sc.Stack.Grid(), p.Values.FromStored(sc.Scaling())
+	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
 	if err != nil {
 		return nil, err
 	}
-	if err = r.addRaster(ctx, target, p); err != nil {
+	if err = sc.AddRaster(ctx, target, p); err != nil {
 		return nil, err
 	}
-	if err = r.scanOutputs(ctx); err != nil {
+	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}
-	if err = r.outputs.Commit(ctx); err != nil {
+	if err = sc.Outputs.Commit(ctx); err != nil {
 		return nil, err
 	}
 	if len(basis.Dropped) > 0 {
-		r.note("restored", "%s that the fit dropped: put back in place, as nodata or as the constant they held",
-			counted(int64(len(basis.Dropped)), "band", "bands"))
+		sc.Notes.Add("restored", "%s that the fit dropped: put back in place, as nodata or as the constant they held",
+			note.Counted(len(basis.Dropped), "band", "bands"))
 	}
-	r.noteInputs()
-	r.notePixels()
-	result.BandRMSErrors, result.RMSError = basis.RMSError(components)
-	result.Pixels, result.Notes = r.stack.Census(), r.notes
+	sc.NoteInputs()
+	sc.NotePixels()
+	result.BandRMSErrors, result.RMSError = basis.RMSError(kept)
+	result.Pixels, result.Notes = sc.Stack.Census(), sc.Notes
 	return result, nil
-}
-
-// componentBand is an input band and the component that it holds.
-type componentBand struct {
-	band bands.Band
-	transform.Component
-}
-
-// identifyComponents says which component each input band is, from its mark or else from the model, which may be nil.
-func (r *run) identifyComponents(model *transform.Model) (basis *transform.Basis, found []componentBand, err error) {
-	if basis, err = r.findBasis(model); err != nil {
-		return nil, nil, err
-	}
-	holders := slices.DeleteFunc(slices.Clone(r.inputs.Bands), func(b bands.Band) bool { return b.Colour == "alpha" })
-	for i, b := range holders {
-		var c transform.Component
-		switch mark, marked := r.markOf(b); {
-		case marked:
-			c, err = mark.Component, basis.Accept(mark)
-		case model == nil:
-			err = errNeedsStats
-		default:
-			c, err = r.presumeComponent(model, b, i, len(holders))
-		}
-		if err == nil {
-			err = r.checkScores(b, c)
-		}
-		if err == nil && slices.ContainsFunc(found, func(other componentBand) bool { return other.Number == c.Number }) {
-			err = fmt.Errorf("it is %s a second time", basis.Method.Name(c.Number))
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("cannot invert band %d of %s: %w", b.SourceBand, b.Source, err)
-		}
-		found = append(found, componentBand{b, c})
-	}
-	return basis, found, nil
-}
-
-// presumeComponent identifies the i-th of count bands, which has no mark: by a
-// name such as PC4, else as the fitting run wrote it, else by position.
-func (r *run) presumeComponent(model *transform.Model, b bands.Band, i, count int) (transform.Component, error) {
-	number := i + 1
-	if n, named := numberInName(b); named {
-		number = n
-	} else if count == len(model.Components) {
-		number = model.Components[i]
-	}
-	if number < 1 || number > len(model.Bands) {
-		return transform.Component{}, fmt.Errorf("it would be %s, and the statistics have %d components", model.Name(number), len(model.Bands))
-	}
-	if number != i+1 {
-		r.note("unmarked", "band %d of %s is taken as %s", b.SourceBand, b.Source, model.Name(number))
-	}
-	c := model.Component(number)
-	if isNamedAsFlipped(b, c) {
-		floats.Scale(-1, c.Weights)
-		floats.Scale(-1, c.Loadings)
-		c.Centre = -c.Centre
-	}
-	return c, nil
-}
-
-func keepComponents(found []componentBand, keep transform.Keep, basis *transform.Basis) (kept []componentBand, err error) {
-	if len(found) == 0 {
-		return nil, errors.New("the input has only alpha bands")
-	}
-	if keep.IsZero() {
-		return found, nil
-	}
-	numbers, err := keep.Numbers(basis.Method.Explained(basis.Eigenvalues))
-	var held []int
-	for _, c := range found {
-		held = append(held, c.Number)
-	}
-	for _, number := range numbers {
-		i := slices.Index(held, number)
-		if i < 0 {
-			return nil, fmt.Errorf("%s is not in the input, which holds %s", basis.Method.Name(number), bands.FormatNumbers(held))
-		}
-		kept = append(kept, found[i])
-	}
-	return kept, err
 }

@@ -8,8 +8,15 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/cluster"
+	"pcraster/internal/fileset"
 	"pcraster/internal/saved"
 	"pcraster/note"
+	"pcraster/pipeline/internal/fit"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/pool"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
 
@@ -38,114 +45,91 @@ func (job *MergeJob) Normalise() error {
 }
 
 // Merge returns the rotation of all the parts' pixels together, without reading any.
-func Merge(ctx context.Context, job MergeJob) (*Result, error) {
-	if err := job.Normalise(); err != nil {
+func Merge(ctx context.Context, job MergeJob) (_ *Result, err error) {
+	if err = job.Normalise(); err != nil {
 		return nil, err
 	}
 	if len(job.Parts) == 0 {
 		return nil, errors.New("no statistics file was given")
 	}
-	if err := job.refuseForgottenOutput(ctx); err != nil {
+	if err = job.refuseForgottenOutput(ctx); err != nil {
 		return nil, err
 	}
-	outputs := job.newOutputs(job.Parts)
+	outputs := job.newOutputs(job.Parts...)
 	defer outputs.Close()
-	save, err := job.claimStats(outputs, job.Stats)
+	writeStats, err := saved.ClaimStats(outputs, job.Stats, job.workers())
 	if err != nil {
 		return nil, err
 	}
-	samples, err := claimPooledClasses(outputs, job)
-	if err != nil {
-		return nil, err
-	}
-	if job.SkipMisfits {
-		if job.Parts, err = commonestFirst(ctx, job.Parts); err != nil {
+	result, findsClasses := &Result{Stats: job.Stats}, job.Clustering.most() > 0
+	var signatureFile string
+	writeSignatures := func(*cluster.Signatures) ([]note.Note, error) { return nil, nil }
+	if findsClasses && job.Stats != "" {
+		signatureFile = saved.SignaturesBeside(job.Stats)
+		if writeSignatures, err = saved.ClaimSignatures(outputs, signatureFile); err != nil {
 			return nil, err
 		}
 	}
-	pool, err := poolParts(ctx, job, samples)
-	if err != nil {
-		return nil, err
-	}
-	rotation, err := inheritRotation(job.Rotation, pool)
-	if err != nil {
-		return nil, err
-	}
-	found := measured{
-		moments: pool.Moments, differences: pool.Differences, pixels: pool.Count,
-		sample: samples.chunks(), seed: job.Seed, threads: job.workers(),
-	}
-	model, err := solve(ctx, pool.Source.Used(), found, pool.Source, rotation)
-	if err == nil {
-		model.Gaps, err = pool.Gaps(ctx, model, found.threads)
-	}
-	if err != nil {
-		return nil, err
-	}
-	model.Count, model.Pixels, model.Parts, model.ZeroIsFill = pool.Count, pool.Pixels, pool.Parts, pool.ZeroIsFill
-	model.Notes = slices.Concat(pool.Warnings, pool.InputNotes(noteAlphaMask, noteNoDataFlag), droppedNotes(model.Dropped), censusNotes(model.Pixels), modelNotes(model))
-	model.Notes = append(model.Notes, pool.Dominance(model)...)
-	classes, err := samples.cluster(ctx, model, found, job)
-	if err != nil {
-		return nil, err
-	}
-	result, err := save(ctx, model)
-	if err == nil {
-		result.Classes = classes
-	}
-	return result, err
-}
 
-// poolParts reads the parts' statistics into a pool, and their samples into samples.
-func poolParts(ctx context.Context, job MergeJob, samples *pooledSamples) (*transform.Pool, error) {
-	pool := transform.NewPool()
-	var usedByAll []bands.Band
-	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
-	for i, name := range job.Parts {
-		part, err := saved.ReadStats(ctx, name)
+	model, sample, err := job.solve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if findsClasses {
+		s, features := label.InComponents(model), model.Scores(model.Components)
+		outcome, notes, err := label.Cluster(ctx, s, features, sample, job.Clustering.options(job.Seed), job.workers())
 		if err != nil {
 			return nil, err
 		}
-		used := bands.NumbersOf(part.Used())
-		if i == 0 {
-			usedByAll = part.Used()
-		}
-		usedByAll = slices.DeleteFunc(usedByAll, func(b bands.Band) bool { return !slices.Contains(used, b.Number) })
-		if mismatch != nil && !job.SkipMisfits {
-			continue
-		}
-		if err = pool.Add(name, part); errors.Is(err, transform.ErrOtherBands) {
-			mismatch = cmp.Or(mismatch, err)
-		}
-		switch {
-		case err == nil:
-			if err = samples.add(name, part, pool.Source); err != nil {
-				return nil, err
-			}
-		case job.SkipMisfits:
-			pool.Warnings = append(pool.Warnings, note.Warning("misfit", "left out of the basis: %v", err))
-		case mismatch == nil:
+		model.Notes = append(model.Notes, notes...)
+		s.Notes, result.Classes = model.Notes, &ClassMap{Signatures: s, Outcome: &outcome, SignatureFile: signatureFile}
+		if _, err = writeSignatures(s); err != nil {
 			return nil, err
 		}
 	}
-	if mismatch == nil || len(usedByAll) == 0 && job.SkipMisfits {
-		return pool, nil
+	if err = writeStats(ctx, model); err != nil {
+		return nil, err
 	}
-	if len(usedByAll) == 0 {
-		return nil, mismatch
+	if err = outputs.Commit(ctx); err != nil {
+		return nil, err
 	}
-	advice := "fit every part again with --bands " + bands.Format(usedByAll)
-	if !job.SkipMisfits {
-		return nil, fmt.Errorf("%w; %s", mismatch, advice)
+	result.Model, result.Components, result.Pixels, result.Notes = model, model.Components, model.Pixels, model.Notes
+	return result, nil
+}
+
+// solve returns the model of the pooled parts, and their sample if one is needed.
+func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk, error) {
+	parts, sample, err := pool.Read(ctx, job.Parts, pool.Options{
+		Method: job.Rotation.Method, WantSample: job.Clustering.most() > 0, SkipMisfits: job.SkipMisfits,
+	})
+	if err != nil {
+		return nil, nil, err
 	}
-	pool.Warnings = append(pool.Warnings, note.New("misfit", "if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
-	return pool, nil
+	rotation, err := inheritRotation(job.Rotation, parts)
+	if err != nil {
+		return nil, nil, err
+	}
+	model, err := transform.Solve(ctx, transform.Evidence{
+		Bands: parts.Source.Used(), Moments: parts.Moments, Differences: parts.Differences, Pixels: parts.Count,
+		Sample: sample, Raw: parts.Source.Raw, StackSize: parts.Source.StackSize, Dropped: parts.Source.Dropped,
+	}, fit.Rotation(rotation).Request(job.Seed, job.workers()))
+	if err != nil {
+		return nil, nil, err
+	}
+	if model.Gaps, err = parts.Gaps(ctx, model, job.workers()); err != nil {
+		return nil, nil, err
+	}
+	model.Count, model.Pixels, model.Parts, model.ZeroIsFill = parts.Count, parts.Pixels, parts.Parts, parts.ZeroIsFill
+	model.Notes = slices.Concat(parts.Warnings, parts.InputNotes(scene.NoteAlphaMask, scene.NoteNoDataFlag),
+		scene.DroppedNotes(model.Dropped), scene.CensusNotes(model.Pixels), model.Remarks())
+	model.Notes = append(model.Notes, parts.Dominance(model)...)
+	return model, sample, nil
 }
 
 // inheritRotation fills in from the parts what the job does not say.
-func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
-	first := pool.Options[0]
-	for _, other := range pool.Options {
+func inheritRotation(asked Rotation, parts *transform.Pool) (Rotation, error) {
+	first := parts.Options[0]
+	for _, other := range parts.Options {
 		var flag string
 		switch {
 		case asked.Method == "" && other.Method != first.Method:
@@ -165,39 +149,33 @@ func inheritRotation(asked Rotation, pool *transform.Pool) (Rotation, error) {
 	}
 	asked.Matrix, asked.Method = cmp.Or(asked.Matrix, first.Matrix), cmp.Or(asked.Method, first.Method)
 	asked.Whiten, asked.Uncentered = asked.Whiten || first.Whiten, asked.Uncentered || first.Uncentered
-	if asked.Method == transform.MNF && asked.noise() == "" && len(pool.NoiseRequests) > 0 {
-		if len(pool.NoiseRequests) > 1 {
+	if asked.Method.MeasuresNoise() && asked.Noise == "" && asked.NoiseMask.File == "" && len(parts.NoiseRequests) > 0 {
+		if len(parts.NoiseRequests) > 1 {
 			return asked, errors.New("the parts differ in --noise; give that flag to merge, or fit them alike")
 		}
-		asked.Noise = pool.NoiseRequests[0]
+		asked.Noise = parts.NoiseRequests[0]
 	}
 	if asked.Orient.IsZero() && first.Orient > 0 {
-		asked.Orient = bands.Only(pool.Source.Bands[first.Orient-1].Band)
+		asked.Orient = bands.Only(parts.Source.Bands[first.Orient-1].Band)
 	}
 	err := asked.normalise()
 	return asked, err
 }
 
-// commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
-func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
-	type kind struct {
-		source       transform.Source
-		first, count int
+// refuseForgottenOutput spares one scene's statistics, which were meant as the last part.
+func (job MergeJob) refuseForgottenOutput(ctx context.Context) error {
+	isBatch := job.Staging != "" // it makes up the name itself
+	if !job.Overwrite || isBatch && !fileset.LiesBeside(job.Stats, job.Parts) {
+		return nil
 	}
-	const mostKinds = 64 // keeps the time linear where every part differs
-	var kinds []kind
-	for i, name := range parts {
-		part, err := saved.ReadStats(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		k := slices.IndexFunc(kinds, func(k kind) bool { return k.source.Accepts(part) })
-		if k >= 0 {
-			kinds[k].count++
-		} else if len(kinds) < mostKinds {
-			kinds = append(kinds, kind{part.Source, i, 1})
-		}
+	old, err := saved.ReadStats(ctx, job.Stats)
+	if err != nil || len(old.Parts) != 1 {
+		return nil //nolint:nilerr // what cannot be read is no part
 	}
-	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
-	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
+	// An earlier merge of the first part alone holds nothing of its own.
+	if first, err := saved.ReadStats(ctx, job.Parts[0]); err == nil && slices.Equal(first.Parts, old.Parts) {
+		return nil
+	}
+	return fmt.Errorf("%s is one scene's statistics, so it looks like one more part; "+
+		"add the name of the output at the end, or delete that file yourself", job.Stats)
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pcraster/cluster"
 	"pcraster/internal/choice"
+	"pcraster/raster"
 	"pcraster/report"
 	"pcraster/transform"
 	"pcraster/transform/gaps"
@@ -102,6 +104,16 @@ func (p Reporting) Check() error {
 	}
 	if p.Preview != "" && !strings.EqualFold(filepath.Ext(p.Preview), ".png") {
 		return OptionError(fmt.Sprintf("the name of a preview ends in .png, and %q does not", p.Preview))
+	}
+	return nil
+}
+
+// checkSaved refuses the options that a saved fit decides.
+func (in Input) checkSaved() error {
+	hasFitMask := slices.ContainsFunc(in.Masks, func(m raster.Mask) bool { return m.FitOnly })
+	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw || hasFitMask {
+		return OptionError("this job estimates nothing and takes its bands from the fit: " +
+			"leave out Bands, Exclude, Raw and fit-only masks")
 	}
 	return nil
 }

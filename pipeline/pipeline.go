@@ -9,59 +9,76 @@
 package pipeline
 
 import (
-	"pcraster/bands"
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"pcraster/cluster"
+	"pcraster/internal/batching"
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/internal/saved"
 	"pcraster/note"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
 
-// Input is the bands of one scene.
-type Input struct {
-	// Files are rasters, by any name that GDAL opens, or products, folders and archives.
-	Files          []string
-	Bands, Exclude bands.Selection
-	NoData         raster.NoData
-	// Raw uses stored values, ignoring declared scales and offsets.
-	Raw bool
-	// View is the masks, the part of the scene and the grid.
-	raster.View
+// Version is the release of pcraster.
+const Version = "0.1.0"
+
+// Backends names the GDAL release and the arithmetic kernels in use.
+func Backends() (gdalRelease, kernels string) { return gdal.Version(), kernel.Name() }
+
+// software names the release in reports.
+const software = "pcraster " + Version
+
+// Settings are what all jobs share. None of them changes a result.
+type Settings struct {
+	// Overwrite allows replacing existing outputs, never inputs.
+	Overwrite bool
+	Threads   int   // 0 for all cores
+	Memory    int64 // the peak of the whole process in bytes; 0 for [raster.DefaultMemory]
+	// Scratch is the folder for decoded pixels that do not fit in memory; by default the output's.
+	Scratch string
+	// Progress, if set, is called as work advances, by one goroutine at a time.
+	Progress func(stage string, done, total int)
+	// Warn, if set, hears before the work starts that it will exceed Memory.
+	Warn func(text string)
+	// Hooks are set only by package batch.
+	batching.Hooks
 }
 
-// Rotation says how components are found and scaled.
-type Rotation struct {
-	Method     transform.Method
-	Matrix     transform.Matrix
-	Whiten     bool
-	Uncentered bool
-	// Orient names the band whose weight is to be positive in every component.
-	Orient bands.Selection
-	// Keep chooses the components. For ICA it also says how many principal ones are unmixed.
-	Keep transform.Keep
-	Gaps Gaps
-	// Noise is how MNF estimates the noise. With a NoiseMask, auto is shift.
-	Noise transform.NoiseEstimate
-	// NoiseMask limits the estimate of MNF's noise to a uniform area: polygons, or where a raster is neither 0 nor nodata.
-	NoiseMask raster.Overlay
-
-	isPart bool // the fit is made to be merged, so it need not be able to estimate the noise by itself
+// newOutputs returns an empty set that will spare the files that the job reads.
+func (s Settings) newOutputs(read ...string) *output.Set {
+	outputs := output.NewSet(read, s.Overwrite)
+	outputs.Staging, outputs.Approve = s.Staging, s.Approve
+	return outputs
 }
 
-// Output is a raster to write.
-type Output struct {
-	File string
-	// Type is Float32 by default, and for Inverse the source's. Values are scaled to fit an integer type.
-	Type   pixel.Type
-	Format output.Format
+// setup describes a job's scene. The folder of mainOutput is the default for scratch,
+// and alsoRead are other files that outputs must not replace.
+func (s Settings) setup(in Input, mainOutput string, alsoRead ...string) scene.Setup {
+	engine := raster.Engine{Threads: s.Threads, Memory: s.Memory, Progress: s.Progress, Warn: s.Warn}
+	if mainOutput != "" {
+		engine.Scratch = cmp.Or(s.Scratch, filepath.Dir(mainOutput))
+	}
+	newOutputs := func() *output.Set { return s.newOutputs(alsoRead...) }
+	return scene.Setup{Input: scene.Input(in), Engine: engine, Scratch: s.Scratch, NewOutputs: newOutputs, Admit: s.Admit}
 }
 
-// Beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if this one has them.
-func (out Output) Beside(name string) Output {
-	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
-}
+func (s Settings) workers() int { return (&raster.Engine{Threads: s.Threads}).Workers() }
+
+// The errors of a job whose input has too few valid pixels.
+var (
+	ErrTooFewPixels = scene.ErrTooFewPixels
+	ErrNoPixels     = scene.ErrNoPixels // is in it too if there is none at all
+)
 
 // Result is what a job that fits or applies a rotation did.
 type Result struct {
@@ -80,8 +97,58 @@ type Result struct {
 	Reports []string
 }
 
-// Version is the release of pcraster.
-const Version = "0.1.0"
+// ClassResult is what [Cluster] or [Classify] did.
+type ClassResult struct {
+	*ClassMap
+	Pixels pixel.Census
+	Notes  []note.Note
+	// Reports are the reports and the preview written.
+	Reports []string
+}
 
-// Backends names the GDAL release and the arithmetic kernels in use.
-func Backends() (gdalRelease, kernels string) { return gdal.Version(), kernel.Name() }
+// ClassMap is a class raster that a job wrote.
+type ClassMap struct {
+	Signatures *cluster.Signatures
+	// Table has a row for each class: the raster's attribute table.
+	Table []output.Category
+	// Rejected counts the valid pixels that were left unclassified.
+	Rejected int64
+	// Outcome says how clustering went; nil if the signatures were given.
+	Outcome *cluster.Outcome
+	// The files written, or "".
+	Raster, SignatureFile, Confidence, Probability string
+}
+
+// finish follows a job's last scan: it completes the result, writes the reports about shown, and commits.
+// Notes that the result has already are about other files, and stay out of the reports.
+func finish(
+	ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, shown *transform.Model, result *Result,
+) (_ *Result, err error) {
+	result.Pixels, result.Notes = sc.Stack.Census(), slices.Concat(sc.Notes, result.Notes)
+	if result.Reports, err = reporter.Write(shown, (*label.Map)(result.Classes), software); err != nil {
+		return nil, err
+	}
+	if err = sc.Outputs.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// finishClasses is finish for a job whose main output is the class map.
+func finishClasses(ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, m *label.Map) (*ClassResult, error) {
+	r, err := finish(ctx, sc, reporter, nil, &Result{Classes: (*ClassMap)(m)})
+	if err != nil {
+		return nil, err
+	}
+	return &ClassResult{ClassMap: r.Classes, Pixels: r.Pixels, Notes: r.Notes, Reports: r.Reports}, nil
+}
+
+// ReadStats reads and checks a statistics file.
+func ReadStats(name string) (*transform.Model, error) {
+	return saved.ReadStats(context.Background(), name)
+}
+
+// ReadSignatures reads and checks a signature file, JSON or .gsg.
+func ReadSignatures(name string) (*cluster.Signatures, error) {
+	return saved.ReadSignatures(context.Background(), name)
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"pcraster/internal/saved"
+	"pcraster/pipeline/internal/pictures"
 	"pcraster/report"
 	"pcraster/transform"
 )
@@ -25,17 +26,20 @@ func Report(ctx context.Context, job ReportJob) (*report.Report, error) {
 	if job.Stats+job.Signatures == "" || job.Reporting.Preview != "" {
 		return nil, errors.New("a report needs statistics or signatures, and they hold no pixels for a preview")
 	}
+	if err := job.Reporting.Check(); err != nil {
+		return nil, err
+	}
 	content, err := readSaved(ctx, job)
 	if err != nil || len(job.Reporting.Files) == 0 {
 		return content, err
 	}
-	var p reporter
-	outputs := job.newOutputs([]string{job.Stats, job.Signatures})
+	outputs := job.newOutputs(job.Stats, job.Signatures)
 	defer outputs.Close()
-	if err = p.claim(outputs, job.Reporting); err != nil {
+	files, err := pictures.ClaimFiles(outputs, pictures.Request(job.Reporting))
+	if err != nil {
 		return nil, err
 	}
-	if err = p.write(content); err != nil {
+	if err = files.Save(content, software); err != nil {
 		return nil, err
 	}
 	return content, outputs.Commit(ctx)
@@ -44,7 +48,7 @@ func Report(ctx context.Context, job ReportJob) (*report.Report, error) {
 func readSaved(ctx context.Context, job ReportJob) (*report.Report, error) {
 	content := &report.Report{}
 	if job.Signatures != "" {
-		s, err := ReadSignatures(job.Signatures)
+		s, err := saved.ReadSignatures(ctx, job.Signatures)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +63,8 @@ func readSaved(ctx context.Context, job ReportJob) (*report.Report, error) {
 		return nil, err
 	}
 	if content.Classes != nil && saved.IsOfAnotherBasis(content.Classes.Signatures, m) {
-		return nil, fmt.Errorf("the classes in %s were measured in components of another basis than that of %s; report each file by itself", job.Signatures, job.Stats)
+		return nil, fmt.Errorf("the classes in %s were measured in components of another basis than that of %s; "+
+			"report each file by itself", job.Signatures, job.Stats)
 	}
 	if !job.Keep.IsZero() || len(m.Components) == 0 {
 		m.Components, err = m.Choose(job.Keep)

@@ -6,6 +6,11 @@ import (
 
 	"pcraster/cluster"
 	"pcraster/internal/saved"
+	"pcraster/pipeline/internal/components"
+	"pcraster/pipeline/internal/fit"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 )
 
 // RotateJob is the main job.
@@ -31,70 +36,95 @@ func (job *RotateJob) Normalise() error {
 		job.Labelling.normalise(), job.Reporting.Check())
 }
 
+// Precheck returns an error that the job would meet whatever its input holds, for a caller that is to run it on many.
+// It reads the files that options name, and no input. A job that is not prechecked finds the same errors itself.
+func (job RotateJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
+	_, kept, err := precheckFit(job.Input, job.Rotation)
+	if err == nil {
+		err = job.Output.precheck(ctx, kept)
+	}
+	if err != nil || job.Clustering.most() == 0 {
+		return err
+	}
+	most := &cluster.Signatures{} // a scene may have fewer classes, and no others
+	for id := range job.Clustering.most() {
+		most.Classes = append(most.Classes, cluster.Class{ID: id + 1})
+	}
+	return label.Options(job.Labelling).Precheck(ctx, most)
+}
+
 // Rotate fits a rotation to a scene, and writes its components and statistics.
 // Classes come from the same two scans.
 func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
-	out, clustering := job.Output, job.Clustering.most() > 0
-	job.Stats = cmp.Or(job.Stats, saved.WithEnding(out.File, saved.StatsEnding))
-	r, err := start(job.Settings, job.Input, out.File, job.Labelling.PriorsFile())
+	job.Stats = cmp.Or(job.Stats, saved.WithEnding(job.Output.File, saved.StatsEnding))
+	setup := job.setup(job.Input, job.Output.File, job.Labelling.PriorsFile())
+	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc) })
+}
+
+func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
+	plan := fit.Plan{Rotation: fit.Rotation(job.Rotation), Sampling: fit.Sampling(job.Sampling)}
+	classes, labelling := job.Clustering.most(), label.Options(job.Labelling)
+	most, err := fit.Select(sc, plan.Rotation, labelling.PixelBytesWithComponents(len(sc.Inputs.Bands), classes))
 	if err != nil {
 		return nil, err
 	}
-	defer r.close()
-	if job.Labelling.Probability != "" {
-		r.outputBytes = 4*len(r.inputs.Bands) + r.classBytes(job.Labelling, job.Clustering.most())
-	}
-	most, err := r.selectRotated(job.Rotation)
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	if err != nil {
 		return nil, err
 	}
-	if err = r.reporter.claim(r.outputs, job.Reporting); err != nil {
-		return nil, err
-	}
-	target, err := r.claimComponents(ctx, out, job.Rotation.Keep, most)
+	target, err := components.Claim(ctx, sc, scene.Output(job.Output), plan.Keep, most)
 	if err != nil {
 		return nil, err
 	}
-	document, err := r.outputs.ClaimText(job.Stats)
-	var classes *clusterOutputs
-	if err == nil && clustering {
-		classes, err = r.claimClustering(ctx, out.Beside(saved.WithEnding(out.File, saved.ClassesEnding)), saved.WithEnding(out.File, saved.SignaturesEnding),
-			job.Clustering, job.Labelling, job.Clustering.most(), most)
-	}
+	writeStats, err := saved.ClaimStats(sc.Outputs, job.Stats, sc.Workers())
 	if err != nil {
+		return nil, err
+	}
+	var clusterer *label.Clusterer
+	if classes > 0 {
+		plan.Wanted = cluster.DefaultSample
+		clusterer, err = label.ClaimClustering(ctx, sc, job.Output.classes(), labelling, label.Search{
+			Options: job.Clustering.options(job.Sampling.Seed), Pixels: plan.Sampling.Pixels(sc.Stack, plan.Wanted),
+			File: saved.WithEnding(job.Output.File, saved.SignaturesEnding), HighestID: classes, Dimensions: most,
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	model, sample, err := fit.Model(ctx, sc, plan)
+	if err != nil {
+		return nil, err
+	}
+	if err = components.Add(ctx, sc, target, job.Output.Type, model, false); err != nil {
+		return nil, err
+	}
+	if clusterer != nil {
+		if err = clusterer.Add(ctx, label.InComponents(model), model.Scores(model.Components), sample, reporter.ClassSinks()...); err != nil {
+			return nil, err
+		}
+	}
+	reporter.AddScores(model)
+	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}
 
-	r.needs.Rescans = true
-	var wanted int
-	if clustering {
-		wanted = cluster.DefaultSample
-		r.holdForClustering(job.Sampling)
+	result := &Result{Model: model, Components: model.Components, Raster: job.Output.File, Stats: job.Stats}
+	if clusterer != nil {
+		result.Classes = (*ClassMap)(clusterer.Finish())
 	}
-	model, sample, err := r.fit(ctx, job.Rotation, job.Sampling, wanted)
-	if err != nil {
+	model.Notes = sc.Notes
+	if err = writeStats(ctx, model); err != nil {
 		return nil, err
 	}
-	if err = r.addComponents(ctx, target, out, model, model.Components); err == nil && clustering {
-		err = r.addClusters(ctx, classes, inComponents(model), scores(model, model.Components), sample, job.Sampling.Seed)
+	if clusterer == nil {
+		result.Notes = saved.StaleClasses(job.Output.File, model)
 	}
-	if err == nil {
-		r.addScorePictures(model)
-		err = r.scanOutputs(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Model: model, Components: model.Components, Classes: r.describeClasses(), Raster: out.File, Stats: job.Stats}
-	model.Notes = r.notes
-	if err = cmp.Or(job.writeStats(ctx, document, model), r.writeReports(model, result.Classes)); err != nil {
-		return nil, err
-	}
-	if !clustering { // after the statistics are written, since it is not about them
-		r.noteStaleClasses(out.File, model)
-	}
-	return r.commit(ctx, result)
+	return finish(ctx, sc, reporter, model, result)
 }

@@ -9,7 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"pcraster/bands"
-	"pcraster/raster/output"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/pixel"
 	"pcraster/report"
 	"pcraster/stats"
@@ -49,8 +50,9 @@ func tailSample(clip float64) int {
 	return int(min(max(inTail*100/clip, least), most))
 }
 
-func (job StretchJob) background() *background {
-	return &background{stats: job.Stats, input: job.Input, rotation: Rotation{Matrix: job.Matrix, Gaps: job.Gaps}, sampling: job.Sampling}
+func (job StretchJob) background() background {
+	rotation := Rotation{Matrix: job.Matrix, Gaps: job.Gaps}
+	return background{stats: job.Stats, input: job.Input, rotation: rotation, sampling: job.Sampling}
 }
 
 // Normalise is as [RotateJob.Normalise].
@@ -62,58 +64,80 @@ func (job *StretchJob) Normalise() error {
 		job.background().check(), job.Reporting.Check())
 }
 
-// Stretch writes the bands with their correlation removed.
-func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
-	return untilSettled(ctx, job.Settings, job.attempt)
+// Precheck is as [RotateJob.Precheck].
+func (job StretchJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
+	model, count, err := job.background().precheck(ctx)
+	if err != nil {
+		return err
+	}
+	if model == nil { // a fit may drop any, and three allow the most
+		count = min(count, 3)
+	}
+	isPicture, err := job.makesPicture(count)
+	if err != nil || isPicture { // it is laid out as colours, and only if three bands prove usable
+		return err
+	}
+	return job.Output.precheck(ctx, 0)
 }
 
-func (job StretchJob) attempt(ctx context.Context, settings Settings) (*Result, error) {
+// Stretch writes the bands with their correlation removed.
+func Stretch(ctx context.Context, job StretchJob) (*Result, error) {
 	if err := job.Normalise(); err != nil {
 		return nil, err
 	}
-	r, err := start(settings, job.Input, job.Output.File, job.Stats)
-	if err != nil {
-		return nil, err
-	}
-	defer r.close()
+	setup := job.setup(job.Input, job.Output.File, job.Stats)
+	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc) })
+}
+
+func (job StretchJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 	b := job.background()
-	if err = r.selectBackground(ctx, b, job.Reporting); err != nil {
+	model, err := b.selectStack(ctx, sc)
+	if err != nil {
 		return nil, err
 	}
-	presumed := r.stack.Bands()
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
+	if err != nil {
+		return nil, err
+	}
+	presumed := sc.Stack.Bands()
 	if len(presumed) < 3 { // unless a band that is tagged alpha proves to be data
-		presumed = r.stack.Candidates()
+		presumed = sc.Stack.Candidates()
 	}
-	spec, _, err := r.stretchSpec(job, presumed)
+	p, _, err := job.describe(sc, presumed)
 	if err != nil {
 		return nil, err
 	}
-	target, err := r.claimRaster(ctx, job.Output, spec, len(spec.Bands))
+	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(presumed))
 	if err != nil {
 		return nil, err
 	}
-	model, sample, err := r.backgroundModel(ctx, b, tailSample(job.clip()))
+
+	var sample []*pixel.Chunk
+	if model == nil {
+		if model, sample, err = b.fit(ctx, sc, tailSample(job.clip())); err != nil {
+			return nil, err
+		}
+	}
+	p, isPicture, err := job.describe(sc, model.Used())
 	if err != nil {
 		return nil, err
 	}
-	spec, isPicture, err := r.stretchSpec(job, model.Used())
+	stretch, err := model.Decorrelation(ctx, model.Matrix, sc.Workers())
 	if err != nil {
 		return nil, err
 	}
-	stretch, err := model.Decorrelation(ctx, model.Matrix, job.workers())
-	if err != nil {
-		return nil, err
-	}
-	stretch = stretch.FromStored(bands.Scaling(model.Used(), model.Raw))
-	p := rasterPlan{spec: spec, values: stretch, fitToType: !spec.Type.IsFloat()}
+	p.Values = stretch.FromStored(bands.Scaling(model.Used(), model.Raw))
 	if isPicture {
-		p = rasterPlan{spec: spec, first: r.display(stretch, job.clip(), model, sample), values: transform.Identity(3)}
+		p.First, p.Values = display(sc, p.Values, job.clip(), model, sample), transform.Identity(3)
 	}
-	r.reporter.product = &report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
-	if err = r.addRaster(ctx, target, p); err != nil {
+	product := report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
+	if err = sc.AddRaster(ctx, target, p, reporter.ProductSinks(product, p.Spec)...); err != nil {
 		return nil, err
 	}
-	return r.finishBackground(ctx, b, &Result{Model: model, Raster: job.Output.File})
+	return b.write(ctx, sc, reporter, &Result{Model: model, Raster: job.Output.File})
 }
 
 // makesPicture reports whether the stretch of so many bands is a picture, and refuses what they rule out.
@@ -126,36 +150,41 @@ func (job StretchJob) makesPicture(bands int) (bool, error) {
 	case job.Clip.Set && bands == 3:
 		return false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and --type is %v", job.Output.Type)
 	case job.Clip.Set:
-		return false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and this is %d of %v", bands, cmp.Or(job.Output.Type, pixel.Float32))
+		return false, fmt.Errorf("--clip applies only to a picture of three uint8 bands, and this is %d of %v",
+			bands, cmp.Or(job.Output.Type, pixel.Float32))
 	}
 	return false, nil
 }
 
-func (r *run) stretchSpec(job StretchJob, used []bands.Band) (spec output.Spec, isPicture bool, err error) {
-	spec = r.componentSpec(job.Output, len(used))
+// describe returns the raster for those bands, as yet without its values.
+func (job StretchJob) describe(sc *scene.Scene, used []bands.Band) (p scene.Mapping, isPicture bool, err error) {
+	p = sc.NewMapping(job.Output.Type, len(used))
 	if isPicture, err = job.makesPicture(len(used)); err != nil {
-		return spec, false, err
+		return p, false, err
 	}
 	if isPicture { // all 256 values are colours, so a mask marks what is invalid
-		spec.Type, spec.NoData = pixel.Uint8, bands.Optional{}
+		p.Spec.Type, p.Spec.NoData, p.FitToType = pixel.Uint8, bands.Optional{}, false
 	}
 	for i, b := range used {
-		out := &spec.Bands[i]
-		if out.Name = b.Label(); isPicture {
+		out := &p.Spec.Bands[i]
+		out.Name = b.Label()
+		if isPicture {
 			out.Colour = []string{"red", "green", "blue"}[i]
 		} else {
 			out.Wavelength, out.FWHM, out.WavelengthUnit, out.Unit = b.Wavelength, b.FWHM, b.WavelengthUnit, b.Unit
 		}
 	}
-	return spec, isPicture, nil
+	return p, isPicture, nil
 }
 
 // display clips at the sample's percentiles or, where statistics are saved and there is none, at a normal distribution's.
-func (r *run) display(stretch transform.Affine, clip float64, model *transform.Model, sample []*pixel.Chunk) transform.Display {
+func display(
+	sc *scene.Scene, stretch transform.Affine, clip float64, model *transform.Model, sample []*pixel.Chunk,
+) transform.Display {
 	var lo, hi []float64
 	if sample != nil {
 		lo, hi = stats.Tails(pixel.Map(stretch, sample), clip)
-		r.note("clipped", "%g%% of the pixels are clipped at each end of each band", clip)
+		sc.Notes.Add("clipped", "%g%% of the pixels are clipped at each end of each band", clip)
 		return transform.NewDisplay(stretch, lo, hi)
 	}
 	deviations := -distuv.UnitNormal.Quantile(max(clip/100, 0.5/float64(model.Population)))
@@ -163,6 +192,7 @@ func (r *run) display(stretch transform.Affine, clip float64, model *transform.M
 		reach := deviations * math.Sqrt(variance)
 		lo, hi = append(lo, model.Mean[b]-reach), append(hi, model.Mean[b]+reach)
 	}
-	r.note("clipped", "each band is clipped at %.3g standard deviations of the saved statistics, whatever this scene holds", deviations)
+	sc.Notes.Add("clipped", "each band is clipped at %.3g standard deviations of the saved statistics, "+
+		"whatever this scene holds", deviations)
 	return transform.NewDisplay(stretch, lo, hi)
 }

@@ -68,11 +68,12 @@ func TestByBandSkipsGapsAndSamplesKnowTheirPlaces(t *testing.T) {
 	if m := byBand.Moments(); m[0].Count != 350 || m[1].Count != 50 || !(math.Abs(m[0].Mean[0]-234.5) <= 1e-12 && math.Abs(m[1].Mean[0]-204.5) <= 1e-12) {
 		t.Errorf("got %+v and %+v", m[0], m[1])
 	}
-	if len(sample.Places()) != 50 {
-		t.Errorf("the sample has %d places", len(sample.Places()))
+	chunks, places := sample.Located()
+	if len(places) != 50 {
+		t.Errorf("the sample has %d places", len(places))
 	}
-	for i, p := range sample.Places() {
-		if c := sample.Chunks()[0]; c.Plane(0)[i] != value(0, p) || math.IsNaN(c.Plane(1)[i]) != (p.X >= 10) {
+	for i, p := range places {
+		if c := chunks[0]; c.Plane(0)[i] != value(0, p) || math.IsNaN(c.Plane(1)[i]) != (p.X >= 10) {
 			t.Fatalf("pixel %d, said to be at %v, holds %v and %v", i, p, c.Plane(0)[i], c.Plane(1)[i])
 		}
 	}

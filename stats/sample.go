@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"image"
 	"math"
 	"math/bits"
@@ -21,22 +20,10 @@ type Sample struct {
 	// limit is the priority that a pixel must be below, once the sample is full.
 	limit atomic.Uint64
 
-	lock sync.Mutex
-	*sampleRoom
+	lock   sync.Mutex
+	kept   []sampled // up to half as many again as size, between prunings
+	values []float64 // a row for each of them
 }
-
-// sampleRoom is a sample's memory.
-type sampleRoom struct {
-	kept        []sampled // up to half as many again as size, between prunings
-	values      []float64 // a row for each of them
-	bins, order []int32
-}
-
-// spareRoom is what the last sample left, unless that held more than mostSpareValues. Fresh pages take a chip
-// longer than the sampling. A [sync.Pool] would lose it half the time, as jobs move between threads.
-var spareRoom atomic.Pointer[sampleRoom]
-
-const mostSpareValues = 1 << 18
 
 type sampled struct {
 	priority uint64
@@ -56,14 +43,13 @@ func SampleMemory(size, bands int) int64 { return int64(size) * int64(20*bands+8
 func NewSample(bands, size int, seed uint64) *Sample {
 	s := &Sample{bands: bands, size: size, seed: mix(seed)}
 	s.limit.Store(math.MaxUint64)
-	s.sampleRoom = cmp.Or(spareRoom.Swap(nil), &sampleRoom{})
 	return s
 }
 
 // PartBytes implements [pixel.Sink].
 func (s *Sample) PartBytes(_, chunkPixels int) int { return 16 * (waitingValues + chunkPixels*s.bands) }
 
-// NewPart implements [pixel.Sink]. The order of pixels does not matter, so parts need not wait for their turn.
+// NewPart implements [pixel.Sink]. The order of pixels does not matter, so parts need not wait for earlier ones.
 func (s *Sample) NewPart() pixel.Part { return &samplePart{sample: s} }
 
 type samplePart struct {
@@ -147,9 +133,7 @@ func (s *Sample) admit(p sampled, values []float64) {
 // countBins divides the priorities up to the limit, over which they are spread evenly, into n
 // bins of one width. It returns how many pixels lie before each, and in all.
 func (s *Sample) countBins(n int) (before []int32, width uint64) {
-	s.bins = slices.Grow(s.bins[:0], n+1)
-	before, width = s.bins[:n+1], s.limit.Load()/uint64(n)+1
-	clear(before)
+	before, width = make([]int32, n+1), s.limit.Load()/uint64(n)+1
 	for _, p := range s.kept {
 		before[p.priority/width+1]++
 	}
@@ -179,8 +163,18 @@ func (s *Sample) prune() {
 func (s *Sample) row(i int) []float64 { return s.values[i*s.bands:][:s.bands] }
 
 // Chunks returns a copy of the pixels, lowest priority first, so that any leading part is a smaller sample.
-func (s *Sample) Chunks() []*pixel.Chunk {
+func (s *Sample) Chunks() []*pixel.Chunk { return s.gather(s.sorted()) }
+
+// Located is [Sample.Chunks] with the column and row of each pixel.
+func (s *Sample) Located() (chunks []*pixel.Chunk, places []image.Point) {
 	order := s.sorted()
+	for _, i := range order {
+		places = append(places, image.Pt(int(s.kept[i].x), int(s.kept[i].y)))
+	}
+	return s.gather(order), places
+}
+
+func (s *Sample) gather(order []int32) []*pixel.Chunk {
 	return pixel.GatherPlanes(s.bands, len(order), func(plane []float64, first, band int) {
 		values, bands := s.values[band:], s.bands
 		for i, index := range order[first:][:len(plane)] {
@@ -189,29 +183,10 @@ func (s *Sample) Chunks() []*pixel.Chunk {
 	})
 }
 
-// Take is [Sample.Chunks] as the last use of the sample, whose memory goes to the next.
-func (s *Sample) Take() []*pixel.Chunk {
-	chunks, room := s.Chunks(), s.sampleRoom
-	room.kept, room.values, s.sampleRoom = room.kept[:0], room.values[:0], nil
-	if cap(room.values) <= mostSpareValues {
-		spareRoom.Store(room)
-	}
-	return chunks
-}
-
-// Places returns the column and row of each pixel, in the order of [Sample.Chunks].
-func (s *Sample) Places() (places []image.Point) {
-	for _, i := range s.sorted() {
-		places = append(places, image.Pt(int(s.kept[i].x), int(s.kept[i].y)))
-	}
-	return places
-}
-
 // sorted returns the indexes of the pixels that make the sample, by ascending priority.
 func (s *Sample) sorted() []int32 {
 	before, width := s.countBins(2 + len(s.kept)*9/10) // a power of two would put all ranks of a group in one cache set
-	s.order = slices.Grow(s.order[:0], len(s.kept))
-	order := s.order[:len(s.kept)]
+	order := make([]int32, len(s.kept))
 	for i, p := range s.kept {
 		next := &before[p.priority/width]
 		order[*next] = int32(i)

@@ -11,7 +11,7 @@ import (
 func sampleOf(size int, seed uint64, window image.Point, valid func(image.Point) bool) (places []image.Point) {
 	sample := NewSample(2, size, seed)
 	scanPlaces(sample, image.Pt(1000, 600), window, valid)
-	for _, c := range sample.Take() {
+	for _, c := range sample.Chunks() {
 		for i := range c.Len {
 			places = append(places, image.Pt(int(c.Plane(0)[i]), int(c.Plane(1)[i])))
 		}
@@ -28,20 +28,6 @@ func TestSampleDoesNotDependOnWindows(t *testing.T) {
 	}
 	if !slices.Equal(sampleOf(100, 1, image.Pt(256, 256), anywhere), want[:100]) || slices.Equal(sampleOf(100, 2, image.Pt(256, 256), anywhere), want[:100]) {
 		t.Error("a smaller sample is no prefix, or the seed changes nothing")
-	}
-}
-
-func TestASampleInUsedMemoryHoldsNothingOld(t *testing.T) {
-	few := func(p image.Point) bool { return p.X < 10 && p.Y < 10 }
-	old := NewSample(2, 20000, 1)
-	scanPlaces(old, image.Pt(1000, 600), image.Pt(256, 256), anywhere)
-	chunks := old.Take()
-	before := slices.Clone(chunks[0].Values)
-	if got := sampleOf(20000, 2, image.Pt(256, 256), few); len(got) != 100 || slices.ContainsFunc(got, func(p image.Point) bool { return !few(p) }) {
-		t.Errorf("took %v", got)
-	}
-	if !slices.Equal(chunks[0].Values, before) {
-		t.Error("the next sample changed the chunks of the last")
 	}
 }
 

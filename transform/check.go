@@ -59,7 +59,7 @@ func (m *Model) check() error {
 		return len(matrix) == n && !slices.ContainsFunc(matrix, func(row []float64) bool { return len(row) != n })
 	}
 	switch {
-	case m.Method != PCA && m.Method != MNF && m.Method != ICA:
+	case !slices.Contains(Methods, m.Method):
 		return fmt.Errorf("its method is %q, which this release does not know", m.Method)
 	case m.Matrix != Covariance && m.Matrix != Correlation:
 		return fmt.Errorf("its matrix is %q, neither covariance nor correlation", m.Matrix)

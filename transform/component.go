@@ -142,3 +142,15 @@ func (s Source) UsedBand(selection bands.Selection) (int, error) {
 	}
 	return place + 1, nil
 }
+
+// Scores returns the map from the stored values of the model's bands to those components.
+func (m *Model) Scores(numbers []int) Affine {
+	return m.Forward(m.Pick(numbers)).FromStored(bands.Scaling(m.Used(), m.Raw))
+}
+
+// Keeping returns a shallow copy of the model that keeps those components.
+func (m *Model) Keeping(numbers []int) *Model {
+	kept := *m
+	kept.Components = numbers
+	return &kept
+}

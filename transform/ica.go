@@ -14,7 +14,9 @@ import (
 	"pcraster/internal/kernel"
 	"pcraster/internal/linalg"
 	"pcraster/internal/parallel"
+	"pcraster/note"
 	"pcraster/raster/pixel"
+	"pcraster/stats"
 )
 
 // Unmixing records how independent components were found.
@@ -29,14 +31,42 @@ type Unmixing struct {
 }
 
 const (
+	unmixingPixels = 50_000
 	mostIterations = 300
 	// A component has settled when the cosine of its step is this close to 1.
 	icaTolerance = 1e-7
 )
 
-// UnmixingMemory is the most that [Model.Unmix] takes besides its sample of so many pixels, in bytes.
-func UnmixingMemory(pixels, bands int) int64 {
+// unmixingMemory is the most that [Model.Unmix] takes besides its sample of so many pixels, in bytes.
+func unmixingMemory(bands, pixels int) int64 {
+	pixels = min(pixels, stats.SampleSize(unmixingPixels, bands))
 	return 8 * int64(bands) * int64(pixels+parallel.Lanes*2*(pixel.GatherCapacity+bands))
+}
+
+// unmixKept unmixes as many components as were to be kept, or all if they were picked.
+func unmixKept(ctx context.Context, m *Model, e Evidence, r Request) error {
+	count := len(m.Components)
+	if r.Keep.IsPick() {
+		count = len(m.Bands)
+	}
+	chunks := min(len(e.Sample), 1+stats.SampleSize(unmixingPixels, len(m.Bands))/pixel.GatherCapacity)
+	if r.Progress != nil {
+		r.Progress("Unmixing", 0, 1)
+		defer r.Progress("Unmixing", 1, 1)
+	}
+	return m.Unmix(ctx, count, e.Sample[:chunks], r.Seed, r.Threads)
+}
+
+func remarkOnUnmixing(m *Model) (notes note.List) {
+	if u := m.Unmixing; u.Unsettled > 0 {
+		notes.Warn("unmixed", "ICA did not converge: %d of %d components still moved after %d iterations, "+
+			"so they are uncorrelated but may not be independent. Components that are nearly normal, as noise is, "+
+			"never settle: try fewer --components, or another --seed", u.Unsettled, u.Components, u.Iterations)
+	} else {
+		notes.Add("unmixed", "ICA unmixed %d components in %d iterations, on %s",
+			u.Components, u.Iterations, note.Counted(u.Sample, "pixel", "pixels"))
+	}
+	return notes
 }
 
 // Unmix turns a PCA model's first count components, or as many as its rank allows, into independent
@@ -72,7 +102,7 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 		variances[k] = max(variance(row), m.Eigenvalues[count-1]) // only rounding takes it lower
 	}
 	copy(m.Eigenvalues, variances)
-	if err = s.turn(ctx, rows, threads); err != nil {
+	if err = s.rotate(ctx, rows, threads); err != nil {
 		return err
 	}
 	m.Method, m.Eigenvectors, m.Loadings = ICA, s.weights, s.loadings

@@ -10,6 +10,13 @@ import (
 	"pcraster/transform/gaps"
 )
 
+// The metadata items of a component raster. They are in GDAL's default domain,
+// the only one that survives a copy to another format.
+const (
+	BasisKey = "PCRASTER_BASIS"     // on the file: a [Basis]
+	MarkKey  = "PCRASTER_COMPONENT" // on each band: a [Mark]
+)
+
 // Basis is what a component raster carries about its rotation as a whole. With
 // each band's [Component] it is enough to invert. It grows with the band count,
 // where the statistics file grows with its square.

@@ -1,10 +1,12 @@
 package transform
 
 import (
-	"cmp"
+	"context"
 	"fmt"
+	"slices"
 
 	"pcraster/internal/choice"
+	"pcraster/note"
 )
 
 // Method is the way in which components are found.
@@ -17,20 +19,66 @@ const (
 	ICA Method = "ica" // independent components, as far from normal as can be
 )
 
-// Methods are the values of a Method.
-var Methods = choice.List[Method]{PCA, MNF, ICA}
-
-// Title returns a heading for the method's components.
-func (m Method) Title() string {
-	return map[Method]string{PCA: "Principal components", MNF: "Minimum noise fraction components", ICA: "Independent components"}[m]
+// methodTraits is all that tells one method from another. Only fit is required of the functions.
+type methodTraits struct {
+	method        Method
+	prefix, title string // of its components
+	measuresNoise bool
+	samplePixels  int // that it needs besides the moments
+	// memory is what it takes beyond a PCA, in bytes, given a sample of so many pixels.
+	memory func(bands, pixels int) int64
+	// fit finds all components, and refine changes them once those to keep are chosen.
+	fit    func(context.Context, Evidence, Request) (*Model, error)
+	refine func(context.Context, *Model, Evidence, Request) error
+	// remarks says what it found that may surprise.
+	remarks func(*Model) note.List
 }
 
-// MeasuresNoise reports whether the method measures each band by its noise.
-func (m Method) MeasuresNoise() bool { return m == MNF }
+// methods is the table of rotations. The first is the default.
+var methods []methodTraits
+
+// Methods are the values of a Method.
+var Methods choice.List[Method]
+
+// The table is filled here since its functions refer to it.
+func init() {
+	methods = []methodTraits{
+		{method: PCA, prefix: "PC", title: "Principal components", fit: fitPCA, remarks: remarkOnPart},
+		{
+			method: MNF, prefix: "MNF", title: "Minimum noise fraction components", measuresNoise: true,
+			memory: regressionMemory, fit: fitMNFOrPart, remarks: remarkOnNoise,
+		},
+		{
+			method: ICA, prefix: "IC", title: "Independent components", samplePixels: unmixingPixels,
+			memory: unmixingMemory, fit: fitPCA, refine: unmixKept, remarks: remarkOnUnmixing,
+		},
+	}
+	Methods = choice.Of(methods, func(t methodTraits) Method { return t.method })
+}
+
+func (m Method) traits() methodTraits { return methods[max(0, slices.Index(Methods, m))] }
+
+// Title returns a heading for the method's components.
+func (m Method) Title() string { return m.traits().title }
+
+// Prefix returns what the names of the method's components start with.
+func (m Method) Prefix() string { return m.traits().prefix }
 
 // Name returns the name of a component of the method, such as "PC2", "MNF2" or "IC2".
-func (m Method) Name(number int) string {
-	return fmt.Sprint(cmp.Or(map[Method]string{MNF: "MNF", ICA: "IC"}[m], "PC"), number)
+func (m Method) Name(number int) string { return fmt.Sprint(m.Prefix(), number) }
+
+// MeasuresNoise reports whether the method measures each band by its noise.
+func (m Method) MeasuresNoise() bool { return m.traits().measuresNoise }
+
+// SamplePixels returns how many pixels the method wants in [Evidence], or 0 if moments are enough.
+func (m Method) SamplePixels() int { return m.traits().samplePixels }
+
+// Memory returns the bytes that the method takes beyond a PCA, given a sample of so many pixels.
+func (m Method) Memory(bands, pixels int) int64 {
+	if memory := m.traits().memory; memory != nil {
+		return memory(bands, pixels)
+	}
+	return 0
 }
 
 // Measure says what the method's shares are shares of.
@@ -44,7 +92,7 @@ func (m Method) Measure() string {
 // Explained returns how much of the [Method.Measure] each component holds: its
 // eigenvalue, or for MNF what of that lies above the noise's 1.
 func (m Method) Explained(eigenvalues []float64) []float64 {
-	if m != MNF {
+	if !m.MeasuresNoise() {
 		return eigenvalues
 	}
 	signal := make([]float64, len(eigenvalues))

@@ -1,7 +1,9 @@
 package transform
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,19 +12,31 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/linalg"
-	"pcraster/stats"
+	"pcraster/note"
 )
 
-// FitMNF is [Fit] for the minimum noise fraction: the solutions of C·v = λ·N·v, scaled to unit noise variance.
-func FitMNF(
-	ctx context.Context, used []bands.Band, moments *stats.Moments, evidence NoiseEvidence, options Options, threads int,
-) (*Model, error) {
-	options.Matrix = Correlation // any gives the same result, and this one most accurately
-	m, err := Fit(ctx, used, moments, options, threads)
+// fitMNFOrPart lets a part that is too small or too flat to show its noise still count in the whole.
+func fitMNFOrPart(ctx context.Context, e Evidence, r Request) (*Model, error) {
+	m, err := fitMNF(ctx, e, r)
+	if !r.IsPart || !errors.Is(err, ErrNoise) {
+		return m, err
+	}
+	if m, err = fitPCA(ctx, e, r); err != nil {
+		return nil, err
+	}
+	m.Differences = NewDifferences(e.Differences)
+	m.Differences.Requested = cmp.Or(r.Noise, AutoNoise)
+	return m, nil
+}
+
+// fitMNF is [Fit] for the minimum noise fraction: the solutions of C·v = λ·N·v, scaled to unit noise variance.
+func fitMNF(ctx context.Context, evidence Evidence, r Request) (*Model, error) {
+	r.Matrix = Correlation // any gives the same result, and this one most accurately
+	m, err := fitPCA(ctx, evidence, r)
 	if err != nil {
 		return nil, err
 	}
-	if m.Noise, err = m.estimateNoise(ctx, evidence, threads); err != nil {
+	if m.Noise, err = m.estimateNoise(ctx, evidence, r.Noise, r.Threads); err != nil {
 		return nil, err
 	}
 	if m.Noise.Estimate != ShiftNoise {
@@ -32,17 +46,17 @@ func FitMNF(
 	// Where the data have unit variance in every direction, the noise's eigenvalues are the noise fractions.
 	m.Eigenvectors = nil // the sphere has all that they held
 	whiten := linalg.FromRows(s.weights[:s.rank])
-	noise, err := product(ctx, threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
+	noise, err := product(ctx, r.Threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
 	if err != nil {
 		return nil, err
 	}
-	fractions, directions, err := eigen(ctx, noise.AllRows(), threads)
+	fractions, directions, err := eigen(ctx, noise.AllRows(), r.Threads)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(fractions)
 	slices.Reverse(directions)
-	if err = s.turn(ctx, directions, threads); err != nil {
+	if err = s.rotate(ctx, directions, r.Threads); err != nil {
 		return nil, err
 	}
 	if !(fractions[0] > noiselessFraction*max(1, fractions[s.rank-1])) {
@@ -55,7 +69,7 @@ func FitMNF(
 		s.stretch(k, math.Sqrt(m.Eigenvalues[k]))
 	}
 	m.Method, m.Matrix, m.Eigenvectors, m.Loadings = MNF, Covariance, s.weights, s.loadings
-	m.Reorient(options.Orient)
+	m.Reorient(r.Orient)
 	return m, nil
 }
 
@@ -78,4 +92,39 @@ func (m *Model) noiseless(weights []float64) string {
 		return fmt.Sprintf("%v has no noise", list[0])
 	}
 	return fmt.Sprintf("a combination of bands %s has no noise", bands.Format(list))
+}
+
+func remarkOnPart(m *Model) (notes note.List) {
+	if m.NoiseRequest() != "" {
+		notes.Add("noise", "this part cannot estimate the noise by itself, "+
+			"so it holds principal components until it is merged")
+	}
+	return notes
+}
+
+// remarkOnNoise says which estimate of the noise MNF took, and why.
+func remarkOnNoise(m *Model) (notes note.List) {
+	noise := m.Noise
+	if noise.Estimate == ShiftNoise {
+		notes.Add("noise", "the noise is estimated by shift, from %s of neighbouring pixels",
+			note.Counted(noise.Count, "pair", "pairs"))
+	} else {
+		notes.Add("noise", "the noise is estimated by regression of each band on the others, over %s",
+			note.Counted(noise.Count, "pixel", "pixels"))
+	}
+	if len(noise.Dependent) > 0 {
+		dependent := bands.Where(m.Used(), func(b bands.Band) bool { return slices.Contains(noise.Dependent, b.Number) })
+		notes.Add("dependent-noise", "the noise of %s is taken from the other bands, "+
+			"which share it, as smoothed, interpolated or repeated bands do", bands.Listed(dependent))
+	}
+	if noise.Objection != "" && noise.Estimate == ShiftNoise {
+		notes[0].Text += ", and not by regression: " + noise.Objection
+	} else if noise.Objection != "" {
+		notes.Warn("weak-regression", "regression takes signal for noise here: %s; consider --noise shift", noise.Objection)
+	}
+	if m.Rank < len(m.Bands) {
+		notes.Add("singular-noise", "the noise matrix is singular, because earlier bands determine %s; "+
+			"MNF leaves out what repeats", bands.Listed(m.Redundant()))
+	}
+	return notes
 }

@@ -86,29 +86,18 @@ func scaled(factor float64, matrix [][]float64) [][]float64 {
 	return matrix
 }
 
-// NoiseEvidence is what the noise is estimated from, besides the covariance.
-type NoiseEvidence struct {
-	Estimate NoiseEstimate
-	// Differences are the moments of a [stats.Differences], after scale. Regression does without them.
-	Differences *stats.Moments
-	// Pixels counts those behind the covariance: of sampled parts, fewer than their pooled moments stand for.
-	Pixels int64
-	// Raw says that the bands' scales were not applied.
-	Raw bool
-}
-
 // ErrNoise is in the error of a fit whose noise cannot be estimated or inverted.
 var ErrNoise = errors.New("cannot estimate the noise")
 
 // estimateNoise chooses an estimate and makes it. m is the PCA of the correlation matrix.
 // The choice rests on the covariance alone, so that pooled parts choose as the whole would.
-func (m *Model) estimateNoise(ctx context.Context, evidence NoiseEvidence, threads int) (*Noise, error) {
-	requested := cmp.Or(evidence.Estimate, AutoNoise)
+func (m *Model) estimateNoise(ctx context.Context, evidence Evidence, asked NoiseEstimate, threads int) (*Noise, error) {
+	requested := cmp.Or(asked, AutoNoise)
 	var objection string
 	if requested != ShiftNoise {
 		var noise *Noise
 		var err error
-		noise, objection, err = m.regressNoise(ctx, evidence, threads)
+		noise, objection, err = m.regressNoise(ctx, evidence, asked == RegressionNoise, threads)
 		switch {
 		case err != nil:
 			return nil, err

@@ -31,13 +31,13 @@ const (
 	tooClean = 1e-3
 )
 
-// RegressionMemory is what MNF by regression takes for so many bands beyond a PCA, in bytes.
-func RegressionMemory(bands int) int64 { return 48 * int64(bands) * int64(bands) }
+// regressionMemory is what MNF by regression takes for so many bands beyond a PCA, in bytes.
+func regressionMemory(bands, _ int) int64 { return 48 * int64(bands) * int64(bands) }
 
 // regressNoise returns the noise by regression, and any objection to it. The noise is nil if it cannot be estimated,
 // or if there is an objection and the evidence does not insist. m is the PCA of the correlation matrix.
-func (m *Model) regressNoise(ctx context.Context, evidence NoiseEvidence, threads int) (*Noise, string, error) {
-	n, insists := len(m.Bands), evidence.Estimate == RegressionNoise
+func (m *Model) regressNoise(ctx context.Context, evidence Evidence, insists bool, threads int) (*Noise, string, error) {
+	n := len(m.Bands)
 	var objection string
 	if n < leastRegressionBands {
 		objection = fmt.Sprintf("it needs %d bands, and has %d", leastRegressionBands, n)

@@ -28,8 +28,8 @@ func (m *Model) sphere() (s sphere) {
 	return s
 }
 
-// turn replaces the leading components by combinations of them: the rows of an orthogonal matrix.
-func (s sphere) turn(ctx context.Context, rotation [][]float64, threads int) error {
+// rotate replaces the leading components by combinations of them: the rows of an orthogonal matrix.
+func (s sphere) rotate(ctx context.Context, rotation [][]float64, threads int) error {
 	left := linalg.FromRows(rotation)
 	for _, rows := range [][][]float64{s.weights, s.loadings} {
 		turned, err := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))

@@ -20,7 +20,7 @@ import (
 
 // ReadStats reads and checks a statistics file.
 func ReadStats(ctx context.Context, name string) (*transform.Model, error) {
-	model, err := readKept(ctx, "statistics", name, func(r io.Reader) (*transform.Model, error) {
+	model, err := Read(ctx, "statistics", name, func(r io.Reader) (*transform.Model, error) {
 		return transform.Read(ctx, r)
 	})
 	if err != nil && ctx.Err() == nil && HoldsSignatures(name) {
@@ -29,9 +29,21 @@ func ReadStats(ctx context.Context, name string) (*transform.Model, error) {
 	return model, cmp.Or(context.Cause(ctx), err)
 }
 
+// ClaimStats returns the step that writes a statistics file on so many threads. Without a name it does nothing.
+func ClaimStats(outputs *output.Set, name string, threads int) (func(context.Context, *transform.Model) error, error) {
+	if name == "" {
+		return func(context.Context, *transform.Model) error { return nil }, nil
+	}
+	document, err := outputs.ClaimText(name)
+	return func(ctx context.Context, model *transform.Model) error {
+		err := document.Write(func(w io.Writer) error { return model.Write(ctx, w, threads) })
+		return cmp.Or(context.Cause(ctx), err)
+	}, err
+}
+
 // ReadSignatures reads and checks a signature file, JSON or .gsg.
-func ReadSignatures(name string) (*cluster.Signatures, error) {
-	s, err := Read("signatures", name, cluster.Read)
+func ReadSignatures(ctx context.Context, name string) (*cluster.Signatures, error) {
+	s, err := Read(ctx, "signatures", name, cluster.Read)
 	if err != nil && IsRegular(name) && startsLikeStats(name) {
 		err = fmt.Errorf("%s holds statistics, where signatures are needed", name)
 	}
@@ -43,13 +55,13 @@ func HoldsSignatures(name string) bool {
 	if !IsRegular(name) || startsLikeStats(name) {
 		return false
 	}
-	_, err := ReadSignatures(name)
+	_, err := readFile("signatures", name, cluster.Read)
 	return err == nil
 }
 
 // startsLikeStats reads only the start of a statistics file, which can be huge.
 func startsLikeStats(name string) bool {
-	isStats, _ := Read("statistics", name, transform.StartsLikeFile)
+	isStats, _ := readFile("statistics", name, transform.StartsLikeFile)
 	return isStats
 }
 
@@ -67,14 +79,15 @@ func ClaimSignatures(outputs *output.Set, name string) (save func(*cluster.Signa
 		write := s.Write
 		if isGSG {
 			write = s.WriteGSG
-			notes = []note.Note{{Kind: "gsg", Text: "a .gsg file keeps no colours, bands, rotation or filling of gaps, and takes a name as one word of 31 characters"}}
+			notes = append(notes, note.New("gsg", "a .gsg file keeps no colours, bands, rotation or filling of gaps, "+
+				"and takes a name as one word of 31 characters"))
 		}
 		return notes, document.Write(write)
 	}, err
 }
 
-// Read reads a file that holds what.
-func Read[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
+// readFile reads a file that holds what.
+func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return content, fmt.Errorf("cannot read the %s file: %w", what, err)

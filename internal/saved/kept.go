@@ -24,7 +24,7 @@ func (k Kept) Add(name string) (digest string) {
 		return ""
 	}
 	h := sha256.New()
-	text, err := Read("saved", name, func(r io.Reader) ([]byte, error) {
+	text, err := readFile("saved", name, func(r io.Reader) ([]byte, error) {
 		head, err := io.ReadAll(io.LimitReader(io.TeeReader(r, h), maxKeptBytes+1))
 		if err == nil {
 			_, err = io.Copy(h, r)
@@ -40,13 +40,13 @@ func (k Kept) Add(name string) (digest string) {
 	return string(h.Sum(nil))
 }
 
-// readKept is [Read], but takes a file from the context if that keeps it.
-func readKept[Content any](ctx context.Context, what, name string, read func(io.Reader) (Content, error)) (Content, error) {
+// Read reads a file that holds what, from the context if that keeps it.
+func Read[Content any](ctx context.Context, what, name string, read func(io.Reader) (Content, error)) (Content, error) {
 	kept, _ := ctx.Value(keptKey{}).(Kept)
 	if text, isKept := kept[name]; isKept {
 		if content, err := read(bytes.NewReader(text)); err == nil {
 			return content, nil
 		}
 	}
-	return Read(what, name, read)
+	return readFile(what, name, read)
 }

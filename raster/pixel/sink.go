@@ -64,6 +64,14 @@ func (p *mappingPart) Add(c *Chunk) {
 // Tee is a sink that passes each chunk to several, in order.
 type Tee []Sink
 
+// Join returns a sink that feeds the further sinks, if any, and then last.
+func Join(last Sink, further ...Sink) Sink {
+	if len(further) == 0 {
+		return last
+	}
+	return append(Tee(slices.Clip(further)), last)
+}
+
 // PartBytes implements [Sink].
 func (t Tee) PartBytes(windowPixels, chunkPixels int) (bytes int) {
 	for _, sink := range t {

@@ -10,6 +10,7 @@ import (
 
 	"pcraster/internal/choice"
 	"pcraster/internal/kernel"
+	"pcraster/note"
 	"pcraster/raster/pixel"
 )
 
@@ -42,6 +43,25 @@ type Model struct {
 
 // LeastBands is how many bands a pixel must have to be filled: a quarter of them, or 10 if that is fewer.
 func (m *Model) LeastBands() int { return min(10, (len(m.Mean)+3)/4) }
+
+// uselessFill is the share of the band means' error from which filling is said to be no better.
+const uselessFill = 0.95
+
+// Notes says how well the model, which may be nil, fills gaps.
+func (m *Model) Notes(isStandardised bool) []note.Note {
+	if m == nil {
+		return nil
+	}
+	n := note.New("gaps", "gaps are filled at rank %d, in pixels that have %d or more bands; on held-out patches "+
+		"the RMS error was %.4g, and that of band means %.4g", m.Rank, m.LeastBands(), m.Error, m.MeanError)
+	if isStandardised {
+		n.Text += ", in standard deviations"
+	}
+	if m.Error > uselessFill*m.MeanError {
+		n.Warning, n.Text = true, n.Text+"; so the bands say little about each other"
+	}
+	return []note.Note{n}
+}
 
 // Check finds what would make a model from outside give a wrong result or a panic.
 func (m *Model) Check(bands int) error {

@@ -1,0 +1,86 @@
+package fit
+
+import (
+	"pcraster/bands"
+	"pcraster/pipeline/internal/fill"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+	"pcraster/transform"
+	"pcraster/transform/gaps"
+)
+
+// Rotation is pipeline.Rotation, normalised.
+type Rotation struct {
+	Method     transform.Method
+	Matrix     transform.Matrix
+	Whiten     bool
+	Uncentered bool
+	Orient     bands.Selection
+	Keep       transform.Keep
+	Gaps       gaps.Policy
+	Noise      transform.NoiseEstimate
+	NoiseMask  raster.Overlay
+}
+
+// Request returns what to ask of [transform.Solve].
+func (r Rotation) Request(seed uint64, threads int) transform.Request {
+	if r.NoiseMask.File != "" { // whoever marks a uniform area wants its neighbours compared
+		r.Noise = transform.ShiftNoise
+	}
+	options := transform.Options{Method: r.Method, Matrix: r.Matrix, Whiten: r.Whiten, Uncentered: r.Uncentered}
+	return transform.Request{Options: options, OrientBy: r.Orient, Keep: r.Keep, Noise: r.Noise, Seed: seed, Threads: threads}
+}
+
+// AtMost returns the most components that can be kept of those bands of a stack, and refuses to orient by another.
+func (r Rotation) AtMost(candidates []bands.Band, stackSize int) (int, error) {
+	possible := transform.Source{StackSize: stackSize}
+	for _, b := range candidates {
+		possible.Bands = append(possible.Bands, transform.Band{Band: b})
+	}
+	if _, err := possible.Orientation(r.Orient); err != nil {
+		return 0, err
+	}
+	return r.Keep.AtMost(len(possible.Bands))
+}
+
+// Sampling is pipeline.Sampling.
+type Sampling struct {
+	Size int
+	Seed uint64
+}
+
+// Pixels returns the user's size, else the pixels that the job wants, as far as they fit.
+func (s Sampling) Pixels(stack *raster.Stack, wanted int) int {
+	if s.Size > 0 {
+		return int(min(int64(s.Size), stack.Grid().Pixels()))
+	}
+	return stats.SampleSize(wanted, max(1, len(stack.Candidates())))
+}
+
+// Plan says what to fit, and what else to gather meanwhile.
+type Plan struct {
+	Rotation
+	Sampling Sampling
+	// Wanted is the size of the sample that the job wants back, or 0.
+	Wanted int
+	IsPart bool
+	// Further make new sinks for each scan of the statistics.
+	Further []func() pixel.Sink
+}
+
+// comparesNeighbours reports whether the fit may need the differences between neighbouring pixels.
+func (p Plan) comparesNeighbours() bool {
+	return p.Method.MeasuresNoise() && (p.Noise != transform.RegressionNoise || p.IsPart)
+}
+
+// needs returns what the fit takes with a sample of that size.
+func (p Plan) needs(sc *scene.Scene, size int) raster.Needs {
+	n := len(sc.Stack.Candidates())
+	method := p.Method.Memory(n, size)
+	if p.comparesNeighbours() {
+		method = stats.DifferencesMemory(sc.Stack.Types(), sc.Stack.Grid().Size.X)
+	}
+	return fill.Needs(sc, p.Gaps).Plus(raster.Needs{Held: stats.SampleMemory(size, n) + method})
+}

@@ -1,0 +1,251 @@
+// Package label finds classes by clustering or from training areas, and makes the rasters that label a scene with them.
+package label
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"pcraster/cluster"
+	"pcraster/internal/kernel"
+	"pcraster/internal/saved"
+	"pcraster/internal/textfile"
+	"pcraster/note"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+	"pcraster/transform"
+)
+
+// Options are pipeline.Labelling, normalised.
+type Options struct {
+	Rule                    cluster.Rule
+	Priors                  string
+	Reject                  float64
+	Confidence, Probability string
+}
+
+// PriorsFile returns the file that Priors names, or "".
+func (o Options) PriorsFile() string {
+	if strings.EqualFold(o.Priors, "equal") || strings.EqualFold(o.Priors, "sample") {
+		return ""
+	}
+	return o.Priors
+}
+
+// PixelBytes is what to allow for a pixel's output with so many classes: a Float32 for each, as the posteriors take.
+// Even without those it keeps a chunk's costs in the cache, unless the bands are so few that none are stored.
+func (o Options) PixelBytes(bandCount, classes int) int {
+	if o.Probability == "" && bandCount <= kernel.MostFusedBands {
+		return 3
+	}
+	return 4*classes + 3
+}
+
+// PixelBytesWithComponents is [Options.PixelBytes] for a job that also writes components, or 0 for the default.
+func (o Options) PixelBytesWithComponents(bandCount, classes int) int {
+	if o.Probability == "" {
+		return 0
+	}
+	return 4*bandCount + o.PixelBytes(bandCount, classes)
+}
+
+func (o Options) readPriors(ctx context.Context) (*cluster.PriorList, error) {
+	if o.PriorsFile() == "" {
+		return nil, nil
+	}
+	return saved.Read(ctx, "priors", o.Priors, cluster.ReadPriors)
+}
+
+func (o Options) priors(list *cluster.PriorList, s *cluster.Signatures) (priors cluster.Priors, err error) {
+	if o.Priors == "sample" {
+		return s.SamplePriors(), nil
+	}
+	if list == nil {
+		return nil, nil
+	}
+	if priors, err = list.For(s); err != nil {
+		return nil, fmt.Errorf("cannot use the priors in %s: %w", o.Priors, err)
+	}
+	return priors, nil
+}
+
+// Precheck returns the error that labelling any scene with those classes would meet.
+func (o Options) Precheck(ctx context.Context, s *cluster.Signatures) error {
+	list, err := o.readPriors(ctx)
+	if list != nil && err == nil {
+		_, err = o.priors(list, s)
+	}
+	if err != nil || o.Probability == "" {
+		return err
+	}
+	return output.Format{}.Precheck(ctx, o.Probability, pixel.Float32, 0)
+}
+
+// Map is pipeline.ClassMap.
+type Map struct {
+	Signatures                                     *cluster.Signatures
+	Table                                          []output.Category
+	Rejected                                       int64
+	Outcome                                        *cluster.Outcome
+	Raster, SignatureFile, Confidence, Probability string
+}
+
+// Bounds are the most that signatures will have.
+type Bounds struct{ HighestID, Classes, Dimensions int }
+
+// BoundsOf returns the bounds of signatures that are in hand.
+func BoundsOf(s *cluster.Signatures) Bounds {
+	return Bounds{s.HighestID(), len(s.Classes), s.Dimensions()}
+}
+
+// Labeller makes the rasters of a classification.
+type Labeller struct {
+	Options
+	scene                            *scene.Scene
+	priorList                        *cluster.PriorList
+	classes, confidence, probability *output.Raster
+	result                           Map
+	labels                           *output.Writer
+}
+
+// Claim checks all that a classification needs but the signatures.
+func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, most Bounds) (l *Labeller, err error) {
+	l = &Labeller{Options: o, scene: sc, result: Map{Raster: out.File, Confidence: o.Confidence, Probability: o.Probability}}
+	// A covariance is held as sums, a matrix, a factor and text.
+	n := int64(min(most.Dimensions, len(sc.Stack.Candidates())))
+	sc.Declare(raster.Needs{Held: 90 * int64(most.Classes) * n * n})
+	if l.priorList, err = o.readPriors(ctx); err != nil {
+		return nil, err
+	}
+	l.classes, err = sc.ClaimRaster(ctx, out, thematicSpec(sc, "Class", []output.Category{{Value: most.HighestID}}), 1)
+	if err == nil && o.Confidence != "" {
+		l.confidence, err = sc.ClaimRaster(ctx, out.Beside(o.Confidence), confidenceSpec(sc), 1)
+	}
+	if err == nil && o.Probability != "" {
+		sample := probabilitySpec(sc, make([]cluster.Class, 1))
+		l.probability, err = sc.ClaimRaster(ctx, out.Beside(o.Probability), sample, most.Classes)
+	}
+	return l, err
+}
+
+// Add adds the classification to the writing scan. features maps the stack's stored
+// values to the signatures' dimensions. The further sinks get the labels too.
+func (l *Labeller) Add(s *cluster.Signatures, features transform.Affine, further ...pixel.Sink) error {
+	priors, err := l.priors(l.priorList, s)
+	if err != nil {
+		return err
+	}
+	l.noteClasses(s, priors)
+	if l.labels, err = l.scene.Create(l.classes, classSpec(l.scene, s)); err != nil {
+		return err
+	}
+	classifier := s.Classifier(l.Rule, priors, l.Reject > 0 || l.confidence != nil)
+	first, rest, err := l.decide(classifier, pixel.Join(l.labels, further...))
+	if err != nil {
+		return err
+	}
+	switch linear, isLinear := first.(transform.Affine); {
+	case isLinear:
+		l.scene.Feed(pixel.Through(linear.After(features), rest))
+	case features.IsIdentity():
+		l.scene.Feed(pixel.Through(first, rest))
+	default:
+		l.scene.Feed(pixel.Through(features, pixel.Through(first, rest)))
+	}
+	l.result.Signatures = s
+	return nil
+}
+
+// decide returns the operation on the features, and the sink that makes all rasters from its result.
+func (l *Labeller) decide(c *cluster.Classifier, labels pixel.Sink) (pixel.Op, pixel.Sink, error) {
+	decisions := pixel.Tee{pixel.Through(c.Label(l.Reject), labels)}
+	if l.confidence != nil {
+		writer, err := l.scene.Create(l.confidence, confidenceSpec(l.scene))
+		if err != nil {
+			return nil, nil, err
+		}
+		decisions = append(decisions, pixel.Through(c.Confidence(), writer))
+	}
+	if l.probability != nil {
+		writer, err := l.scene.Create(l.probability, probabilitySpec(l.scene, c.Classes))
+		if err != nil {
+			return nil, nil, err
+		}
+		decisions = append(decisions, pixel.Through(c.Probability(), writer))
+	}
+	// Where only the label is wanted, some rules give it without every class's cost.
+	if direct := c.Direct(); direct != nil && len(decisions) == 1 && l.Reject == 0 {
+		return direct, labels, nil
+	}
+	return c.Costs, decisions, nil
+}
+
+// Finish follows the writing scan.
+func (l *Labeller) Finish() *Map {
+	m := l.result
+	m.Table, m.Rejected = l.labels.Legend(), l.scene.Stack.Census().Valid
+	for _, row := range m.Table {
+		m.Rejected -= row.Count
+	}
+	if m.Rejected > 0 {
+		l.scene.Notes.Add("rejected", "left %s unclassified: in the outermost %g of their class",
+			note.Counted(m.Rejected, "pixel", "pixels"), l.Reject)
+	}
+	return &m
+}
+
+func (l *Labeller) noteClasses(s *cluster.Signatures, priors cluster.Priors) {
+	notes := HeadingNotes(l.Priors, l.priorList.Headings())
+	if l.Rule.UsesOwnCovariance() {
+		notes = append(notes, SingularNotes(s)...)
+	} else if l.Rule.IsProbabilistic() {
+		notes = append(notes, ignoredNotes(s)...)
+	}
+	for i, prior := range priors {
+		if prior == 0 {
+			notes.Add("priors", "%v has a prior of 0, so it gets no pixel", s.Classes[i])
+		}
+	}
+	l.scene.Notes = append(l.scene.Notes, notes...)
+}
+
+// HeadingNotes names the lines of a priors or remap file that were not read as rows.
+func HeadingNotes(file string, headings []textfile.Line) (notes note.List) {
+	for _, line := range headings {
+		notes.Add("heading", "line %d of %s, %.60q, is taken as a heading", line.Number, file, line.Text)
+	}
+	return notes
+}
+
+// ignoredNotes names the bands that the rules with a covariance leave out.
+func ignoredNotes(s *cluster.Signatures) (notes note.List) {
+	if ignored := s.Ignored(); ignored != nil {
+		notes.Add("ignored-bands", "constant over all classes, or following from earlier bands, "+
+			"so the likelihood and mahalanobis rules ignore: %s", strings.Join(ignored, ", "))
+	}
+	return notes
+}
+
+// SingularNotes names the bands that are ignored, and the classes whose covariance has to be regularised.
+func SingularNotes(s *cluster.Signatures) []note.Note {
+	notes := ignoredNotes(s)
+	var flat, small []string
+	for _, c := range s.Singular() {
+		if c.Count < int64(cluster.PixelsPerBand*s.Dimensions()) {
+			small = append(small, fmt.Sprintf("%v has %s", c, note.Counted(c.Count, "pixel", "pixels")))
+		} else {
+			flat = append(flat, c.String())
+		}
+	}
+	if small != nil {
+		notes.Warn("small-classes", "too few pixels to estimate a covariance of %d bands well, "+
+			"so part of the pooled one is added: %s", s.Dimensions(), strings.Join(small, ", "))
+	}
+	if flat != nil {
+		notes.Add("regularised", "no spread in some direction, so a little of the pooled covariance is added: %s",
+			strings.Join(flat, ", "))
+	}
+	return notes
+}

@@ -1,0 +1,52 @@
+package label
+
+import (
+	"fmt"
+	"image/color"
+	"slices"
+
+	"github.com/lucasb-eyer/go-colorful"
+
+	"pcraster/bands"
+	"pcraster/cluster"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+)
+
+func classSpec(sc *scene.Scene, s *cluster.Signatures) output.Spec {
+	var legend []output.Category
+	for _, class := range s.Classes {
+		legend = append(legend, output.Category{Value: class.ID, Name: class.Name, Colour: color.RGBA(class.Colour)})
+	}
+	return thematicSpec(sc, "Class", legend)
+}
+
+func thematicSpec(sc *scene.Scene, name string, legend []output.Category) output.Spec {
+	t := pixel.Uint8
+	if !t.Holds(float64(legend[len(legend)-1].Value)) {
+		t = pixel.Uint16
+	}
+	band := output.Band{Band: bands.Band{Name: name, Scale: 1}}
+	return output.Spec{Grid: sc.Stack.Grid(), Type: t, NoData: bands.Some(0), Legend: legend, Bands: []output.Band{band}}
+}
+
+func confidenceSpec(sc *scene.Scene) output.Spec {
+	edges := slices.Concat([]float64{1}, cluster.ConfidenceTails[:], []float64{0})
+	sure, unsure := colorful.Color{R: 0.05, G: 0.2, B: 0.45}, colorful.Color{R: 1, G: 0.93, B: 0.6}
+	var legend []output.Category
+	for level := 1; level < len(edges); level++ {
+		red, green, blue := sure.BlendLab(unsure, float64(level-1)/float64(len(edges)-2)).Clamped().RGB255()
+		name := fmt.Sprintf("p %g to %g", edges[level], edges[level-1])
+		legend = append(legend, output.Category{Value: level, Name: name, Colour: color.RGBA{red, green, blue, 255}})
+	}
+	return thematicSpec(sc, "Confidence", legend)
+}
+
+func probabilitySpec(sc *scene.Scene, classes []cluster.Class) output.Spec {
+	spec := sc.NewMapping(pixel.Float32, len(classes)).Spec
+	for i, c := range classes {
+		spec.Bands[i].Name, spec.Bands[i].Metadata = c.Name, []string{fmt.Sprint("CLASS=", c.ID)}
+	}
+	return spec
+}

@@ -1,0 +1,44 @@
+package match
+
+import (
+	"context"
+
+	"pcraster/cluster"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+	"pcraster/transform"
+)
+
+// A watch takes so many pixels, which give a share to about 1%, or fewer where they would pass so many values.
+const watchedPixels, watchedValues = 2048, 1 << 17
+
+// WatchFit is [WatchClasses] for the pixels of a saved fit. The stack's bands are the model's.
+func WatchFit(sc *scene.Scene, model *transform.Model) {
+	var leading []int
+	for i := range min(cluster.CoverageAxes, len(model.Eigenvectors), max(1, model.Rank)) {
+		leading = append(leading, i+1)
+	}
+	fitted := cluster.Class{ID: 1, Count: model.Count, Mean: model.Mean, Covariance: model.Covariance}
+	s := &cluster.Signatures{Classes: []cluster.Class{fitted.Mapped(model.Forward(model.Pick(leading)))}}
+	watch(sc, s, model.Scores(leading), "the saved fit, which therefore does not describe this scene")
+}
+
+// WatchClasses has the writing scan warn if most of the scene lies outside the saved classes.
+// features maps the stack's stored values to their dimensions.
+func WatchClasses(sc *scene.Scene, s *cluster.Signatures, features transform.Affine) {
+	watch(sc, s, features, "every class, so their labels mean little")
+}
+
+func watch(sc *scene.Scene, s *cluster.Signatures, features transform.Affine, what string) {
+	n := len(sc.Stack.Bands())
+	sample := stats.NewSample(n, min(watchedPixels, max(128, watchedValues/n)), 0)
+	sc.Watch(sample, func(ctx context.Context) error {
+		share, err := s.ShareOutside(ctx, pixel.Map(features, sample.Chunks()))
+		if share > 0.5 {
+			sc.Notes.Warn("outside", "about %.0f%% of the valid pixels lie outside %s; check that the bands, their order and "+
+				"their units are the same, and that the scenes are alike in season and calibration", 100*share, what)
+		}
+		return err
+	})
+}

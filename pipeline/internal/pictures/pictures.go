@@ -1,0 +1,202 @@
+// Package pictures gathers thumbnails from a job's scans, and writes its reports and preview.
+package pictures
+
+import (
+	"io"
+	"slices"
+
+	"pcraster/internal/redact"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+	"pcraster/report"
+	"pcraster/stats"
+	"pcraster/transform"
+)
+
+// Request is pipeline.Reporting, checked.
+type Request struct {
+	Files   []string
+	Preview string
+	Command []string
+}
+
+// Names lists the files to write.
+func (r Request) Names() []string {
+	if r.Preview == "" {
+		return r.Files
+	}
+	return append(slices.Clip(r.Files), r.Preview)
+}
+
+// Files are the claimed reports and preview.
+type Files struct {
+	Request
+	documents []output.Document // for each of Names
+	// HasFigures says that a report shows pixels; a preview needs fewer.
+	HasFigures bool
+}
+
+// ClaimFiles is [Claim] for a job without a scene.
+func ClaimFiles(outputs *output.Set, request Request) (f Files, err error) {
+	f.Request = request
+	for _, name := range f.Files {
+		format, _ := report.FormatOf(name)
+		f.HasFigures = f.HasFigures || format.HasPictures()
+	}
+	for _, name := range f.Names() {
+		document, err := outputs.ClaimDocument(name)
+		if err != nil {
+			return f, err
+		}
+		f.documents = append(f.documents, document)
+	}
+	return f, nil
+}
+
+// Save writes the files.
+func (f Files) Save(content *report.Report, software string) error {
+	content.Software = software
+	for _, word := range f.Command {
+		content.Command = append(content.Command, redact.Name(word))
+	}
+	for i, document := range f.documents {
+		write := content.WritePreview
+		if i < len(f.Files) {
+			format, _ := report.FormatOf(f.Files[i])
+			write = func(w io.Writer) error { return content.Write(w, format) }
+		}
+		if err := document.Write(write); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Reporter gathers pictures from a scene's scans.
+type Reporter struct {
+	files Files
+	scene *scene.Scene
+
+	source   *stats.Thumbnail // of all bands, where there is no writing scan
+	wanted   []report.Wanted
+	scores   []*stats.Thumbnail // for each of wanted
+	classMap *stats.Thumbnail
+	// product describes a raster that is not components, and productMap is its thumbnail.
+	product    *report.Product
+	productMap *stats.Thumbnail
+}
+
+// sourceBytes bounds a thumbnail of all bands.
+const sourceBytes = 32 << 20
+
+// Claim claims the files, and the memory for their pictures.
+// A job that writes no raster takes those from [Reporter.NewSourceSink].
+func Claim(sc *scene.Scene, request Request, writesRaster bool) (*Reporter, error) {
+	files, err := ClaimFiles(sc.Outputs, request)
+	p := &Reporter{files: files, scene: sc}
+	if p.wantsPixels() && writesRaster {
+		sc.Declare(raster.Needs{Held: report.PictureBytes})
+	} else if p.wantsPixels() {
+		sc.Declare(raster.Needs{Held: sourceBytes})
+	}
+	return p, err
+}
+
+func (p *Reporter) wantsPixels() bool { return p.files.HasFigures || p.files.Preview != "" }
+
+// NewSourceSink starts a thumbnail of the stored values afresh, for a fitting scan.
+func (p *Reporter) NewSourceSink() pixel.Sink {
+	if !p.wantsPixels() {
+		return pixel.Tee{}
+	}
+	types := p.scene.Stack.Types()
+	t := pixel.UnionOf(types)
+	pixels := min(report.MapPixels, sourceBytes/(len(types)*t.Size()))
+	p.source = stats.NewThumbnail(p.scene.Stack.Grid().Size, pixels, len(types), t)
+	return p.source
+}
+
+// AddScores takes the pictures of a model's components from the thumbnail of the source, or else in the writing scan.
+func (p *Reporter) AddScores(model *transform.Model) {
+	// The preview of a product shows the product.
+	if !p.files.HasFigures && (p.files.Preview == "" || p.product != nil) {
+		return
+	}
+	grid := p.scene.Stack.Grid().Size
+	if p.source != nil {
+		grid = p.source.Size()
+	}
+	p.wanted = report.Pictures(len(model.Eigenvalues), model.Components)
+	if !p.files.HasFigures {
+		p.wanted = p.wanted[:1]
+	}
+	var sinks pixel.Tee
+	for _, wanted := range p.wanted {
+		thumbnail := stats.NewMappedThumbnail(grid, wanted.Pixels, model.Scores(wanted.Numbers))
+		p.scores, sinks = append(p.scores, thumbnail), append(sinks, thumbnail)
+	}
+	if p.source == nil {
+		p.scene.Feed(sinks)
+		return
+	}
+	p.source.Scan(sinks)
+	p.source = nil
+}
+
+// ClassSinks returns the sinks, if any, that want the class labels.
+func (p *Reporter) ClassSinks() []pixel.Sink {
+	if !p.wantsPixels() {
+		return nil
+	}
+	p.classMap = stats.NewThumbnail(p.scene.Stack.Grid().Size, report.MapPixels, 1, pixel.Uint16)
+	return []pixel.Sink{p.classMap}
+}
+
+// ProductSinks makes a raster the subject of the reports, and returns the sinks, if any, that want its stored values.
+func (p *Reporter) ProductSinks(product report.Product, spec output.Spec) []pixel.Sink {
+	p.product = &product
+	if !p.wantsPixels() {
+		return nil
+	}
+	for _, b := range spec.Bands[:min(3, len(spec.Bands))] {
+		product.Names = append(product.Names, b.Label())
+	}
+	t := pixel.Float32
+	if product.IsColours { // rounded as the raster is
+		t = pixel.Uint8
+	}
+	p.productMap = stats.NewThumbnail(spec.Grid.Size, report.MapPixels, len(product.Names), t)
+	return []pixel.Sink{p.productMap}
+}
+
+// Write follows the last scan, and returns the files' names. Either the model or the classes may be nil.
+func (p *Reporter) Write(model *transform.Model, classes *label.Map, software string) ([]string, error) {
+	if p.files.documents == nil {
+		return nil, nil
+	}
+	stack := p.scene.Stack
+	content := &report.Report{Model: model, Product: p.product, Run: report.Run{
+		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
+		Pixels: stack.Census(), Notes: p.scene.Notes,
+	}}
+	for i, thumbnail := range p.scores {
+		content.Scores = append(content.Scores, report.Scores{Numbers: p.wanted[i].Numbers, Pictures: thumbnail.Pictures()})
+		p.scores[i] = nil // frees its memory
+	}
+	if p.productMap != nil {
+		content.Product.Pictures = p.productMap.Pictures()
+	}
+	if classes != nil {
+		content.Classes = &report.Classes{Signatures: classes.Signatures}
+		for _, row := range classes.Table {
+			content.Classes.Cover = append(content.Classes.Cover, report.Cover{Pixels: row.Count, Area: row.Area})
+		}
+		if p.classMap != nil {
+			content.Classes.Map = p.classMap.Pictures()[0]
+		}
+	}
+	return p.files.Names(), p.files.Save(content, software)
+}

@@ -1,0 +1,111 @@
+// Package pool saves the sample of a part, and reads the statistics and samples of many parts into one.
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/internal/saved"
+	"pcraster/note"
+	"pcraster/raster/pixel"
+	"pcraster/transform"
+)
+
+// Options say how parts are pooled.
+type Options struct {
+	Method transform.Method // that the merge asks for, if any
+	// WantSample asks for the parts' samples whatever the method.
+	WantSample bool
+	// SkipMisfits leaves out, with a warning, a part that repeats another or has other bands than most.
+	SkipMisfits bool
+}
+
+// Read pools the statistics in those files, and returns their pooled sample if one is wanted.
+func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool, sample []*pixel.Chunk, err error) {
+	if o.SkipMisfits {
+		if parts, err = commonestFirst(ctx, parts); err != nil {
+			return nil, nil, err
+		}
+	}
+	samples := &pooledSample{method: o.Method, wanted: o.WantSample}
+	pool, err = poolParts(ctx, parts, o.SkipMisfits, samples)
+	if err == nil && samples.wanted {
+		sample = samples.sample.Chunks(samples.size)
+	}
+	return pool, sample, err
+}
+
+// poolParts reads the parts' statistics into a pool, and their samples into samples.
+func poolParts(ctx context.Context, parts []string, skipMisfits bool, samples *pooledSample) (*transform.Pool, error) {
+	pool := transform.NewPool()
+	var usedByAll []bands.Band
+	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
+	for i, name := range parts {
+		part, err := saved.ReadStats(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		used := bands.NumbersOf(part.Used())
+		if i == 0 {
+			usedByAll = part.Used()
+		}
+		usedByAll = slices.DeleteFunc(usedByAll, func(b bands.Band) bool { return !slices.Contains(used, b.Number) })
+		if mismatch != nil && !skipMisfits {
+			continue
+		}
+		if err = pool.Add(name, part); errors.Is(err, transform.ErrOtherBands) {
+			mismatch = cmp.Or(mismatch, err)
+		}
+		switch {
+		case err == nil:
+			if err = samples.add(ctx, name, part, pool.Source); err != nil {
+				return nil, err
+			}
+		case skipMisfits:
+			pool.Warnings = append(pool.Warnings, note.Warning("misfit", "left out of the basis: %v", err))
+		case mismatch == nil:
+			return nil, err
+		}
+	}
+	if mismatch == nil || len(usedByAll) == 0 && skipMisfits {
+		return pool, nil
+	}
+	if len(usedByAll) == 0 {
+		return nil, mismatch
+	}
+	advice := "fit every part again with --bands " + bands.Format(usedByAll)
+	if !skipMisfits {
+		return nil, fmt.Errorf("%w; %s", mismatch, advice)
+	}
+	pool.Warnings = append(pool.Warnings, note.New("misfit",
+		"if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
+	return pool, nil
+}
+
+// commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
+func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
+	type kind struct {
+		source       transform.Source
+		first, count int
+	}
+	const mostKinds = 64 // keeps the time linear where every part differs
+	var kinds []kind
+	for i, name := range parts {
+		part, err := saved.ReadStats(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		k := slices.IndexFunc(kinds, func(k kind) bool { return k.source.Accepts(part) })
+		if k >= 0 {
+			kinds[k].count++
+		} else if len(kinds) < mostKinds {
+			kinds = append(kinds, kind{part.Source, i, 1})
+		}
+	}
+	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
+	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
+}

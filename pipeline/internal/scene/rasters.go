@@ -1,0 +1,207 @@
+package scene
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"pcraster/bands"
+	"pcraster/internal/fileset"
+	"pcraster/internal/vfs"
+	"pcraster/note"
+	"pcraster/raster"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+	"pcraster/transform"
+)
+
+// Output is pipeline.Output.
+type Output struct {
+	File   string
+	Type   pixel.Type
+	Format output.Format
+}
+
+// Beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if out has them.
+func (out Output) Beside(name string) Output {
+	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
+}
+
+// ClaimRaster checks the output's name and format, and sets disk space aside for the most bands that it may have.
+func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec, most int) (*output.Raster, error) {
+	if err := sc.refuseForgottenOutput(out, sample); err != nil {
+		return nil, err
+	}
+	target, err := sc.Outputs.ClaimRaster(ctx, out.File, out.Format, sample)
+	if err != nil {
+		return nil, err
+	}
+	if target.IsLossy() {
+		sc.Notes.Add("lossy", "%s is written with lossy compression, as asked, so its values are not exact", out.File)
+	}
+	bytes := sc.Stack.Grid().Pixels() * int64(most*sample.Type.Size()) * 9 / 8
+	if target.NeedsDraft() {
+		bytes *= 3 // the draft, the output, and a COG's overviews
+	}
+	if out.Format.Overviews {
+		bytes += bytes / 3
+	}
+	sc.writes = true
+	sc.Declare(raster.Needs{Disk: bytes})
+	return target, nil
+}
+
+// refuseForgottenOutput spares a file that was meant as the last input.
+func (sc *Scene) refuseForgottenOutput(out Output, sample output.Spec) error {
+	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
+		return fmt.Errorf("%s looks like one more input; add the name of the output at the end", out.File)
+	}
+	if sc.Outputs.Reads(out.File) {
+		return nil // claiming refuses it, and names the cause
+	}
+	// A batch makes up its outputs' names, and keeps a record of which files are its own.
+	if sc.admit != nil && !fileset.LiesBeside(out.File, sc.Input.Files) {
+		return nil
+	}
+	writesComponents := slices.ContainsFunc(sample.Metadata, func(item string) bool {
+		return strings.HasPrefix(item, transform.BasisKey+"=")
+	})
+	isInputKind := func(tag func(key string) string) bool {
+		holdsComponents := tag(transform.BasisKey) != ""
+		return holdsComponents != writesComponents && slices.ContainsFunc(sc.Inputs.Bands, func(b bands.Band) bool {
+			return sc.Inputs.FileTag(b, vfs.OutputTag) != "" &&
+				(sc.Inputs.FileTag(b, transform.BasisKey) != "") == holdsComponents
+		})
+	}
+	job := output.Replacing{Inputs: sc.Input.Files, Format: out.Format, IsInputKind: isInputKind}
+	return job.RefuseForgottenOutput(out.File)
+}
+
+// Mapping is a raster to be made from the stack by an affine map.
+type Mapping struct {
+	Spec output.Spec
+	// First, if set, maps the stack's stored values before Values does.
+	First pixel.Op
+	// Values gives the bands that are not empty, after scale and offset, from the stack's stored values.
+	Values transform.Affine
+	// FitToType replaces the scales and offsets in Spec with ones that spread each band over an integer type.
+	FitToType bool
+	// Raw says that Values gives stored values already.
+	Raw bool
+}
+
+// NewMapping describes so many unnamed bands of that type, or of Float32, that we scale ourselves.
+func (sc *Scene) NewMapping(t pixel.Type, count int) Mapping {
+	t = cmp.Or(t, pixel.Float32)
+	spec := output.Spec{Grid: sc.Stack.Grid(), Type: t, NoData: SpareValue(t)}
+	spec.Bands = slices.Repeat([]output.Band{{Band: bands.Band{Scale: 1}}}, count)
+	return Mapping{Spec: spec, FitToType: !t.IsFloat()}
+}
+
+// through returns the sink that passes to next what First and then that map make of the stack.
+func (p Mapping) through(values transform.Affine, next pixel.Sink) pixel.Sink {
+	if p.First == nil || !values.IsIdentity() {
+		next = pixel.Through(values, next)
+	}
+	if p.First == nil {
+		return next
+	}
+	return pixel.Through(p.First, next)
+}
+
+// SpareValue is the nodata of a raster whose values we scale ourselves.
+func SpareValue(t pixel.Type) bands.Optional {
+	if t.IsFloat() {
+		return bands.Some(math.NaN())
+	}
+	lowest, _ := t.Range()
+	return bands.Some(lowest)
+}
+
+// AddRaster adds the raster to the writing scan, after another scan if its range must be found first.
+// The further sinks get its stored values too.
+func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping, further ...pixel.Sink) error {
+	var written []*output.Band
+	for i := range p.Spec.Bands {
+		if !p.Spec.Bands[i].Empty {
+			written = append(written, &p.Spec.Bands[i])
+		}
+	}
+	if err := sc.prepare(ctx, p.FitToType); err != nil {
+		return err
+	}
+	if p.FitToType {
+		if err := sc.scaleBands(ctx, p, written); err != nil {
+			return err
+		}
+	}
+	declared := make([]bands.Band, len(written))
+	for i, b := range written {
+		declared[i] = b.Band
+	}
+	stored := p.Values.ToStored(bands.Scaling(declared, p.Raw && !p.FitToType))
+	for i, b := range written {
+		b.Typical = stored.Bias[i]
+	}
+	sink, err := sc.Create(target, p.Spec)
+	if err == nil {
+		sc.Feed(p.through(stored, pixel.Join(sink, further...)))
+	}
+	return err
+}
+
+// scaleBands scans for the range of each written band, and spreads that over the type.
+func (sc *Scene) scaleBands(ctx context.Context, p Mapping, written []*output.Band) error {
+	var extremes *stats.Extremes
+	err := sc.scanSettled(ctx, sc.engine.Scan, "Range", func() pixel.Sink {
+		extremes = stats.NewExtremes(p.Values.Outputs())
+		return p.through(p.Values, extremes)
+	})
+	if err != nil {
+		return err
+	}
+	for i, b := range written {
+		b.Scale, b.Offset = scaleToFit(extremes.Min[i], extremes.Max[i], p.Spec.Type)
+	}
+	sc.Notes.Add("scaled", "values are scaled to fit %v; each band declares its scale and offset", p.Spec.Type)
+	return sc.requireValid(1)
+}
+
+// scaleToFit maps lo..hi to all of an integer type but its lowest value, which is nodata.
+func scaleToFit(lo, hi float64, t pixel.Type) (scale, offset float64) {
+	first, last := t.Range()
+	first++
+	if scale = (hi - lo) / (last - first); !(scale > 0) {
+		scale = 1
+	}
+	return scale, lo - first*scale
+}
+
+// Create starts a raster that [Scene.Write] will finish. The caller adds a sink that feeds it.
+func (sc *Scene) Create(target *output.Raster, spec output.Spec) (*output.Writer, error) {
+	writer, err := target.Create(spec, sc.Stack.Window())
+	if err == nil {
+		sc.writers = append(sc.writers, writer)
+	}
+	return writer, err
+}
+
+func (sc *Scene) noteWritten(writer *output.Writer) {
+	spec := writer.Spec()
+	if moved := writer.Moved(); moved > 0 {
+		sc.Notes.Add("moved", "%s out of range for %v or on the nodata value, and moved to the nearest valid one",
+			note.Counted(moved, "value was", "values were"), spec.Type)
+	}
+	if writer.HasMask() {
+		sc.Notes.Add("output-mask", "%v has no value to spare for nodata, so the output has a mask", spec.Type)
+	}
+	if !spec.NoData.Set && slices.ContainsFunc(spec.Bands, func(b output.Band) bool { return b.Empty }) {
+		sc.Notes.Warn("output-mask", "%v has no value to spare for nodata, "+
+			"so the dropped bands hold 0 and are flagged as bad", spec.Type)
+	}
+}

@@ -1,0 +1,93 @@
+package scene
+
+import (
+	"cmp"
+	"context"
+
+	"pcraster/raster"
+	"pcraster/raster/pixel"
+)
+
+// Declare adds a step's needs to the budget, which the first scan makes. To come later is a fault of the job.
+func (sc *Scene) Declare(needs raster.Needs) {
+	if sc.Stack.IsPrepared() {
+		panic("needs were declared after the budget was made")
+	}
+	sc.needs = sc.needs.Plus(needs)
+}
+
+// Prepare makes the budget and the stack's bands, unless a scan has. Only a job that estimates nothing needs it.
+func (sc *Scene) Prepare(ctx context.Context) error { return sc.prepare(ctx, false) }
+
+func (sc *Scene) prepare(ctx context.Context, rescans bool) error {
+	if sc.Stack.IsPrepared() {
+		return nil
+	}
+	return sc.engine.Prepare(ctx, sc.Stack, sc.needs.Plus(raster.Needs{Rescans: rescans}))
+}
+
+// Probe is [Scene.Prepare] for a job that makes no scan.
+func (sc *Scene) Probe(ctx context.Context) error { return sc.engine.Probe(ctx, sc.Stack) }
+
+type scanner func(ctx context.Context, s *raster.Stack, stage string, sinks ...pixel.Sink) error
+
+// scanSettled scans into a new sink until the stack's rules hold, which is nearly always once.
+func (sc *Scene) scanSettled(ctx context.Context, scan scanner, stage string, newSink func() pixel.Sink) error {
+	err := sc.prepare(ctx, sc.writes)
+	for err == nil {
+		err = scan(ctx, sc.Stack, stage, newSink())
+		if err == nil && sc.Stack.Settle() {
+			break
+		}
+	}
+	return err
+}
+
+// ScanToFit settles the rules with a sink that estimates something, and so obeys the fit-only masks too.
+func (sc *Scene) ScanToFit(ctx context.Context, stage string, newSink func() pixel.Sink) error {
+	if err := sc.scanSettled(ctx, sc.engine.ScanToFit, stage, newSink); err != nil {
+		return err
+	}
+	return cmp.Or(sc.requireValid(2), sc.requireFitted())
+}
+
+// RescanFitted passes the pixels of [Scene.ScanToFit] to another sink.
+func (sc *Scene) RescanFitted(ctx context.Context, stage string, sink pixel.Sink) error {
+	return sc.engine.ScanToFit(ctx, sc.Stack, stage, sink)
+}
+
+// Feed adds a sink to the writing scan.
+func (sc *Scene) Feed(sink pixel.Sink) { sc.sinks = append(sc.sinks, sink) }
+
+// Watch is [Scene.Feed] for a sink that check looks at once the scan is over.
+func (sc *Scene) Watch(sink pixel.Sink, check func(context.Context) error) {
+	sc.Feed(sink)
+	sc.checks = append(sc.checks, check)
+}
+
+// Write is the last scan: it makes all rasters of the job at once.
+func (sc *Scene) Write(ctx context.Context) error {
+	if err := sc.engine.ScanLast(ctx, sc.Stack, "Writing", sc.sinks...); err != nil {
+		return err
+	}
+	if !sc.Stack.Settle() {
+		sc.findings = sc.Stack.Findings()
+		return errUnsettled
+	}
+	if err := sc.requireValid(1); err != nil {
+		return err
+	}
+	for _, check := range sc.checks {
+		if err := check(ctx); err != nil {
+			return err
+		}
+	}
+	sc.Stack.Close() // converting needs the memory, and perhaps the disk space
+	for _, writer := range sc.writers {
+		sc.noteWritten(writer)
+		if err := writer.Finish(ctx, sc.engine); err != nil {
+			return err
+		}
+	}
+	return nil
+}

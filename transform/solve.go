@@ -1,0 +1,118 @@
+package transform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"pcraster/bands"
+	"pcraster/note"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+	"pcraster/transform/gaps"
+)
+
+// Evidence is what the scans of a scene, or pooled parts, give a method.
+type Evidence struct {
+	Bands   []bands.Band   // that are used
+	Moments *stats.Moments // after scale and offset
+	// Differences are the moments of a [stats.Differences], after scale. Regression does without them.
+	Differences *stats.Moments
+	// Pixels counts those behind the moments. Of sampled parts they are fewer than the pooled moments stand for.
+	Pixels int64
+	Sample []*pixel.Chunk // of stored values
+	Gaps   *gaps.Model    // by which the pixels were filled
+	// Raw, StackSize and Dropped are those of the model's [Source].
+	Raw       bool
+	StackSize int
+	Dropped   []bands.Dropped
+}
+
+// Request says what to make of evidence.
+type Request struct {
+	Options  // but for Orient, which OrientBy decides
+	OrientBy bands.Selection
+	Keep     Keep
+	Noise    NoiseEstimate
+	// IsPart says that the model is made to be merged, so it need not be able to estimate the noise by itself.
+	IsPart  bool
+	Seed    uint64
+	Threads int
+	// Progress, if set, hears when a long stage starts and ends.
+	Progress func(stage string, done, total int)
+}
+
+// Solve finds the components by the requested method, orients them and chooses those to keep.
+func Solve(ctx context.Context, e Evidence, r Request) (*Model, error) {
+	method := r.Method.traits()
+	if method.samplePixels > 0 && e.Sample == nil {
+		return nil, errors.New(strings.ToLower(method.title) + " need pixels, which statistics files do not hold; " +
+			"give --method pca to merge, or fit the parts with batch --fit-only, which saves some")
+	}
+	m, err := method.fit(ctx, e, r)
+	if err != nil {
+		return nil, err
+	}
+	m.Raw, m.StackSize, m.Dropped, m.Gaps = e.Raw, e.StackSize, e.Dropped, e.Gaps
+	orient, err := m.Orientation(r.OrientBy)
+	if err != nil {
+		return nil, err
+	}
+	m.Reorient(orient)
+	m.Components, err = m.Choose(r.Keep)
+	if err == nil && method.refine != nil {
+		err = method.refine(ctx, m, e, r)
+	}
+	return m, err
+}
+
+func fitPCA(ctx context.Context, e Evidence, r Request) (*Model, error) {
+	return Fit(ctx, e.Bands, e.Moments, r.Options, r.Threads)
+}
+
+// Orientation returns the place, from 1, of the band to orient by among those used, or 0 for none.
+func (s Source) Orientation(band bands.Selection) (int, error) {
+	if band.IsZero() {
+		return 0, nil
+	}
+	place, err := s.UsedBand(band)
+	if err != nil {
+		return 0, fmt.Errorf("--orient: %w", err)
+	}
+	return place, nil
+}
+
+// NoteUnits is the kind of the note that suggests the correlation matrix.
+const NoteUnits = "units"
+
+// dominantShare is the share of the variance from which one band is said to hold nearly all.
+const dominantShare = 0.9
+
+// Remarks says what may surprise in a fitted rotation.
+func (m *Model) Remarks() (notes note.List) {
+	used, shares := m.Used(), Shares(m.Variances())
+	if m.Matrix == Covariance && !m.Method.MeasuresNoise() && len(used) > 1 {
+		const advice = "; consider --matrix correlation"
+		declared := bands.Where(used, func(b bands.Band) bool { return b.Unit != "" })
+		other := bands.Where(declared, func(b bands.Band) bool { return !strings.EqualFold(b.Unit, declared[0].Unit) })
+		if len(other) > 0 {
+			notes.Add(NoteUnits, "the bands have different units (%s, %s)"+advice, declared[0].Unit, other[0].Unit)
+		} else if top := floats.MaxIdx(shares); shares[top] >= dominantShare {
+			notes.Add(NoteUnits, "%v holds %.1f%% of the variance"+advice, used[top], 100*shares[top])
+		}
+	}
+	if m.Rank < len(used) {
+		text := "the %d bands have rank %d: later components hold only rounding error"
+		if m.Whiten {
+			text += ", and are not whitened"
+		}
+		notes.Add("rank", text, len(used), m.Rank)
+	}
+	if remarks := m.Method.traits().remarks; remarks != nil {
+		notes = append(notes, remarks(m)...)
+	}
+	return append(notes, m.Gaps.Notes(m.Matrix == Correlation)...)
+}
