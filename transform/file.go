@@ -46,7 +46,7 @@ func copyOf[T any](p *T) *T {
 
 // StartsLikeFile reports whether a text is a JSON object with a covariance, and reads no further than that key.
 func StartsLikeFile(r io.Reader) (bool, error) {
-	decoder := json.NewDecoder(textfile.Decode(r))
+	decoder := json.NewDecoder(textfile.DecodeJSON(r))
 	token, err := decoder.Token()
 	for isObject := token == json.Delim('{'); isObject && err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
 		if key, _ := decoder.Token(); key == "covariance" {
@@ -58,7 +58,7 @@ func StartsLikeFile(r io.Reader) (bool, error) {
 
 // Read reads and checks a statistics file.
 func Read(ctx context.Context, r io.Reader) (*Model, error) {
-	text := textfile.Decode(r)
+	text := textfile.DecodeJSON(r)
 	if isJSON, err := textfile.IsJSON(text); !isJSON || err != nil {
 		return nil, cmp.Or(err, errors.New("it is not a statistics file, which is a JSON object"))
 	}

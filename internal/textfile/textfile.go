@@ -13,3 +13,8 @@ import (
 func Decode(r io.Reader) *bufio.Reader {
 	return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 }
+
+// DecodeJSON is a faster [Decode] for JSON, whose own decoder replaces what is not UTF-8.
+func DecodeJSON(r io.Reader) *bufio.Reader {
+	return bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 1<<16)
+}
