@@ -3,10 +3,10 @@ package raster
 import (
 	"fmt"
 	"runtime"
-	"slices"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/system"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
 	"pcraster/raster/internal/store"
 )
@@ -16,8 +16,6 @@ const (
 	// processBytes is what the program takes before it reads a pixel, GDAL's
 	// libraries above all, with room for garbage awaiting collection.
 	processBytes = 86 * mebibyte
-	minCache     = 4 * mebibyte
-	warperBytes  = 8 * mebibyte
 )
 
 // DefaultMemory is the budget for so many threads: 256 MiB, and 64 MiB for each beyond two.
@@ -65,96 +63,77 @@ func (n Needs) Plus(m Needs) Needs {
 	return Needs{Held: n.Held + m.Held, Late: n.Late + m.Late, Disk: n.Disk + m.Disk, Rescans: n.Rescans || m.Rescans}
 }
 
-// budgetPlan divides the memory for all scans of a stack.
-type budgetPlan struct {
+// demand is all that decides how the memory of a stack's scans is divided.
+type demand struct {
+	Needs
+	fetch.Layout
+	fetch.Cost                        // of a reader
+	budget, sources             int64 // the latter for open files, and GDAL's pool of them
+	threads, bands, outputBytes int
+}
+
+// division is the memory for all scans of a stack.
+type division struct {
 	peak     int64 // of the process, at the least that the job can do with
 	working  int64 // for readers and parts
 	reader   int64 // what one reader takes of that
+	cache    int64 // GDAL's
+	store    int64 // what the heaviest scan to come is expected to leave
 	decoders int   // readers at work while staging
 	readers  int   // the most that can have their files open
 }
 
-func (r *read) handleBytes() int64 { return r.source.HandleBytes(r.blockBytes()) }
+func (d demand) matrixBytes() int64 { return 8 * int64(d.bands) * int64(d.bands) }
 
-// decodingCost is the memory that one worker takes to decode the reads that are not flat.
-type decodingCost struct {
-	handles int64 // of the sources that it has open at once, and a warper
-	cache   int64 // its share of GDAL's
-	codec   int64 // working copies
-	block   int64 // the largest, decoded; part of handles
+// available is what is left for the scans. One matrix of sums lasts through each.
+func (d demand) available() int64 {
+	return d.budget - processBytes - fetch.MinCache - d.sources - d.Held - d.matrixBytes()
 }
 
-func (s *Stack) decodingCost() (c decodingCost) {
-	l := s.layout
-	var warper int64 // one runs at a time
-	chunkCaches := 0
-	for _, r := range s.reads {
-		if r.isFlat() || r.source == nil {
-			continue
-		}
-		held, cached := r.handleBytes(), int64(r.storedBlock.X*r.storedBlock.Y*r.typ.Size())
-		// Other formats may decode all bands of a block at once, and count on the cache to keep them.
-		if !r.source.BandsApart {
-			cached += 2 * int64(l.window.X*l.window.Y*r.pixelBytes())
-		}
-		c.codec = max(c.codec, r.source.CodecBytes)
-		if r.Warped {
-			_, bytes := l.warpStrip(r)
-			warper, cached = warperBytes, max(cached, int64(bytes))
-		}
-		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
-		if r.source.CachesChunks {
-			chunkCaches++
-		}
-		if l.staged { // one file at a time
-			c.handles = max(c.handles, held)
-		} else if !r.source.CachesChunks || chunkCaches <= source.MostChunkCaches {
-			c.handles += held
-		}
-	}
-	c.handles += warper
-	return c
-}
-
-// planBudget shares the budget between GDAL's cache, the workers and the store.
-// The store gets what the heaviest scan to come is expected to leave.
-func (e *Engine) planBudget(s *Stack) {
-	l, bands, decoding := s.layout, int64(len(s.selection.Bands)), s.decodingCost()
-	chunk, matrix := 8*bands*int64(l.chunk), 8*bands*bands
-	// One matrix of sums lasts through a scan. The covariance and its decomposition come between scans, when the workers are gone.
-	available, betweenScans := e.Budget()-processBytes-minCache-s.inputs.sources.IdleBytes()-s.needs.Held-matrix, 5*matrix
-
-	inUse := func(src *source.Source) bool {
-		return slices.ContainsFunc(s.reads, func(r *read) bool { return r.source == src })
-	}
-	readers, pool := s.inputs.sources.PlanPool(inUse, e.Workers(), available/3)
-	available -= pool * 3 / 2 // sources that one thread opens and another closes leave holes in the C heap
-	readers, withScratch := s.inputs.sources.PlanFiles(readers, store.Files)
-	scratch := e.Scratch
-	if !withScratch {
-		scratch = ""
-	}
-	p := &budgetPlan{reader: int64(bufferBytes(s.pixelBytes(), l.window)) + chunk + decoding.cache, readers: readers}
-	p.decoders = int(max(1, min(int64(readers), available/(p.reader+decoding.handles))))
-	var unstored int64 // what the store must leave to decoders
-	if l.staged {
-		available -= decoding.handles * int64(p.decoders-1)
-		unstored = decoding.handles - decoding.block // one decoded block is outside the promise
+// divide shares the memory between GDAL's cache, at most so many readers, their parts and the store.
+func (d demand) divide(readers int) *division {
+	available, chunk := d.available(), int64(8*d.bands*d.Chunk)
+	betweenScans := 5 * d.matrixBytes() // the covariance and its decomposition, when the workers are gone
+	v := &division{reader: d.Buffers + chunk + d.Cache, readers: readers}
+	v.decoders = int(max(1, min(int64(readers), available/(v.reader+d.Handles))))
+	var decoding int64 // what the store must leave to decoders
+	if d.Staged {
+		available -= d.Handles * int64(v.decoders-1)
+		decoding = d.Handles - d.Block // one decoded block is outside the promise
 	} else {
-		p.reader += decoding.handles
+		v.reader += d.Handles
 	}
-	part := max(int64(l.window.X*l.window.Y*s.outputBytes()), matrix) + 3*chunk
+	part := max(int64(d.Window.X*d.Window.Y*d.outputBytes), d.matrixBytes()) + 3*chunk
 	// Where the decomposition passes the budget anyway, fewer workers would save nothing.
-	workers, _ := e.share(max(available, betweenScans), p.reader, part, l.count())
-	_, parts := e.share(available-s.needs.Late, p.reader, part, l.count())
-	p.working, s.budget = int64(workers)*p.reader+int64(max(workers, parts))*part, p
-	p.peak = e.Budget() - available + max(p.working, betweenScans) + max(0, s.needs.Late-s.needs.Held)
+	workers, _ := share(max(available, betweenScans), v.reader, part, d.threads, d.Count())
+	_, parts := share(available-d.Late, v.reader, part, d.threads, d.Count())
+	v.working = int64(workers)*v.reader + int64(max(workers, parts))*part
+	v.peak = d.budget - available + max(v.working, betweenScans) + max(0, d.Late-d.Held)
+	v.cache = fetch.MinCache + d.Cache*int64(max(workers, v.decoders))
+	// Blocks that one thread caches and another frees leave holes in the C heap.
+	decoding += (d.Codec + d.Cache/4) * int64(workers)
+	v.store = max(0, available-v.working-betweenScans-d.Late-decoding)
+	return v
+}
 
-	gdal.SetCacheSize(int(minCache + decoding.cache*int64(max(workers, p.decoders))))
-	if l.staged || s.keeps() {
-		// Blocks that one thread caches and another frees leave holes in the C heap.
-		unstored += (decoding.codec + decoding.cache/4) * int64(workers)
-		s.store.Allocate(max(0, available-p.working-betweenScans-s.needs.Late-unstored), scratch, s.needs.Disk)
+// planBudget divides the memory and the open files, and sizes GDAL's cache and the store.
+func (e *Engine) planBudget(s *Stack) {
+	sources := &s.inputs.sources
+	d := demand{
+		Needs: s.needs, Layout: s.plan.Layout, Cost: s.plan.Cost(), budget: e.Budget(), sources: sources.IdleBytes(),
+		threads: e.Workers(), bands: len(s.selection.Bands), outputBytes: s.selection.outputBytes(),
+	}
+	readers, pool := sources.PlanPool(s.plan.Uses, d.threads, d.available()/3)
+	d.sources += pool * 3 / 2 // sources that one thread opens and another closes leave holes in the C heap
+	readers, withScratch := sources.PlanFiles(readers, store.Files)
+	s.budget = d.divide(readers)
+	gdal.SetCacheSize(int(s.budget.cache))
+	var scratch string
+	if withScratch {
+		scratch = e.Scratch
+	}
+	if d.Staged || d.Rescans {
+		s.plan.Store.Allocate(s.budget.store, scratch, d.Disk)
 	}
 }
 
@@ -167,21 +146,48 @@ func (e *Engine) checkPeak(peak int64) error {
 		return fmt.Errorf("the job is too large: %w; take fewer bands or classes, or a smaller --sample or --window", err)
 	}
 	if e.Warn != nil {
-		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory", peak/mebibyte+1, e.Budget()/mebibyte))
+		e.Warn(fmt.Sprintf("this job may need up to %d MiB of memory, more than the %d MiB of --memory",
+			peak/mebibyte+1, e.Budget()/mebibyte))
 	}
 	return nil
 }
 
-// keeps reports whether scans put the windows that they decode in the store.
-func (s *Stack) keeps() bool {
-	return s.needs.Rescans && s.decodedBytes > 0
-}
-
-// share returns how many workers and parts fit. With spare parts, a worker goes on while earlier windows wait to be committed.
-func (e *Engine) share(memory, reader, part int64, windows int) (workers, parts int) {
-	workers = int(max(1, min(int64(e.Workers()), int64(windows), memory/(reader+part))))
+// share returns how many workers and parts fit. Spare parts let a worker go on while earlier windows await their commit.
+func share(memory, reader, part int64, threads, windows int) (workers, parts int) {
+	workers = int(max(1, min(int64(threads), int64(windows), memory/(reader+part))))
 	if workers == 1 {
 		return 1, 1
 	}
 	return workers, int(min(int64(3*workers), int64(windows), (memory-int64(workers)*reader)/max(1, part)))
+}
+
+const (
+	laneBytes = 40 * mebibyte // the least that is worth a lane
+	laneCache = 8 * mebibyte
+	laneFiles = 3*source.OtherFiles + store.Files
+)
+
+// Lanes is a division of one engine's threads and memory among jobs that run side by side.
+type Lanes struct {
+	Count int
+	// Threads and Memory are for the engine of each.
+	Threads int
+	Memory  int64
+}
+
+// Lanes returns as many lanes as the threads, the memory and the limit on open files allow, and at most that many.
+func (e *Engine) Lanes(most int) Lanes {
+	spare := e.Budget() - processBytes
+	count := max(1, min(most, e.Workers(), int(spare/laneBytes)))
+	count = max(1, system.SpareFiles(count*laneFiles)/laneFiles)
+	return Lanes{count, e.Workers() / count, processBytes + spare/int64(count) - (laneCache - fetch.MinCache)}
+}
+
+// Enter must surround a job in a lane. It gives GDAL's one cache, and its one pool, a size for all lanes.
+func (l Lanes) Enter() (leave func()) {
+	releaseCache, releasePool := gdal.PinCacheSize(l.Count*laneCache), source.PinPool(l.Count, l.Threads)
+	return func() {
+		releaseCache()
+		releasePool()
+	}
 }

@@ -1,13 +1,14 @@
 package raster
 
 import (
+	"cmp"
 	"errors"
 	"image"
 	"slices"
 
-	"pcraster/internal/gdal"
-	"pcraster/internal/kernel"
 	"pcraster/raster/grid"
+	"pcraster/raster/internal/fetch"
+	"pcraster/raster/internal/source"
 	"pcraster/raster/pixel"
 )
 
@@ -16,19 +17,14 @@ func cornersOf(size image.Point) [4]image.Point {
 	return [...]image.Point{{}, {X: last.X}, {Y: last.Y}, last}
 }
 
-// seesCorners reports whether a scan meets the corners of the whole raster. If so it judges
-// them itself: to read them apart would decode a PNG or a JPEG twice.
-func (s *Stack) seesCorners() bool {
-	return s.frame.Part == s.frame.Whole.Bounds() && !slices.ContainsFunc(s.filters, func(f filter) bool { return !f.FitOnly })
-}
-
 // readCorners looks at the whole raster's corners, if the fill rule may need them and a window or a mask hides them.
 func (s *Stack) readCorners() error {
-	if s.seesCorners() || s.scenes == nil || s.zeroAtCorner != nil {
+	if s.seesCorners || s.scenes == nil || s.zeroAtCorner != nil {
 		return nil
 	}
 	for _, corner := range cornersOf(s.frame.Whole.Size) {
-		zero, err := s.zeroBytesAt(corner)
+		spot := s.frame.At(image.Rectangle{corner, corner.Add(image.Pt(1, 1))})
+		zero, err := zeroBytesAt(spot, s.members, s.inputs.view.Resampling)
 		if err != nil {
 			return err
 		}
@@ -37,42 +33,37 @@ func (s *Stack) readCorners() error {
 	return nil
 }
 
-// zeroBytesAt returns the Byte members that are 0 at a pixel of the whole grid.
-func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
-	f := s.frame.At(image.Rectangle{p, p.Add(image.Pt(1, 1))})
-	spot, layers := &Stack{frame: f}, map[*member]*layer{}
-	var rd *read
-	for _, m := range s.membersRead() {
-		if m.band.Type != pixel.Uint8 || !s.mayHaveFill(m) {
-			continue
-		}
-		if src := s.sourceOf(m); rd == nil || rd.source != src {
-			place, err := f.Place(&src.Input, s.inputs.view.Resampling)
+// zeroBytesAt returns the Byte members that are 0 in a frame of one pixel.
+func zeroBytesAt(spot *grid.Frame, all members, method Resampling) (map[*member]bool, error) {
+	plan, layers := fetch.NewPlan(spot.Grid), map[*member]*fetch.Layer{}
+	var read *fetch.Read
+	for _, m := range all.read().where(func(m *member) bool { return m.band.Type == pixel.Uint8 && m.mayHaveFill }) {
+		if read == nil || read.Source != m.source {
+			place, err := spot.Place(&m.source.Input, method)
 			if errors.Is(err, grid.ErrNoOverlap) {
 				return nil, nil
 			} else if err != nil {
 				return nil, err
 			}
-			rd = spot.newRead(src, src.BlockOf(m.band.SourceBand), pixel.Uint8, place)
+			read = plan.AddRead(source.Band{Source: m.source, Number: m.band.SourceBand}, pixel.Uint8, place)
 		}
-		layers[m] = rd.add(m.band.SourceBand)
+		layers[m] = read.Add(m.band.SourceBand)
 	}
-	reader, values := spot.newReader(), map[*read][]byte{}
-	reader.borrows = true
-	defer reader.closeDatasets()
-	for _, rd := range spot.reads {
-		rd.warp = gdal.Warp{Bands: rd.bands, Type: rd.typ, Method: rd.Method, Sides: rd.Sides}
-		values[rd] = kernel.Aligned[byte](bufferBytes(rd.pixelBytes(), f.Grid.Size))
-		if err := reader.fetch(values[rd], rd, rd.bands, f.Grid.Bounds()); err != nil {
-			return nil, err
-		}
+	if read == nil {
+		return nil, nil
 	}
-	zero := map[*member]bool{}
+	if err := plan.Finish(len(layers), 4); err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	reader, zero := plan.Reader(0), map[*member]bool{}
+	_, _, err := reader.Decode(0, func(image.Rectangle) bool { return false })
+	err = cmp.Or(err, reader.Slice(spot.Grid.Bounds()))
+	reader.Seek(0, 1)
 	for m, l := range layers {
-		covered := !l.read.Warped || values[l.read][l.read.planes()-1] != 0
-		zero[m] = covered && values[l.read][l.index] == 0
+		zero[m] = reader.Stored(l)[0] == 0 && (!l.Warped || reader.Stored(l.Footprint())[0] != 0)
 	}
-	return zero, nil
+	return zero, err
 }
 
 // hasHiddenBlackCorner reports whether those members are all 0 at a corner of the whole raster that scans do not see.
@@ -85,14 +76,14 @@ func (s *Stack) hasHiddenBlackCorner(members []int) bool {
 // cornersToProbe returns the corners whose windows are worth reading first. A collar that nothing
 // declares nearly always covers the first one, and black in Byte data is fill only if it covers some.
 func (s *Stack) cornersToProbe() (places []image.Point) {
-	corners := cornersOf(s.layout.size)
+	corners := cornersOf(s.plan.Size)
 	for _, sc := range s.scenes {
 		used := sc.withRole(s.rules.roles, roleData)
-		if len(used) == 0 || s.declaresMissing(used, s.rules.roles) {
+		if len(used) == 0 || s.members.declareMissing(used, s.rules.roles) {
 			continue
 		}
 		isByte := !slices.ContainsFunc(used, func(i int) bool { return s.members[i].band.Type != pixel.Uint8 })
-		if isByte && len(used) >= 2 && s.seesCorners() {
+		if isByte && len(used) >= 2 && s.seesCorners {
 			return corners[:]
 		}
 		places = corners[:1]

@@ -40,7 +40,7 @@ func (e *Engine) ScanToFit(ctx context.Context, s *Stack, stage string, sinks ..
 // ScanLast is Scan for the last time: it frees the scratch space as it goes. Close the stack next.
 func (e *Engine) ScanLast(ctx context.Context, s *Stack, stage string, sinks ...pixel.Sink) error {
 	s.needs.Rescans = false
-	s.store.BeginLastScan()
+	s.plan.Store.BeginLastScan()
 	return e.Scan(ctx, s, stage, sinks...)
 }
 
@@ -48,7 +48,8 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 	if len(s.Bands()) == 0 {
 		return errors.New("no band is left to use: name an alpha or flagged band with --bands to make it data")
 	}
-	seen, err := e.scan(ctx, s, s.layout.count(), func(i int) int { return i }, fitting, sinks, e.counter(stage, s.layout.count()))
+	count := s.plan.Count()
+	seen, err := e.scan(ctx, s, pass{count, func(i int) int { return i }, fitting, sinks, e.counter(stage, count)})
 	if err = cmp.Or(s.inputs.sources.CheckUnchanged(), err); err == nil && s.tally == nil {
 		s.tally = seen
 	}
@@ -62,17 +63,20 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 	s.needs = needs
-	if e.planBudget(s); s.layout.staged && !s.store.HoldsAll() {
+	e.planBudget(s)
+	if s.plan.Staged && !s.plan.Store.HoldsAll() {
 		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
-		s.store.Close()
-		s.layout.staged = false
+		s.plan.Store.Close()
+		s.plan.Staged = false
 		e.planBudget(s)
 	}
 	if err := e.checkPeak(s.budget.peak); err != nil {
 		return err
 	}
-	if s.layout.staged {
-		if err := s.untilCancelled(ctx, func() error { return e.stage(ctx, s) }); err != nil {
+	if s.plan.Staged {
+		counter := func(tasks int) func() { return e.counter("Decoding", tasks) }
+		stage := func() error { return s.plan.Stage(ctx, s.budget.decoders, counter) }
+		if err := s.plan.UntilCancelled(ctx, stage); err != nil {
 			return err
 		}
 	}
@@ -89,21 +93,21 @@ func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if err := s.readCorners(); err != nil || s.selection.Findings != nil {
 		return err
 	}
-	size := s.layout.size
+	size, probed := s.plan.Size, []int{}
 	for {
-		places := []image.Point{size.Div(2)}
-		places = append(places, s.cornersToProbe()...)
-		if slices.Contains(s.rules.roles, roleEmpty) || slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask }) {
+		places := append([]image.Point{size.Div(2)}, s.cornersToProbe()...)
+		hasAlpha := slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask })
+		if hasAlpha || slices.Contains(s.rules.roles, roleEmpty) {
 			a, b := size.Div(4), size.Mul(3).Div(4)
 			places = append(places, a, b, image.Pt(a.X, b.Y), image.Pt(b.X, a.Y))
 		}
 		// Windows are only ever added, so the decisions cannot go round in circles.
 		for _, p := range places {
-			if index := s.layout.indexAt(p); !slices.Contains(s.probed, index) {
-				s.probed = append(s.probed, index)
+			if index := s.plan.IndexAt(p); !slices.Contains(probed, index) {
+				probed = append(probed, index)
 			}
 		}
-		seen, err := e.scan(ctx, s, len(s.probed), func(i int) int { return s.probed[i] }, false, nil, func() {})
+		seen, err := e.scan(ctx, s, pass{count: len(probed), windowAt: func(i int) int { return probed[i] }, advance: func() {}})
 		clear(s.cover) // the first whole scan must count these windows too
 		if err != nil || s.settle(seen) {
 			return err
@@ -125,68 +129,45 @@ func (e *Engine) counter(stage string, total int) (advance func()) {
 	}
 }
 
-// scan works through count windows, the i-th of which has index windowAt(i).
-func (e *Engine) scan(ctx context.Context, s *Stack, count int, windowAt func(int) int, fitting bool, sinks pixel.Tee, advance func()) (*tally, error) {
-	workers, parts := e.share(s.budget.working, s.budget.reader, int64(sinks.PartBytes(s.layout.window.X*s.layout.window.Y, s.layout.chunk)), count)
-	if workers = min(workers, s.budget.readers); !s.store.HoldsAll() || sinks == nil {
+// pass is a scan of count windows, the i-th of which has index windowAt(i).
+type pass struct {
+	count    int
+	windowAt func(int) int
+	fitting  bool
+	sinks    pixel.Tee // none in a probe
+	advance  func()
+}
+
+func (e *Engine) scan(ctx context.Context, s *Stack, p pass) (*tally, error) {
+	partBytes := int64(p.sinks.PartBytes(s.plan.Window.X*s.plan.Window.Y, s.plan.Chunk))
+	workers, parts := share(s.budget.working, s.budget.reader, partBytes, e.Workers(), p.count)
+	workers = min(workers, s.budget.readers)
+	if !s.plan.Store.HoldsAll() || p.sinks == nil {
 		workers = min(workers, s.budget.decoders)
 	}
-	queue := newQueue(count, parts, sinks, func(i int, part pixel.Part) error {
-		defer advance()
-		return part.Commit(s.layout.bounds(windowAt(i)))
+	queue := newQueue(p.count, parts, p.sinks, func(i int, part pixel.Part) error {
+		defer p.advance()
+		return part.Commit(s.plan.Bounds(p.windowAt(i)))
 	})
 	group, groupCtx := errgroup.WithContext(ctx)
-	screens, keep := make([]*screen, workers), s.keeps()
+	screens := make([]*screen, workers)
 	for w := range screens {
-		reader, screen := s.reader(w), s.newScreen(fitting && slices.ContainsFunc(s.filters, func(f filter) bool { return f.FitOnly }))
-		screens[w] = screen
+		screens[w] = s.newScreen(s.plan.Reader(w), p.fitting)
+		process := func(i int, part pixel.Part) error { return screens[w].process(p.windowAt(i), part) }
 		work := func() error {
-			return s.untilCancelled(ctx, func() error {
-				return queue.work(groupCtx, func(i int, part pixel.Part) error {
-					return s.process(windowAt(i), reader, screen, part, keep)
-				})
-			})
+			return s.plan.UntilCancelled(ctx, func() error { return queue.work(groupCtx, process) })
 		}
 		if workers > 1 {
 			group.Go(work)
-		} else if err := work(); err != nil { // on this thread: waking another costs a small scene dearly
+		} else if err := work(); err != nil { // a batch of small scenes would spend much time waking threads
 			return nil, cmp.Or(group.Wait(), err)
 		}
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	seen := s.newTally()
-	for _, screen := range screens {
-		seen.add(screen.tally)
+	for _, other := range screens[1:] {
+		screens[0].tally.add(other.tally)
 	}
-	return seen, nil
-}
-
-func (s *Stack) process(index int, reader *reader, screen *screen, part pixel.Part, keep bool) error {
-	defer s.store.Release(index)
-	if s.cover[index] == allInvalid {
-		return nil
-	}
-	window, valid := s.layout.bounds(index), 0
-	decoded, fresh, err := reader.decode(index, screen.hidesAll)
-	if errors.Is(err, errHidden) {
-		s.cover[index] = allInvalid
-		return nil
-	} else if err != nil {
-		return err
-	}
-	for rows := window; rows.Min.Y < window.Max.Y; rows.Min.Y = rows.Max.Y {
-		rows.Max.Y = min(rows.Min.Y+s.layout.sliceRows, window.Max.Y)
-		flat, err := reader.slice(rows)
-		if err != nil {
-			return err
-		}
-		valid += screen.feed(flat, decoded, window, rows, s.cover[index], part)
-	}
-	if keep && fresh && valid > 0 {
-		s.store.Put(index, decoded)
-	}
-	s.cover[index] = coverageOf(valid, window.Dx()*window.Dy())
-	return nil
+	return screens[0].tally, nil
 }

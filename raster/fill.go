@@ -29,19 +29,8 @@ func (r fillRules) equal(other fillRules) bool {
 	return slices.EqualFunc(r.values, other.values, slices.Equal) && slices.Equal(r.black, other.black)
 }
 
-// mayHaveFill is false where the user turned the search off, and for products and our own outputs, whose fill is known.
-func (s *Stack) mayHaveFill(m *member) bool {
-	given := s.selection.NoData
-	if !given.Replace {
-		given = s.selection.Inherited
-	}
-	isProduct := slices.ContainsFunc(s.inputs.products, func(p openProduct) bool { return p.input == m.band.Input })
-	turnedOff := given.Replace && !given.Value.Set
-	return m.selected && m.excluded == "" && !turnedOff && !isProduct && !isWholeOutput(s.sourceOf(m))
-}
-
 // findScenes groups the members in which fill is sought.
-func (s *Stack) findScenes() (scenes []scene) {
+func (ms members) findScenes() (scenes []scene) {
 	type key struct {
 		input    int
 		date     string
@@ -50,15 +39,15 @@ func (s *Stack) findScenes() (scenes []scene) {
 	}
 	var searched []int
 	bandsOfInput := map[int]int{}
-	for i, m := range s.members {
-		if s.mayHaveFill(m) {
+	for i, m := range ms {
+		if m.mayHaveFill {
 			searched = append(searched, i)
 			bandsOfInput[m.band.Input]++
 		}
 	}
 	places := map[key]int{}
 	for _, i := range searched {
-		m := s.members[i]
+		m := ms[i]
 		k := key{input: m.band.Input}
 		if bandsOfInput[m.band.Input] == 1 {
 			k = key{date: m.band.Scene, typ: m.band.Type, declares: m.band.NoData.Set || m.hasMask}
@@ -80,17 +69,17 @@ func (sc scene) withRole(roles []role, wanted ...role) []int {
 	return slices.DeleteFunc(slices.Clone(sc.members), func(i int) bool { return !slices.Contains(wanted, roles[i]) })
 }
 
-// declaresMissing reports whether any of those members has a nodata value, a mask or an alpha band.
-func (s *Stack) declaresMissing(members []int, roles []role) bool {
+// declareMissing reports whether any of those members has a nodata value, a mask or an alpha band.
+func (ms members) declareMissing(indexes []int, roles []role) bool {
 	withAlpha := map[*source.Source]bool{}
-	for i, m := range s.members {
+	for i, m := range ms {
 		if roles[i] == roleMask {
-			withAlpha[s.sourceOf(m)] = true
+			withAlpha[m.source] = true
 		}
 	}
-	return slices.ContainsFunc(members, func(i int) bool {
-		m := s.members[i]
-		return m.band.NoData.Set || m.hasMask || withAlpha[s.sourceOf(m)]
+	return slices.ContainsFunc(indexes, func(i int) bool {
+		m := ms[i]
+		return m.band.NoData.Set || m.hasMask || withAlpha[m.source]
 	})
 }
 
@@ -115,7 +104,7 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 		}
 		black := t.black[n]
 		black.AtCorner = black.AtCorner || s.hasHiddenBlackCorner(used)
-		r.black[n] = fill.BlackIsFill(evidence(used), black, s.declaresMissing(used, roles))
+		r.black[n] = fill.BlackIsFill(evidence(used), black, s.members.declareMissing(used, roles))
 		// Where a band's zeros are just the black pixels, one rule is enough, and the usual collar needs no second scan.
 		for _, i := range used {
 			if r.black[n] && t.members[i].ends.Count(0) == black.Count {

@@ -69,7 +69,7 @@ func (sc *screen) screenBlack() {
 		}
 		seen := &sc.tally.black[n]
 		seen.Count += int64(black.Count())
-		seen.AtCorner = seen.AtCorner || sc.stack.seesCorners() && sc.hasCorner(black)
+		seen.AtCorner = seen.AtCorner || sc.stack.seesCorners && sc.hasCorner(black)
 		if !sc.stack.rules.fill.black[n] {
 			continue
 		}
@@ -83,7 +83,7 @@ func (sc *screen) screenBlack() {
 // hasCorner reports whether a corner of the grid is among those pixels of the chunk.
 func (sc *screen) hasCorner(pixels pixel.Mask) bool {
 	c := sc.chunk
-	for _, corner := range cornersOf(sc.stack.layout.size) {
+	for _, corner := range cornersOf(sc.stack.plan.Size) {
 		at := corner.Sub(c.Window.Min)
 		i := at.Y*c.Window.Dx() + at.X - c.Offset
 		if corner.In(c.Window) && 0 <= i && i < c.Len && pixels.Has(i) {

@@ -20,6 +20,12 @@ import (
 	"pcraster/raster/internal/source"
 )
 
+// Limits on the inputs, which docs/limits.md states.
+const (
+	maxInputs    = 1 << 14 // rasters and products
+	maxOpenBands = 1 << 16 // in all of them
+)
+
 // Inputs are open rasters, with the masks and the view that apply to them.
 type Inputs struct {
 	// Bands are all bands of all inputs, in order.
@@ -74,7 +80,8 @@ func (in *Inputs) open(names []string) error {
 	entries := found.Entries
 	in.otherFiles, in.notes = found.OtherFiles, found.Notes
 	if len(entries) > maxInputs {
-		return fmt.Errorf("%d inputs are more than the limit of %d; several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
+		return fmt.Errorf("%d inputs are more than the limit of %d; "+
+			"several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
 	}
 	for i, e := range entries {
 		if e.IsProduct {

@@ -14,6 +14,7 @@ import (
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
 	"pcraster/internal/redact"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
 
@@ -175,16 +176,16 @@ func (sc *screen) applyFilters(set pixel.Mask, fitOnly bool) {
 	}
 }
 
-// hidesAll reports whether the masks that are in a window's decoded buffer drop all its pixels. If so, it counts them as feed would.
-func (sc *screen) hidesAll(decoded []byte, window image.Rectangle) bool {
+// hidesAll reports whether the masks drop all pixels of a window. If so, it counts them as feed would.
+func (sc *screen) hidesAll(window image.Rectangle) bool {
 	s, c, pixels := sc.stack, sc.chunk, window.Dx()*window.Dy()
-	if len(s.filters) == 0 || slices.ContainsFunc(s.filters, func(f filter) bool { return f.values.read.isFlat() }) ||
+	if len(s.filters) == 0 || slices.ContainsFunc(s.filters, func(f filter) bool { return f.values.IsFlat() }) ||
 		slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask }) { // all of an alpha band is evidence
 		return false
 	}
 	before := slices.Clone(sc.tally.hidden)
 	for start := 0; start < pixels; start += c.Capacity() {
-		sc.moveTo(run{}, run{decoded, pixels, start}, min(c.Capacity(), pixels-start))
+		sc.moveTo(window, start, pixels)
 		if sc.applyFilters(c.Valid, false); !c.Valid.IsEmpty() {
 			sc.tally.hidden = before
 			return false
@@ -224,12 +225,12 @@ func (sc *screen) keptBy(f filter) pixel.Mask {
 }
 
 // unpackBits returns the run of an integer layer with only those bits left, clearing the others eight bytes at a time.
-func (sc *screen) unpackBits(l *layer, bits uint64) []float64 {
-	t, plane := l.read.typ, sc.spare[:sc.chunk.Padded()]
+func (sc *screen) unpackBits(l *fetch.Layer, bits uint64) []float64 {
+	t, plane := l.Type, sc.spare[:sc.chunk.Padded()]
 	for width := 8 * t.Size(); width < 64; width *= 2 {
 		bits |= bits << width
 	}
-	n := copy(sc.bitScratch, sc.stored(l))
+	n := copy(sc.bitScratch, sc.Stored(l))
 	words := kernel.View[uint64](sc.bitScratch[:ints.RoundUp(n, 8)])
 	for i := range words {
 		words[i] &= bits

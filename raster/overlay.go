@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -12,6 +13,7 @@ import (
 	"pcraster/internal/kernel"
 	"pcraster/internal/redact"
 	"pcraster/raster/grid"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
 	"pcraster/raster/internal/vector"
 	"pcraster/raster/pixel"
@@ -38,8 +40,8 @@ type overlayFile struct {
 
 // overlay is an overlayFile on a stack's grid.
 type overlay struct {
-	values    *layer
-	footprint *layer // 0 where there is no value, or nil
+	values    *fetch.Layer
+	footprint *fetch.Layer // 0 where there is no value, or nil
 	test      valueTest
 }
 
@@ -52,8 +54,9 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 		return nil, rasterErr
 	}
 	if rasterErr == nil && layerName == "" {
-		if f.source = s; f.band < 1 || f.band > s.Dataset.BandCount() {
-			return nil, fmt.Errorf("%s has no band %d: the last is %d", f.label, f.band, s.Dataset.BandCount())
+		f.source = s
+		if f.band < 1 || f.band > s.Bands {
+			return nil, fmt.Errorf("%s has no band %d: the last is %d", f.label, f.band, s.Bands)
 		}
 		return f, nil
 	}
@@ -78,64 +81,55 @@ func (in *Inputs) AddPlane(o Overlay) error {
 }
 
 // planOverlay adds the reads of an overlay. Polygons are burned as that type.
-func (s *Stack) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err error) {
+func (p *planner) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err error) {
 	if f.polygons != nil {
-		r := &read{Placement: grid.Placement{Zoom: 1}, bands: []int{1}, typ: burned, isOverlay: true}
-		r.block.X, r.block.Y = 1, 1
-		s.reads, o.values = append(s.reads, r), &layer{read: r}
-		r.shapes, err = s.frame.Shapes(f.polygons.VectorLayer)
-		return o, err
+		shapes, err := p.frame.Shapes(f.polygons.VectorLayer)
+		return overlay{values: p.plan.AddShapes(shapes, burned)}, err
 	}
-	band := f.source.Dataset.Band(f.band)
-	t, err := band.Type()
+	t, err := f.source.TypeOf(f.band)
 	if err != nil {
 		return o, err
 	}
-	place, err := s.frame.Place(&f.source.Input, gdal.Nearest)
+	place, err := p.frame.Place(&f.source.Input, gdal.Nearest)
 	if err != nil {
 		return o, err
 	}
-	r := s.newRead(f.source, f.source.BlockOf(f.band), t, place)
-	o.values, r.isOverlay = r.add(f.band), true
-	if place.Warped {
-		o.footprint = r.footprint()
-	} else if band.MaskKind() != gdal.NoMask {
-		o.footprint = s.maskRead(f.source, f.band, place)
-		o.footprint.read.isOverlay = true
+	o.values = p.plan.AddRead(source.Band{Source: f.source, Number: f.band}, t, place).Add(f.band)
+	o.values.IsOverlay, o.footprint = true, o.values.Footprint()
+	if !place.Warped && f.source.MaskKind(f.band) != gdal.NoMask {
+		o.footprint = p.plan.AddMask(f.source, f.band, place)
+		o.footprint.IsOverlay = true
 	}
-	b := source.ValuesOf(band.Properties(), f.band, t)
+	b := source.ValuesOf(f.source.Dataset.Band(f.band).Properties(), f.band, t)
 	tagged := f.source.Declare(&b)
 	o.test = newValueTest(t, tagged, b.NoData)
 	return o, nil
 }
 
 // planOverlays adds the masks of the products in use, the user's masks, and the extra planes.
-func (s *Stack) planOverlays() error {
-	clouds, err := s.cloudMasks()
+func (p *planner) planOverlays() (filters []filter, planes []overlay, err error) {
+	clouds, err := p.cloudMasks()
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	for _, m := range append(clouds, s.inputs.masks...) {
-		o, err := s.planOverlay(m.file, pixel.Uint8)
-		if m.insideDrops && errors.Is(err, grid.ErrNoOverlap) {
-			err = nil
-		}
-		if err == nil {
-			err = m.suits(o.values.read.typ)
+	for _, m := range append(clouds, p.inputs.masks...) {
+		o, err := p.planOverlay(m.file, pixel.Uint8)
+		if err == nil || m.insideDrops && errors.Is(err, grid.ErrNoOverlap) {
+			err = m.suits(o.values.Type)
 		}
 		if err != nil {
-			return m.unusable(err)
+			return nil, nil, m.unusable(err)
 		}
-		s.filters = append(s.filters, filter{m, o})
+		filters = append(filters, filter{m, o})
 	}
-	for _, f := range s.inputs.planes {
-		o, err := s.planOverlay(f, pixel.Float64)
+	for _, f := range p.inputs.planes {
+		o, err := p.planOverlay(f, pixel.Float64)
 		if err != nil {
-			return fmt.Errorf("cannot use %s: %w", f.label, err)
+			return nil, nil, fmt.Errorf("cannot use %s: %w", f.label, err)
 		}
-		s.planes = append(s.planes, o)
+		planes = append(planes, o)
 	}
-	return nil
+	return filters, planes, nil
 }
 
 // fillPlanes gives the chunk the values of the extra planes.
@@ -143,7 +137,7 @@ func (sc *screen) fillPlanes() {
 	for i, o := range sc.stack.planes {
 		plane, known := sc.chunk.Extra[i][:sc.chunk.Padded()], sc.inBand
 		sc.chunk.Extra[i] = plane
-		sc.unpack(plane, o.values)
+		sc.Unpack(plane, o.values)
 		known.Fill(sc.chunk.Len)
 		sc.removeInvalid(known, plane, o.test)
 		if o.footprint != nil {
@@ -151,4 +145,46 @@ func (sc *screen) fillPlanes() {
 		}
 		kernel.Blank(plane, known, math.NaN())
 	}
+}
+
+// PlaneLabels is what an extra plane's file says about its values.
+type PlaneLabels struct {
+	IsPolygons bool
+	// Attributes are those that polygons have, and Values those that they burn, ascending.
+	Attributes []string
+	Values     []float64
+	// Names has the name of each value from 0, where the file gives any.
+	Names []string
+	// Legend is that of a class raster of ours.
+	Legend []gdal.Category
+}
+
+// LabelsOf describes an extra plane.
+func (in *Inputs) LabelsOf(plane int) PlaneLabels {
+	f := in.planes[plane]
+	if f.polygons == nil {
+		band := f.source.Dataset.Band(f.band)
+		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
+	}
+	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, f.polygons.Names...)}
+	for _, p := range f.polygons.Polygons {
+		l.Values = append(l.Values, p.Value)
+	}
+	slices.Sort(l.Values)
+	l.Values = slices.Compact(l.Values)
+	return l
+}
+
+// SkippedFeatures says which features of the masks and extra planes gave no polygon, and why.
+func (in *Inputs) SkippedFeatures() (texts []string) {
+	files := slices.Clone(in.planes)
+	for _, m := range in.masks {
+		files = append(files, m.file)
+	}
+	for _, f := range files {
+		if f.polygons != nil {
+			texts = append(texts, f.polygons.Skipped(f.label)...)
+		}
+	}
+	return texts
 }

@@ -45,7 +45,8 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 			return err
 		}
 	}
-	in.notes.Add("product", "%s", strings.Join(append([]string{fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.Label, "./"), p.Kind, p.Date)}, p.Remarks...), "; "))
+	what := fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.Label, "./"), p.Kind, p.Date)
+	in.notes.Add("product", "%s", strings.Join(append([]string{what}, p.Remarks...), "; "))
 	return nil
 }
 
@@ -56,7 +57,8 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}
 	if _, err := p.folder.Stat(from.File); errors.Is(err, fs.ErrNotExist) {
-		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
+		h.err = fmt.Errorf("the file of band %s is missing: %s; "+
+			"fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
 	} else if err != nil {
 		h.err = fmt.Errorf("cannot open %s: %w", b.Source, err)
 	} else if h.source, h.err = in.sources.Open(p.folder.File(from.File), b.Source); h.err == nil {
@@ -94,7 +96,8 @@ func (in *Inputs) labelScenes() {
 		}
 	}
 	for i := range in.Bands {
-		if b := &in.Bands[i]; !namesRepeat {
+		b := &in.Bands[i]
+		if !namesRepeat {
 			b.Scene = ""
 		} else if labelsRepeat && b.Common != "" {
 			b.Scene = fmt.Sprintf("%s #%d", b.Scene, b.Input)
@@ -103,21 +106,21 @@ func (in *Inputs) labelScenes() {
 }
 
 // cloudMasks opens the quality layers of the products whose bands are read.
-func (s *Stack) cloudMasks() (masks []*openMask, err error) {
-	for _, p := range s.inputs.products {
-		if !slices.ContainsFunc(s.members, func(m *member) bool { return m.band.Input == p.input }) {
+func (p *planner) cloudMasks() (masks []*openMask, err error) {
+	for _, of := range p.inputs.products {
+		if !slices.ContainsFunc(p.members, func(m *member) bool { return m.band.Input == of.input }) {
 			continue
 		}
-		for _, q := range p.Quality {
-			rule, keep := q.Clouds, s.inputs.view.KeepClouds
+		for _, q := range of.Quality {
+			rule, keep := q.Clouds, p.inputs.view.KeepClouds
 			if keep {
 				rule = q.Fill
 			}
 			if rule.Meaning == "" {
 				continue
 			}
-			_, err := p.folder.Stat(q.Files[0])
-			switch isAbsent, label := errors.Is(err, fs.ErrNotExist), p.folder.Label+q.Files[0]; {
+			_, err := of.folder.Stat(q.Files[0])
+			switch isAbsent, label := errors.Is(err, fs.ErrNotExist), of.folder.Label+q.Files[0]; {
 			case isAbsent && keep:
 				continue
 			case isAbsent:
@@ -125,28 +128,28 @@ func (s *Stack) cloudMasks() (masks []*openMask, err error) {
 			case err != nil:
 				return nil, fmt.Errorf("cannot open %s: %w", label, err)
 			}
-			m, err := s.qualityMask(p.folder, q, rule)
+			m, err := p.qualityMask(of.folder, q, rule)
 			if err != nil {
 				return nil, err
 			}
-			m.input = p.input
+			m.input = of.input
 			masks = append(masks, m)
 		}
-		saturation, err := s.saturationMask(p)
+		saturation, err := p.saturationMask(of)
 		if err != nil {
 			return nil, err
 		} else if saturation != nil {
 			masks = append(masks, saturation)
 		}
-		if s.inputs.view.KeepClouds && p.Quality != nil {
-			s.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(p.folder.Label, "./"))
+		if p.inputs.view.KeepClouds && of.Quality != nil {
+			p.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(of.folder.Label, "./"))
 		}
 	}
 	return masks, nil
 }
 
 // qualityMask takes the file whose resolution is nearest the grid's.
-func (s *Stack) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule) (*openMask, error) {
+func (p *planner) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule) (*openMask, error) {
 	m, nearest := &openMask{Mask: Mask{Bits: rule.Bits}, meaning: rule.Meaning}, math.Inf(1)
 	for _, v := range rule.Values {
 		if last := len(m.Values) - 1; last >= 0 && m.Values[last].Max == v-1 {
@@ -156,20 +159,38 @@ func (s *Stack) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule) 
 		}
 	}
 	for _, name := range q.Files {
-		file, err := s.inputs.openOverlay(Overlay{File: f.File(name), Band: q.Band}, f.Label+name)
+		file, err := p.inputs.openOverlay(Overlay{File: f.File(name), Band: q.Band}, f.Label+name)
 		if err != nil {
 			return nil, err
 		}
 		if file.polygons != nil {
 			m.file, m.insideDrops = file, true
-			file.polygons.CRS = cmp.Or(file.polygons.CRS, s.Grid().CRS)
+			file.polygons.CRS = cmp.Or(file.polygons.CRS, p.frame.Grid.CRS)
 			break
 		}
 		own, _ := file.source.Grid.PixelSize()
-		working, _ := s.Grid().PixelSize()
+		working, _ := p.frame.Grid.PixelSize()
 		if distance := math.Abs(math.Log(own / working)); m.file == nil || distance < nearest {
 			m.file, nearest = file, distance
 		}
 	}
 	return m, nil
+}
+
+// saturationMask opens a product's saturation flags for its bands in use. It returns nil if there are none.
+func (p *planner) saturationMask(of openProduct) (*openMask, error) {
+	m := &openMask{meaning: "saturation", input: of.input, isSaturation: true}
+	for _, band := range p.members.where(func(m *member) bool { return m.band.Input == of.input }) {
+		m.Bits |= band.saturationBits
+	}
+	if m.Bits == 0 || p.selection.NoData.isNone() {
+		return nil, nil
+	}
+	if _, err := of.folder.Stat(of.SaturationFile); of.SaturationFile == "" || errors.Is(err, fs.ErrNotExist) {
+		p.notes.Add("saturation", "%s has no QA_RADSAT file, so saturated pixels are kept", cmp.Or(of.folder.Label, "./"))
+		return nil, nil
+	}
+	var err error
+	m.file, err = p.inputs.openOverlay(Overlay{File: of.folder.File(of.SaturationFile)}, of.folder.Label+of.SaturationFile)
+	return m, err
 }

@@ -3,22 +3,24 @@ package raster
 import (
 	"image"
 	"math"
+	"slices"
 
 	"pcraster/internal/kernel"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
 
 // screen fills chunks and decides which of their pixels are valid: the one
 // validity rule. Each worker has its own for the length of a scan.
 type screen struct {
-	*unpacker
+	*fetch.Reader
 	gapScreen
 	fillScreen
 	stack *Stack
 	chunk *pixel.Chunk
 	tally *tally
 	// used are the layers of the chunk's planes.
-	used  []*layer
+	used  []*fetch.Layer
 	tests []valueTest // by member
 	// fitting applies the masks that are for the fit only.
 	fitting bool
@@ -29,11 +31,12 @@ type screen struct {
 	shown, visible, declared, finite, measured, inBand, found, spareMask pixel.Mask
 }
 
-func (s *Stack) newScreen(fitting bool) *screen {
-	n := s.layout.chunk
+func (s *Stack) newScreen(reader *fetch.Reader, fitting bool) *screen {
+	n := s.plan.Chunk
 	sc := &screen{
-		unpacker: newUnpacker(n), stack: s, tally: s.newTally(), spare: kernel.Aligned[float64](n),
-		fillScreen: s.newFillScreen(n), fitting: fitting, bitScratch: kernel.Aligned[byte](8 * n),
+		Reader: reader, stack: s, tally: s.newTally(), fillScreen: s.newFillScreen(n),
+		spare: kernel.Aligned[float64](n), bitScratch: kernel.Aligned[byte](8 * n),
+		fitting: fitting && slices.ContainsFunc(s.filters, func(f filter) bool { return f.FitOnly }),
 	}
 	if s.allowsGaps() {
 		sc.gapScreen = newGapScreen(len(s.members), n)
@@ -58,19 +61,46 @@ func (sc *screen) masks() [8]*pixel.Mask {
 	return [...]*pixel.Mask{&sc.shown, &sc.visible, &sc.declared, &sc.finite, &sc.measured, &sc.inBand, &sc.found, &sc.spareMask}
 }
 
+// process passes the window of that index to the part, unless it is known to have no valid pixel.
+func (sc *screen) process(index int, part pixel.Part) error {
+	plan, cover := sc.stack.plan, &sc.stack.cover[index]
+	defer plan.Store.Release(index)
+	if *cover == allInvalid {
+		return nil
+	}
+	fresh, hidden, err := sc.Decode(index, sc.hidesAll)
+	if err != nil {
+		return err
+	}
+	window, valid := plan.Bounds(index), 0
+	for top := window.Min.Y; top < window.Max.Y && !hidden; top += plan.SliceRows {
+		rows := image.Rect(window.Min.X, top, window.Max.X, top+plan.SliceRows).Intersect(window)
+		if err = sc.Slice(rows); err != nil {
+			return err
+		}
+		valid += sc.feed(window, rows, *cover, part)
+	}
+	if sc.stack.needs.Rescans && fresh != nil && valid > 0 {
+		plan.Store.Put(index, fresh)
+	}
+	*cover = coverageOf(valid, window.Dx()*window.Dy())
+	return nil
+}
+
 // feed passes some rows of a window to the part, chunk by chunk, and returns how many pixels are valid.
-// flat holds those rows of the flat reads, and decoded the whole window of the others.
-func (sc *screen) feed(flat, decoded []byte, window, rows image.Rectangle, known coverage, part pixel.Part) (valid int) {
-	c, pixels := sc.chunk, rows.Dx()*rows.Dy()
-	for start := 0; start < pixels; start += c.Capacity() {
-		c.Window, c.Offset = window, (rows.Min.Y-window.Min.Y)*window.Dx()+start
-		sc.moveTo(run{flat, pixels, start}, run{decoded, window.Dx() * window.Dy(), c.Offset}, min(c.Capacity(), pixels-start))
+func (sc *screen) feed(window, rows image.Rectangle, known coverage, part pixel.Part) (valid int) {
+	c, end := sc.chunk, (rows.Max.Y-window.Min.Y)*window.Dx()
+	for start := (rows.Min.Y - window.Min.Y) * window.Dx(); start < end; start += c.Capacity() {
+		sc.moveTo(window, start, end)
 		if known == allValid && !sc.stack.allowsGaps() {
-			sc.unpackAll(c, sc.used)
+			for b, l := range sc.used {
+				sc.Unpack(c.Plane(b), l)
+			}
 		} else {
 			sc.unpackAndScreen()
 		}
-		if valid += c.Count; sc.fitting {
+		valid += c.Count
+		if sc.fitting {
 			sc.applyFilters(c.Valid, true)
 			c.Count = c.Valid.Count()
 		}
@@ -81,13 +111,14 @@ func (sc *screen) feed(flat, decoded []byte, window, rows image.Rectangle, known
 	return valid
 }
 
-// moveTo starts a chunk of so many pixels, all valid.
-func (sc *screen) moveTo(flat, decoded run, count int) {
-	sc.chunk.Len = count
-	sc.chunk.Valid.Fill(count)
-	sc.setRun(flat, decoded, count)
+// moveTo starts a chunk, all valid, of as many of a window's pixels from start up to end as it holds.
+func (sc *screen) moveTo(window image.Rectangle, start, end int) {
+	c, count := sc.chunk, min(sc.chunk.Capacity(), end-start)
+	c.Window, c.Offset, c.Len, c.Count = window, start, count, count
+	c.Valid.Fill(count)
+	sc.Seek(start, count)
 	for _, m := range sc.masks() {
-		*m = (*m)[:len(sc.chunk.Valid)]
+		*m = (*m)[:len(c.Valid)]
 	}
 }
 
@@ -103,7 +134,7 @@ func (sc *screen) unpackAndScreen() {
 	for i, m := range s.members {
 		switch s.rules.roles[i] {
 		case roleData:
-			sc.unpack(c.Plane(plane), m.values)
+			sc.Unpack(c.Plane(plane), m.values)
 			sc.screenBand(i, c.Plane(plane), shown, true)
 			plane++
 		case roleEmpty:
@@ -114,7 +145,6 @@ func (sc *screen) unpackAndScreen() {
 	if s.allowsGaps() {
 		sc.admitGaps()
 	}
-	c.Count = c.Len
 	census := &sc.tally.Census
 	census.Masked += sc.keep(sc.visible)
 	census.NoData += sc.keep(sc.declared)
@@ -135,9 +165,9 @@ func (sc *screen) keep(m pixel.Mask) int64 {
 	return int64(before - c.Count)
 }
 
-func (sc *screen) unpackSpare(l *layer) []float64 {
+func (sc *screen) unpackSpare(l *fetch.Layer) []float64 {
 	plane := sc.spare[:sc.chunk.Padded()]
-	sc.unpack(plane, l)
+	sc.Unpack(plane, l)
 	return plane
 }
 
@@ -158,7 +188,7 @@ func (sc *screen) applyMasks() {
 	}
 	sc.applyFilters(sc.shown, false)
 	for _, mask := range sc.stack.masks {
-		sc.showOnly(sc.positive(sc.unpackSpare(mask)), func(m *member) bool { return sc.stack.sourceOf(m) == mask.read.source })
+		sc.showOnly(sc.positive(sc.unpackSpare(mask)), func(m *member) bool { return m.source == mask.Source })
 	}
 	for i, m := range sc.stack.members {
 		if !m.mayBeMask || m.excluded != "" {
@@ -168,7 +198,7 @@ func (sc *screen) applyMasks() {
 		clear(alpha[sc.chunk.Len:])
 		opaque := sc.positive(alpha)
 		if sc.stack.rules.roles[i] == roleMask {
-			sc.showOnly(opaque, func(other *member) bool { return sc.stack.sourceOf(other) == sc.stack.sourceOf(m) })
+			sc.showOnly(opaque, func(other *member) bool { return other.source == m.source })
 		}
 		if seen := (memberTally{nonzero: int64(opaque.Count())}); seen.nonzero > 0 {
 			kernel.Blank(alpha, opaque, 0)

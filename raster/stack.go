@@ -1,17 +1,13 @@
 package raster
 
 import (
-	"errors"
-	"fmt"
 	"image"
 	"slices"
-	"sync/atomic"
 
 	"pcraster/bands"
 	"pcraster/note"
 	"pcraster/raster/grid"
-	"pcraster/raster/internal/source"
-	"pcraster/raster/internal/store"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
 
@@ -21,15 +17,18 @@ type NoData struct {
 	Value   bands.Optional // absent to make every finite value data
 }
 
+// isNone reports whether every finite value is to be data.
+func (n NoData) isNone() bool { return n.Replace && !n.Value.Set }
+
 // Selection says what to make a stack of.
 type Selection struct {
 	Bands  []bands.Choice // indexes into Inputs.Bands
 	NoData NoData
-	// Inherited is the --nodata of a saved fit. Its value is invalid beside the declared ones, unless NoData replaces them.
+	// Inherited is the --nodata of a saved fit. Unless NoData replaces it, its value is invalid too.
 	Inherited NoData
 	// Fixed keeps every band, even an empty one, as saved statistics need.
 	Fixed bool
-	// ForNoise says that neighbouring pixels will be compared, or were in a saved fit, so that the default grid must repeat none.
+	// ForNoise says that neighbouring pixels are compared, now or in a saved fit: the default grid must repeat none.
 	ForNoise bool
 	// OutputBytes is the size of an output pixel, if it can exceed a Float32 for each band.
 	OutputBytes int
@@ -37,123 +36,59 @@ type Selection struct {
 	Findings *Findings
 }
 
+func (s Selection) outputBytes() int { return max(4*len(s.Bands), s.OutputBytes) }
+
 // Stack is a selection of bands with the rules for their valid pixels. It keeps
 // what one scan learns and decodes for the next, so scan it from one goroutine.
 type Stack struct {
 	inputs    *Inputs
 	selection Selection
-	needs     Needs
-	gaps      Gaps
-	members   []*member
+	members   members
 	scenes    []scene
-	masks     []*layer // stored masks that hide a whole input
-	filters   []filter // the masks of products and of the view
+	masks     []*fetch.Layer // stored masks that hide a whole input
+	filters   []filter       // the masks of products and of the view
 	planes    []overlay
 	frame     *grid.Frame
+	plan      *fetch.Plan
 	notes     note.List
-	reads     []*read
-	// The bytes of a pixel in the flat reads, and in the others.
-	flatBytes, decodedBytes int
-	layout                  layout
+	// seesCorners says that scans meet the corners of the whole raster. Then they judge those
+	// themselves, since to read them apart would decode a PNG or a JPEG twice.
+	seesCorners  bool
+	zeroAtCorner []map[*member]bool // otherwise: the members that are 0 at each corner
 
-	// zeroAtCorner has the members that are 0 at each corner of the whole raster, where scans do not see those.
-	zeroAtCorner []map[*member]bool
-
-	rules   rules
-	tally   *tally // of a whole scan under these rules, or nil
-	fitted  int64
-	cover   []coverage   // by window, under these rules
-	probed  []int        // the windows that the probe reads
-	store   *store.Store // decoded windows
-	readers []*reader    // kept from scan to scan with their handles and buffers
-	budget  *budgetPlan  // made at the first scan
-
-	stopWarps *atomic.Int32 // apart, because C reads it
-}
-
-// member is a band that is read: one that was selected, or an alpha band that may be a mask.
-type member struct {
-	band        bands.Band
-	values      *layer
-	ownMask     *layer // nil for most formats
-	footprint   *layer // of a warped band: 0 where it has no value
-	selected    bool
-	alsoInvalid []bands.Optional // besides its nodata value
-	tagged      source.Declaration
-	hasMask     bool // its file stores one for it
-	nearNoData  bool // see storedBand
-	// mayBeMask is true for a band tagged alpha that was not asked for by name.
-	mayBeMask bool
-	// excluded is why the band is out whatever its pixels are.
-	excluded bands.Reason
-	value    bands.Optional // of a constant band
+	gaps   Gaps
+	needs  Needs
+	budget *division // made before the first scan
+	rules  rules
+	tally  *tally // of a whole scan under these rules, or nil
+	fitted int64
+	cover  []coverage // by window, under these rules
 }
 
 // Select makes a stack. Close it before the inputs.
 func (in *Inputs) Select(selection Selection) (*Stack, error) {
-	s := &Stack{inputs: in, selection: selection, stopWarps: new(atomic.Int32)}
-	chosen, inUse := make([]bool, len(in.Bands)), map[*source.Source]bool{}
-	for _, choice := range selection.Bands {
-		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.origins[choice.Index].alsoInvalid}
-		if err := in.origins[choice.Index].err; err != nil {
-			return nil, err
-		}
-		m.tagged = in.origins[choice.Index].tagged
-		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
-		if m.band.Bad && !choice.Named {
-			m.excluded = bands.Flagged
-		}
-		if selection.NoData.Replace {
-			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
-			m.tagged = source.Declaration{Halves: m.tagged.Halves}
-		} else if selection.Inherited.Value.Set {
-			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
-		}
-		s.members, chosen[choice.Index], inUse[s.sourceOf(m)] = append(s.members, m), true, true
-	}
-	for i, b := range in.Bands {
-		if b.Colour == "alpha" && !chosen[i] && inUse[in.origins[i].source] {
-			s.members = append(s.members, &member{band: b, mayBeMask: true})
-		}
-	}
-	if len(selection.Bands) > MaxBands {
-		return nil, fmt.Errorf("%d bands are more than the limit of %d; choose some with --bands", len(selection.Bands), MaxBands)
-	}
-	var sources []*grid.Input
-	for _, m := range s.membersRead() {
-		sources = append(sources, &s.sourceOf(m).Input)
-	}
-	if sources == nil {
-		return nil, errors.New("the file flags all of these bands as bad; name the ones to use with --bands")
-	}
-	var err error
-	if s.frame, err = grid.NewFrame(slices.Compact(sources), s.request(), &s.notes); err != nil {
+	members, err := in.membersOf(selection)
+	if err != nil {
 		return nil, err
 	}
-	if err = s.planReads(); err != nil {
+	p := planner{inputs: in, selection: selection, members: members}
+	s := &Stack{inputs: in, selection: selection, members: members}
+	if err = p.planReads(s); err != nil {
 		return nil, err
 	}
-	if err = s.checkLimits(); err != nil {
-		return nil, err
+	s.scenes = members.findScenes()
+	s.seesCorners = s.frame.Part == s.frame.Whole.Bounds() &&
+		!slices.ContainsFunc(s.filters, func(f filter) bool { return !f.FitOnly })
+	if selection.Findings != nil {
+		s.setRules(selection.Findings.rules)
+	} else {
+		s.setRules(s.rulesFrom(s.newTally()))
 	}
-	s.noteValidRanges()
-	s.noteResampling()
-	s.noteNoiseGrid()
-	s.layout = s.planLayout()
-	s.store = store.New(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
-	s.scenes = s.findScenes()
-	s.setRules(s.presumedRules())
 	return s, nil
 }
 
-// Close frees the stack's handles, memory and scratch file.
-func (s *Stack) Close() {
-	for _, r := range s.readers {
-		r.closeDatasets()
-	}
-	s.readers = nil
-	s.store.Close()
-}
+// Close frees the stack's handles, memory and scratch files.
+func (s *Stack) Close() { s.plan.Close() }
 
 // IsPrepared reports whether an engine has prepared or probed the stack.
 func (s *Stack) IsPrepared() bool { return s.budget != nil }
@@ -165,37 +100,31 @@ func (s *Stack) Grid() Grid { return s.frame.Grid }
 func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes, s.fillNotes()) }
 
 // Window returns the size of the windows of a scan. Those at the edges are smaller.
-func (s *Stack) Window() image.Point { return s.layout.window }
+func (s *Stack) Window() image.Point { return s.plan.Window }
 
 // Bands returns the used bands, in the order of a chunk's planes.
-func (s *Stack) Bands() []bands.Band { return s.withRole(roleData) }
+func (s *Stack) Bands() []bands.Band {
+	return s.bandsWhere(func(_ *member, r role) bool { return r == roleData })
+}
 
 // Candidates returns the selected bands that may prove usable, whatever the pixels show.
-func (s *Stack) Candidates() (list []bands.Band) {
-	for _, m := range s.members {
-		if m.selected && m.excluded == "" {
-			list = append(list, m.band)
-		}
-	}
-	return list
+func (s *Stack) Candidates() []bands.Band {
+	return s.bandsWhere(func(m *member, _ role) bool { return m.selected && m.excluded == "" })
 }
 
 // AlphaMasks returns the bands that serve as masks.
-func (s *Stack) AlphaMasks() []bands.Band { return s.withRole(roleMask) }
-
-// FalseAlphas returns the bands that are tagged alpha but whose values show them to be data.
-func (s *Stack) FalseAlphas() (list []bands.Band) {
-	for i, m := range s.members {
-		if m.mayBeMask && s.rules.roles[i] != roleMask {
-			list = append(list, m.band)
-		}
-	}
-	return list
+func (s *Stack) AlphaMasks() []bands.Band {
+	return s.bandsWhere(func(_ *member, r role) bool { return r == roleMask })
 }
 
-func (s *Stack) withRole(want role) (list []bands.Band) {
+// FalseAlphas returns the bands that are tagged alpha but whose values show them to be data.
+func (s *Stack) FalseAlphas() []bands.Band {
+	return s.bandsWhere(func(m *member, r role) bool { return m.mayBeMask && r != roleMask })
+}
+
+func (s *Stack) bandsWhere(is func(*member, role) bool) (list []bands.Band) {
 	for i, m := range s.members {
-		if s.rules.roles[i] == want {
+		if is(m, s.rules.roles[i]) {
 			list = append(list, m.band)
 		}
 	}
@@ -260,5 +189,3 @@ func (s *Stack) ValidByBand() (counts []int64) {
 	}
 	return counts
 }
-
-func (s *Stack) sourceOf(m *member) *source.Source { return s.inputs.origins[m.band.Number-1].source }

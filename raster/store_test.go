@@ -71,8 +71,8 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 		for _, room := range []string{"enough", "none at the start", "none later"} {
 			t.Run(layout+", "+room, func(t *testing.T) {
 				s, e := stackOf(t, files), &Engine{Threads: 1, Memory: 1, Scratch: t.TempDir()}
-				if s.layout.staged != (layout == "staged") || s.layout.count() < 4 {
-					t.Fatalf("the layout is %+v", s.layout)
+				if s.plan.Staged != (layout == "staged") || s.plan.Count() < 4 {
+					t.Fatalf("the layout is %+v", s.plan.Layout)
 				}
 				needs := Needs{Rescans: true}
 				switch room {
@@ -92,9 +92,9 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 				} {
 					got := canvas{synthetic.New(want.Size.X, want.Size.Y, len(want.Bands), want.Type, func(int, int, int) float64 { return -1 })}
 					check(t, scan(got))
-					isKept := s.store.Get(s.layout.count()-1, make([]byte, s.store.WindowBytes)) != nil
-					if pass == 0 && (isKept != (room == "enough") || s.store.HoldsAll() == (room == "none at the start")) {
-						t.Errorf("the store has files: %v; it kept the last window: %v", s.store.HoldsAll(), isKept)
+					isKept := s.plan.Store.Get(s.plan.Count()-1, make([]byte, s.plan.Store.WindowBytes)) != nil
+					if pass == 0 && (isKept != (room == "enough") || s.plan.Store.HoldsAll() == (room == "none at the start")) {
+						t.Errorf("the store has files: %v; it kept the last window: %v", s.plan.Store.HoldsAll(), isKept)
 					}
 					for b, band := range got.Bands {
 						if !slices.Equal(band.Values, want.Bands[b].Values) {

@@ -1,71 +1,56 @@
 package raster
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"image"
 	"math"
 	"slices"
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
 
 // setWarps tells each warped read which source pixels must not mix with the
 // others under the current rules. Windows that were made under others are void.
 func (s *Stack) setWarps() {
-	for _, r := range s.reads {
+	for _, r := range s.plan.Reads {
 		if !r.Warped {
 			continue
 		}
-		w := gdal.Warp{Bands: r.bands, Type: r.typ, Method: r.Method, Sides: r.Sides, Stop: s.stopWarps}
+		var w gdal.Warp
 		// The nearest neighbour mixes nothing, and the screen sees its values as they are stored.
 		if r.Method != gdal.Nearest {
 			w.NoData, w.ZeroIsFill = s.noDataOf(r), s.ZeroIsFill()
 			w.AlsoNoData = s.alsoNoDataOf(r, w.NoData)
 			for i, m := range s.members {
-				if s.rules.roles[i] == roleMask && s.sourceOf(m) == r.source {
+				if s.rules.roles[i] == roleMask && m.source == r.Source {
 					w.Alpha = m.band.SourceBand
 				}
 			}
 		}
-		if w.Alpha != r.warp.Alpha || w.ZeroIsFill != r.warp.ZeroIsFill {
-			s.store.Forget()
-		}
-		r.warp = w
+		s.plan.SetWarp(r, w)
 	}
-}
-
-// untilCancelled runs work on the stack, and lets the context end its warps.
-func (s *Stack) untilCancelled(ctx context.Context, work func() error) error {
-	defer context.AfterFunc(ctx, func() { s.stopWarps.Store(1) })()
-	if err := work(); err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	return nil
 }
 
 // noDataOf returns the stored nodata value of each band of a warped read, whose bands all have one or all lack it.
-func (s *Stack) noDataOf(r *read) []float64 {
-	values := make([]float64, len(r.bands))
+func (s *Stack) noDataOf(r *fetch.Read) []float64 {
+	values := make([]float64, len(r.Bands))
 	for _, m := range s.members {
-		if m.values != nil && m.values.read == r {
+		if m.values != nil && m.values.Read == r {
 			value, usable := m.storedNoData()
 			if !usable {
 				return nil
 			}
-			values[m.values.index] = value
+			values[m.values.Index] = value
 		}
 	}
 	return values
 }
 
 // alsoNoDataOf returns the further invalid values of a warped read, as rows with one for each band. noData pads the rows.
-func (s *Stack) alsoNoDataOf(r *read, noData []float64) (rows [][]float64) {
+func (s *Stack) alsoNoDataOf(r *fetch.Read, noData []float64) (rows [][]float64) {
 	for _, m := range s.members {
-		if m.values == nil || m.values.read != r {
+		if m.values == nil || m.values.Read != r {
 			continue
 		}
 		row := 0
@@ -74,7 +59,7 @@ func (s *Stack) alsoNoDataOf(r *read, noData []float64) (rows [][]float64) {
 				if row == len(rows) {
 					rows = append(rows, slices.Clone(noData))
 				}
-				rows[row][m.values.index] = value
+				rows[row][m.values.Index] = value
 				row++
 			}
 		}
@@ -103,52 +88,4 @@ func storedAs(invalid bands.Optional, t pixel.Type) (value float64, held bool) {
 		return max(-most, min(most, math.Copysign(max(-lo, hi), lo))), true
 	}
 	return lo, true
-}
-
-func (s *Stack) noteResampling() {
-	var methods []gdal.Resampling
-	numbers := map[gdal.Resampling][]int{}
-	for _, m := range s.membersRead() {
-		if r := m.values.read; !r.IsCopy() {
-			method := cmp.Or(r.Method, gdal.Nearest)
-			if numbers[method] = append(numbers[method], m.band.Number); len(numbers[method]) == 1 {
-				methods = append(methods, method)
-			}
-		}
-	}
-	for _, method := range methods {
-		s.notes.Add("resampled", "resampled by %s: band %s", method, bands.FormatNumbers(numbers[method]))
-	}
-}
-
-// warp resamples a read from each of its locations, the first one's pixels over the others'.
-func (r *reader) warp(buffer []byte, dataset *gdal.Dataset, rd *read, bounds image.Rectangle) error {
-	onto := r.stack.Grid()
-	for _, from := range rd.From[len(r.mappings[rd.source]):] {
-		m, err := gdal.NewMapping(from, onto.Location)
-		if err != nil {
-			return err
-		}
-		r.mappings[rd.source] = append(r.mappings[rd.source], m)
-	}
-	mappings, window := r.mappings[rd.source], onto.Crop(bounds).Location
-	if err := dataset.Warp(buffer, mappings[0], window, bounds.Size(), rd.warp); err != nil {
-		return err
-	}
-	size, planeBytes := rd.typ.Size(), bounds.Dx()*bounds.Dy()*rd.typ.Size()
-	footprint, outside := len(rd.bands)*planeBytes, make([]byte, size)
-	for _, m := range mappings[1:] {
-		other := r.coarse.AtLeast(bufferBytes(rd.pixelBytes(), bounds.Size()))
-		if err := dataset.Warp(other, m, window, bounds.Size(), rd.warp); err != nil {
-			return err
-		}
-		for i := 0; i < planeBytes; i += size {
-			if bytes.Equal(buffer[footprint+i:][:size], outside) {
-				for at := i; at < footprint+planeBytes; at += planeBytes {
-					copy(buffer[at:at+size], other[at:])
-				}
-			}
-		}
-	}
-	return nil
 }

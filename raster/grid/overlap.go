@@ -98,6 +98,9 @@ type Placement struct {
 // IsCopy reports whether the source's pixels are the grid's.
 func (p Placement) IsCopy() bool { return !p.Warped && p.Zoom == 1 }
 
+// Scale is the side of a square as large as a source pixel, in the grid's pixels.
+func (p Placement) Scale() float64 { return cmp.Or(float64(p.Zoom), math.Sqrt(p.Sides.X*p.Sides.Y)) }
+
 // ErrNoOverlap says that a source or polygons lie wholly off the grid.
 var ErrNoOverlap = errors.New("it does not overlap the scene")
 

@@ -1,4 +1,4 @@
-package raster
+package fetch
 
 import (
 	"errors"
@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"pcraster/raster/grid"
 )
 
 // The writer and the exact sums rely on these bounds, whatever the blocks are.
@@ -19,9 +17,9 @@ func TestWindowsFitAndCanBeWrittenAsBlocks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		size := image.Pt(rapid.IntRange(1, 300000).Draw(t, "width"), rapid.IntRange(1, 300000).Draw(t, "height"))
 		block := image.Pt(min(size.X, rapid.IntRange(1, 2*size.X).Draw(t, "block width")), rapid.IntRange(1, size.Y).Draw(t, "block height"))
-		most := rapid.IntRange(grid.TileStep*grid.TileStep, maxWindowPixels).Draw(t, "most")
+		most := rapid.IntRange(tileStep*tileStep, maxWindowPixels).Draw(t, "most")
 		w := chooseWindow(size, block, rapid.IntRange(1, most).Draw(t, "preferred"), most)
-		tiled := (w.X%grid.TileStep == 0 || w.X == size.X) && (w.Y%grid.TileStep == 0 || w.Y == size.Y)
+		tiled := (w.X%tileStep == 0 || w.X == size.X) && (w.Y%tileStep == 0 || w.Y == size.Y)
 		if w.X < 1 || w.Y < 1 || w.X > size.X || w.Y > size.Y || w.X*w.Y > most || !tiled && w.X != size.X {
 			t.Fatalf("the window is %v", w)
 		}

@@ -1,0 +1,173 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"image"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"pcraster/internal/ints"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/store"
+)
+
+// Stage decodes into the store the sources whose blocks the windows cut, such as a hyperspectral tile of hundreds
+// of bands, or the unequal tiles of a product. It takes a block at a time and that band by band, so each is decoded
+// once and never held twice. counter is told the number of tasks, and returns what to call after each.
+func (p *Plan) Stage(ctx context.Context, decoders int, counter func(tasks int) (advance func())) error {
+	var tasks stagingTasks
+	closed := map[*source.Source]bool{}
+	for _, r := range p.Reads {
+		if !r.IsFlat() {
+			tasks.add(p.cellsOf(r))
+		}
+		// What is decoded from such a file is kept until its last handle is closed.
+		if s := r.Source; s != nil && s.CachesChunks && s.Dataset != nil {
+			closed[s] = true
+			_ = s.Dataset.Close() // nothing was written
+		}
+	}
+	advance := counter(tasks.count)
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(decoders, tasks.count) {
+		group.Go(func() error { return p.newReader(false).stageTasks(ctx, &tasks, advance) })
+	}
+	err := group.Wait()
+	for s := range closed {
+		if err := s.Reopen(); err != nil {
+			return err
+		}
+	}
+	if err == nil {
+		p.Store.MarkAllKept()
+	} else if !errors.Is(err, store.ErrNoRoom) { // else scans read the sources
+		return err
+	}
+	return nil
+}
+
+// cells cuts a read into whole blocks that cover a window, and its bands into those that are decoded together.
+type cells struct {
+	read *Read
+	Layout
+	lead     image.Point // how far the first cell starts before the grid
+	together int
+}
+
+func (c cells) tasks() int { return c.Count() * len(c.read.Bands) / c.together }
+
+func (l Layout) cellsOf(r *Read) cells {
+	c := cells{read: r, Layout: l, together: len(r.Bands)}
+	if r.Warped {
+		// Neighbouring windows share source blocks, so one worker goes down a long strip of them.
+		width, _ := l.warpStrip(r)
+		height := max(l.Size.Y/4, int(6*r.Sides.Y*float64(r.storedBlock.Y)), 1)
+		c.Window = image.Pt(width, ints.RoundUp(height, l.Window.Y))
+		return c
+	}
+	if r.Source != nil && r.Source.BandsApart && !r.Source.Interleaved {
+		c.together = 1 // so workers can share a file whose every band is one block
+	}
+	if r.block.X >= l.Size.X && l.Window.X < l.Size.X { // strips too long for a window: as many as surely stay cached
+		c.Window.Y = max(1, min(l.Window.Y, MinCache/16/(r.block.X*r.pixelBytes())))
+	}
+	c.lead = image.Pt(r.Shift.X%r.block.X, r.Shift.Y%r.block.Y)
+	c.Size, c.Window = l.Size.Add(c.lead), roundUp(c.Window, r.block)
+	return c
+}
+
+// warpStrip returns how wide a strip of windows can be warped with the source blocks under a row of them cached,
+// and the size of those blocks.
+func (l Layout) warpStrip(r *Read) (width, cacheBytes int) {
+	const most = 32 << 20
+	block, bands := r.storedBlock, len(r.Bands)
+	if r.Source.Interleaved {
+		bands = r.Source.Bands
+	}
+	under := func(width int) int {
+		size := image.Pt(int(float64(width)/r.Sides.X)+1, int(float64(l.Window.Y)/r.Sides.Y)+1)
+		return area(within(roundUp(size, block).Add(block), roundUp(r.Source.Grid.Size, block))) * bands * r.Type.Size()
+	}
+	width = ints.RoundUp(l.Size.X, l.Window.X)
+	for width > l.Window.X && under(width) > most && under(width) > under(l.Window.X) {
+		width = ints.RoundUp(width/2, l.Window.X)
+	}
+	return width, min(most, under(width))
+}
+
+// stagingTasks hands out the cells of all reads in order.
+type stagingTasks struct {
+	reads []cells
+	count int
+	taken atomic.Int64
+}
+
+func (t *stagingTasks) add(c cells) { t.reads, t.count = append(t.reads, c), t.count+c.tasks() }
+
+func (r *Reader) stageTasks(ctx context.Context, tasks *stagingTasks, advance func()) error {
+	defer r.closeDatasets()
+	task, before := int(tasks.taken.Add(1))-1, 0
+	for _, c := range tasks.reads {
+		for ; task < before+c.tasks(); task = int(tasks.taken.Add(1)) - 1 {
+			if r.datasets[c.read.Source] == nil { // a handle keeps its last block
+				r.closeDatasets()
+			}
+			if err := r.stageCell(ctx, c, task-before); err != nil {
+				return err
+			}
+			advance()
+		}
+		before += c.tasks()
+	}
+	return nil
+}
+
+func (r *Reader) stageCell(ctx context.Context, c cells, task int) error {
+	rd, atOnce := c.read, 1
+	cell, first := c.Bounds(task%c.Count()).Sub(c.lead).Intersect(r.plan.grid.Bounds()), task/c.Count()*c.together
+	cellBytes := area(cell.Size()) * rd.pixelBytes()
+	if rd.Warped || rd.Source != nil && rd.Source.Interleaved && rd.blockBytes() < cellBytes/(rd.Zoom*rd.Zoom) {
+		atOnce = len(rd.Bands) // one band of several blocks would evict them before the next band
+	}
+	for band := first; band < first+c.together; band += atOnce {
+		for top, bottom := range ints.Pieces(cell.Min.Y, cell.Max.Y, r.plan.Window.Y) {
+			for left, right := range ints.Pieces(cell.Min.X, cell.Max.X, r.plan.Window.X) {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				if err := r.stagePiece(rd, band, atOnce, image.Rect(left, top, right, bottom)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// stagePiece stores count layers of a read, from first on, for a piece of one window.
+func (r *Reader) stagePiece(rd *Read, first, count int, piece image.Rectangle) error {
+	index, data := r.plan.IndexAt(piece.Min), r.decodedBuffer.AtLeast(r.plan.Store.WindowBytes)
+	if err := r.fetch(data, rd, rd.Bands[first:first+count], piece); err != nil {
+		return err
+	}
+	if rd.Warped {
+		count++ // the footprint
+	}
+	window, size, rows := r.plan.Bounds(index), rd.Type.Size(), 1
+	if piece.Dx() == window.Dx() {
+		rows = piece.Dy() // they lie together in the window
+	}
+	corner, length := piece.Min.Sub(window.Min), rows*piece.Dx()*size
+	for plane := first; plane < first+count; plane++ {
+		for y := 0; y < piece.Dy(); y += rows {
+			at := rd.offset(window) + ((plane*window.Dy()+corner.Y+y)*window.Dx()+corner.X)*size
+			if err := r.plan.Store.Write(index, at, data[:length]); err != nil {
+				return err
+			}
+			data = data[length:]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package raster
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/raster/internal/fetch"
+	"pcraster/raster/internal/source"
+)
+
+// MaxBands is the most that a stack can have. docs/limits.md states it.
+const MaxBands = 4096
+
+// member is a band that is read: one that was selected, or an alpha band that may be a mask.
+type member struct {
+	band bands.Band
+	origin
+	values    *fetch.Layer
+	ownMask   *fetch.Layer // nil for most formats
+	footprint *fetch.Layer // of a warped band: 0 where it has no value
+
+	selected   bool
+	hasMask    bool // its file stores one for it
+	nearNoData bool // see [source.Band]
+	mayBeMask  bool // it is tagged alpha, and was not asked for by name
+	// mayHaveFill is false where the user turned the search off, and for products and our own outputs.
+	mayHaveFill bool
+	excluded    bands.Reason   // why the band is out whatever its pixels are
+	value       bands.Optional // of a constant band
+}
+
+// members are the selected bands in their order, and then the alpha bands of their files.
+type members []*member
+
+func (in *Inputs) membersOf(selection Selection) (list members, err error) {
+	chosen, inUse := make([]bool, len(in.Bands)), map[*source.Source]bool{}
+	keepsAll := selection.NoData.isNone() || !selection.NoData.Replace && selection.Inherited.isNone()
+	for _, choice := range selection.Bands {
+		m := &member{band: in.Bands[choice.Index], origin: in.origins[choice.Index], selected: true}
+		if m.err != nil {
+			return nil, m.err
+		}
+		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
+		if m.band.Bad && !choice.Named {
+			m.excluded = bands.Flagged
+		}
+		if selection.NoData.Replace {
+			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
+			m.tagged = source.Declaration{Halves: m.tagged.Halves}
+		} else if selection.Inherited.Value.Set {
+			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
+		}
+		isProduct := slices.ContainsFunc(in.products, func(p openProduct) bool { return p.input == m.band.Input })
+		m.mayHaveFill = m.excluded == "" && !keepsAll && !isProduct && !isWholeOutput(m.source)
+		list, chosen[choice.Index], inUse[m.source] = append(list, m), true, true
+	}
+	for i, b := range in.Bands {
+		if b.Colour == "alpha" && !chosen[i] && inUse[in.origins[i].source] {
+			list = append(list, &member{band: b, origin: origin{source: in.origins[i].source}, mayBeMask: true})
+		}
+	}
+	if count := len(selection.Bands); count > MaxBands {
+		return nil, fmt.Errorf("%d bands are more than the limit of %d; choose some with --bands", count, MaxBands)
+	}
+	if len(list.read()) == 0 {
+		return nil, errors.New("the file flags all of these bands as bad; name the ones to use with --bands")
+	}
+	return list, nil
+}
+
+func (ms members) where(is func(*member) bool) members {
+	return slices.DeleteFunc(slices.Clone(ms), func(m *member) bool { return !is(m) })
+}
+
+// read returns the members that are read, in file order.
+func (ms members) read() members {
+	list := ms.where(func(m *member) bool { return m.excluded == "" })
+	slices.SortFunc(list, func(a, b *member) int { return a.band.Number - b.band.Number })
+	return list
+}
+
+// String lists the bands' numbers, as --bands takes them.
+func (ms members) String() string {
+	var numbers []int
+	for _, m := range ms {
+		numbers = append(numbers, m.band.Number)
+	}
+	return bands.FormatNumbers(numbers)
+}
