@@ -12,9 +12,11 @@ import (
 type fillScreen struct {
 	// surveying is true until a whole scan has given the evidence.
 	surveying bool
-	searched  []bool       // by member
-	scenesOf  [][]int      // by member: the scenes whose black pixels it helps to find
-	black     []pixel.Mask // by scene: the pixels that are 0 in all its bands so far; nil if they do not matter
+	// hasHoles says that the last band screened had invalid pixels, as the next one then probably has.
+	hasHoles bool
+	searched []bool       // by member
+	scenesOf [][]int      // by member: the scenes whose black pixels it helps to find
+	black    []pixel.Mask // by scene: the pixels that are 0 in all its bands so far; nil if they do not matter
 }
 
 func (s *Stack) newFillScreen(pixels int) fillScreen {
@@ -48,14 +50,36 @@ func (f *fillScreen) startChunk(pixels int) {
 	}
 }
 
+var unbounded = span{math.Inf(-1), math.Inf(1)}
+
+func (s span) overlaps(other span) bool { return s.lo <= other.hi && other.lo <= s.hi }
+
+// bounds returns a span that holds all shown values of a plane. Most lie between the band's known
+// ends, and the one pass that shows it then takes the place of the tests for nodata and NaN too.
+func (sc *screen) bounds(member int, plane []float64) span {
+	if !sc.surveying || !sc.searched[member] || sc.hasHoles {
+		return unbounded
+	}
+	lo, hi := sc.tally.members[member].ends.Inner()
+	if !sc.within(plane, lo, hi).Covers(sc.shown) {
+		return unbounded
+	}
+	return span{lo, hi}
+}
+
 // survey looks at the pixels of a band that its declarations leave valid, whatever is taken for fill so far.
-func (sc *screen) survey(member int, plane []float64, valid pixel.Mask) {
-	if sc.surveying && sc.searched[member] {
+func (sc *screen) survey(member int, plane []float64, valid pixel.Mask, held span) {
+	if sc.surveying && sc.searched[member] && held == unbounded && !valid.IsEmpty() {
 		sc.tally.members[member].ends.Add(plane, valid, [2]pixel.Mask{sc.found, sc.spareMask})
 	}
 	for _, n := range sc.scenesOf[member] {
-		if black := sc.black[n]; !black.IsEmpty() {
-			black.Keep(valid)
+		black := sc.black[n]
+		if !held.overlaps(span{}) {
+			clear(black)
+			continue
+		}
+		black.Keep(valid)
+		if !black.IsEmpty() {
 			black.Keep(sc.within(plane, 0, 0))
 		}
 	}

@@ -206,10 +206,13 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 			joint.Remove(invalid)
 		}
 	}
+	held := sc.bounds(member, plane)
 	for _, invalid := range test.invalid {
-		drop(sc.within(plane, invalid.lo, invalid.hi), sc.declared)
+		if held.overlaps(invalid) {
+			drop(sc.within(plane, invalid.lo, invalid.hi), sc.declared)
+		}
 	}
-	if test.isFloat {
+	if test.isFloat && held == unbounded {
 		notFinite := sc.within(plane, -math.MaxFloat64, math.MaxFloat64).Invert()
 		if drop(notFinite, sc.finite); test.nanIsNoData && !notFinite.IsEmpty() {
 			drop(sc.within(plane, math.Inf(-1), math.Inf(1)).Invert(), sc.declared)
@@ -225,10 +228,11 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 		drop(sc.within(sc.unpackSpare(m.footprint), 0, 0), sc.declared)
 	}
 	if narrowed {
-		sc.survey(member, plane, valid)
+		sc.survey(member, plane, valid, held)
 	} else {
-		sc.survey(member, plane, sc.shown)
+		sc.survey(member, plane, sc.shown, held)
 	}
+	sc.hasHoles = narrowed
 	for _, value := range sc.stack.rules.fill.values[member] {
 		drop(sc.within(plane, value, value), sc.measured)
 	}

@@ -87,6 +87,15 @@ func (m Mask) IsEmpty() bool {
 	return union == 0
 }
 
+// Covers reports whether all pixels of other are in the set.
+func (m Mask) Covers(other Mask) bool {
+	var missing uint64
+	for i, word := range other[:len(m)] {
+		missing |= word &^ m[i]
+	}
+	return missing == 0
+}
+
 // Invert turns m into its complement, padding included, and returns it.
 func (m Mask) Invert() Mask {
 	for i := range m {

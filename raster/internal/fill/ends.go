@@ -66,10 +66,14 @@ func (e *Ends) add(value float64, count int64) {
 	e.high.add(-value, count)
 }
 
+// Inner returns the range of the values that would change nothing. It is empty, with lo above hi, at first.
+func (e *Ends) Inner() (lo, hi float64) { return e.low.bound(), -e.high.bound() }
+
 // Add takes in the valid pixels of a plane, which must be finite. It overwrites both scratch masks.
 func (e *Ends) Add(plane []float64, valid pixel.Mask, scratch [2]pixel.Mask) {
 	outside, equal := scratch[0], scratch[1]
-	kernel.Within(outside, plane, e.low.bound(), -e.high.bound())
+	lo, hi := e.Inner()
+	kernel.Within(outside, plane, lo, hi)
 	outside.Invert().Keep(valid)
 	// Fill and clipped values come in crowds, which are counted a vector at a time.
 	const crowd = 32
