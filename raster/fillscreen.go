@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pcraster/internal/kernel"
+	"pcraster/raster/internal/source"
 	"pcraster/raster/pixel"
 )
 
@@ -12,9 +13,11 @@ import (
 type fillScreen struct {
 	// surveying is true until a whole scan has given the evidence.
 	surveying bool
-	searched  []bool       // by member
-	scenesOf  [][]int      // by member: the scenes whose black pixels it helps to find
-	black     []pixel.Mask // by scene: the pixels that are 0 in all its bands so far; nil if they do not matter
+	// hasHoles says that the last band screened had invalid pixels, as the next one then probably has.
+	hasHoles bool
+	searched []bool       // by member
+	scenesOf [][]int      // by member: the scenes whose black pixels it helps to find
+	black    []pixel.Mask // by scene: the pixels that are 0 in all its bands so far; nil if they do not matter
 }
 
 func (s *Stack) newFillScreen(pixels int) fillScreen {
@@ -48,14 +51,34 @@ func (f *fillScreen) startChunk(pixels int) {
 	}
 }
 
+var unbounded = source.Span{Lo: math.Inf(-1), Hi: math.Inf(1)}
+
+// bounds returns a span that holds all shown values of a plane. Most lie between the band's known
+// ends, and the one pass that shows it then takes the place of the tests for nodata and NaN too.
+func (sc *screen) bounds(member int, plane []float64) source.Span {
+	if !sc.surveying || !sc.searched[member] || sc.hasHoles {
+		return unbounded
+	}
+	lo, hi := sc.tally.members[member].ends.Inner()
+	if !sc.within(plane, lo, hi).Covers(sc.shown) {
+		return unbounded
+	}
+	return source.Span{Lo: lo, Hi: hi}
+}
+
 // survey looks at the pixels of a band that its declarations leave valid, whatever is taken for fill so far.
-func (sc *screen) survey(member int, plane []float64, valid pixel.Mask) {
-	if sc.surveying && sc.searched[member] {
+func (sc *screen) survey(member int, plane []float64, valid pixel.Mask, held source.Span) {
+	if sc.surveying && sc.searched[member] && held == unbounded && !valid.IsEmpty() {
 		sc.tally.members[member].ends.Add(plane, valid, [2]pixel.Mask{sc.found, sc.spareMask})
 	}
 	for _, n := range sc.scenesOf[member] {
-		if black := sc.black[n]; !black.IsEmpty() {
-			black.Keep(valid)
+		black := sc.black[n]
+		if !held.Overlaps(source.Span{}) {
+			clear(black)
+			continue
+		}
+		black.Keep(valid)
+		if !black.IsEmpty() {
 			black.Keep(sc.within(plane, 0, 0))
 		}
 	}

@@ -157,3 +157,6 @@ func (t bandTags) hasFloatBounds(key string) bool {
 
 // Span is the values from Lo to Hi, both included.
 type Span struct{ Lo, Hi float64 }
+
+// Overlaps reports whether some value is in both.
+func (s Span) Overlaps(other Span) bool { return s.Lo <= other.Hi && other.Lo <= s.Hi }
