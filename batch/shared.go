@@ -225,7 +225,7 @@ func (job Job) isInBasis(ctx context.Context, shared *transform.Model) (bool, er
 		hasSameSigns := slices.EqualFunc(model.Eigenvectors, shared.Eigenvectors, slices.Equal)
 		return model.ID() == shared.ID() && hasSameSigns, nil
 	case job.Signatures != "":
-		signatures, err := pipeline.ReadSignatures(job.Signatures)
+		signatures, err := saved.ReadSignatures(ctx, job.Signatures)
 		return err == nil && (signatures.Rotation == nil || saved.InBasis(signatures, shared)), err
 	}
 	return false, nil

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"io"
 	"os"
 	"reflect"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"pcraster/internal/saved"
+	"pcraster/pipeline"
 )
 
 // eachOption gives each exported field within v in turn a value other than zero, and calls visit with its path.
@@ -69,5 +71,21 @@ func TestTheRecipeCoversEveryOptionAndTheFileThatItNames(t *testing.T) {
 		if !slices.Contains(byContents, path) {
 			t.Errorf("an edit to the file of %s does not change the recipe", path)
 		}
+	}
+}
+
+func TestEverySceneSeesTheSavedFileThatWasDigested(t *testing.T) {
+	name := t.TempDir() + "/priors.txt"
+	files := saved.Kept{}
+	job := Job{Each: pipeline.RotateJob{Labelling: pipeline.Labelling{Priors: name}}}
+	if err := os.WriteFile(name, []byte("1 0.5"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	job.recipe(files)
+	if err := os.WriteFile(name, []byte("1 0.9"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := saved.Read(files.In(t.Context()), "priors", name, io.ReadAll); string(text) != "1 0.5" {
+		t.Errorf("a scene reads %q, with the error %v", text, err)
 	}
 }

@@ -157,7 +157,7 @@ func (t *applyTask) prepare(ctx context.Context, each pipeline.RotateJob) error 
 		return err
 	}
 	model, modelErr := saved.ReadStats(ctx, t.job.Stats)
-	signatures, err := pipeline.ReadSignatures(t.job.Signatures)
+	signatures, err := saved.ReadSignatures(ctx, t.job.Signatures)
 	if err = cmp.Or(modelErr, err); err == nil && saved.InBasis(signatures, model) {
 		t.inOneScan = t.job.Signatures
 	}

@@ -101,6 +101,7 @@ func Merge(ctx context.Context, job MergeJob) (_ *Result, err error) {
 func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk, error) {
 	parts, sample, err := pool.Read(ctx, job.Parts, pool.Options{
 		Method: job.Rotation.Method, WantSample: job.Clustering.most() > 0, SkipMisfits: job.SkipMisfits,
+		Threads: job.workers(),
 	})
 	if err != nil {
 		return nil, nil, err

@@ -121,7 +121,10 @@ func (d *Dataset) CreateMask() error {
 }
 
 // The ways in which a file arranges its bands, besides one after another.
-const ByLine, ByPixel = "LINE", "PIXEL"
+const (
+	ByLine  = "LINE"
+	ByPixel = "PIXEL"
+)
 
 // Interleave returns [ByLine], [ByPixel] or something else.
 func (d *Dataset) Interleave() string { return d.Metadata("IMAGE_STRUCTURE").Get("INTERLEAVE") }

@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/parallel"
 	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/raster/pixel"
@@ -22,17 +24,18 @@ type Options struct {
 	WantSample bool
 	// SkipMisfits leaves out, with a warning, a part that repeats another or has other bands than most.
 	SkipMisfits bool
+	Threads     int
 }
 
 // Read pools the statistics in those files, and returns their pooled sample if one is wanted.
 func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool, sample []*pixel.Chunk, err error) {
 	if o.SkipMisfits {
-		if parts, err = commonestFirst(ctx, parts); err != nil {
+		if parts, err = commonestFirst(ctx, parts, o.Threads); err != nil {
 			return nil, nil, err
 		}
 	}
 	samples := &pooledSample{method: o.Method, wanted: o.WantSample}
-	pool, err = poolParts(ctx, parts, o.SkipMisfits, samples)
+	pool, err = poolParts(ctx, parts, o, samples)
 	if err == nil && samples.wanted {
 		sample = samples.sample.Chunks(samples.size)
 	}
@@ -40,12 +43,13 @@ func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool,
 }
 
 // poolParts reads the parts' statistics into a pool, and their samples into samples.
-func poolParts(ctx context.Context, parts []string, skipMisfits bool, samples *pooledSample) (*transform.Pool, error) {
+func poolParts(ctx context.Context, parts []string, o Options, samples *pooledSample) (*transform.Pool, error) {
 	pool := transform.NewPool()
 	var usedByAll []bands.Band
 	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
+	read := readAhead(ctx, parts, o.Threads)
 	for i, name := range parts {
-		part, err := saved.ReadStats(ctx, name)
+		part, err := read(i)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +58,7 @@ func poolParts(ctx context.Context, parts []string, skipMisfits bool, samples *p
 			usedByAll = part.Used()
 		}
 		usedByAll = slices.DeleteFunc(usedByAll, func(b bands.Band) bool { return !slices.Contains(used, b.Number) })
-		if mismatch != nil && !skipMisfits {
+		if mismatch != nil && !o.SkipMisfits {
 			continue
 		}
 		if err = pool.Add(name, part); errors.Is(err, transform.ErrOtherBands) {
@@ -65,20 +69,20 @@ func poolParts(ctx context.Context, parts []string, skipMisfits bool, samples *p
 			if err = samples.add(ctx, name, part, pool.Source); err != nil {
 				return nil, err
 			}
-		case skipMisfits:
+		case o.SkipMisfits:
 			pool.Warnings = append(pool.Warnings, note.Warning("misfit", "left out of the basis: %v", err))
 		case mismatch == nil:
 			return nil, err
 		}
 	}
-	if mismatch == nil || len(usedByAll) == 0 && skipMisfits {
+	if mismatch == nil || len(usedByAll) == 0 && o.SkipMisfits {
 		return pool, nil
 	}
 	if len(usedByAll) == 0 {
 		return nil, mismatch
 	}
 	advice := "fit every part again with --bands " + bands.Format(usedByAll)
-	if !skipMisfits {
+	if !o.SkipMisfits {
 		return nil, fmt.Errorf("%w; %s", mismatch, advice)
 	}
 	pool.Warnings = append(pool.Warnings, note.New("misfit",
@@ -87,15 +91,16 @@ func poolParts(ctx context.Context, parts []string, skipMisfits bool, samples *p
 }
 
 // commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.
-func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
+func commonestFirst(ctx context.Context, parts []string, threads int) ([]string, error) {
 	type kind struct {
 		source       transform.Source
 		first, count int
 	}
 	const mostKinds = 64 // keeps the time linear where every part differs
 	var kinds []kind
-	for i, name := range parts {
-		part, err := saved.ReadStats(ctx, name)
+	read := readAhead(ctx, parts, threads)
+	for i := range parts {
+		part, err := read(i)
 		if err != nil {
 			return nil, err
 		}
@@ -108,4 +113,24 @@ func commonestFirst(ctx context.Context, parts []string) ([]string, error) {
 	}
 	first := slices.MaxFunc(kinds, func(a, b kind) int { return cmp.Compare(a.count, b.count) }).first
 	return slices.Concat(parts[first:first+1], parts[:first], parts[first+1:]), nil
+}
+
+// readAhead returns a reader of the parts, to be asked for each in order. Parsing is most of a
+// merge's time, so it reads a few at once, unless they are so large that memory matters more.
+func readAhead(ctx context.Context, parts []string, threads int) func(i int) (*transform.Model, error) {
+	const mostParts, mostBytes = 4, 16 << 20
+	var models [mostParts]*transform.Model
+	var failures [mostParts]error
+	var first, end int // of those that were read
+	return func(i int) (*transform.Model, error) {
+		if i == end {
+			first, end = i, i+1
+			if info, err := os.Stat(parts[i]); err == nil && info.Mode().IsRegular() && info.Size() <= mostBytes {
+				end = min(len(parts), i+min(max(1, threads), mostParts))
+			}
+			clear(models[:])
+			parallel.Each(end-first, end-first, func(k int) { models[k], failures[k] = saved.ReadStats(ctx, parts[first+k]) })
+		}
+		return models[i-first], failures[i-first]
+	}
 }
