@@ -179,7 +179,8 @@ func distance(ctx context.Context, sc *scene.Scene, model *transform.Model, kept
 
 // residualComponents are those asked for, or else those that the fit kept.
 func residualComponents(model *transform.Model, keep transform.Keep) (numbers []int, err error) {
-	if numbers = model.Components; !keep.IsZero() {
+	numbers = model.Components
+	if !keep.IsZero() {
 		numbers, err = model.Choose(keep)
 	}
 	switch {

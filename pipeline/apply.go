@@ -92,7 +92,7 @@ func Apply(ctx context.Context, job ApplyJob) (*Result, error) {
 			return nil, fmt.Errorf("the signatures in %s were not measured in components of %s", job.Signatures, job.Stats)
 		}
 	}
-	setup := job.setup(job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.PriorsFile())
+	setup := job.setup(job.Input, job.Output.File, job.Stats, job.Signatures, job.Labelling.priorsFile())
 	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, model, numbers, s) })
 }
 

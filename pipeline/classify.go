@@ -77,7 +77,7 @@ func Classify(ctx context.Context, job ClassifyJob) (*ClassResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	setup := job.setup(job.Input, job.Output.File, job.Signatures, job.Labelling.PriorsFile())
+	setup := job.setup(job.Input, job.Output.File, job.Signatures, job.Labelling.priorsFile())
 	return scene.Do(setup, func(sc *scene.Scene) (*ClassResult, error) { return job.on(ctx, sc, s) })
 }
 

@@ -57,7 +57,7 @@ func Cluster(ctx context.Context, job ClusterJob) (_ *ClassResult, err error) {
 	if err = job.Clustering.check(true); err != nil {
 		return nil, err
 	}
-	setup := job.setup(job.Input, job.Output.File, job.Start, job.Labelling.PriorsFile())
+	setup := job.setup(job.Input, job.Output.File, job.Start, job.Labelling.priorsFile())
 	return scene.Do(setup, func(sc *scene.Scene) (*ClassResult, error) { return job.on(ctx, sc, start, highest) })
 }
 

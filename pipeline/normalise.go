@@ -81,7 +81,7 @@ func (l *Labelling) normalise() error {
 	if err := normalise("--rule", &l.Rule, cluster.Rules); err != nil {
 		return err
 	}
-	if l.PriorsFile() == "" {
+	if l.priorsFile() == "" {
 		l.Priors = strings.ToLower(l.Priors)
 	}
 	hasPriors := l.Priors != "" && l.Priors != "equal"

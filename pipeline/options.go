@@ -109,8 +109,8 @@ type Labelling struct {
 	Confidence, Probability string
 }
 
-// PriorsFile returns the file that Priors names, or "".
-func (l Labelling) PriorsFile() string { return label.Options(l).PriorsFile() }
+
+func (l Labelling) priorsFile() string { return label.Options(l).PriorsFile() }
 
 // Reporting says what a job also writes for people to look at. It changes no statistic and no pixel.
 type Reporting struct {

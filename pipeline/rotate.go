@@ -63,7 +63,7 @@ func Rotate(ctx context.Context, job RotateJob) (*Result, error) {
 		return nil, err
 	}
 	job.Stats = cmp.Or(job.Stats, saved.WithEnding(job.Output.File, saved.StatsEnding))
-	setup := job.setup(job.Input, job.Output.File, job.Labelling.PriorsFile())
+	setup := job.setup(job.Input, job.Output.File, job.Labelling.priorsFile())
 	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc) })
 }
 
@@ -106,7 +106,8 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 		return nil, err
 	}
 	if clusterer != nil {
-		if err = clusterer.Add(ctx, label.InComponents(model), model.Scores(model.Components), sample, reporter.ClassSinks()...); err != nil {
+		s, features := label.InComponents(model), model.Scores(model.Components)
+		if err = clusterer.Add(ctx, s, features, sample, reporter.ClassSinks()...); err != nil {
 			return nil, err
 		}
 	}

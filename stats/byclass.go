@@ -106,7 +106,8 @@ func (p *byClassPart) Commit(image.Rectangle) error {
 		s.folds[class].take(sums)
 		p.spare = append(p.spare, sums)
 	}
-	if clear(p.sums); len(s.folds) > s.most {
+	clear(p.sums)
+	if len(s.folds) > s.most {
 		return fmt.Errorf("too many classes: the limit is %d", s.most)
 	}
 	return nil

@@ -21,7 +21,8 @@ func newMoments(bands int) *Moments {
 
 // FromCovariance rebuilds moments from a covariance matrix that was divided by count-1.
 func FromCovariance(count int64, mean, minimum, maximum []float64, covariance [][]float64) *Moments {
-	m := &Moments{count, slices.Clone(mean), slices.Clone(minimum), slices.Clone(maximum), make([]float64, len(mean)*len(mean)), len(mean)}
+	n := len(mean)
+	m := &Moments{count, slices.Clone(mean), slices.Clone(minimum), slices.Clone(maximum), make([]float64, n*n), n}
 	for i := range mean {
 		for j := range m.row(i) {
 			m.row(i)[j] = covariance[i][j] * float64(count-1)

@@ -75,8 +75,8 @@ func (d *Differences) newStrip(length int) *strip {
 	return &strip{d.typ, slices.Collect(slices.Chunk(kernel.Aligned[byte]((d.bands+1)*bytes), bytes)), length}
 }
 
-// run returns n values of a plane, from start on.
-func (s *strip) run(plane, start, n int) []byte {
+// span returns n values of a plane, from start on.
+func (s *strip) span(plane, start, n int) []byte {
 	return s.planes[plane][start*s.typ.Size():][:n*s.typ.Size()]
 }
 
@@ -84,7 +84,8 @@ func (s *strip) run(plane, start, n int) []byte {
 func (s *strip) take(at int, from *strip, start, step, n int) {
 	size := s.typ.Size()
 	for plane, source := range from.planes {
-		if to := s.run(plane, at, n); step == 1 {
+		to := s.span(plane, at, n)
+		if step == 1 {
 			copy(to, source[start*size:])
 		} else {
 			for i := range n {
@@ -112,7 +113,8 @@ func (p *differencesPart) Add(c *pixel.Chunk) {
 		return
 	}
 	if p.pairs == nil {
-		p.pairs, p.spare, p.found = pixel.NewChunk(d.bands, c.Capacity()), kernel.Aligned[float64](c.Capacity()), pixel.NewMask(c.Capacity())
+		n := c.Capacity()
+		p.pairs, p.spare, p.found = pixel.NewChunk(d.bands, n), kernel.Aligned[float64](n), pixel.NewMask(n)
 	}
 	if p.window == nil || p.window.length < pixels {
 		p.window = d.newStrip(pixels)
@@ -131,9 +133,9 @@ func (p *differencesPart) Add(c *pixel.Chunk) {
 		kernel.Within(p.found, c.Extra[0], 0, 0)
 		kernel.Blank(flags, p.found.Invert(), 0)
 	}
-	d.typ.Pack(p.window.run(d.bands, c.Offset, c.Len), flags[:c.Len])
+	d.typ.Pack(p.window.span(d.bands, c.Offset, c.Len), flags[:c.Len])
 	for b := range d.bands {
-		d.typ.Pack(p.window.run(b, c.Offset, c.Len), c.Plane(b)[:c.Len])
+		d.typ.Pack(p.window.span(b, c.Offset, c.Len), c.Plane(b)[:c.Len])
 	}
 	first := max(c.Offset, width+1)
 	p.pair(p.window, first-width-1, p.window, first, c.Offset+c.Len-first, width)
@@ -147,7 +149,7 @@ func (p *differencesPart) pair(upper *strip, u int, lower *strip, l, n, width in
 		c.Len = min(n, c.Capacity())
 		c.Valid.Fill(c.Len)
 		keepFlagged := func(s *strip, start int) {
-			typ.Unpack(p.spare, s.run(c.Bands, start, c.Len))
+			typ.Unpack(p.spare, s.span(c.Bands, start, c.Len))
 			kernel.Within(p.found, p.spare[:c.Padded()], 1, 1)
 			c.Valid.Keep(p.found)
 		}
@@ -162,8 +164,8 @@ func (p *differencesPart) pair(upper *strip, u int, lower *strip, l, n, width in
 			continue
 		}
 		for b := range c.Bands {
-			typ.Unpack(c.Plane(b), upper.run(b, u, c.Len))
-			typ.Unpack(p.spare, lower.run(b, l, c.Len))
+			typ.Unpack(c.Plane(b), upper.span(b, u, c.Len))
+			typ.Unpack(p.spare, lower.span(b, l, c.Len))
 			floats.Sub(c.Plane(b)[:c.Len], p.spare[:c.Len])
 		}
 		p.sums.Add(c)
@@ -176,7 +178,7 @@ func (p *differencesPart) Commit(window image.Rectangle) error {
 		d.above, d.below, d.top = d.below, d.above, window.Min.Y
 	}
 	if !p.seen {
-		clear(d.below.run(d.bands, x, width))
+		clear(d.below.span(d.bands, x, width))
 		d.left = nil
 		return nil
 	}

@@ -100,7 +100,8 @@ func partKey(part string) (key [16]byte) {
 // Write saves the sample as that of the statistics with that part ID.
 func (p *Portable) Write(w io.Writer, part string) error {
 	out := bufio.NewWriterSize(w, 1<<16) // errors wait for Flush
-	_ = binary.Write(out, binary.LittleEndian, portableHeader{portableMagic, partKey(part), uint32(p.bands), uint32(len(p.pixels)), p.limit})
+	header := portableHeader{portableMagic, partKey(part), uint32(p.bands), uint32(len(p.pixels)), p.limit}
+	_ = binary.Write(out, binary.LittleEndian, header)
 	for _, x := range p.pixels {
 		row := binary.LittleEndian.AppendUint64(out.AvailableBuffer(), x.priority)
 		for _, v := range x.values {
@@ -131,7 +132,8 @@ func ReadPortable(r io.Reader, part string, bands int) (*Portable, error) {
 		}
 		x := portablePixel{binary.LittleEndian.Uint64(row), values[i*bands:][:bands]}
 		for b := range x.values {
-			if x.values[b] = math.Float64frombits(binary.LittleEndian.Uint64(row[8+8*b:])); math.IsNaN(x.values[b]) || math.IsInf(x.values[b], 0) {
+			x.values[b] = math.Float64frombits(binary.LittleEndian.Uint64(row[8+8*b:]))
+			if math.IsNaN(x.values[b]) || math.IsInf(x.values[b], 0) {
 				return nil, damaged
 			}
 		}

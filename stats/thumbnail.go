@@ -103,7 +103,8 @@ func (p *thumbnailPart) Add(c *pixel.Chunk) {
 func (p *thumbnailPart) flush() {
 	c := p.batch
 	c.Len, c.Count = len(p.places), len(p.places)
-	if c.Valid.Fill(c.Len); p.op != nil {
+	c.Valid.Fill(c.Len)
+	if p.op != nil {
 		p.mapped.From(p.op, c)
 		c = p.mapped
 	}

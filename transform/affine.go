@@ -43,7 +43,8 @@ func (a Affine) At(x []float64) []float64 {
 
 // After returns the map that applies first and then a.
 func (a Affine) After(first Affine) Affine {
-	w, _ := linalg.Product(context.Background(), linalg.Over(a.W, len(a.Centre)), linalg.Over(first.W, len(first.Centre)), 1) // only cancelling fails
+	left, right := linalg.Over(a.W, len(a.Centre)), linalg.Over(first.W, len(first.Centre))
+	w, _ := linalg.Product(context.Background(), left, right, 1) // only cancelling fails
 	return Affine{w.Values, first.Centre, a.At(first.Bias)}
 }
 

@@ -56,7 +56,8 @@ func (m *Model) divisors() []float64 { return m.divisorsFor(m.Matrix) }
 func (m *Model) divisorsFor(matrix Matrix) []float64 {
 	divisors := m.Variances()
 	for b, variance := range divisors {
-		if divisors[b] = 1; matrix == Correlation && variance > 0 {
+		divisors[b] = 1
+		if matrix == Correlation && variance > 0 {
 			divisors[b] = math.Sqrt(variance)
 		}
 	}

@@ -84,7 +84,8 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 	for _, c := range sample {
 		m.Unmixing.Sample += c.Count
 	}
-	whitened := pixel.Map(Affine{slices.Concat(s.weights[:count]...), m.Mean, make([]float64, count)}.FromStored(bands.Scaling(m.Used(), m.Raw)), sample)
+	whiten := Affine{slices.Concat(s.weights[:count]...), m.Mean, make([]float64, count)}
+	whitened := pixel.Map(whiten.FromStored(bands.Scaling(m.Used(), m.Raw)), sample)
 	rotation, err := m.Unmixing.iterate(ctx, whitened, threads)
 	if err != nil {
 		return err
@@ -207,7 +208,8 @@ type contrast struct {
 
 func newContrast(k int) *contrast {
 	return &contrast{
-		step: linalg.New(k, k), scores: pixel.NewChunk(k, pixel.GatherCapacity), pair: pixel.NewChunk(3, pixel.GatherCapacity), zeros: make([]float64, k),
+		step: linalg.New(k, k), scores: pixel.NewChunk(k, pixel.GatherCapacity),
+		pair: pixel.NewChunk(3, pixel.GatherCapacity), zeros: make([]float64, k),
 	}
 }
 

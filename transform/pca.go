@@ -116,7 +116,8 @@ func (m *Model) Reorient(band int) {
 			decisive = band - 1
 		}
 		if v[decisive] < 0 {
-			if negate(v); m.Loadings != nil {
+			negate(v)
+			if m.Loadings != nil {
 				negate(m.Loadings[k])
 			}
 		}

@@ -74,7 +74,8 @@ func (p *Pool) Add(name string, part *Model) error {
 	}
 	p.suspect.consider(name, part, order)
 	p.gaps.add(part)
-	if moments := part.moments(order); p.Moments == nil {
+	moments := part.moments(order)
+	if p.Moments == nil {
 		p.Moments = moments
 	} else {
 		p.Moments.Merge(moments)

@@ -21,7 +21,8 @@ func (m *Model) sphere() (s sphere) {
 	whitened.Whiten = true
 	for k, eigenvalue := range m.Eigenvalues {
 		c := whitened.Component(k + 1)
-		if s.weights, s.loadings = append(s.weights, c.Weights), append(s.loadings, c.Loadings); k < m.Rank && eigenvalue > 0 {
+		s.weights, s.loadings = append(s.weights, c.Weights), append(s.loadings, c.Loadings)
+		if k < m.Rank && eigenvalue > 0 {
 			s.rank++
 		}
 	}

@@ -80,7 +80,8 @@ func Fit(ctx context.Context, sample Sample, options Options) (*Model, error) {
 	for _, divisor := range f.divisors {
 		m.Noise = append(m.Noise, f.variance*divisor*divisor)
 	}
-	if f.holdOut(sample); f.held == 0 {
+	f.holdOut(sample)
+	if f.held == 0 {
 		return nil, errors.New("there are too few pixels to learn from and test how to fill gaps")
 	}
 	f.grow(m, 1, 0)
@@ -98,7 +99,8 @@ func Fit(ctx context.Context, sample Sample, options Options) (*Model, error) {
 		if m.Error, err = f.validate(ctx, m); err != nil {
 			return nil, err
 		}
-		if misses++; best == nil || m.Error < best.Error*(1-leastGain) {
+		misses++
+		if best == nil || m.Error < best.Error*(1-leastGain) {
 			best, misses = m.clone(), 0
 		}
 		if options.Progress != nil {

@@ -78,7 +78,8 @@ func newSolver(bands, rank int) *solver {
 	}
 	s.centred, s.present, s.system = s.planes(bands), s.planes(bands), s.planes(triangle(rank))
 	s.factor, s.pivots, s.z = s.planes(rank*rank), s.planes(rank), s.planes(rank)
-	s.zeros, s.ones, s.minusOnes = make([]float64, max(bands, s.stride)), slices.Repeat([]float64{1}, s.capacity), slices.Repeat([]float64{-1}, s.capacity)
+	s.zeros = make([]float64, max(bands, s.stride))
+	s.ones, s.minusOnes = slices.Repeat([]float64{1}, s.capacity), slices.Repeat([]float64{-1}, s.capacity)
 	return s
 }
 

@@ -35,8 +35,8 @@ func (r Request) Names() []string {
 type Files struct {
 	Request
 	documents []output.Document // for each of Names
-	// HasFigures says that a report shows pixels; a preview needs fewer.
-	HasFigures bool
+	// hasFigures says that a report shows pixels; a preview needs fewer.
+	hasFigures bool
 }
 
 // ClaimFiles is [Claim] for a job without a scene.
@@ -44,7 +44,7 @@ func ClaimFiles(outputs *output.Set, request Request) (f Files, err error) {
 	f.Request = request
 	for _, name := range f.Files {
 		format, _ := report.FormatOf(name)
-		f.HasFigures = f.HasFigures || format.HasPictures()
+		f.hasFigures = f.hasFigures || format.HasPictures()
 	}
 	for _, name := range f.Names() {
 		document, err := outputs.ClaimDocument(name)
@@ -105,7 +105,7 @@ func Claim(sc *scene.Scene, request Request, writesRaster bool) (*Reporter, erro
 	return p, err
 }
 
-func (p *Reporter) wantsPixels() bool { return p.files.HasFigures || p.files.Preview != "" }
+func (p *Reporter) wantsPixels() bool { return p.files.hasFigures || p.files.Preview != "" }
 
 // NewSourceSink starts a thumbnail of the stored values afresh, for a fitting scan.
 func (p *Reporter) NewSourceSink() pixel.Sink {
@@ -122,7 +122,7 @@ func (p *Reporter) NewSourceSink() pixel.Sink {
 // AddScores takes the pictures of a model's components from the thumbnail of the source, or else in the writing scan.
 func (p *Reporter) AddScores(model *transform.Model) {
 	// The preview of a product shows the product.
-	if !p.files.HasFigures && (p.files.Preview == "" || p.product != nil) {
+	if !p.files.hasFigures && (p.files.Preview == "" || p.product != nil) {
 		return
 	}
 	grid := p.scene.Stack.Grid().Size
@@ -130,7 +130,7 @@ func (p *Reporter) AddScores(model *transform.Model) {
 		grid = p.source.Size()
 	}
 	p.wanted = report.Pictures(len(model.Eigenvalues), model.Components)
-	if !p.files.HasFigures {
+	if !p.files.hasFigures {
 		p.wanted = p.wanted[:1]
 	}
 	var sinks pixel.Tee
