@@ -73,7 +73,7 @@ func (w *witnesses) merge(other *witnesses) {
 	}
 }
 
-// KeepExtremePixels, before the scan, makes [Fold.ExtremePixels] available after it.
+// KeepExtremePixels makes [Fold.ExtremePixels] available. Call it before the scan.
 func (f *Fold) KeepExtremePixels() { f.witnesses = newWitnesses(len(f.total.Mean)) }
 
 // ExtremePixels returns the pixels, as stored, in which the bands take their lowest and highest values.
