@@ -99,6 +99,8 @@ func TestAveragingMixesInNothingInvalid(t *testing.T) {
 	for name, r := range map[string]*synthetic.Raster{
 		"nodata": holed(65535, pixel.Uint16, 3).WithNoData(65535), "NaN": holed(math.NaN(), pixel.Float32, 3).WithNoData(math.NaN()), "fill": holed(0, pixel.Uint16, 3),
 		"lowest float": holed(-math.MaxFloat32, pixel.Float32, 3).WithNoData(-3.4e38), "mask": masked, "mask on floats": maskedFloats, "alpha": alpha,
+		"undeclared NaN": holed(math.NaN(), pixel.Float32, 3), "undeclared value": holed(-9999, pixel.Int16, 3),
+		"valid range": tagged(holed(1501, pixel.Uint16, 3), "valid_max=1500"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			job, valid := viewing(raster.View{Resolution: raster.Resolution{Size: 20}}), func(x, y int) bool { return x > 1 || y > 1 }
@@ -108,9 +110,6 @@ func TestAveragingMixesInNothingInvalid(t *testing.T) {
 			}
 		})
 	}
-	// The warper skips one value, here the fill, so a stray NaN takes its cell with it.
-	stray := rotate(t, viewing(raster.View{Resolution: raster.Resolution{Size: 20}}), save(t, at(t, holed(math.NaN(), pixel.Float32, 3), 10, 0, 0)))
-	checkFit(t, stray.Model, want, func(x, y int) bool { return !hole(2*x, 2*y) && !hole(2*x+1, 2*y+1) })
 }
 
 func TestCoarsestTakesThatInputsLattice(t *testing.T) {

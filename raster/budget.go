@@ -60,6 +60,9 @@ type budgetPlan struct {
 
 // handleBytes is what an open source keeps: a block as it is stored and as it is decoded, and a decoder.
 func (r *read) handleBytes() int64 {
+	if r.mixes() {
+		return r.origin.decodingCost().handles
+	}
 	bytes := 2*int64(r.blockBytes()) + decoderBytes
 	if r.source.cachesChunks() {
 		bytes += chunkCacheBytes
@@ -93,7 +96,10 @@ func (s *Stack) decodingCost() (c decodingCost) {
 		}
 		if r.warped {
 			_, bytes := l.warpStrip(r)
-			warper, cached = warperBytes, max(cached, int64(bytes))
+			warper, cached = max(warper, warperBytes), max(cached, int64(bytes))
+		}
+		if r.mixes() && r.origin.squares == nil {
+			warper = warperBytes + mixerBytes
 		}
 		c.cache, c.block = max(c.cache, cached), max(c.block, int64(r.blockBytes()))
 		if r.source.cachesChunks() {

@@ -5,7 +5,6 @@ import (
 	"image"
 	"slices"
 
-	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
@@ -41,7 +40,7 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	f := *s.frame
 	f.part = image.Rectangle{p, p.Add(image.Pt(1, 1))}
 	f.grid = f.whole.crop(f.part)
-	spot, layers := &Stack{frame: &f}, map[*member]*layer{}
+	spot, layers := &Stack{frame: &f, stopWarps: s.stopWarps}, map[*member]*layer{}
 	var rd *read
 	for _, m := range s.membersRead() {
 		if m.band.Type != pixel.Uint8 || !s.mayHaveFill(m) {
@@ -62,7 +61,6 @@ func (s *Stack) zeroBytesAt(p image.Point) (map[*member]bool, error) {
 	reader.borrows = true
 	defer reader.closeDatasets()
 	for _, rd := range spot.reads {
-		rd.warp = gdal.Warp{Bands: rd.bands, Type: rd.typ, Method: rd.method, Sides: rd.sides}
 		values[rd] = kernel.Aligned[byte](bufferBytes(rd.pixelBytes(), f.grid.Size))
 		if err := reader.fetch(values[rd], rd, rd.bands, f.grid.bounds()); err != nil {
 			return nil, err

@@ -69,6 +69,9 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // Prepare must come once before a stack is scanned, and before sinks are made
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
+	if err := e.judgeOrigins(ctx, s, true); err != nil {
+		return err
+	}
 	if e.planBudget(s); s.layout.staged && !s.store.holdsAll() {
 		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
 		s.store.close()
@@ -90,6 +93,9 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack) error {
 // and, where that leaves doubt, the corners and the quarter points.
 func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if s.budget == nil {
+		if err := e.judgeOrigins(ctx, s, false); err != nil {
+			return err
+		}
 		e.planBudget(s)
 		_ = e.checkPeak(s.budget.peak) // it warns; a probe needs little of that
 	}

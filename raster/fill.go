@@ -46,10 +46,13 @@ func (s *Stack) findScenes() (scenes []scene) {
 		typ      pixel.Type
 		declares bool
 	}
-	var searched []int
+	var searched, alone []int
 	bandsOfInput := map[int]int{}
 	for i, m := range s.members {
-		if s.mayHaveFill(m) {
+		// Mixed pixels are judged on their own grid, but black takes two bands to tell.
+		if o, _ := m.mixedFrom(); o != nil && len(o.members) == 1 && s.mayHaveFill(m) {
+			alone = append(alone, i)
+		} else if o == nil && s.mayHaveFill(m) {
 			searched = append(searched, i)
 			bandsOfInput[m.band.Input]++
 		}
@@ -67,8 +70,8 @@ func (s *Stack) findScenes() (scenes []scene) {
 		}
 		scenes[places[k]].members = append(scenes[places[k]].members, i)
 	}
-	if len(scenes) > 1 && slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 }) {
-		scenes = append(scenes, scene{members: searched, blackOnly: true})
+	if alone != nil || len(scenes) > 1 && slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 }) {
+		scenes = append(scenes, scene{members: slices.Concat(searched, alone), blackOnly: true})
 	}
 	return scenes
 }
@@ -126,11 +129,16 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 
 // foundFill returns the values that are fill in a member although nothing declares them.
 func (s *Stack) foundFill(m *member) []float64 {
+	if o, i := m.mixedFrom(); o != nil {
+		return o.rules.fill.values[i]
+	}
 	return s.rules.fill.values[slices.Index(s.members, m)]
 }
 
 // ZeroIsFill reports whether, in some scene of the stack, a pixel that is 0 in all used bands is invalid.
-func (s *Stack) ZeroIsFill() bool { return slices.Contains(s.rules.fill.black, true) }
+func (s *Stack) ZeroIsFill() bool {
+	return slices.Contains(s.rules.fill.black, true) || slices.ContainsFunc(s.origins, (*origin).ZeroIsFill)
+}
 
 // fillNotes names each value that was found to be fill.
 func (s *Stack) fillNotes() (list notes) {

@@ -129,7 +129,7 @@ func (s *Stack) planOverlays() error {
 	if err != nil {
 		return err
 	}
-	for _, m := range append(clouds, s.inputs.masks...) {
+	for _, m := range append(clouds, s.userMasks...) {
 		o, err := s.planOverlay(m.file, pixel.Uint8)
 		if m.insideDrops && errors.Is(err, errNoOverlap) {
 			err = nil
@@ -142,7 +142,7 @@ func (s *Stack) planOverlays() error {
 		}
 		s.filters = append(s.filters, filter{m, o})
 	}
-	for _, f := range s.inputs.planes {
+	for _, f := range s.planeFiles {
 		o, err := s.planOverlay(f, pixel.Float64)
 		if err != nil {
 			return fmt.Errorf("cannot use %s: %w", f.label, err)

@@ -60,6 +60,12 @@ func (f *frame) place(s *source, method gdal.Resampling) (placement, error) {
 
 // repetition finds whether the source covers the grid, each of its pixels with a whole square of the grid's.
 func repetition(source, grid Grid) (p placement, ok bool) {
+	p, ok = nesting(source, grid)
+	return p, ok && grid.bounds().Add(p.shift).In(image.Rectangle{Max: source.Size.Mul(p.zoom)})
+}
+
+// nesting finds whether the source's pixels are whole squares of the grid's.
+func nesting(source, grid Grid) (p placement, ok bool) {
 	t, u := *grid.Transform, *source.Transform
 	determinant, dx, dy := t[1]*t[5]-t[2]*t[4], t[0]-u[0], t[3]-u[3]
 	zoom := math.Round(math.Hypot(u[1], u[4]) / math.Hypot(t[1], t[4]))
@@ -70,7 +76,7 @@ func repetition(source, grid Grid) (p placement, ok bool) {
 	p = placement{shift: image.Pt(int(x), int(y)), zoom: int(zoom)}
 	fine, onSource := Grid{}, grid.bounds().Add(p.shift)
 	fine.Transform = &[6]float64{u[0], u[1] / zoom, u[2] / zoom, u[3], u[4] / zoom, u[5] / zoom}
-	return p, onSource.In(image.Rectangle{Max: source.Size.Mul(p.zoom)}) && grid.coincides(*fine.crop(onSource).Transform)
+	return p, grid.coincides(*fine.crop(onSource).Transform)
 }
 
 // onSource returns the source's pixels under some of the grid's.

@@ -60,7 +60,7 @@ func pooledBytes(member *gdal.Dataset) int64 {
 func (s *Stack) planPool(readers int, memory int64) (sharing int, bytes int64) {
 	vrts := map[*source]bool{}
 	memberBytes, members, levels := int64(0), 0, 1
-	for _, r := range s.reads {
+	for _, r := range s.storedReads() {
 		if vrt := r.source; vrt != nil && vrt.driver == "VRT" && !vrts[vrt] {
 			vrts[vrt] = true
 			memberBytes = max(memberBytes, vrt.memberBytes)

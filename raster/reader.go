@@ -14,6 +14,8 @@ type reader struct {
 	stack    *Stack
 	datasets map[*source]*gdal.Dataset // opened on first use
 	mappings map[*source][]*gdal.Mapping
+	inner    map[*origin]*reader
+	mixer    *mixer // of the read that was mixed last
 	// chunkCaches are the netCDF files that it opened last.
 	chunkCaches []*source
 	// borrows is true for the reader that starts with the handles of the Inputs.
@@ -25,7 +27,10 @@ type reader struct {
 }
 
 func (s *Stack) newReader() *reader {
-	return &reader{stack: s, datasets: map[*source]*gdal.Dataset{}, mappings: map[*source][]*gdal.Mapping{}, decompressor: decompressor{files: map[*source]*gdal.File{}}}
+	return &reader{
+		stack: s, datasets: map[*source]*gdal.Dataset{}, mappings: map[*source][]*gdal.Mapping{}, inner: map[*origin]*reader{},
+		decompressor: decompressor{files: map[*source]*gdal.File{}},
+	}
 }
 
 // reader returns the stack's i-th reader, which is at most one past those that exist.
@@ -47,6 +52,9 @@ func (r *reader) closeDatasets() {
 		}
 	}
 	clear(r.mappings)
+	for _, inner := range r.inner {
+		inner.closeDatasets()
+	}
 }
 
 func (r *reader) dataset(s *source) (dataset *gdal.Dataset, err error) {
@@ -127,6 +135,9 @@ func (r *reader) fetch(buffer []byte, rd *read, bands []int, bounds image.Rectan
 			return fmt.Errorf("cannot rasterize the polygons: %w", err)
 		}
 		return nil
+	}
+	if rd.mixes() {
+		return r.mix(buffer, rd, bounds)
 	}
 	err := persist(rd.source.name, func(again bool) error {
 		if again { // a handle may remember its failure

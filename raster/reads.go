@@ -17,9 +17,9 @@ type read struct {
 	source *source // nil for shapes
 	shapes *shapes
 	placement
-	warp      gdal.Warp
-	bands     []int // numbers in the file
-	isMask    bool  // read the mask of bands[0] instead
+	origin    *origin // of a read that mixes pixels, or nil
+	bands     []int   // numbers in the file
+	isMask    bool    // read the mask of bands[0] instead
 	isOverlay bool
 	typ       pixel.Type
 	// interleaved reads keep a flat file's pixel order, which makes them a mere copy.
@@ -40,9 +40,9 @@ func (r *read) isFlat() bool {
 	return r.source != nil && r.source.flat != nil && !r.isMask && r.isCopy()
 }
 
-// planes counts the bands and, after them, the footprint of a warp.
+// planes counts the bands and, after them, the footprint of a warp that does not mix.
 func (r *read) planes() int {
-	if r.warped {
+	if r.warped && !r.mixes() {
 		return len(r.bands) + 1
 	}
 	return len(r.bands)
@@ -108,7 +108,7 @@ func (s *Stack) planReads() error {
 		rest = rest[count:]
 	}
 	for _, m := range members {
-		if r := m.values.read; r.warped {
+		if r := m.values.read; r.warped && !r.mixes() {
 			m.footprint = r.footprint()
 		}
 	}
@@ -126,14 +126,19 @@ func (s *Stack) planReads() error {
 
 // planSource plans the members of one source. Those that are stored alike share a read.
 func (s *Stack) planSource(of *source, members []*member) error {
+	if members[0].isMixed() { // with an earlier source
+		return nil
+	}
 	place, err := s.frame.place(of, s.inputs.view.Resampling)
 	if err != nil {
 		return err
 	}
+	if place.warped && place.method != gdal.Nearest {
+		return s.planMixing(s.originGroup(members), place)
+	}
 	type storage struct {
-		source     *source
-		typ        pixel.Type
-		warpNoData bool // the warper takes a nodata value for all bands or for none
+		source *source
+		typ    pixel.Type
 	}
 	reads := map[storage]*read{}
 	for _, m := range members {
@@ -143,16 +148,15 @@ func (s *Stack) planSource(of *source, members []*member) error {
 		}
 		if !place.warped { // the warper goes by the nodata that a VRT declares
 			stored = s.inputs.behind(of, stored.number)
-		} else if mask == gdal.OwnMask || place.method != gdal.Nearest && !gdal.Warps(m.band.Type) {
-			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
+		} else if mask == gdal.OwnMask {
+			return errors.New("GDAL's warper misreads its masks; convert it to a file with a nodata value first")
 		}
 		if stored.source != of && !s.selection.NoData.Replace {
 			b := m.band
 			b.SourceBand = stored.number
 			m.tagged = m.tagged.with(stored.source.declarationOf(b))
 		}
-		_, hasNoData := m.storedNoData()
-		alike := storage{stored.source, m.band.Type, place.warped && hasNoData}
+		alike := storage{stored.source, m.band.Type}
 		if reads[alike] == nil {
 			reads[alike] = s.newRead(stored.source, stored.source.blockOf(stored.number), m.band.Type, place)
 		}

@@ -32,7 +32,6 @@ func (s *Stack) Findings() *Findings { return &Findings{s.rules} }
 
 func (s *Stack) setRules(r rules) {
 	s.rules, s.tally, s.cover = r, nil, make([]coverage, s.layout.count())
-	s.setWarps()
 }
 
 func (s *Stack) presumedRules() rules {
@@ -50,7 +49,7 @@ func (s *Stack) rulesFrom(t *tally) rules {
 		switch seen := t.members[i]; {
 		case m.excluded != "":
 			r.roles[i] = roleUnused
-		case m.mayBeMask && 2*(seen.nonzero-seen.atMaximum) <= seen.nonzero:
+		case m.mayBeMask && m.provesMask(seen):
 			r.roles[i] = roleMask
 		case !m.selected:
 			r.roles[i] = roleUnused
@@ -66,6 +65,14 @@ func (s *Stack) rulesFrom(t *tally) rules {
 	}
 	r.fill = s.judgeFill(r.roles, t)
 	return r
+}
+
+// provesMask reports whether an alpha band's values are those of a mask.
+func (m *member) provesMask(seen memberTally) bool {
+	if o, i := m.mixedFrom(); o != nil {
+		return o.rules.roles[i] == roleMask
+	}
+	return 2*(seen.nonzero-seen.atMaximum) <= seen.nonzero
 }
 
 // Settle checks the rules against the last whole scan. If that contradicts

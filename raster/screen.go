@@ -161,7 +161,7 @@ func (sc *screen) applyMasks() {
 		sc.showOnly(sc.positive(sc.unpackSpare(mask)), func(m *member) bool { return sc.stack.sourceOf(m) == mask.read.source })
 	}
 	for i, m := range sc.stack.members {
-		if !m.mayBeMask || m.excluded != "" {
+		if !m.mayBeMask || m.excluded != "" || m.isMixed() {
 			continue
 		}
 		alpha := sc.unpackAlpha(m)

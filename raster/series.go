@@ -83,7 +83,7 @@ func (r *reader) admitChunkCache(s *source) {
 // closeChunkCaches closes the handles of netCDF files that the inputs still have, until the function that it returns is called.
 func (s *Stack) closeChunkCaches() (reopen func() error) {
 	closed := map[*source]bool{}
-	for _, r := range s.reads {
+	for _, r := range s.storedReads() {
 		if r.source != nil && r.source.cachesChunks() && r.source.shelved == nil {
 			closed[r.source] = true
 			_ = r.source.dataset.Close() // nothing was written

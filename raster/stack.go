@@ -44,9 +44,13 @@ type Stack struct {
 	masks     []*layer // stored masks that hide a whole input
 	filters   []filter // the masks of products and of the view
 	planes    []overlay
-	frame     *frame
-	notes     notes
-	reads     []*read
+	origins   []*origin
+	// The overlays to plan.
+	userMasks  []*openMask
+	planeFiles []*overlayFile
+	frame      *frame
+	notes      notes
+	reads      []*read
 	// The bytes of a pixel in the flat reads, and in the others.
 	flatBytes, decodedBytes int
 	layout                  layout
@@ -86,7 +90,7 @@ type member struct {
 
 // Select makes a stack. Close it before the inputs.
 func (in *Inputs) Select(selection Selection) (*Stack, error) {
-	s := &Stack{inputs: in, selection: selection, stopWarps: new(atomic.Int32)}
+	s := &Stack{inputs: in, selection: selection, userMasks: in.masks, planeFiles: in.planes, stopWarps: new(atomic.Int32)}
 	chosen, inUse := make([]bool, len(in.Bands)), map[*source]bool{}
 	for _, choice := range selection.Bands {
 		m := &member{band: in.Bands[choice.Index], selected: true, alsoInvalid: in.homes[choice.Index].alsoInvalid}
@@ -125,20 +129,28 @@ func (in *Inputs) Select(selection Selection) (*Stack, error) {
 	if s.frame, err = newFrame(slices.Compact(sources), s.view(), &s.notes); err != nil {
 		return nil, err
 	}
-	if err = s.planReads(); err != nil {
-		return nil, err
-	}
-	if err = s.checkLimits(); err != nil {
+	if err = s.plan(); err != nil {
 		return nil, err
 	}
 	s.noteValidRanges()
 	s.noteResampling()
 	s.noteNoiseGrid()
+	return s, nil
+}
+
+// plan makes a stack that has its members and its frame ready to be prepared.
+func (s *Stack) plan() error {
+	if err := s.planReads(); err != nil {
+		return err
+	}
+	if err := s.checkLimits(); err != nil {
+		return err
+	}
 	s.layout = s.planLayout()
 	s.store = newStore(s.layout.count(), bufferBytes(s.decodedBytes, s.layout.window))
 	s.scenes = s.findScenes()
 	s.setRules(s.presumedRules())
-	return s, nil
+	return nil
 }
 
 // Close frees the stack's handles, memory and scratch file.

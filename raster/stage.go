@@ -124,20 +124,33 @@ func (l layout) cellsOf(r *read) cells {
 // warpStrip returns how wide a run of windows can be warped, row after row, with the source blocks under it cached, and their size.
 func (l layout) warpStrip(r *read) (width, cacheBytes int) {
 	const most = 32 * mebibyte
-	block, bands := r.storedBlock, len(r.bands)
-	if r.source.interleaved {
-		bands = r.source.bands
-	}
+	block := r.storedBlock
 	under := func(width int) int {
 		x, y := int(float64(width)/r.sides.X)+1, int(float64(l.window.Y)/r.sides.Y)+1
 		size := r.source.grid.Size
-		return min(ints.RoundUp(size.X, block.X), ints.RoundUp(x, block.X)+block.X) * min(ints.RoundUp(size.Y, block.Y), ints.RoundUp(y, block.Y)+block.Y) * bands * r.typ.Size()
+		return min(ints.RoundUp(size.X, block.X), ints.RoundUp(x, block.X)+block.X) * min(ints.RoundUp(size.Y, block.Y), ints.RoundUp(y, block.Y)+block.Y) * r.cachedPixelBytes()
 	}
 	width = ints.RoundUp(l.size.X, l.window.X)
 	for width > l.window.X && under(width) > most && under(width) > under(l.window.X) {
 		width = ints.RoundUp(width/2, l.window.X)
 	}
 	return width, min(most, under(width))
+}
+
+// cachedPixelBytes is what GDAL's cache keeps of each source pixel that a read takes.
+func (r *read) cachedPixelBytes() (bytes int) {
+	switch {
+	case r.mixes():
+		for _, inner := range r.origin.reads {
+			bytes += inner.cachedPixelBytes()
+		}
+		return bytes
+	case r.source == nil:
+		return 0
+	case r.source.interleaved && !r.isMask:
+		return r.source.bands * r.typ.Size()
+	}
+	return len(r.bands) * r.typ.Size()
 }
 
 func (r *reader) stageCell(ctx context.Context, task stagingTask) error {

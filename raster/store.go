@@ -143,12 +143,6 @@ func (s *store) release(index int) {
 	}
 }
 
-// forget empties the store.
-func (s *store) forget() {
-	clear(s.places)
-	s.used.Store(0)
-}
-
 // put keeps a window if there is room.
 func (s *store) put(index int, window []byte) {
 	if slot := int(s.used.Add(1)) - 1; slot < len(s.places) && s.write(slot, 0, window) == nil {

@@ -38,6 +38,9 @@ func newValueTest(t pixel.Type, tagged declaration, noData ...bands.Optional) va
 
 // valueTest returns the test of a member's values.
 func (m *member) valueTest() valueTest {
+	if m.isMixed() { // its origin has applied what it declares
+		return valueTest{isFloat: true, nanIsNoData: true}
+	}
 	test := newValueTest(m.band.Type, m.tagged, append([]bands.Optional{m.band.NoData}, m.alsoInvalid...)...)
 	if v := m.band.NoData.Value; m.nearNoData && test.isFloat && isFinite(v) {
 		const share = 0x1p-21 // within which GDAL counts floats as equal

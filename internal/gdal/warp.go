@@ -1,26 +1,36 @@
 package gdal
 
 /*
+#include <math.h>
 #include <cpl_conv.h>
 #include <cpl_string.h>
 #include <gdal_alg.h>
+#include <gdal_vrt.h>
 #include <gdalwarper.h>
 
-static void *copied(const void *from, size_t size) { return from ? memcpy(CPLMalloc(size), from, size) : NULL; }
+extern CPLErr supplyPixels(uintptr_t *handle, int x, int y, int width, int height, void *plane);
+
+static void addSuppliedBand(GDALDatasetH dataset, GDALDataType type, uintptr_t *handle) {
+	GDALAddBand(dataset, type, NULL);
+	GDALRasterBandH band = GDALGetRasterBand(dataset, GDALGetRasterCount(dataset));
+	VRTAddFuncSource(band, (VRTImageReadFunc)supplyPixels, handle, VRT_NODATA_UNSET);
+}
 
 static int CPL_STDCALL goesOn(double done, const char *text, void *stop) { return !__atomic_load_n((int *)stop, __ATOMIC_RELAXED); }
 
-// The destination has one band more than count, for the footprint.
-static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method, int count, int *bands,
-		double *srcNoData, double *dstNoData, int alpha, char **extra, void *stop) {
+// Where the destination has one band more than count, that is the footprint. Otherwise NaN marks what has no value.
+static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method, int count, int *bands, char **extra, void *stop) {
 	GDALWarpOptions *o = GDALCreateWarpOptions();
 	o->hSrcDS = src, o->hDstDS = dst, o->eResampleAlg = method, o->dfWarpMemoryLimit = 8 << 20;
 	o->eWorkingDataType = GDALGetRasterDataType(GDALGetRasterBand(dst, 1));
 	GDALWarpInitDefaultBandMapping(o, count);
 	memcpy(o->panSrcBands, bands, count * sizeof(int));
-	o->padfSrcNoDataReal = copied(srcNoData, count * sizeof(double));
-	o->padfDstNoDataReal = copied(dstNoData, count * sizeof(double));
-	o->nSrcAlphaBand = alpha, o->nDstAlphaBand = count + 1;
+	if (GDALGetRasterCount(dst) > count) {
+		o->nDstAlphaBand = count + 1;
+	} else {
+		GDALWarpInitSrcNoDataReal(o, NAN);
+		GDALWarpInitDstNoDataReal(o, NAN);
+	}
 	if (stop) o->pfnProgress = goesOn, o->pProgressArg = stop;
 	o->papszWarpOptions = CSLDuplicate(extra);
 	// Interpolating along rows, to a thousandth of a pixel, spares most calls to PROJ.
@@ -40,10 +50,11 @@ static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
-	"slices"
+	"runtime/cgo"
 	"sync/atomic"
 	"unsafe"
 
@@ -80,103 +91,119 @@ type Warp struct {
 	Method Resampling
 	// Sides are those of a source pixel, in the target's pixels. GDAL would guess them anew for each window, and leave seams.
 	Sides Point
-	// NoData is nil, or for each band the value that takes no part and that marks where nothing did.
-	NoData []float64
-	// AlsoNoData has rows of a further value for each band, which counts as its NoData.
-	AlsoNoData [][]float64
-	// Alpha is the band that hides pixels, or 0. A mask that all bands share does so unasked.
-	Alpha int
-	// mask is the band of a view that holds the file's mask as 0 or 255, until that has joined Alpha.
-	mask int
-	// ZeroIsFill keeps the pixels that are 0 in all bands from mixing with others. They stay in the footprint.
-	ZeroIsFill bool
 	// Stop, if set, makes the warp fail once it is not 0. A much coarser window can take minutes.
 	Stop *atomic.Int32
 }
 
-// Warp resamples bands to a window of the grid that m maps to, and moves m's origin there. It writes
-// them one after another, and then a plane of the same type that is 0 where no source pixel contributed.
+// Warp takes the nearest pixels of bands to a window of the grid that m maps to, and moves m's origin there. It writes
+// them one after another, and then a plane of the same type that is 0 where there is none, or the file's mask hides it.
 func (d *Dataset) Warp(buffer []byte, m *Mapping, window Location, size image.Point, w Warp) error {
-	var views []*Dataset // each reads the one before it
-	defer func() {
-		for _, view := range slices.Backward(views) {
-			_ = view.Close() // it holds no pixels
-		}
-	}()
-	for d.needsView(w) {
-		view, err := d.nextView(&w)
-		if err != nil {
-			return err
-		}
-		d, views = view, append(views, view)
-	}
-	target, err := inMemory(size, len(w.Bands)+1, w.Type)
+	w.Method = Nearest
+	return d.warp(buffer, len(w.Bands)+1, m, window, size, w)
+}
+
+func (d *Dataset) warp(buffer []byte, planes int, m *Mapping, window Location, size image.Point, w Warp) error {
+	target, err := inMemory(size, planes, w.Type)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = target.Close() }() // it is only memory
 	var s cStrings
 	defer s.free()
-	sources, planes := make([]C.int, len(w.Bands)), []int{1}
+	sources := make([]C.int, len(w.Bands))
 	for i, number := range w.Bands {
-		sources[i], planes = C.int(number), append(planes, i+2)
+		sources[i] = C.int(number)
 	}
-	pass := func(method Resampling, skipped, marks []float64, options ...string) bool {
-		first := func(values []float64) *C.double { return (*C.double)(unsafe.SliceData(values)) }
-		options = append(options, "SRC_ALPHA_MAX=1e-30", "DST_ALPHA_MAX=100") // any nonzero alpha is opaque
-		options = append(options, fmt.Sprint("XSCALE=", w.Sides.X), fmt.Sprint("YSCALE=", w.Sides.Y))
-		return C.warp(d.c(), target.c(), m.handle, resamplings[method], C.int(len(sources)), &sources[0],
-			first(skipped), first(marks), C.int(w.Alpha), s.list(options), unsafe.Pointer(w.Stop)) == C.CE_None
+	options := []string{
+		"INIT_DEST=NO_DATA", "UNIFIED_SRC_NODATA=NO", "ERROR_OUT_IF_EMPTY_SOURCE_WINDOW=FALSE", "DST_ALPHA_MAX=100",
+		fmt.Sprint("XSCALE=", w.Sides.X), fmt.Sprint("YSCALE=", w.Sides.Y),
+	}
+	if planes > len(w.Bands) {
+		options[0] = "INIT_DEST=0"
 	}
 	transform := window.Affine()
 	err = d.config.call(func() bool {
 		C.GDALSetGenImgProjTransformerDstGeoTransform(m.handle, (*C.double)(&transform[0]))
-		fresh := []string{"INIT_DEST=0", "UNIFIED_SRC_NODATA=NO", "ERROR_OUT_IF_EMPTY_SOURCE_WINDOW=FALSE"}
-		if w.ZeroIsFill {
-			return pass(Nearest, nil, nil, fresh...) && pass(w.Method, make([]float64, len(sources)), nil, "UNIFIED_SRC_NODATA=YES")
-		}
-		if w.NoData != nil {
-			fresh[0] = "INIT_DEST=NO_DATA"
-		}
-		return pass(w.Method, w.NoData, w.NoData, fresh...)
+		return C.warp(d.c(), target.c(), m.handle, resamplings[w.Method], C.int(len(sources)), &sources[0],
+			s.list(options), unsafe.Pointer(w.Stop)) == C.CE_None
 	})
-	if err == nil {
-		err = target.Read(buffer, image.Rectangle{Max: size}, planes, w.Type, false)
-	}
-	if err != nil || w.NoData == nil || w.ZeroIsFill || !w.Method.interpolates() {
+	if err != nil {
 		return err
 	}
-	_ = target.Close() // its memory is needed again
-	return d.restoreHoles(buffer, m, window, size, w)
+	return target.Read(buffer, image.Rectangle{Max: size}, firstNumbers(planes), w.Type, false)
 }
 
-// restoreHoles gives nodata to the pixels of a warp whose centres lie on nodata. The warper does so only where all
-// bands share their holes. Elsewhere it divides by whatever weight is left, which under Lanczos may be next to none.
-func (d *Dataset) restoreHoles(buffer []byte, m *Mapping, window Location, size image.Point, w Warp) error {
-	w.Method = Nearest
-	valueSize, pixels := w.Type.Size(), size.X*size.Y
-	nearest, row := kernel.Aligned[byte]((len(w.Bands)+1)*pixels*valueSize), make([]float64, size.X)
-	if err := d.Warp(nearest, m, window, size, w); err != nil {
+func firstNumbers(count int) []int {
+	numbers := make([]int, count)
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	return numbers
+}
+
+// Mix resamples supplied bands of floats, on a grid of the size from, to a window. It writes them one after another,
+// with NaN where no pixel went in. Each mapping gives only the pixels that those before it did not.
+func Mix(buffer []byte, supply Supply, from image.Point, mappings []*Mapping, window Location, size image.Point, w Warp) error {
+	// Without options of its own, the warp loses none when the supply calls GDAL on the same thread.
+	source, err := newDataset(nil, func() C.GDALDatasetH { return C.GDALDatasetH(C.VRTCreate(C.int(from.X), C.int(from.Y))) })
+	if err != nil {
 		return err
 	}
-	for band, noData := range w.NoData {
-		for start := band * pixels; start < (band+1)*pixels; start += size.X {
-			from, to := nearest[start*valueSize:][:size.X*valueSize], buffer[start*valueSize:]
-			w.Type.Unpack(row, from)
-			for x, v := range row {
-				if v == noData || math.IsNaN(v) {
-					copy(to[x*valueSize:], from[x*valueSize:][:valueSize])
-				}
-			}
+	w.Bands = firstNumbers(len(w.Bands))
+	handles := unsafe.Slice((*C.uintptr_t)(C.calloc(C.size_t(len(w.Bands)), C.sizeof_uintptr_t)), len(w.Bands))
+	s := &supplier{supply: supply, valueSize: w.Type.Size()}
+	for band := range handles {
+		handles[band] = C.uintptr_t(cgo.NewHandle(suppliedBand{s, band}))
+		C.addSuppliedBand(source.c(), dataType(w.Type), &handles[band])
+	}
+	defer func() {
+		_ = source.Close() // it holds no pixels
+		for _, handle := range handles {
+			cgo.Handle(handle).Delete()
+		}
+		C.free(unsafe.Pointer(&handles[0]))
+	}()
+	buffer = buffer[:len(w.Bands)*size.X*size.Y*w.Type.Size()]
+	err = source.mix(buffer, mappings[0], window, size, w)
+	for _, m := range mappings[1:] {
+		other := kernel.Aligned[byte](len(buffer))
+		err = cmp.Or(err, source.mix(other, m, window, size, w))
+		copyWhereNaN(buffer, other, buffer, w.Type)
+	}
+	return cmp.Or(s.err, err)
+}
+
+// mix leaves NaN in the interpolated pixels whose centres lie on NaN. The warper does so only where all bands share
+// their holes. Elsewhere it divides by whatever weight is left, which under Lanczos may be next to none.
+func (d *Dataset) mix(buffer []byte, m *Mapping, window Location, size image.Point, w Warp) error {
+	if err := d.warp(buffer, len(w.Bands), m, window, size, w); err != nil || !w.Method.interpolates() {
+		return err
+	}
+	w.Method = Nearest
+	nearest := kernel.Aligned[byte](len(buffer))
+	err := d.warp(nearest, len(w.Bands), m, window, size, w)
+	copyWhereNaN(buffer, nearest, nearest, w.Type)
+	return err
+}
+
+// copyWhereNaN copies the floats of src at the places where those of where are NaN.
+func copyWhereNaN(dst, src, where []byte, t pixel.Type) {
+	if t == pixel.Float32 {
+		copyFloatsWhereNaN(kernel.View[float32](dst), kernel.View[float32](src), kernel.View[float32](where))
+	} else {
+		copyFloatsWhereNaN(kernel.View[float64](dst), kernel.View[float64](src), kernel.View[float64](where))
+	}
+}
+
+func copyFloatsWhereNaN[T float32 | float64](dst, src, where []T) {
+	for i := range dst {
+		if math.IsNaN(float64(where[i])) {
+			dst[i] = src[i]
 		}
 	}
-	return nil
 }
 
 func inMemory(size image.Point, bands int, t pixel.Type) (*Dataset, error) {
 	memory, _ := DriverNamed("MEM")
 	return memory.Create("", size, bands, t, nil, nil)
 }
-
-// Warps reports whether the warper understands values of that type.
-func Warps(t pixel.Type) bool { return t != pixel.Int8 || !lacksInt8() }
