@@ -1,7 +1,6 @@
 package raster
 
 import (
-	"cmp"
 	"errors"
 	"image"
 	"slices"
@@ -57,13 +56,14 @@ func zeroBytesAt(spot *grid.Frame, all members, method Resampling) (map[*member]
 	}
 	defer plan.Close()
 	reader, zero := plan.Reader(0), map[*member]bool{}
-	_, _, err := reader.Decode(0, func(image.Rectangle) bool { return false })
-	err = cmp.Or(err, reader.Slice(spot.Grid.Bounds()))
+	if err := reader.Load(spot.Grid.Bounds()); err != nil {
+		return nil, err
+	}
 	reader.Seek(0, 1)
 	for m, l := range layers {
 		zero[m] = reader.Stored(l)[0] == 0 && (!l.Warped || reader.Stored(l.Footprint())[0] != 0)
 	}
-	return zero, err
+	return zero, nil
 }
 
 // hasHiddenBlackCorner reports whether those members are all 0 at a corner of the whole raster that scans do not see.

@@ -63,6 +63,9 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 	s.needs = needs
+	if err := e.judgeUnmixed(ctx, s, true); err != nil {
+		return err
+	}
 	e.planBudget(s)
 	if s.plan.Staged && !s.plan.Store.HoldsAll() {
 		// Scans will keep all sources open and decode blocks repeatedly: slow, but right.
@@ -87,6 +90,9 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 // and, where that leaves doubt, the corners and the quarter points.
 func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if s.budget == nil {
+		if err := e.judgeUnmixed(ctx, s, false); err != nil {
+			return err
+		}
 		e.planBudget(s)
 		_ = e.checkPeak(s.budget.peak) // it warns; a probe needs little of that
 	}

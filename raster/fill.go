@@ -37,10 +37,13 @@ func (ms members) findScenes() (scenes []scene) {
 		typ      pixel.Type
 		declares bool
 	}
-	var searched []int
+	var searched, alone []int
 	bandsOfInput := map[int]int{}
 	for i, m := range ms {
-		if m.mayHaveFill {
+		// Mixed pixels are judged on their own grid, but black takes two bands to tell.
+		if m.mayHaveFill && m.unmixed != nil && len(m.unmixed.members) == 1 {
+			alone = append(alone, i)
+		} else if m.mayHaveFill && m.unmixed == nil {
 			searched = append(searched, i)
 			bandsOfInput[m.band.Input]++
 		}
@@ -58,8 +61,9 @@ func (ms members) findScenes() (scenes []scene) {
 		}
 		scenes[places[k]].members = append(scenes[places[k]].members, i)
 	}
-	if len(scenes) > 1 && slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 }) {
-		scenes = append(scenes, scene{members: searched, blackOnly: true})
+	hasSingle := slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 })
+	if alone != nil || len(scenes) > 1 && hasSingle {
+		scenes = append(scenes, scene{members: slices.Concat(searched, alone), blackOnly: true})
 	}
 	return scenes
 }
@@ -117,11 +121,16 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 
 // foundFill returns the values that are fill in a member although nothing declares them.
 func (s *Stack) foundFill(m *member) []float64 {
+	if m.unmixed != nil {
+		return m.unmixed.rules.fill.values[m.values.Index]
+	}
 	return s.rules.fill.values[slices.Index(s.members, m)]
 }
 
 // ZeroIsFill reports whether, in some scene of the stack, a pixel that is 0 in all used bands is invalid.
-func (s *Stack) ZeroIsFill() bool { return slices.Contains(s.rules.fill.black, true) }
+func (s *Stack) ZeroIsFill() bool {
+	return slices.Contains(s.rules.fill.black, true) || slices.ContainsFunc(s.unmixed, (*unmixed).ZeroIsFill)
+}
 
 // fillNotes names each value that was found to be fill.
 func (s *Stack) fillNotes() (list note.List) {

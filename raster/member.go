@@ -19,6 +19,7 @@ type member struct {
 	origin
 	values    *fetch.Layer
 	ownMask   *fetch.Layer // nil for most formats
+	unmixed   *unmixed     // if its pixels are mixed; values.Index is its place there
 	footprint *fetch.Layer // of a warped band: 0 where it has no value
 
 	selected   bool

@@ -112,7 +112,7 @@ func (p *planner) planOverlays() (filters []filter, planes []overlay, err error)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, m := range append(clouds, p.inputs.masks...) {
+	for _, m := range append(clouds, p.userMasks...) {
 		o, err := p.planOverlay(m.file, pixel.Uint8)
 		if err == nil || m.insideDrops && errors.Is(err, grid.ErrNoOverlap) {
 			err = m.suits(o.values.Type)
@@ -122,7 +122,7 @@ func (p *planner) planOverlays() (filters []filter, planes []overlay, err error)
 		}
 		filters = append(filters, filter{m, o})
 	}
-	for _, f := range p.inputs.planes {
+	for _, f := range p.planeFiles {
 		o, err := p.planOverlay(f, pixel.Float64)
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot use %s: %w", f.label, err)

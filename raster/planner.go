@@ -14,44 +14,75 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// planner chooses the grid of a new stack, and the reads that bring its members and overlays onto that.
+// planner makes a stack: the reads that bring its members and overlays onto its grid.
 type planner struct {
-	inputs    *Inputs
-	selection Selection
-	members   members
-	frame     *grid.Frame
-	plan      *fetch.Plan
-	masks     []*fetch.Layer // stored masks that hide a whole input
-	notes     note.List
+	inputs     *Inputs
+	selection  Selection
+	members    members
+	frame      *grid.Frame
+	userMasks  []*openMask
+	planeFiles []*overlayFile
+
+	plan    *fetch.Plan
+	masks   []*fetch.Layer // stored masks that hide a whole input
+	unmixed []*unmixed
+	notes   note.List
 }
 
-func (p *planner) planReads(s *Stack) (err error) {
-	read, view := p.members.read(), p.inputs.view
-	request := grid.Request{Window: view.Window, Box: view.Box, Resolution: view.Resolution}
-	if p.selection.ForNoise && view.Resolution == (Resolution{}) {
+// Select makes a stack. Close it before the inputs.
+func (in *Inputs) Select(selection Selection) (s *Stack, err error) {
+	p := planner{inputs: in, selection: selection, userMasks: in.masks, planeFiles: in.planes}
+	if p.members, err = in.membersOf(selection); err != nil {
+		return nil, err
+	}
+	request := grid.Request{Window: in.view.Window, Box: in.view.Box, Resolution: in.view.Resolution}
+	if selection.ForNoise && request.Resolution == (Resolution{}) {
 		request.Resolution.Coarsest = true
 	}
 	var inputs []*grid.Input
-	bySource := map[*grid.Input]members{}
-	for _, m := range read {
-		inputs, bySource[&m.source.Input] = append(inputs, &m.source.Input), append(bySource[&m.source.Input], m)
+	for _, m := range p.members.read() {
+		inputs = append(inputs, &m.source.Input)
 	}
-	inputs = slices.Compact(inputs)
-	if p.frame, err = grid.NewFrame(inputs, request, &p.notes); err != nil {
-		return err
+	if p.frame, err = grid.NewFrame(slices.Compact(inputs), request, &p.notes); err != nil {
+		return nil, err
+	}
+	return p.newStack()
+}
+
+func (p *planner) newStack() (*Stack, error) {
+	read, bySource := p.members.read(), map[*source.Source]members{}
+	for _, m := range read {
+		bySource[m.source] = append(bySource[m.source], m)
 	}
 	p.plan = fetch.NewPlan(p.frame.Grid)
-	for _, input := range inputs {
-		if err = p.planSource(bySource[input]); err != nil {
-			return fmt.Errorf("cannot bring %s to the grid: %w", input.Label, err)
+	for _, m := range read {
+		if m.values != nil { // it was planned with an earlier one
+			continue
+		}
+		if err := p.planSource(bySource[m.source]); err != nil {
+			return nil, fmt.Errorf("cannot bring %s to the grid: %w", m.source.Label, err)
 		}
 	}
-	if s.filters, s.planes, err = p.planOverlays(); err != nil {
-		return err
+	filters, planes, err := p.planOverlays()
+	if err != nil {
+		return nil, err
+	}
+	if err = p.plan.Finish(len(p.selection.Bands), p.selection.outputBytes()); err != nil {
+		return nil, err
 	}
 	p.noteReads(read)
-	s.frame, s.plan, s.masks, s.notes = p.frame, p.plan, p.masks, p.notes
-	return p.plan.Finish(len(p.selection.Bands), p.selection.outputBytes())
+	hidesPixels := slices.ContainsFunc(filters, func(f filter) bool { return !f.FitOnly })
+	s := &Stack{
+		inputs: p.inputs, selection: p.selection, members: p.members, scenes: p.members.findScenes(), notes: p.notes,
+		masks: p.masks, filters: filters, planes: planes, unmixed: p.unmixed, frame: p.frame, plan: p.plan,
+		seesCorners: p.frame.Part == p.frame.Whole.Bounds() && !hidesPixels,
+	}
+	if p.selection.Findings != nil {
+		s.setRules(p.selection.Findings.rules)
+	} else {
+		s.setRules(s.rulesFrom(s.newTally()))
+	}
+	return s, nil
 }
 
 // planSource gives the members of one source their layers. Those that are stored alike share a read.
@@ -61,10 +92,12 @@ func (p *planner) planSource(list members) error {
 	if err != nil {
 		return err
 	}
+	if place.Warped && place.Method != gdal.Nearest {
+		return p.planMixing(p.mixedWith(list), place)
+	}
 	type storage struct {
-		source     *source.Source
-		typ        pixel.Type
-		warpNoData bool // the warper takes a nodata value for all bands or for none
+		source *source.Source
+		typ    pixel.Type
 	}
 	reads, hasSharedMask := map[storage]*fetch.Read{}, false
 	for _, m := range list {
@@ -74,16 +107,15 @@ func (p *planner) planSource(list members) error {
 		}
 		if !place.Warped { // the warper goes by the nodata that a VRT declares
 			stored = p.inputs.sources.Stored(of, stored.Number)
-		} else if mask == gdal.OwnMask || place.Method != gdal.Nearest && !gdal.Warps(m.band.Type) {
-			return errors.New("GDAL's warper misreads its masks or its signed bytes; convert it to Int16 with a nodata value first")
+		} else if mask == gdal.OwnMask {
+			return errors.New("GDAL's warper misreads its masks; convert it to a file with a nodata value first")
 		}
 		if stored.Source != of && !isGiven {
 			b := m.band
 			b.SourceBand = stored.Number
 			m.tagged = m.tagged.With(stored.Source.DeclarationOf(b))
 		}
-		_, hasNoData := m.storedNoData()
-		alike := storage{stored.Source, m.band.Type, place.Warped && hasNoData}
+		alike := storage{stored.Source, m.band.Type}
 		if reads[alike] == nil {
 			reads[alike] = p.plan.AddRead(stored, m.band.Type, place)
 		}

@@ -191,7 +191,7 @@ func (sc *screen) applyMasks() {
 		sc.showOnly(sc.positive(sc.unpackSpare(mask)), func(m *member) bool { return m.source == mask.Source })
 	}
 	for i, m := range sc.stack.members {
-		if !m.mayBeMask || m.excluded != "" {
+		if !m.mayBeMask || m.excluded != "" || m.unmixed != nil {
 			continue
 		}
 		alpha := sc.unpackAlpha(m)

@@ -48,6 +48,7 @@ type Stack struct {
 	masks     []*fetch.Layer // stored masks that hide a whole input
 	filters   []filter       // the masks of products and of the view
 	planes    []overlay
+	unmixed   []*unmixed
 	frame     *grid.Frame
 	plan      *fetch.Plan
 	notes     note.List
@@ -63,28 +64,6 @@ type Stack struct {
 	tally  *tally // of a whole scan under these rules, or nil
 	fitted int64
 	cover  []coverage // by window, under these rules
-}
-
-// Select makes a stack. Close it before the inputs.
-func (in *Inputs) Select(selection Selection) (*Stack, error) {
-	members, err := in.membersOf(selection)
-	if err != nil {
-		return nil, err
-	}
-	p := planner{inputs: in, selection: selection, members: members}
-	s := &Stack{inputs: in, selection: selection, members: members}
-	if err = p.planReads(s); err != nil {
-		return nil, err
-	}
-	s.scenes = members.findScenes()
-	s.seesCorners = s.frame.Part == s.frame.Whole.Bounds() &&
-		!slices.ContainsFunc(s.filters, func(f filter) bool { return !f.FitOnly })
-	if selection.Findings != nil {
-		s.setRules(selection.Findings.rules)
-	} else {
-		s.setRules(s.rulesFrom(s.newTally()))
-	}
-	return s, nil
 }
 
 // Close frees the stack's handles, memory and scratch files.

@@ -36,6 +36,9 @@ func newValueTest(t pixel.Type, tagged source.Declaration, noData ...bands.Optio
 
 // valueTest returns the test of a member's values.
 func (m *member) valueTest() valueTest {
+	if m.unmixed != nil { // what it declares was applied before the mixing
+		return valueTest{isFloat: true, nanIsNoData: true}
+	}
 	test := newValueTest(m.band.Type, m.tagged, append([]bands.Optional{m.band.NoData}, m.alsoInvalid...)...)
 	if v := m.band.NoData.Value; m.nearNoData && test.isFloat && pixel.IsFinite(v) {
 		const share = 0x1p-21 // within which GDAL counts floats as equal

@@ -49,6 +49,12 @@ func (f *Frame) At(part image.Rectangle) *Frame {
 	return &Frame{f.Whole, part, f.Whole.Crop(part), f.own}
 }
 
+// Own returns the frame of all pixels of one of the inputs, on its own grid.
+func (f *Frame) Own(in *Input) *Frame {
+	own := f.own[in]
+	return &Frame{own, own.Bounds(), own, f.own}
+}
+
 // group fills own, and returns the first input of each distinct grid.
 func (f *Frame) group(inputs []*Input) (distinct []*Input, err error) {
 	leaders := map[*Input]*Input{}

@@ -120,7 +120,9 @@ func (f *Frame) Place(s *Input, method gdal.Resampling) (Placement, error) {
 		}
 		return Placement{}, fmt.Errorf("%w, and without a geotransform on both it cannot be aligned with the scene", difference)
 	}
-	if p, ok := repetition(own, f.Grid); ok && (p.Zoom == 1 || method == "" || method == gdal.Nearest) {
+	p, nests := nesting(own, f.Grid)
+	covers := nests && f.Grid.Bounds().Add(p.Shift).In(image.Rectangle{Max: own.Size.Mul(p.Zoom)})
+	if covers && (p.Zoom == 1 || method == "" || method == gdal.Nearest) {
 		return p, nil
 	}
 	o, err := overlapOf(own, f.Grid)
@@ -133,8 +135,23 @@ func (f *Frame) Place(s *Input, method gdal.Resampling) (Placement, error) {
 	return Placement{Warped: true, Method: cmp.Or(method, gdal.Nearest), From: o.from, Sides: o.sides}, err
 }
 
-// repetition finds whether the source covers the grid, each of its pixels with a whole square of the grid's.
-func repetition(src, grid Grid) (p Placement, ok bool) {
+// Under returns the pixels of a warped input that may enter the grid's. squares is set where each of the
+// grid's pixels is the average of a whole square of them: it is the grid's placement on the input.
+func (f *Frame) Under(in *Input, at Placement) (pixels image.Rectangle, squares *Placement) {
+	own := f.own[in]
+	pixels = own.Bounds()
+	if under, err := overlapOf(f.Grid, own); err == nil && !under.isEmpty() {
+		const kernelRadius = 3 // of Lanczos, the widest
+		pixels = under.grow(kernelRadius * max(1, 1/min(at.Sides.X, at.Sides.Y))).touched().Intersect(pixels)
+	}
+	if p, nests := nesting(f.Grid, own); nests && at.Method == gdal.Average && len(at.From) == 1 {
+		return pixels, &p
+	}
+	return pixels, nil
+}
+
+// nesting finds whether the source's pixels are whole squares of the grid's.
+func nesting(src, grid Grid) (p Placement, ok bool) {
 	t, u := *grid.Transform, *src.Transform
 	determinant, dx, dy := t[1]*t[5]-t[2]*t[4], t[0]-u[0], t[3]-u[3]
 	zoom := math.Round(math.Hypot(u[1], u[4]) / math.Hypot(t[1], t[4]))
@@ -145,7 +162,7 @@ func repetition(src, grid Grid) (p Placement, ok bool) {
 	p = Placement{Shift: image.Pt(int(x), int(y)), Zoom: int(zoom)}
 	fine, onSource := Grid{}, grid.Bounds().Add(p.Shift)
 	fine.Transform = &[6]float64{u[0], u[1] / zoom, u[2] / zoom, u[3], u[4] / zoom, u[5] / zoom}
-	return p, onSource.In(image.Rectangle{Max: src.Size.Mul(p.Zoom)}) && grid.coincides(*fine.Crop(onSource).Transform)
+	return p, grid.coincides(*fine.Crop(onSource).Transform)
 }
 
 // OnSource returns the source's pixels under some of the grid's.

@@ -37,13 +37,16 @@ func (p *Plan) Cost() Cost {
 		if !r.isDecoded() {
 			continue
 		}
-		held, cached := r.Source.HandleBytes(r.blockBytes()), area(r.storedBlock)*r.Type.Size()
+		held, cached := r.handleBytes(), area(r.storedBlock)*r.Type.Size()
 		if !r.Source.BandsApart { // it may decode all bands of a block at once, and count on the cache to keep them
 			cached += 2 * area(p.Window) * r.pixelBytes()
 		}
 		if r.Warped {
 			_, bytes := p.warpStrip(r)
-			warper, cached = warperBytes, max(cached, bytes)
+			warper, cached = max(warper, warperBytes), max(cached, bytes)
+		}
+		if r.unmixed != nil && r.unmixed.Squares == nil {
+			warper = warperBytes + mixerBytes
 		}
 		c.Cache, c.Block = max(c.Cache, int64(cached)), max(c.Block, int64(r.blockBytes()))
 		c.Codec = max(c.Codec, r.Source.CodecBytes)
@@ -58,6 +61,27 @@ func (p *Plan) Cost() Cost {
 	}
 	c.Handles += warper
 	return c
+}
+
+func (r *Read) handleBytes() int64 {
+	if r.unmixed != nil {
+		return r.unmixed.Plan.Cost().Handles
+	}
+	return r.Source.HandleBytes(r.blockBytes())
+}
+
+// cachedPixelBytes is what GDAL's cache keeps of each source pixel that a read takes.
+func (r *Read) cachedPixelBytes() (bytes int) {
+	switch {
+	case r.unmixed != nil:
+		for _, inner := range r.unmixed.Plan.Reads {
+			bytes += inner.cachedPixelBytes()
+		}
+		return bytes
+	case r.Source == nil:
+		return 0
+	}
+	return max(r.blockPixelBytes(), len(r.Bands)*r.Type.Size())
 }
 
 func (p *Plan) checkLimits() error {

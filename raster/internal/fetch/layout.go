@@ -99,7 +99,7 @@ func (p *Plan) suitsOneFileAtATime() bool {
 		if r.Source.CodecBytes > 0 && p.Count() <= fewWindows { // a few windows do not share a slow codec's work evenly
 			return true
 		}
-		held += r.Source.HandleBytes(r.blockBytes())
+		held += r.handleBytes()
 	}
 	return held > mostHeld && len(p.Reads) > 1
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/source"
@@ -42,7 +41,7 @@ type Read struct {
 	IsOverlay bool
 
 	shapes      *grid.Shapes
-	warp        gdal.Warp
+	unmixed     *Unmixed    // of a read that mixes pixels, or nil
 	isMask      bool        // read the mask of Bands[0] instead
 	interleaved bool        // keep a flat file's pixel order, which makes the read a mere copy
 	block       image.Point // as it lies on the grid
@@ -124,7 +123,7 @@ func (p *Plan) Close() {
 
 // Uses reports whether any read is of that source.
 func (p *Plan) Uses(s *source.Source) bool {
-	return slices.ContainsFunc(p.Reads, func(r *Read) bool { return r.Source == s })
+	return slices.ContainsFunc(p.storedReads(), func(r *Read) bool { return r.Source == s })
 }
 
 // UntilCancelled runs work on the plan, and lets the context end its warps.
@@ -145,14 +144,16 @@ func (r *Read) Add(band int) *Layer {
 	return &Layer{r, len(r.Bands) - 1}
 }
 
-// Footprint returns the layer that is 0 where a warp found no pixel, or nil if the read is no warp.
+// Footprint returns the layer that is 0 where a warp found no pixel, or nil if the read is no warp, or mixes.
 // It follows the bands, so add those first.
 func (r *Read) Footprint() *Layer {
-	if !r.Warped {
+	if !r.hasFootprint() {
 		return nil
 	}
 	return &Layer{r, len(r.Bands)}
 }
+
+func (r *Read) hasFootprint() bool { return r.Warped && r.unmixed == nil }
 
 // IsFlat reports whether the read is copied straight from its file in every scan, a few rows at a time.
 func (r *Read) IsFlat() bool {
@@ -163,7 +164,7 @@ func (r *Read) IsFlat() bool {
 func (r *Read) isDecoded() bool { return r.Source != nil && !r.IsFlat() }
 
 func (r *Read) pixelBytes() int {
-	if r.Warped {
+	if r.hasFootprint() {
 		return (len(r.Bands) + 1) * r.Type.Size()
 	}
 	return len(r.Bands) * r.Type.Size()

@@ -3,6 +3,7 @@ package fetch
 import (
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 
 	"pcraster/internal/gdal"
@@ -19,11 +20,13 @@ type Reader struct {
 	plan *Plan
 	handles
 
-	window, rows  image.Rectangle
-	decoded, flat []byte // the window of the reads that are not flat, and the rows of those that are
-	start, count  int    // of the run, in the window
+	window, rows image.Rectangle
+	decoded      []byte       // the window of the reads that are not flat
+	flat         pixel.Buffer // the rows of those that are
+	start, count int          // of the run, in the window
 
-	decodedBuffer, flatBuffer, spare pixel.Buffer
+	decodedBuffer, spare pixel.Buffer
+	mixer                *mixer // of the read that was mixed last
 	// split holds the run of a group of interleaved bands, from the layer splitFrom on.
 	split     pixel.Buffer
 	splitFrom Layer
@@ -56,10 +59,19 @@ func (r *Reader) Decode(index int, isHidden func(window image.Rectangle) bool) (
 	return buffer, false, r.fetchAll(buffer, r.window, func(rd *Read) bool { return !rd.IsFlat() && !rd.IsOverlay })
 }
 
-// Slice moves to whole rows of the window, at most [Layout.SliceRows], and reads the flat files there.
+// Slice moves to whole rows of the window, and reads the flat files there.
 func (r *Reader) Slice(rows image.Rectangle) error {
-	r.rows, r.flat = rows, r.flatBuffer.AtLeast(bufferBytes(r.plan.flatBytes, image.Pt(r.plan.Window.X, r.plan.SliceRows)))
-	return r.fetchAll(r.flat, rows, (*Read).IsFlat)
+	r.rows = rows
+	return r.fetchAll(r.flat.AtLeast(bufferBytes(r.plan.flatBytes, rows.Size())), rows, (*Read).IsFlat)
+}
+
+// Load is [Reader.Decode] and [Reader.Slice] for any bounds of the grid, without the store.
+func (r *Reader) Load(bounds image.Rectangle) error {
+	r.window, r.decoded = bounds, r.decodedBuffer.AtLeast(bufferBytes(r.plan.decodedBytes, bounds.Size()))
+	if err := r.Slice(bounds); err != nil {
+		return err
+	}
+	return r.fetchAll(r.decoded, bounds, func(rd *Read) bool { return !rd.IsFlat() })
 }
 
 // Seek moves to a run of at most [Layout.Chunk] pixels, from an index in the window on.
@@ -108,6 +120,9 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 		}
 		return nil
 	}
+	if rd.unmixed != nil {
+		return r.mix(buffer, rd, bounds)
+	}
 	err := vfs.Retry(rd.Source.Name, func(again bool) error {
 		if again { // a handle may remember its failure
 			r.borrows = false
@@ -152,13 +167,14 @@ func (r *Reader) copy(buffer []byte, dataset *gdal.Dataset, rd *Read, bands []in
 type handles struct {
 	datasets    map[*source.Source]*gdal.Dataset // opened on first use
 	mappings    map[*source.Source][]*gdal.Mapping
-	chunkCaches []*source.Source // those opened last, of the sources that cache chunks
-	borrows     bool             // it starts with the sources' own handles
+	inner       map[*Read]*Reader // of the bands behind each mixing read
+	chunkCaches []*source.Source  // those opened last, of the sources that cache chunks
+	borrows     bool              // it starts with the sources' own handles
 	direct      direct.Reader
 }
 
 func (p *Plan) newReader(borrows bool) *Reader {
-	r := &Reader{plan: p, handles: handles{borrows: borrows}}
+	r := &Reader{plan: p, handles: handles{borrows: borrows, inner: map[*Read]*Reader{}}}
 	r.datasets, r.mappings = map[*source.Source]*gdal.Dataset{}, map[*source.Source][]*gdal.Mapping{}
 	return r
 }
@@ -187,16 +203,19 @@ func (h *handles) drop(s *source.Source) {
 	if dataset := h.datasets[s]; dataset != nil && dataset != s.Dataset {
 		_ = dataset.Close() // nothing was written
 	}
-	for _, m := range h.mappings[s] {
-		m.Close()
-	}
 	delete(h.datasets, s)
-	delete(h.mappings, s)
 	h.direct.Close(s.Name)
 }
 
 func (h *handles) closeDatasets() {
 	for s := range h.datasets {
 		h.drop(s)
+	}
+	for _, m := range slices.Concat(slices.Collect(maps.Values(h.mappings))...) {
+		m.Close()
+	}
+	clear(h.mappings)
+	for _, inner := range h.inner {
+		inner.closeDatasets()
 	}
 }

@@ -9,26 +9,27 @@ import (
 	"pcraster/internal/kernel"
 )
 
-// SetWarp says which source pixels of a warped read must not mix with the others: w needs only those fields.
-// Windows that were warped under other rules are forgotten.
-func (p *Plan) SetWarp(r *Read, w gdal.Warp) {
-	if w.Alpha != r.warp.Alpha || w.ZeroIsFill != r.warp.ZeroIsFill {
-		p.Store.Forget()
-	}
-	r.warp = w
-}
-
-// warp resamples a read from each of its locations, the first one's pixels over the others'.
-func (r *Reader) warp(buffer []byte, dataset *gdal.Dataset, rd *Read, bounds image.Rectangle) error {
+// mappingsOf returns the mapping to the grid from each of a read's locations.
+func (r *Reader) mappingsOf(rd *Read) ([]*gdal.Mapping, error) {
 	for _, from := range rd.From[len(r.mappings[rd.Source]):] {
 		m, err := gdal.NewMapping(from, r.plan.grid.Location)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		r.mappings[rd.Source] = append(r.mappings[rd.Source], m)
 	}
-	mappings, window, w := r.mappings[rd.Source], r.plan.grid.Crop(bounds).Location, rd.warp
-	w.Bands, w.Type, w.Method, w.Sides, w.Stop = rd.Bands, rd.Type, rd.Method, rd.Sides, r.plan.stopWarps
+	return r.mappings[rd.Source], nil
+}
+
+// warp takes a read's nearest pixels from each of its locations, the first one's over the others'.
+// That mixes nothing, so the values can be judged as they are stored.
+func (r *Reader) warp(buffer []byte, dataset *gdal.Dataset, rd *Read, bounds image.Rectangle) error {
+	mappings, err := r.mappingsOf(rd)
+	if err != nil {
+		return err
+	}
+	window := r.plan.grid.Crop(bounds).Location
+	w := gdal.Warp{Bands: rd.Bands, Type: rd.Type, Sides: rd.Sides, Stop: r.plan.stopWarps}
 	if err := dataset.Warp(buffer, mappings[0], window, bounds.Size(), w); err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ func (p *Plan) Stage(ctx context.Context, decoders int, counter func(tasks int) 
 		if !r.IsFlat() {
 			tasks.add(p.cellsOf(r))
 		}
+	}
+	for _, r := range p.storedReads() {
 		// What is decoded from such a file is kept until its last handle is closed.
 		if s := r.Source; s != nil && s.CachesChunks && s.Dataset != nil {
 			closed[s] = true
@@ -82,13 +84,10 @@ func (l Layout) cellsOf(r *Read) cells {
 // and the size of those blocks.
 func (l Layout) warpStrip(r *Read) (width, cacheBytes int) {
 	const most = 32 << 20
-	block, bands := r.storedBlock, len(r.Bands)
-	if r.Source.Interleaved {
-		bands = r.Source.Bands
-	}
+	block, whole := r.storedBlock, roundUp(r.Source.Grid.Size, r.storedBlock)
 	under := func(width int) int {
 		size := image.Pt(int(float64(width)/r.Sides.X)+1, int(float64(l.Window.Y)/r.Sides.Y)+1)
-		return area(within(roundUp(size, block).Add(block), roundUp(r.Source.Grid.Size, block))) * bands * r.Type.Size()
+		return area(within(roundUp(size, block).Add(block), whole)) * r.cachedPixelBytes()
 	}
 	width = ints.RoundUp(l.Size.X, l.Window.X)
 	for width > l.Window.X && under(width) > most && under(width) > under(l.Window.X) {
@@ -109,11 +108,11 @@ func (t *stagingTasks) add(c cells) { t.reads, t.count = append(t.reads, c), t.c
 func (r *Reader) stageTasks(ctx context.Context, tasks *stagingTasks, advance func()) error {
 	defer r.closeDatasets()
 	task, before := int(tasks.taken.Add(1))-1, 0
-	for _, c := range tasks.reads {
+	for i, c := range tasks.reads {
+		if i > 0 && c.read.Source != tasks.reads[i-1].read.Source {
+			r.closeDatasets() // a handle keeps its last block
+		}
 		for ; task < before+c.tasks(); task = int(tasks.taken.Add(1)) - 1 {
-			if r.datasets[c.read.Source] == nil { // a handle keeps its last block
-				r.closeDatasets()
-			}
 			if err := r.stageCell(ctx, c, task-before); err != nil {
 				return err
 			}
@@ -152,8 +151,8 @@ func (r *Reader) stagePiece(rd *Read, first, count int, piece image.Rectangle) e
 	if err := r.fetch(data, rd, rd.Bands[first:first+count], piece); err != nil {
 		return err
 	}
-	if rd.Warped {
-		count++ // the footprint
+	if rd.hasFootprint() {
+		count++
 	}
 	window, size, rows := r.plan.Bounds(index), rd.Type.Size(), 1
 	if piece.Dx() == window.Dx() {

@@ -148,12 +148,6 @@ func (s *Store) Release(index int) {
 	}
 }
 
-// Forget empties the store.
-func (s *Store) Forget() {
-	clear(s.slots)
-	s.used.Store(0)
-}
-
 // Put keeps a window if there is room.
 func (s *Store) Put(index int, window []byte) {
 	if slot := int(s.used.Add(1)) - 1; slot < len(s.slots) && s.Write(slot, 0, window) == nil {

@@ -1,0 +1,125 @@
+package raster
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/raster/grid"
+	"pcraster/raster/internal/fetch"
+	"pcraster/raster/internal/source"
+	"pcraster/raster/pixel"
+)
+
+// unmixed is the bands of a resampling that mixes pixels, as a stack on their own grid. Its screen
+// decides which pixels may enter the mix, so there is one validity rule with or without resampling.
+type unmixed struct {
+	*Stack
+	planner planner         // made the stack
+	near    image.Rectangle // the part of its grid that the outer one needs
+}
+
+// mixedWith returns the members that are mixed together with those of one source. Files on one grid
+// may be one scene, whose black pixels show only in all of them together.
+func (p *planner) mixedWith(own members) members {
+	if !slices.ContainsFunc(own, func(m *member) bool { return m.mayHaveFill }) {
+		return own
+	}
+	g, read, searched := p.frame.Own(&own[0].source.Input).Grid, p.members.read(), map[*source.Source]bool{}
+	for _, m := range read {
+		if other := p.frame.Own(&m.source.Input).Grid; other.Transform == g.Transform && other.Size == g.Size && m.mayHaveFill {
+			searched[m.source] = true
+		}
+	}
+	return read.where(func(m *member) bool { return searched[m.source] })
+}
+
+// planMixing gives members one read, of floats that are NaN where no valid pixel went in.
+func (p *planner) planMixing(list members, place grid.Placement) (err error) {
+	first := list[0].source
+	own := planner{inputs: p.inputs, members: list, frame: p.frame.Own(&first.Input)}
+	own.selection = Selection{Fixed: p.selection.Fixed, NoData: p.selection.NoData, Bands: make([]bands.Choice, len(list))}
+	// A source that is coarser than the grid takes no mask: its pixel would be hidden by its centre, with kept ones.
+	if place.Scale() <= 1.02 {
+		own.userMasks = slices.DeleteFunc(slices.Clone(p.userMasks), func(m *openMask) bool {
+			raster := m.file.source
+			return m.FitOnly || raster != nil && raster.Grid.Transform == nil && raster.Grid.Size != own.frame.Grid.Size
+		})
+	}
+	u := &unmixed{planner: own}
+	if u.Stack, err = u.stackOver(own.frame.Part); err != nil {
+		return err
+	}
+	u.SetGaps(Gaps{Least: 1}) // each band has its own valid pixels
+	behind := &fetch.Unmixed{Plan: u.plan, Screen: u.screen}
+	u.near, behind.Squares = p.frame.Under(&first.Input, place)
+	for _, m := range list {
+		behind.Types = append(behind.Types, m.band.Type)
+	}
+	read := p.plan.AddMixed(behind, source.Band{Source: first, Number: list[0].band.SourceBand}, place)
+	for i, m := range list {
+		m.unmixed, m.values, m.hasMask = u, read.Add(m.band.SourceBand), u.members[i].hasMask
+	}
+	p.unmixed = append(p.unmixed, u)
+	return nil
+}
+
+// stackOver makes a stack of copies of the members, over a part of their own grid.
+func (u *unmixed) stackOver(part image.Rectangle) (*Stack, error) {
+	p := u.planner
+	p.frame, p.members = p.frame.At(part), nil
+	for _, m := range u.planner.members {
+		p.members = append(p.members, &member{
+			band: m.band, origin: m.origin, selected: m.selected, mayBeMask: m.mayBeMask, mayHaveFill: m.mayHaveFill,
+		})
+	}
+	return p.newStack()
+}
+
+func (u *unmixed) screen(reader *fetch.Reader) (feed fetch.Feed, used []int) {
+	for i, role := range u.rules.roles {
+		if role == roleData {
+			used = append(used, i)
+		}
+	}
+	sc := u.newScreen(reader, false)
+	return func(window image.Rectangle, part pixel.Part) { sc.feed(window, window, unknown, part) }, used
+}
+
+// judgeUnmixed makes the rules that depend on unmixed pixels, before any is mixed: from all that are needed, or a probe.
+func (e *Engine) judgeUnmixed(ctx context.Context, s *Stack, wholly bool) error {
+	for _, u := range s.unmixed {
+		if u.scenes != nil || slices.ContainsFunc(u.members, func(m *member) bool { return m.mayBeMask }) {
+			found, err := e.judge(ctx, u, Needs{Held: s.needs.Held}, wholly)
+			if err != nil {
+				return err
+			}
+			u.setRules(found)
+		}
+		u.tally = u.newTally() // so that its screens gather no more evidence
+	}
+	return nil
+}
+
+func (e *Engine) judge(ctx context.Context, u *unmixed, needs Needs, wholly bool) (rules, error) {
+	s, err := u.stackOver(u.near)
+	if err != nil {
+		return rules{}, err
+	}
+	defer s.Close()
+	quiet := *e
+	quiet.Warn = nil // the outer stack's budget warns
+	if !wholly {
+		err = quiet.Probe(ctx, s)
+		return s.rules, err
+	}
+	for err = quiet.Prepare(ctx, s, needs); err == nil && len(s.Bands()) > 0; {
+		roles := s.rules.roles
+		// The evidence about fill does not depend on what was taken for fill, so only new roles call for another scan.
+		if err = quiet.Scan(ctx, s, "Checking"); err == nil && (s.Settle() || slices.Equal(roles, s.rules.roles)) {
+			break
+		}
+	}
+	return s.rules, err
+}
