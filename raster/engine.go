@@ -113,7 +113,7 @@ func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 				probed = append(probed, index)
 			}
 		}
-		seen, err := e.scan(ctx, s, pass{count: len(probed), windowAt: func(i int) int { return probed[i] }, advance: func() {}})
+		seen, err := e.scan(ctx, s, pass{len(probed), func(i int) int { return probed[i] }, false, nil, func() {}})
 		clear(s.cover) // the first whole scan must count these windows too
 		if err != nil || s.settle(seen) {
 			return err

@@ -123,7 +123,8 @@ func (sc *screen) markBlackGaps(scene int) {
 		if role != roleData {
 			continue
 		}
-		if values := sc.chunk.Plane(plane); slices.Contains(sc.scenesOf[member], scene) {
+		if slices.Contains(sc.scenesOf[member], scene) {
+			values := sc.chunk.Plane(plane)
 			collar := sc.within(values, 0, 0) // not what is a gap already
 			collar.Keep(sc.black[scene])
 			for i := range collar.All() {

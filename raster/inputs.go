@@ -147,7 +147,8 @@ func (in *Inputs) addRaster(e discover.Entry, input int, several bool) error {
 		return err
 	}
 	if misfits := first.Header.Lists(first.Bands).Misfits; misfits != nil {
-		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s", first.Label, strings.Join(misfits, "; "))
+		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s",
+			first.Label, strings.Join(misfits, "; "))
 	}
 	own := in.Bands[len(in.Bands)-source.BandsOf(pages):]
 	for i := range own {

@@ -110,7 +110,8 @@ func (m *openMask) rule() string {
 		}
 	}
 	for _, r := range m.Values {
-		if values = append(values, fmt.Sprint(r.Min)); r.Max > r.Min {
+		values = append(values, fmt.Sprint(r.Min))
+		if r.Max > r.Min {
 			values[len(values)-1] += fmt.Sprint("-", r.Max)
 		}
 	}
@@ -186,7 +187,8 @@ func (sc *screen) hidesAll(window image.Rectangle) bool {
 	before := slices.Clone(sc.tally.hidden)
 	for start := 0; start < pixels; start += c.Capacity() {
 		sc.moveTo(window, start, pixels)
-		if sc.applyFilters(c.Valid, false); !c.Valid.IsEmpty() {
+		sc.applyFilters(c.Valid, false)
+		if !c.Valid.IsEmpty() {
 			sc.tally.hidden = before
 			return false
 		}
@@ -198,7 +200,8 @@ func (sc *screen) hidesAll(window image.Rectangle) bool {
 
 func (sc *screen) keptBy(f filter) pixel.Mask {
 	kept := sc.inBand
-	if kept.Fill(sc.chunk.Len); f.footprint != nil {
+	kept.Fill(sc.chunk.Len)
+	if f.footprint != nil {
 		kept.Keep(sc.positive(sc.unpackSpare(f.footprint)))
 	}
 	if f.Bits != 0 {

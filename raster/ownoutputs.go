@@ -65,8 +65,8 @@ func isMadeFrom(s *source.Source, entries []discover.Entry) bool {
 	}
 	for _, b := range basis.Bands {
 		isSource := func(e discover.Entry) bool {
-			liesBeside := path.Dir(e.Label) == path.Dir(s.Label)
-			return e.Label != s.Label && (path.Clean(e.Label) == path.Clean(b.Source) || liesBeside && e.Base == path.Base(b.Source))
+			liesBeside := path.Dir(e.Label) == path.Dir(s.Label) && e.Base == path.Base(b.Source)
+			return e.Label != s.Label && (path.Clean(e.Label) == path.Clean(b.Source) || liesBeside)
 		}
 		if !slices.ContainsFunc(entries, isSource) {
 			return false

@@ -136,7 +136,8 @@ func (p *planner) planSource(list members) error {
 // noteReads tells of valid ranges, of resampling, and of a grid that is coarsened for a noise estimate or too fine for one.
 func (p *planner) noteReads(read members) {
 	if ranged := read.where(func(m *member) bool { return m.tagged.Outside != nil }); len(ranged) > 0 {
-		p.notes.Add("valid-range", "values outside the declared valid range are nodata in band %v; --nodata none keeps them", ranged)
+		p.notes.Add("valid-range", "values outside the declared valid range are nodata in band %v; "+
+			"--nodata none keeps them", ranged)
 	}
 	methodOf := func(m *member) Resampling { return cmp.Or(m.values.Method, gdal.Nearest) }
 	for rest := read.where(func(m *member) bool { return !m.values.IsCopy() }); len(rest) > 0; {
@@ -154,6 +155,7 @@ func (p *planner) noteReads(read members) {
 		p.notes.Warn("noise-grid", "the grid is finer than band %v, whose neighbouring pixels then repeat each other, "+
 			"so MNF underestimates the noise; use --resolution coarsest", enlarged)
 	case len(reduced) > 0 && p.inputs.view.Resolution == Resolution{}:
-		p.notes.Add("noise-grid", "MNF takes the coarsest band's resolution, since pixels repeated onto a finer grid would hide their noise")
+		p.notes.Add("noise-grid", "MNF takes the coarsest band's resolution, "+
+			"since pixels repeated onto a finer grid would hide their noise")
 	}
 }

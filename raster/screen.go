@@ -209,7 +209,7 @@ func (sc *screen) applyMasks() {
 	}
 }
 
-// unpackAlpha gives 0 where a warp found no pixel. The warper writes the band's nodata value there, which would pass for opaque.
+// unpackAlpha gives 0 where a warp found no pixel. What the warper wrote there could pass for opaque.
 func (sc *screen) unpackAlpha(m *member) []float64 {
 	if m.footprint == nil {
 		return sc.unpackSpare(m.values)
@@ -232,7 +232,8 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 			copy(valid, sc.shown)
 			narrowed = true
 		}
-		if valid.Remove(invalid); used {
+		valid.Remove(invalid)
+		if used {
 			joint.Remove(invalid)
 		}
 	}
@@ -244,7 +245,8 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 	}
 	if test.isFloat && held == unbounded {
 		notFinite := sc.within(plane, -math.MaxFloat64, math.MaxFloat64).Invert()
-		if drop(notFinite, sc.finite); test.nanIsNoData && !notFinite.IsEmpty() {
+		drop(notFinite, sc.finite)
+		if test.nanIsNoData && !notFinite.IsEmpty() {
 			drop(sc.within(plane, math.Inf(-1), math.Inf(1)).Invert(), sc.declared)
 		}
 	}

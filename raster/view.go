@@ -42,7 +42,8 @@ func ParseResampling(text string) (Resampling, error) {
 		method = gdal.Nearest
 	}
 	if !method.IsKnown() {
-		return "", fmt.Errorf("%q is not nearest, bilinear, cubic, cubicspline, lanczos, average, rms, mode, min, max, med, q1 or q3", text)
+		return "", fmt.Errorf("%q is not nearest, bilinear, cubic, cubicspline, lanczos, average, rms, mode, "+
+			"min, max, med, q1 or q3", text)
 	}
 	return method, nil
 }

@@ -58,7 +58,8 @@ func (s *Source) DeclarationOf(b bands.Band) (d Declaration) {
 		}
 	}
 	valid := tags.validRange()
-	if least, most := b.Type.Range(); valid.Lo <= valid.Hi {
+	if valid.Lo <= valid.Hi {
+		least, most := b.Type.Range()
 		if valid.Lo > least {
 			d.Outside = append(d.Outside, Span{-math.MaxFloat64, math.Nextafter(valid.Lo, math.Inf(-1))})
 		}
