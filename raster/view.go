@@ -27,13 +27,17 @@ type View struct {
 	Resampling Resampling
 }
 
-// The types of a view's fields, and of the grid that it gives.
-type (
-	Box        = grid.Box
-	Resolution = grid.Resolution
-	Resampling = gdal.Resampling // one of gdalwarp's method names
-	Grid       = grid.Grid
-)
+// Box is a region in map coordinates.
+type Box = grid.Box
+
+// Resolution is the pixel size of the grid.
+type Resolution = grid.Resolution
+
+// Resampling is one of gdalwarp's method names.
+type Resampling = gdal.Resampling
+
+// Grid is the size and georeferencing that the bands of a stack share.
+type Grid = grid.Grid
 
 // ParseResampling reads a method's name, in GDAL's or rasterio's spelling.
 func ParseResampling(text string) (Resampling, error) {
