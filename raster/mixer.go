@@ -13,8 +13,8 @@ import (
 const (
 	// slabBytes bounds what a mixer reads of its origin at a time, and the sums of its squares.
 	slabBytes = 2 * mebibyte
-	// mixerBytes is what a mixer takes besides the warper: a slab, and the screened copy of what the warper holds.
-	mixerBytes = slabBytes + warperBytes
+	// mixerBytes is what a mixer takes besides the warper: a slab, the warper's target, and buffers that it has outgrown.
+	mixerBytes = slabBytes + 12*mebibyte
 )
 
 // mixer is one worker's way to resample the valid pixels of an origin.

@@ -28,6 +28,7 @@ static CPLErr warp(GDALDatasetH src, GDALDatasetH dst, void *mapping, int method
 	if (GDALGetRasterCount(dst) > count) {
 		o->nDstAlphaBand = count + 1;
 	} else {
+		o->dfWarpMemoryLimit /= 2; // the supply holds the same pixels
 		GDALWarpInitSrcNoDataReal(o, NAN);
 		GDALWarpInitDstNoDataReal(o, NAN);
 	}
