@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// slabBytes bounds what a mixer reads of the unmixed bands at a time, and the sums of its squares.
+	// slabBytes bounds what a mixer reads of its origin at a time, and the sums of its squares.
 	slabBytes = 2 << 20
-	// mixerBytes is what a mixer takes besides the warper: a slab, and the screened copy of what the warper holds.
-	mixerBytes = slabBytes + warperBytes
+	// mixerBytes is what a mixer takes besides the warper: a slab, the warper's target, and buffers that it has outgrown.
+	mixerBytes = slabBytes + 12<<20
 )
 
 // mixer is one worker's way to resample the valid pixels of some bands.
