@@ -8,3 +8,5 @@ func preferLargePages([]byte) {}
 
 // Reserve does nothing on this system.
 func Reserve(*os.File, int64) error { return nil }
+
+func syncFileSystem(string) (could bool, err error) { return false, nil }
