@@ -74,9 +74,6 @@ func (c Clustering) check(needsCount bool) error {
 	return nil
 }
 
-// Check returns an error for options that contradict each other.
-func (l Labelling) Check() error { return l.normalise() }
-
 func (l *Labelling) normalise() error {
 	if err := normalise("--rule", &l.Rule, cluster.Rules); err != nil {
 		return err

@@ -42,14 +42,9 @@ func (m *Moments) Covariance() [][]float64 {
 	c := make([][]float64, len(m.Mean))
 	for i := range c {
 		c[i] = make([]float64, len(c))
-	}
-	const block = 64 // columns, so that their mirror images stay in the cache
-	for left := 0; left < len(c); left += block {
-		for i := left; i < len(c); i++ {
-			for j := left; j < min(left+block, i+1); j++ {
-				c[i][j] = m.CovarianceAt(i, j)
-				c[j][i] = c[i][j]
-			}
+		for j := range i + 1 {
+			c[i][j] = m.CovarianceAt(i, j)
+			c[j][i] = c[i][j]
 		}
 	}
 	return c

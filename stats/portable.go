@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -28,10 +29,8 @@ type portablePixel struct {
 // Portable returns the pixels, whose values it shares with s.
 func (s *Sample) Portable() *Portable {
 	order := s.sorted()
-	p := &Portable{bands: s.bands, limit: s.limit.Load(), pixels: make([]portablePixel, len(order))}
-	for i, kept := range order {
-		p.pixels[i] = portablePixel{s.kept[kept].priority, s.row(int(kept))}
-	}
+	p := &Portable{bands: s.bands, limit: s.limit.Load()}
+	p.pixels = lists.Map(order, func(i int) portablePixel { return portablePixel{s.kept[i].priority, s.row(i)} })
 	if s.size > 0 && len(order) == s.size {
 		p.limit = p.pixels[s.size-1].priority
 	}
@@ -133,7 +132,7 @@ func ReadPortable(r io.Reader, part string, bands int) (*Portable, error) {
 		x := portablePixel{binary.LittleEndian.Uint64(row), values[i*bands:][:bands]}
 		for b := range x.values {
 			x.values[b] = math.Float64frombits(binary.LittleEndian.Uint64(row[8+8*b:]))
-			if math.IsNaN(x.values[b]) || math.IsInf(x.values[b], 0) {
+			if !pixel.IsFinite(x.values[b]) {
 				return nil, damaged
 			}
 		}

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"math/bits"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -78,9 +80,6 @@ func (p *samplePart) Add(c *pixel.Chunk) {
 		return
 	}
 	s, limit := p.sample, p.sample.limit.Load()
-	if limit == math.MaxUint64 { // all will be candidates
-		p.candidates, p.values = slices.Grow(p.candidates, c.Count), slices.Grow(p.values, c.Count*s.bands)
-	}
 	for row := range c.Rows() {
 		x, y, i, n := row.At.X, row.At.Y, row.Start, row.Len
 		for first := x &^ (group - 1); first < x+n; first += group {
@@ -130,23 +129,18 @@ func (s *Sample) admit(p sampled, values []float64) {
 	s.kept, s.values = append(s.kept, p), append(s.values, values...)
 }
 
-// countBins divides the priorities up to the limit, over which they are spread evenly, into n
-// bins of one width. It returns how many pixels lie before each, and in all.
-func (s *Sample) countBins(n int) (before []int32, width uint64) {
-	before, width = make([]int32, n+1), s.limit.Load()/uint64(n)+1
+// prune lowers the limit to keep little more than size pixels, in two passes where a heap would sift for each.
+func (s *Sample) prune() {
+	const bins = 1024          // of one width, since priorities are spread evenly up to the limit
+	var before [bins + 1]int32 // how many pixels lie before each
+	width := s.limit.Load()/bins + 1
 	for _, p := range s.kept {
 		before[p.priority/width+1]++
 	}
-	for i := range n {
+	for i := range bins {
 		before[i+1] += before[i]
 	}
-	return before, width
-}
-
-// prune lowers the limit to keep little more than size pixels, in two passes where a heap would sift for each.
-func (s *Sample) prune() {
-	before, width := s.countBins(1024)
-	if bin, _ := slices.BinarySearch(before, int32(s.size)); bin < len(before)-1 {
+	if bin, _ := slices.BinarySearch(before[:], int32(s.size)); bin < bins {
 		s.limit.Store(min(s.limit.Load(), uint64(bin)*width))
 	}
 	limit, n := s.limit.Load(), len(s.kept)
@@ -168,37 +162,32 @@ func (s *Sample) Chunks() []*pixel.Chunk { return s.gather(s.sorted()) }
 // Located is [Sample.Chunks] with the column and row of each pixel.
 func (s *Sample) Located() (chunks []*pixel.Chunk, places []image.Point) {
 	order := s.sorted()
-	for _, i := range order {
-		places = append(places, image.Pt(int(s.kept[i].x), int(s.kept[i].y)))
-	}
+	places = lists.Map(order, func(i int) image.Point { return image.Pt(int(s.kept[i].x), int(s.kept[i].y)) })
 	return s.gather(order), places
 }
 
-func (s *Sample) gather(order []int32) []*pixel.Chunk {
-	return pixel.GatherPlanes(s.bands, len(order), func(plane []float64, first, band int) {
-		values, bands := s.values[band:], s.bands
-		for i, index := range order[first:][:len(plane)] {
-			plane[i] = values[int(index)*bands]
-		}
-	})
+func (s *Sample) gather(order []int) []*pixel.Chunk {
+	return pixel.Gather(s.bands, len(order), func(i, band int) float64 { return s.values[order[i]*s.bands+band] })
 }
 
 // sorted returns the indexes of the pixels that make the sample, by ascending priority.
-func (s *Sample) sorted() []int32 {
-	before, width := s.countBins(2 + len(s.kept)*9/10) // a power of two would put all ranks of a group in one cache set
-	order := make([]int32, len(s.kept))
-	for i, p := range s.kept {
-		next := &before[p.priority/width]
-		order[*next] = int32(i)
-		*next++
-	}
-	// A bin holds about one, so insertion has little left to do.
-	for end, index := range order {
-		priority := s.kept[index].priority
-		for ; end > 0 && s.kept[order[end-1]].priority > priority; end-- {
-			order[end] = order[end-1]
-		}
-		order[end] = index
-	}
+func (s *Sample) sorted() []int {
+	order := lists.Indexes(0, len(s.kept))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.kept[a].priority, s.kept[b].priority) })
 	return order[:min(len(order), s.size)]
+}
+
+// Tails returns, for each band of a sample, the values that so many percent of its pixels lie below and above.
+func Tails(sample []*pixel.Chunk, percent float64) (lo, hi []float64) {
+	var values []float64
+	for b := range sample[0].Bands {
+		values = values[:0]
+		for _, c := range sample {
+			values = append(values, c.Plane(b)[:c.Len]...)
+		}
+		outside := int(percent / 100 * float64(len(values)))
+		slices.Sort(values)
+		lo, hi = append(lo, values[outside]), append(hi, values[len(values)-1-outside])
+	}
+	return lo, hi
 }

@@ -65,13 +65,12 @@ func clamped(eigenvalues []float64) []float64 {
 	return eigenvalues
 }
 
-// product returns the product of the factors, from left to right.
-func product(ctx context.Context, threads int, first linalg.Matrix, others ...linalg.Matrix) (p linalg.Matrix, err error) {
-	p = first
-	for i := 0; i < len(others) && err == nil; i++ {
-		p, err = linalg.Product(ctx, p, others[i], threads)
+// product returns the product of the factors, from left to right. It is unfinished if the context has ended.
+func product(ctx context.Context, threads int, p linalg.Matrix, others ...linalg.Matrix) linalg.Matrix {
+	for _, factor := range others {
+		p, _ = linalg.Product(ctx, p, factor, threads) // only cancelling fails
 	}
-	return p, err
+	return p
 }
 
 // sphere is a map to uncorrelated scores and its inverse, a row for each
@@ -99,15 +98,12 @@ func (m *Model) sphere() (s sphere) {
 func (s sphere) rotate(ctx context.Context, rotation [][]float64, threads int) error {
 	left := linalg.FromRows(rotation)
 	for _, rows := range [][][]float64{s.weights, s.loadings} {
-		turned, err := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
-		if err != nil {
-			return err
-		}
+		turned := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
 		for k, row := range turned.AllRows() {
 			copy(rows[k], row)
 		}
 	}
-	return nil
+	return context.Cause(ctx)
 }
 
 // stretch multiplies a component's scores by a factor.

@@ -178,23 +178,18 @@ func likeness(a, b linalg.Matrix) (sum float64) {
 
 // orthogonal returns (w·wᵀ)^-½·w, the orthogonal matrix nearest to w.
 func orthogonal(ctx context.Context, w linalg.Matrix, threads int) (linalg.Matrix, error) {
-	squared, err := product(ctx, threads, w, w.Transposed())
-	if err != nil {
-		return w, err
-	}
+	squared := product(ctx, threads, w, w.Transposed())
 	values, vectors, err := eigen(ctx, squared.AllRows(), threads)
 	if err != nil || values[0] == 0 {
-		return w, cmp.Or(err, linalg.ErrNoConvergence)
+		return w, cmp.Or(err, context.Cause(ctx), linalg.ErrNoConvergence)
 	}
 	basis := linalg.FromRows(vectors)
-	turned, err := product(ctx, threads, basis, w)
-	if err != nil {
-		return w, err
-	}
+	turned := product(ctx, threads, basis, w)
 	for i, value := range values {
 		floats.Scale(1/math.Sqrt(max(value, 1e-16*values[0])), turned.Row(i))
 	}
-	return product(ctx, threads, basis.Transposed(), turned)
+	nearest := product(ctx, threads, basis.Transposed(), turned)
+	return nearest, context.Cause(ctx)
 }
 
 // contrast sums FastICA's step over pixels z: for each row w, z·tanh(w·z) − w·tanh′(w·z).

@@ -46,10 +46,7 @@ func fitMNF(ctx context.Context, evidence Evidence, r Request) (*Model, error) {
 	// Where the data have unit variance in every direction, the noise's eigenvalues are the noise fractions.
 	m.Eigenvectors = nil // the sphere has all that they held
 	whiten := linalg.FromRows(s.weights[:s.rank])
-	noise, err := product(ctx, r.Threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
-	if err != nil {
-		return nil, err
-	}
+	noise := product(ctx, r.Threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
 	fractions, directions, err := eigen(ctx, noise.AllRows(), r.Threads)
 	if err != nil {
 		return nil, err

@@ -100,17 +100,7 @@ func (m *Model) Correlations() [][]float64 {
 func (m *Model) Reorient(band int) {
 	m.Orient = band
 	for k, v := range m.Eigenvectors {
-		largest, squares := 0.0, 0.0
-		for _, w := range v {
-			if size := math.Abs(w); size > largest {
-				largest = size
-			}
-			squares += w * w
-		}
-		length := math.Sqrt(squares)
-		if !(length > 1e-100 && length < 1e100) {
-			length = floats.Norm(v, 2) // slower, but safe from overflow
-		}
+		largest, length := floats.Norm(v, math.Inf(1)), floats.Norm(v, 2)
 		decisive := slices.IndexFunc(v, func(w float64) bool { return math.Abs(w) >= largest-tieTolerance*length })
 		if band > 0 && math.Abs(v[band-1]) > 1e-14*length {
 			decisive = band - 1

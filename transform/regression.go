@@ -10,6 +10,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 )
 
 // Regression takes for a band's noise its residual on all the others, whose variance is 1 / diag(C⁻¹). That holds
@@ -48,11 +49,8 @@ func (m *Model) regressNoise(ctx context.Context, evidence Evidence, insists boo
 	if least := int64(max(leastPairs, pixelsPerBand*n)); evidence.Pixels < least {
 		return nil, fmt.Sprintf("it needs %d pixels for %d bands, and has %d", least, n, evidence.Pixels), nil
 	}
-	r, err := m.newRegression(ctx, evidence.Raw, threads)
-	if err == nil {
-		err = r.thin(ctx)
-	}
-	if err != nil {
+	r := m.newRegression(ctx, evidence.Raw, threads)
+	if err := r.thin(ctx); err != nil {
 		return nil, "", err
 	}
 	switch kept := len(r.kept); {
@@ -91,17 +89,11 @@ type regression struct {
 	leastResidual []float64
 }
 
-func (m *Model) newRegression(ctx context.Context, raw bool, threads int) (*regression, error) {
+func (m *Model) newRegression(ctx context.Context, raw bool, threads int) *regression {
 	floor := rankTolerance * m.Eigenvalues[0]
 	whiten := whitening(m.Eigenvalues, m.Eigenvectors, floor)
-	precision, err := product(ctx, threads, whiten.Transposed(), whiten)
-	if err != nil {
-		return nil, err
-	}
-	r := &regression{precision: precision.AllRows()}
-	for b := range m.Bands {
-		r.kept = append(r.kept, b)
-	}
+	precision := product(ctx, threads, whiten.Transposed(), whiten)
+	r := &regression{kept: lists.Indexes(0, len(m.Bands)), precision: precision.AllRows()}
 	variances, residuals := m.Variances(), r.residuals()
 	usualShare := median(residuals)
 	floats.Mul(residuals, variances)
@@ -115,7 +107,7 @@ func (m *Model) newRegression(ctx context.Context, raw bool, threads int) (*regr
 		}
 		r.leastResidual = append(r.leastResidual, least)
 	}
-	return r, nil
+	return r
 }
 
 // whitening returns the eigenvectors over the roots of their eigenvalues, none of which counts as less than floor.
@@ -132,13 +124,7 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func (r *regression) residual(band int) float64 { return 1 / r.precision[band][band] }
 
 // residuals returns those of the kept bands.
-func (r *regression) residuals() []float64 {
-	residuals := make([]float64, len(r.kept))
-	for i, b := range r.kept {
-		residuals[i] = r.residual(b)
-	}
-	return residuals
-}
+func (r *regression) residuals() []float64 { return lists.Map(r.kept, r.residual) }
 
 // thin sets aside, one at a time, the bands that have no noise of their own.
 func (r *regression) thin(ctx context.Context) error {
@@ -217,31 +203,19 @@ func (r *regression) noise(ctx context.Context, correlations [][]float64, thread
 		return nil, err
 	}
 	whiten := whitening(values, vectors, rankTolerance*values[0])
-	predicted, err := product(ctx, threads, whiten, linalg.FromRows(reordered(correlations, r.kept)))
-	if err != nil {
-		return nil, err
-	}
+	predicted := product(ctx, threads, whiten, linalg.FromRows(reordered(correlations, r.kept)))
 	unwhiten := whiten.Transposed()
-	passed, err := product(ctx, threads, unwhiten, predicted) // each kept band's weight in each band
-	if err != nil {
-		return nil, err
-	}
+	passed := product(ctx, threads, unwhiten, predicted) // each kept band's weight in each band
 	for i, row := range passed.AllRows() {
 		floats.Scale(1/floats.Norm(unwhiten.Row(i), 2), row) // the deviation of that band's noise
 	}
-	explained, err := product(ctx, threads, predicted.Transposed(), predicted)
-	if err != nil {
-		return nil, err
-	}
-	noise, err := product(ctx, threads, passed.Transposed(), passed)
-	if err != nil {
-		return nil, err
-	}
+	explained := product(ctx, threads, predicted.Transposed(), predicted)
+	noise := product(ctx, threads, passed.Transposed(), passed)
 	aside := r.setAside()
 	for _, i := range aside {
 		for _, j := range aside {
 			noise.Row(i)[j] += correlations[i][j] - explained.Row(i)[j]
 		}
 	}
-	return noise.AllRows(), nil
+	return noise.AllRows(), context.Cause(ctx)
 }

@@ -93,9 +93,7 @@ const (
 
 // MaskKind returns the kind of the band's mask.
 func (b Band) MaskKind() MaskKind {
-	var flags C.int
-	b.config.listen(func() { flags = C.GDALGetMaskFlags(b.c()) })
-	switch {
+	switch flags := b.maskFlags(); {
 	case flags == 0:
 		return OwnMask
 	case flags&C.GMF_PER_DATASET != 0 && flags&C.GMF_ALPHA == 0:
@@ -103,6 +101,17 @@ func (b Band) MaskKind() MaskKind {
 	}
 	return NoMask
 }
+
+func (b Band) maskFlags() (flags C.int) {
+	b.config.listen(func() { flags = C.GDALGetMaskFlags(b.c()) })
+	return flags
+}
+
+// HasAlpha reports whether the band's mask is an alpha band of its dataset.
+func (b Band) HasAlpha() bool { return b.maskFlags()&C.GMF_ALPHA != 0 }
+
+// HasJointNoData reports whether the band's mask hides the pixels that match the file's NODATA_VALUES in all bands.
+func (b Band) HasJointNoData() bool { return b.maskFlags() == C.GMF_PER_DATASET|C.GMF_NODATA }
 
 // Mask returns the band's mask, in which 0 hides a pixel.
 func (b Band) Mask() Band {

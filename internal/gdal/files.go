@@ -6,25 +6,18 @@ package gdal
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal.h>
+#include <ogr_api.h>
 
-static int statFile(const char *name, long long *size, int *isFolder) {
-	VSIStatBufL stat;
-	if (VSIStatExL(name, &stat, VSI_STAT_EXISTS_FLAG | VSI_STAT_NATURE_FLAG | VSI_STAT_SIZE_FLAG)) return 0;
-	*size = stat.st_size, *isFolder = VSI_ISDIR(stat.st_mode);
-	return 1;
-}
-
-static int stampFile(const char *name, long long *size, long long *modified) {
-	VSIStatBufL stat;
+static int statFile(const char *name, long long *size, long long *modified, int *isFolder) {
+	VSIStatBufL stat = {0};
 	if (VSIStatL(name, &stat)) return 0;
-	*size = stat.st_size, *modified = stat.st_mtime;
+	*size = stat.st_size, *modified = stat.st_mtime, *isFolder = VSI_ISDIR(stat.st_mode);
 	return 1;
 }
 */
 import "C"
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -35,21 +28,18 @@ import (
 
 // Stat describes a file or folder, which may be a virtual one.
 func (config Config) Stat(name string) (size int64, isFolder, exists bool) {
-	var s cStrings
-	defer s.free()
-	var bytes C.longlong
-	var folder C.int
-	config.listen(func() { exists = C.statFile(s.add(name), &bytes, &folder) != 0 })
-	return int64(bytes), folder != 0, exists
+	size, _, isFolder, exists = config.Stamp(name)
+	return size, isFolder, exists
 }
 
-// Stamp returns the size of a file, which may be a virtual one, and when it was last changed.
-func (config Config) Stamp(name string) (size int64, modified time.Time, exists bool) {
+// Stamp is [Config.Stat] that also tells when the file was last changed.
+func (config Config) Stamp(name string) (size int64, modified time.Time, isFolder, exists bool) {
 	var s cStrings
 	defer s.free()
 	var bytes, seconds C.longlong
-	config.listen(func() { exists = C.stampFile(s.add(name), &bytes, &seconds) != 0 })
-	return int64(bytes), time.Unix(int64(seconds), 0), exists
+	var folder C.int
+	config.listen(func() { exists = C.statFile(s.add(name), &bytes, &seconds, &folder) != 0 })
+	return int64(bytes), time.Unix(int64(seconds), 0), folder != 0, exists
 }
 
 // List returns the sorted names in a folder, which may be a virtual one, or none if it cannot be listed.
@@ -107,18 +97,14 @@ func (config Config) OpenFile(name string) (*File, error) {
 		return nil, fs.ErrNotExist
 	}
 	f := &File{config: config, Size: size}
-	failure, _ := config.listen(func() { f.handle = C.VSIFOpenL(s.add(name), s.add("rb")) })
-	if f.handle == nil {
-		return nil, cmp.Or(messageError(failure), fs.ErrPermission)
+	failure, _, _ := config.listen(func() { f.handle = C.VSIFOpenL(s.add(name), s.add("rb")) })
+	switch {
+	case f.handle != nil:
+		return f, nil
+	case failure != "":
+		return nil, errors.New(failure)
 	}
-	return f, nil
-}
-
-func messageError(text string) error {
-	if text == "" {
-		return nil
-	}
-	return errors.New(text)
+	return nil, fs.ErrPermission
 }
 
 // ReadAt implements [io.ReaderAt], for one goroutine at a time.
@@ -141,12 +127,29 @@ func (f *File) Close() { quietly(func() { C.VSIFCloseL(f.handle) }) }
 // Inflate decodes a zlib stream into dst and returns its length, or 0 if it is damaged or does not fit.
 func Inflate(dst, src []byte) int {
 	var length C.size_t
-	var ok bool
+	from, to := unsafe.Pointer(&src[0]), unsafe.Pointer(&dst[0])
 	quietly(func() {
-		ok = C.CPLZLibInflate(unsafe.Pointer(&src[0]), C.size_t(len(src)), unsafe.Pointer(&dst[0]), C.size_t(len(dst)), &length) != nil
+		if C.CPLZLibInflate(from, C.size_t(len(src)), to, C.size_t(len(dst)), &length) == nil {
+			length = 0
+		}
 	})
-	if !ok {
-		return 0
-	}
 	return int(length)
+}
+
+// VectorLayers returns the names of a file's vector layers and tables, or none if it is no vector file.
+func (config Config) VectorLayers(name string) (names []string) {
+	var s cStrings
+	defer s.free()
+	config.listen(func() {
+		// The GML driver would leave a file beside its input.
+		dataset := C.GDALOpenEx(s.add(name), C.GDAL_OF_VECTOR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
+		if dataset == nil {
+			return
+		}
+		for i := range C.GDALDatasetGetLayerCount(dataset) {
+			names = append(names, C.GoString(C.OGR_L_GetName(C.GDALDatasetGetLayer(dataset, i))))
+		}
+		C.GDALReleaseDataset(dataset)
+	})
+	return names
 }

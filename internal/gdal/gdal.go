@@ -179,15 +179,9 @@ func KeepNoLargeBuffers() { C.mapLargeBuffers() }
 // environment for the calls on one dataset and for nothing else.
 type Config []string
 
-// listen runs f with the options set and returns the first failure and warning
-// that GDAL raised. Both options and handlers belong to the OS thread.
-func (config Config) listen(f func()) (failure, warning string) {
-	failure, warning, _ = config.watch(f)
-	return failure, warning
-}
-
-// watch is listen that also tells what the system ran out of, or gives 0.
-func (config Config) watch(f func()) (failure, warning string, exhausted syscall.Errno) {
+// listen runs f with the options set. It returns the first failure and warning that GDAL raised,
+// and what the system ran out of, or 0. Both options and handlers belong to the OS thread.
+func (config Config) listen(f func()) (failure, warning string, exhausted syscall.Errno) {
 	register()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -212,7 +206,7 @@ var ErrUnexplained = errors.New("GDAL gave no reason")
 // nor silence is enough: each GDAL release has calls that fail by one sign only.
 func (config Config) call(f func() (ok bool)) error {
 	var ok bool
-	failure, _, exhausted := config.watch(func() { ok = f() })
+	failure, _, exhausted := config.listen(func() { ok = f() })
 	switch {
 	case exhausted != 0:
 		return exhausted

@@ -59,3 +59,8 @@ func SwapBytes(values []byte, size int) {
 
 // IsStoredAs reports whether t is the band's own type, so that no conversion is needed.
 func (b Band) IsStoredAs(t pixel.Type) bool { return C.GDALGetRasterDataType(b.c()) == dataType(t) }
+
+// HasHalfFloats reports whether a band of floats stores them in 16 bits.
+func (b Band) HasHalfFloats() bool {
+	return C.GDALGetDataTypeSizeBytes(C.GDALGetRasterDataType(b.c())) == 2 || b.metadataItem("IMAGE_STRUCTURE", "NBITS") == "16"
+}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 )
 
@@ -113,7 +114,5 @@ func reduce(ctx context.Context, matrix [][]float64, run each) (r reduced, err e
 
 // descending returns the indices of the values, the largest first.
 func descending(values []float64) []int {
-	order := identityOrder(len(values))
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
-	return order
+	return lists.Order(len(values), func(i, j int) int { return cmp.Compare(values[j], values[i]) })
 }

@@ -12,6 +12,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"pcraster/internal/lists"
 )
 
 // Expected values in this package are gonum's, unless a test says otherwise.
@@ -100,7 +102,7 @@ func kinds(rng *rand.Rand, n int) map[string][][]float64 {
 
 // reference sorts the diagonal as gonum's reduction needs it to keep small eigenvalues.
 func reference(t *testing.T, matrix [][]float64) []float64 {
-	order := identityOrder(len(matrix))
+	order := lists.Indexes(0, len(matrix))
 	slices.SortFunc(order, func(i, j int) int { return int(math.Copysign(1, matrix[i][i]-matrix[j][j])) })
 	sorted := symmetric(len(matrix), func(i, j int) float64 { return matrix[order[i]][order[j]] })
 	var e mat.EigenSym

@@ -3,6 +3,8 @@ package linalg
 import (
 	"math"
 	"slices"
+
+	"pcraster/internal/lists"
 )
 
 const (
@@ -22,7 +24,7 @@ func (t tridiagonal) isNegligible(i int) bool {
 // run from large entries to small ones. It returns the old place of each row.
 func (t tridiagonal) largeEndsFirst() []int {
 	n := len(t.diagonal)
-	places := identityOrder(n)
+	places := lists.Indexes(0, n)
 	for start, last := 0, 0; last < n; last++ {
 		if last < n-1 {
 			if !t.isNegligible(last) {
@@ -116,12 +118,4 @@ func chase(d, e []float64, rotations []rotation) {
 		}
 	}
 	d[last], e[last-1] = d[last]-moved, g
-}
-
-func identityOrder(n int) []int {
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
-	return order
 }

@@ -159,7 +159,7 @@ func Stamp(name string) (size int64, modified time.Time) {
 	if name = Path(name); strings.HasPrefix(name, "/vsi") {
 		var exists bool
 		err := Retry(name, func(bool) error {
-			size, modified, exists = Config().Stamp(name)
+			size, modified, _, exists = Config().Stamp(name)
 			return nil
 		})
 		if err != nil { // as from a server that gives no time, so that the scene is read again

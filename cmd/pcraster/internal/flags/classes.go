@@ -78,14 +78,10 @@ func (o *Reader) Clustering() pipeline.Clustering {
 
 // Labelling reads the flags of [Labelling].
 func (o *Reader) Labelling() pipeline.Labelling {
-	l := pipeline.Labelling{
+	return pipeline.Labelling{
 		Rule: Parsed(o, "rule", cluster.Rules.Parse), Priors: o.String("priors"), Reject: Parsed(o, "reject", parseFraction),
 		Confidence: o.String("confidence"), Probability: o.String("probability"),
 	}
-	if err := l.Check(); err != nil {
-		o.Refuse("%w", err)
-	}
-	return l
 }
 
 // NeedClasses refuses those flags without --classes, in a command where that is optional.

@@ -158,11 +158,7 @@ func (o *Reader) Reporting() pipeline.Reporting { return o.ReportingTo(o.StringS
 
 // ReportingTo is Reporting with other files.
 func (o *Reader) ReportingTo(files []string) pipeline.Reporting {
-	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
-	if err := reporting.Check(); err != nil {
-		o.Refuse("%w", err)
-	}
-	return reporting
+	return pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
 }
 
 // RotateJob reads the main job's flags, for it and for a batch.
