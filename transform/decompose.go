@@ -3,6 +3,8 @@ package transform
 import (
 	"context"
 
+	"gonum.org/v1/gonum/floats"
+
 	"pcraster/internal/linalg"
 )
 
@@ -63,11 +65,49 @@ func clamped(eigenvalues []float64) []float64 {
 	return eigenvalues
 }
 
-// product returns the product of the factors, from left to right.
-func product(ctx context.Context, threads int, first linalg.Matrix, others ...linalg.Matrix) (p linalg.Matrix, err error) {
-	p = first
-	for i := 0; i < len(others) && err == nil; i++ {
-		p, err = linalg.Product(ctx, p, others[i], threads)
+// product returns the product of the factors, from left to right. It is unfinished if the context has ended.
+func product(ctx context.Context, threads int, p linalg.Matrix, others ...linalg.Matrix) linalg.Matrix {
+	for _, factor := range others {
+		p, _ = linalg.Product(ctx, p, factor, threads) // only cancelling fails
 	}
-	return p, err
+	return p
+}
+
+// sphere is a map to uncorrelated scores and its inverse, a row for each
+// component. The first rank scores have unit variance, and the rest none to speak of.
+type sphere struct {
+	weights, loadings [][]float64
+	rank              int
+}
+
+// sphere returns the whitened components of a PCA model.
+func (m *Model) sphere() (s sphere) {
+	whitened := *m
+	whitened.Whiten = true
+	for k, eigenvalue := range m.Eigenvalues {
+		c := whitened.Component(k + 1)
+		s.weights, s.loadings = append(s.weights, c.Weights), append(s.loadings, c.Loadings)
+		if k < m.Rank && eigenvalue > 0 {
+			s.rank++
+		}
+	}
+	return s
+}
+
+// rotate replaces the leading components by combinations of them: the rows of an orthogonal matrix.
+func (s sphere) rotate(ctx context.Context, rotation [][]float64, threads int) error {
+	left := linalg.FromRows(rotation)
+	for _, rows := range [][][]float64{s.weights, s.loadings} {
+		turned := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
+		for k, row := range turned.AllRows() {
+			copy(rows[k], row)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// stretch multiplies a component's scores by a factor.
+func (s sphere) stretch(k int, factor float64) {
+	floats.Scale(factor, s.weights[k])
+	floats.Scale(1/factor, s.loadings[k])
 }
