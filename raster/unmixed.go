@@ -38,6 +38,9 @@ func (p *planner) mixedWith(own members) members {
 // planMixing gives members one read, of floats that are NaN where no valid pixel went in.
 func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 	first := list[0].source
+	if err = fetch.CheckWarp(first, place, len(list)*pixel.Float32.Size()); err != nil {
+		return err
+	}
 	own := planner{inputs: p.inputs, members: list, frame: p.frame.Own(&first.Input)}
 	own.selection = Selection{Fixed: p.selection.Fixed, NoData: p.selection.NoData, Bands: make([]bands.Choice, len(list))}
 	// A source that is coarser than the grid takes no mask: its pixel would be hidden by its centre, with kept ones.

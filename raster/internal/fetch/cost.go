@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"pcraster/internal/system"
+	"pcraster/raster/grid"
 	"pcraster/raster/internal/source"
 )
 
@@ -118,9 +119,15 @@ func (r *Read) checkBlocks() error {
 	if !r.Warped {
 		return nil
 	}
-	x, y := min(1/r.Sides.X, float64(r.Source.Grid.Size.X)), min(1/r.Sides.Y, float64(r.Source.Grid.Size.Y))
-	if err := checkBlock(x * y * float64(r.pixelBytes())); err != nil {
-		return fmt.Errorf("cannot resample %.0f x %.0f pixels of %s into one: %w; choose a finer --resolution", x, y, label, err)
+	return CheckWarp(r.Source, r.Placement, r.pixelBytes())
+}
+
+// CheckWarp refuses a warp that would hold too much of a source for one pixel of the grid.
+func CheckWarp(s *source.Source, at grid.Placement, pixelBytes int) error {
+	x, y := min(1/at.Sides.X, float64(s.Grid.Size.X)), min(1/at.Sides.Y, float64(s.Grid.Size.Y))
+	if err := checkBlock(x * y * float64(pixelBytes)); err != nil {
+		return fmt.Errorf("cannot resample %.0f x %.0f pixels of %s into one: %w; choose a finer --resolution",
+			x, y, s.Label, err)
 	}
 	return nil
 }
