@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 var rangePattern = regexp.MustCompile(`^(\d{1,9})(?:\s*(-)\s*(\d{0,9}))?$`)
@@ -104,11 +106,7 @@ func FormatNumbers(numbers []int) string {
 
 // NumbersOf returns each band's number in its stack.
 func NumbersOf(list []Band) []int {
-	numbers := make([]int, len(list))
-	for i, b := range list {
-		numbers[i] = b.Number
-	}
-	return numbers
+	return lists.Map(list, func(b Band) int { return b.Number })
 }
 
 // Listed names bands for a note: "band 4 (NIR)" or "6 bands (130-135)".

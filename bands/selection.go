@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // Selection is a list of bands in the grammar of --bands: numbers ("5,1,3-4",
@@ -248,10 +250,7 @@ func byWavelength(match []string, list []Band) (found []Choice, err error) {
 
 func someNames(list []Band) string {
 	const most = 12
-	var names []string
-	for _, b := range list[:min(most, len(list))] {
-		names = append(names, strconv.Quote(b.Name))
-	}
+	names := lists.Map(list[:min(most, len(list))], func(b Band) string { return strconv.Quote(b.Name) })
 	if len(list) > most {
 		names = append(names, "...")
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // serial is a name such as B8A or bio12, in its parts.
@@ -48,10 +50,7 @@ func Format(list []Band) string {
 	if !slices.ContainsFunc(list, Band.isMisnumbered) {
 		return FormatNumbers(NumbersOf(list))
 	}
-	items := make([]string, len(list))
-	for i, b := range list {
-		items[i] = b.item()
-	}
+	items := lists.Map(list, Band.item)
 	return strings.Join(items, ",")
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/textfile"
 )
 
@@ -124,11 +125,7 @@ func (s Spectrum) For(used []Band, stackSize int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]float64, len(used))
-	for i, place := range places {
-		values[i] = s.Values[place]
-	}
-	return values, nil
+	return lists.Map(places, func(place int) float64 { return s.Values[place] }), nil
 }
 
 // mistakenFor returns "numbers" or "wavelengths" if the values are a column of such labels that has lost the one beside it.

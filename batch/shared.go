@@ -11,6 +11,7 @@ import (
 	"pcraster/batch/internal/folder"
 	"pcraster/batch/internal/scene"
 	"pcraster/internal/fileset"
+	"pcraster/internal/lists"
 	"pcraster/internal/saved"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -134,9 +135,7 @@ func (job Job) fitParts(ctx context.Context, scenes []scene.Scene) (files []stri
 	case rotation.Gaps == pipeline.FillGaps:
 		err = fit.fillEmptyBands(ctx, parts, len(scenes))
 	}
-	for _, p := range parts {
-		files = append(files, p.file)
-	}
+	files = lists.Map(parts, func(p part) string { return p.file })
 	return files, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"pcraster/internal/kernel"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -43,9 +44,7 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 		}
 	}
 	t := training{space: sp, signatures: s, classes: c.Classes, floors: c.floors, needDistances: needDistances}
-	for _, class := range c.Classes {
-		t.means = append(t.means, class.Mean)
-	}
+	t.means = lists.Map(c.Classes, func(class Class) []float64 { return class.Mean })
 	c.Costs = rule.traits().costs(t)
 	return c
 }
@@ -132,10 +131,8 @@ var ConfidenceTails = [...]float64{0.995, 0.99, 0.975, 0.95, 0.9, 0.75, 0.5, 0.2
 
 // Confidence returns the operation that gives each pixel its level, from 1, nearest its class's mean, to 14.
 func (c *Classifier) Confidence() pixel.Op {
-	reaches := []float64{math.NaN()} // nothing is within this, so every pixel starts at level 1
-	for _, tail := range ConfidenceTails {
-		reaches = append(reaches, c.reach(tail))
-	}
+	// Nothing is within the first, so every pixel starts at level 1.
+	reaches := append([]float64{math.NaN()}, lists.Map(ConfidenceTails[:], c.reach)...)
 	return decision{1, func(dst, costs *pixel.Chunk, work *workspace) {
 		distances := c.distances(costs, work)
 		for level, reach := range reaches {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -25,10 +26,7 @@ func (s *Signatures) ShareOutside(ctx context.Context, sample []*pixel.Chunk) (f
 	if err != nil {
 		return 0, err
 	}
-	each := &Signatures{}
-	for _, c := range s.Classes {
-		each.Classes = append(each.Classes, c.Mapped(axes))
-	}
+	each := &Signatures{Classes: lists.Map(s.Classes, func(c Class) Class { return c.Mapped(axes) })}
 	whole := &Signatures{Classes: []Class{joined(each.Classes...)}}
 	sample = pixel.Map(axes, sample)
 	var inside []bool
@@ -37,12 +35,7 @@ func (s *Signatures) ShareOutside(ctx context.Context, sample []*pixel.Chunk) (f
 	}
 	each.markInside(inside, sample, classTail)
 	whole.markInside(inside, sample, wholeTail)
-	outside := 0
-	for _, isInside := range inside {
-		if !isInside {
-			outside++
-		}
-	}
+	outside := len(slices.DeleteFunc(slices.Clone(inside), func(isInside bool) bool { return isInside }))
 	return float64(outside) / float64(max(1, len(inside))), nil
 }
 
@@ -90,9 +83,7 @@ func (c Class) Mapped(a transform.Affine) Class {
 		for b, weight := range row {
 			floats.AddScaled(pull, weight, c.Covariance[b])
 		}
-		for _, other := range rows {
-			covariance[i] = append(covariance[i], floats.Dot(pull, other))
-		}
+		covariance[i] = lists.Map(rows, func(other []float64) float64 { return floats.Dot(pull, other) })
 	}
 	c.Mean, c.Covariance = a.At(c.Mean), covariance
 	return c

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/stats"
 )
 
@@ -117,9 +118,7 @@ type gaussian struct {
 }
 
 func (sp *space) gaussianOf(c Class) (g gaussian) {
-	for _, d := range sp.informative {
-		g.mean = append(g.mean, c.Mean[d])
-	}
+	g.mean = lists.Map(sp.informative, func(d int) float64 { return c.Mean[d] })
 	sp.spread(&g, c.Count, func(i, j int) float64 { return c.Covariance[i][j] })
 	return g
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/textfile"
 )
 
@@ -14,11 +15,8 @@ type Priors []float64
 
 // SamplePriors returns priors in proportion to the classes' counts.
 func (s *Signatures) SamplePriors() Priors {
-	priors, total := make(Priors, len(s.Classes)), float64(pool(s.Classes...).Count)
-	for i, c := range s.Classes {
-		priors[i] = float64(c.Count) / total
-	}
-	return priors
+	total := float64(pool(s.Classes...).Count)
+	return lists.Map(s.Classes, func(c Class) float64 { return float64(c.Count) / total })
 }
 
 // PriorList is a priors file: lines of a class's id and its probability.

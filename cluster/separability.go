@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 )
 
 // bhattacharyya returns gapᵀ·C⁻¹·gap/8 + ln(det C / √(det A·det B))/2, where C is the average of the covariances A and B.
@@ -62,10 +63,7 @@ type Join struct {
 // meansOnly those between the means.
 func (s *Signatures) Dendrogram(meansOnly bool) (joins []Join) {
 	distances, sizes := s.pairwise(meansOnly), slices.Repeat([]float64{1}, len(s.Classes))
-	alive := make([]int, len(sizes))
-	for i := range alive {
-		alive[i] = i
-	}
+	alive := lists.Indexes(0, len(sizes))
 	for len(alive) > 1 {
 		into, from := ClosestPair(len(alive), func(i, j int) float64 { return distances[alive[i]][alive[j]] })
 		a, b := alive[into], alive[from]

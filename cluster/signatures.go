@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -139,9 +140,7 @@ func (s *Signatures) BandMeans() (list []bands.Band, means [][]float64) {
 		}
 	}
 	toBands := s.toBands()
-	for _, c := range s.Classes {
-		means = append(means, toBands.At(c.Mean))
-	}
+	means = lists.Map(s.Classes, func(c Class) []float64 { return toBands.At(c.Mean) })
 	return list, means
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/fit"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -26,9 +27,7 @@ func (in Input) possibleBands() (possible []bands.Band, err error) {
 		in.Exclude = bands.Selection{}
 	}
 	chosen, err := bands.Choose(all, in.Bands, in.Exclude)
-	for _, c := range chosen {
-		possible = append(possible, all[c.Index])
-	}
+	possible = lists.Map(chosen, func(c bands.Choice) bands.Band { return all[c.Index] })
 	return possible, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/internal/lists"
 	"pcraster/transform"
 )
 
@@ -64,11 +65,8 @@ func analyse(m *transform.Model) *analysis {
 	return a
 }
 
-func (a *analysis) names(numbers []int) (names []string) {
-	for _, number := range numbers {
-		names = append(names, a.Name(number))
-	}
-	return names
+func (a *analysis) names(numbers []int) []string {
+	return lists.Map(numbers, a.Name)
 }
 
 func (a *analysis) isKept(number int) bool { return slices.Contains(a.Components, number) }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 )
 
 // fewBands is the most bands that get a bar and a label each.
@@ -108,7 +109,7 @@ func (a bandAxis) describe(first, last int) string {
 }
 
 // standingOut names the bands, or stretches of many, whose values of that sign are large. The weightiest come first.
-func (a bandAxis) standingOut(values []float64, sign float64) (names []string) {
+func (a bandAxis) standingOut(values []float64, sign float64) []string {
 	type stretch struct {
 		first, last int
 		weight      float64
@@ -128,8 +129,5 @@ func (a bandAxis) standingOut(values []float64, sign float64) (names []string) {
 		}
 	}
 	slices.SortStableFunc(found, func(s, t stretch) int { return cmp.Compare(t.weight, s.weight) })
-	for _, s := range found {
-		names = append(names, a.describe(s.first, s.last))
-	}
-	return names
+	return lists.Map(found, func(s stretch) string { return a.describe(s.first, s.last) })
 }

@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"pcraster/internal/lists"
 )
 
 // profile draws a value for each band: as labelled bars for a few, and as a curve for many.
@@ -89,10 +91,7 @@ func (a bandAxis) newChart(y interval) chart {
 
 func (a bandAxis) curve(in area, values []float64, colour color.Color, width vg.Length) {
 	for _, run := range a.runs {
-		points := make([]vg.Point, len(run))
-		for k, i := range run {
-			points[k] = in.at(a.at[i], values[i])
-		}
+		points := lists.Map(run, func(i int) vg.Point { return in.at(a.at[i], values[i]) })
 		if len(points) == 1 {
 			in.dot(colour, width, points[0])
 		} else {

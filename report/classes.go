@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"pcraster/cluster"
+	"pcraster/internal/lists"
 )
 
 // mostPaired is the most classes whose pairs are compared: the work grows with their square.
@@ -86,10 +87,7 @@ func (c *Classes) nameCurves(in area, means [][]float64, lastBand int) {
 	if vg.Length(len(means)*gap) > in.Size().Y {
 		return
 	}
-	order := make([]int, len(means))
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.Indexes(0, len(means))
 	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(means[i][lastBand], means[j][lastBand]) })
 	floor := in.Min.Y
 	for k, i := range order {
@@ -126,10 +124,7 @@ func (c *Classes) dendrogram() drawing {
 		groups[join.Into] = append(groups[join.Into], groups[join.From]...)
 	}
 	leaves := groups[joins[len(joins)-1].Into]
-	var names []string
-	for _, class := range leaves {
-		names = append(names, label(class))
-	}
+	names := lists.Map(leaves, label)
 	// Distances run from fractions to thousands, and the small ones matter.
 	farthest := math.Log1p(max(1, joins[len(joins)-1].Distance)) * 1.03
 	chart := newChart("Bhattacharyya distance", interval{-farthest / 30, farthest}, "", interval{0.5 - float64(len(leaves)), 0.5})

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"pcraster/internal/lists"
 	"pcraster/stats"
 	"pcraster/transform"
 )
@@ -138,10 +139,9 @@ func outline(p stats.Picture, span interval, bins int) []vg.Point {
 }
 
 func fillOutline(c draw.Canvas, colour color.Color, fractions []vg.Point) {
-	points := make([]vg.Point, len(fractions))
-	for i, f := range fractions {
-		points[i] = vg.Point{X: c.X(float64(f.X)), Y: c.Y(float64(f.Y))}
-	}
+	points := lists.Map(fractions, func(f vg.Point) vg.Point {
+		return vg.Point{X: c.X(float64(f.X)), Y: c.Y(float64(f.Y))}
+	})
 	c.FillPolygon(colour, points)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 )
 
@@ -162,9 +163,7 @@ func (l *layout) BandTable() bandTable {
 	for b, band := range a.Bands {
 		row := bandRow{Band: band.Band, Statistics: []float64{band.Minimum, band.Maximum, a.Mean[b],
 			math.Sqrt(a.Covariance[b][b])}, Explained: a.explained[b]}
-		for _, c := range a.kept[:len(l.Cards)] {
-			row.Contributions = append(row.Contributions, c.contributions[b])
-		}
+		row.Contributions = lists.Map(a.kept[:len(l.Cards)], func(c component) float64 { return c.contributions[b] })
 		t.Rows = append(t.Rows, row)
 	}
 	return t

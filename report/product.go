@@ -3,6 +3,7 @@ package report
 import (
 	"image"
 
+	"pcraster/internal/lists"
 	"pcraster/stats"
 )
 
@@ -40,9 +41,6 @@ func (l *layout) addProduct(p *Product) {
 	} else if len(p.Pictures) == 1 {
 		caption = "High scores are bright. A thousandth of the pixels is clipped at each end."
 	}
-	names := make([]string, len(p.Names))
-	for i, name := range p.Names {
-		names[i] = shorten(name, 2*labelLength)
-	}
+	names := lists.Map(p.Names, func(name string) string { return shorten(name, 2*labelLength) })
 	l.Composite = pictured(compositeTitle(names), caption, p.picture)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/cluster"
+	"pcraster/internal/lists"
 )
 
 // Table is a matrix of numbers whose rows have a number and a name.
@@ -33,11 +35,8 @@ func (r *Report) Tables() (tables []Table) {
 	return tables
 }
 
-func bandNames(list []bands.Band) (names []string) {
-	for _, b := range list {
-		names = append(names, b.Label())
-	}
-	return names
+func bandNames(list []bands.Band) []string {
+	return lists.Map(list, bands.Band.Label)
 }
 
 func (a *analysis) tables() []Table {
@@ -90,10 +89,7 @@ func (a *analysis) tables() []Table {
 
 func (c *Classes) tables() []Table {
 	classes := c.Signatures.Classes
-	var names []string
-	for _, class := range classes {
-		names = append(names, class.Name)
-	}
+	names := lists.Map(classes, func(class cluster.Class) string { return class.Name })
 	byClass := func(title string, columns []string, values func(i int) []float64) Table {
 		t := Table{Title: title, Columns: columns}
 		for i, class := range classes {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -21,11 +22,8 @@ func NewByBand(bands int) ByBand {
 }
 
 // Moments returns the moments of each band. Call it once, after the scan.
-func (s ByBand) Moments() (moments []*Moments) {
-	for _, fold := range s {
-		moments = append(moments, fold.Moments())
-	}
-	return moments
+func (s ByBand) Moments() []*Moments {
+	return lists.Map(s, (*Fold).Moments)
 }
 
 // PartBytes implements [pixel.Sink].

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 )
 
 // Component is one axis of a rotation. Its score is Weights·(x − mean) + Centre,
@@ -66,11 +67,7 @@ func (m *Model) divisorsFor(matrix Matrix) []float64 {
 
 // Pick returns the components of those numbers.
 func (m *Model) Pick(numbers []int) []Component {
-	components := make([]Component, len(numbers))
-	for i, number := range numbers {
-		components[i] = m.Component(number)
-	}
-	return components
+	return lists.Map(numbers, m.Component)
 }
 
 // Forward returns the map from the used bands, after scale and offset, to the components' scores.
@@ -86,9 +83,7 @@ func (s Source) Forward(components []Component) Affine {
 // the used bands, after scale and offset. Absent components stay at their mean.
 func (s Source) Inverse(components []Component) Affine {
 	a := Affine{Bias: s.Mean}
-	for _, c := range components {
-		a.Centre = append(a.Centre, c.Centre)
-	}
+	a.Centre = lists.Map(components, func(c Component) float64 { return c.Centre })
 	for b := range s.Mean {
 		for _, c := range components {
 			a.W = append(a.W, c.Loadings[b])

@@ -13,6 +13,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/kernel"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 	"pcraster/note"
 	"pcraster/raster/pixel"
@@ -98,11 +99,8 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 	}
 	rows := rotation.AllRows()
 	slices.SortStableFunc(rows, func(a, b []float64) int { return cmp.Compare(variance(b), variance(a)) })
-	variances := make([]float64, count)
-	for k, row := range rows {
-		variances[k] = max(variance(row), m.Eigenvalues[count-1]) // only rounding takes it lower
-	}
-	copy(m.Eigenvalues, variances)
+	least := m.Eigenvalues[count-1] // only rounding takes a variance lower
+	copy(m.Eigenvalues, lists.Map(rows, func(row []float64) float64 { return max(variance(row), least) }))
 	if err = s.rotate(ctx, rows, threads); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 )
 
 // Keep says which components to keep. The zero value keeps them all.
@@ -85,10 +86,7 @@ func (k Keep) Numbers(eigenvalues []float64) (numbers []int, err error) {
 	case k.rule != nil:
 		n = max(1, k.rule(Shares(eigenvalues)))
 	}
-	for i := range n {
-		numbers = append(numbers, i+1)
-	}
-	return numbers, nil
+	return lists.Indexes(1, n), nil
 }
 
 // AtMost returns the most components that can be kept of so many bands, before their eigenvalues are known.

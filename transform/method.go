@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/internal/choice"
+	"pcraster/internal/lists"
 	"pcraster/note"
 )
 
@@ -95,11 +96,7 @@ func (m Method) Explained(eigenvalues []float64) []float64 {
 	if !m.MeasuresNoise() {
 		return eigenvalues
 	}
-	signal := make([]float64, len(eigenvalues))
-	for i, v := range eigenvalues {
-		signal[i] = max(0, v-1)
-	}
-	return signal
+	return lists.Map(eigenvalues, func(v float64) float64 { return max(0, v-1) })
 }
 
 // Shares returns each component's fraction of the [Method.Measure].

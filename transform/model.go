@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform/gaps"
@@ -78,11 +79,7 @@ type Band struct {
 
 // Used returns the identities of the used bands.
 func (s Source) Used() []bands.Band {
-	list := make([]bands.Band, len(s.Bands))
-	for i, b := range s.Bands {
-		list[i] = b.Band
-	}
-	return list
+	return lists.Map(s.Bands, func(b Band) bands.Band { return b.Band })
 }
 
 // Variances returns the variance of each used band.

@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/choice"
+	"pcraster/internal/lists"
 	"pcraster/stats"
 )
 
@@ -79,10 +80,7 @@ func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options
 
 // Correlations returns the correlation matrix, with zeros for a constant band.
 func (m *Model) Correlations() [][]float64 {
-	deviations := m.Variances()
-	for i, variance := range deviations {
-		deviations[i] = math.Sqrt(variance)
-	}
+	deviations := lists.Map(m.Variances(), math.Sqrt)
 	r := make([][]float64, len(deviations))
 	for i := range r {
 		r[i] = make([]float64, len(r))

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -165,11 +166,7 @@ func (m *Model) moments(order []int) *stats.Moments {
 }
 
 func reordered[T any](list []T, order []int) []T {
-	picked := make([]T, len(order))
-	for i, from := range order {
-		picked[i] = list[from]
-	}
-	return picked
+	return lists.Map(order, func(from int) T { return list[from] })
 }
 
 func reorderedMatrix(matrix [][]float64, order []int) [][]float64 {

@@ -74,9 +74,7 @@ func (m *Model) regressNoise(ctx context.Context, evidence Evidence, insists boo
 		}
 	}
 	noise := &Noise{Estimate: RegressionNoise, Count: evidence.Pixels, Covariance: covariance}
-	for _, b := range r.setAside() {
-		noise.Dependent = append(noise.Dependent, m.Bands[b].Number)
-	}
+	noise.Dependent = lists.Map(r.setAside(), func(b int) int { return m.Bands[b].Number })
 	return noise, objection, nil
 }
 

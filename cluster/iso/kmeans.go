@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/cluster"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -54,9 +55,7 @@ const (
 // relax runs Lloyd's iterations from those means. A mean that attracts no point stays where it is, with a count of 0.
 func (p *points) relax(ctx context.Context, means [][]float64, until goal) *partition {
 	r := &partition{labels: make([]int16, len(p.chunks)*perChunk)}
-	for _, mean := range means {
-		r.means = append(r.means, slices.Clone(mean))
-	}
+	r.means = lists.Map(means, slices.Clone)
 	plane := kernel.Aligned[float64](perChunk)
 	sums, nearest := newClassSums(len(means), p.bands), newNearestMean(len(means), p.bands)
 	for setbacks, wasLong := 0, false; ; {

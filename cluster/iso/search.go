@@ -7,6 +7,7 @@ import (
 
 	"pcraster/cluster"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 )
 
@@ -20,11 +21,8 @@ func (s *search) goal() goal {
 
 func (s *search) refine(means [][]float64) *partition { return s.relax(s.ctx, means, s.goal()) }
 
-func (s *search) givenMeans() (means [][]float64) {
-	for _, c := range s.start {
-		means = append(means, linalg.Minus(c.Mean, s.offset))
-	}
-	return means
+func (s *search) givenMeans() [][]float64 {
+	return lists.Map(s.start, func(c cluster.Class) []float64 { return linalg.Minus(c.Mean, s.offset) })
 }
 
 // afresh lets several starts compete on part of the sample, and searches from the best.

@@ -5,26 +5,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // List is the two or more values of an option, in lower case.
 type List[T ~string] []T
 
 // Of lists the names of a table's rows.
-func Of[Row any, T ~string](table []Row, name func(Row) T) (l List[T]) {
-	for _, row := range table {
-		l = append(l, name(row))
-	}
-	return l
+func Of[Row any, T ~string](table []Row, name func(Row) T) List[T] {
+	return lists.Map(table, name)
 }
 
 // Names returns the values as plain text.
 func (l List[T]) Names() []string {
-	names := make([]string, len(l))
-	for i, value := range l {
-		names[i] = string(value)
-	}
-	return names
+	return lists.Map(l, func(value T) string { return string(value) })
 }
 
 // Parse reads a value in any letter case.

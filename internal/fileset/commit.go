@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/system"
 	"pcraster/internal/unfinished"
 )
@@ -61,11 +62,7 @@ func (s *Set) approve(moves []move) error {
 	if s.Approve == nil {
 		return nil
 	}
-	changes := make([]Change, len(moves))
-	for i, m := range moves {
-		changes[i] = Change{Name: m.to, Draft: m.from}
-	}
-	return s.Approve(changes)
+	return s.Approve(lists.Map(moves, func(m move) Change { return Change{Name: m.to, Draft: m.from} }))
 }
 
 // doAll makes all the moves or none, unless one can then not be undone, which leaves the files mixed.

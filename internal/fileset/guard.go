@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/sidefile"
 	"pcraster/internal/system"
 	"pcraster/internal/unfinished"
@@ -122,9 +123,7 @@ func (t *Target) staleSideFiles(keep []string) (stale []string) {
 		return nil
 	}
 	main := filepath.Base(t.Name)
-	for _, ending := range sidefile.Endings(sidefile.AfterName) {
-		stale = append(stale, main+ending)
-	}
+	stale = lists.Map(sidefile.Endings(sidefile.AfterName), func(ending string) string { return main + ending })
 	// GDAL's list also has what only lies nearby, such as a Landsat MTL or a VRT's sources.
 	for _, base := range t.oldFiles() {
 		if sidefile.Is(base, main, sidefile.Exclusive) && !slices.Contains(stale, base) {

@@ -100,10 +100,7 @@ func (d *Dataset) Read(buffer []byte, window image.Rectangle, bands []int, t pix
 	if len(buffer) < w*h*len(bands)*t.Size() {
 		return errShortBuffer
 	}
-	numbers := make([]C.int, len(bands))
-	for i, number := range bands {
-		numbers[i] = C.int(number)
-	}
+	numbers := cInts(bands)
 	pixelSpace, bandSpace := t.Size(), t.Size()*w*h
 	if interleaved {
 		pixelSpace, bandSpace = t.Size()*len(bands), t.Size()

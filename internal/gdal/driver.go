@@ -149,10 +149,7 @@ func (d Driver) Copy(ctx context.Context, name string, source *Dataset, options 
 func (d *Dataset) BuildOverviews(ctx context.Context, resampling string, factors []int, progress func(permille int)) error {
 	var s cStrings
 	defer s.free()
-	list := make([]C.int, len(factors))
-	for i, factor := range factors {
-		list[i] = C.int(factor)
-	}
+	list := cInts(factors)
 	return watch(ctx, progress, func(copying *C.Copying) error {
 		return d.config.call(func() bool {
 			return C.buildOverviews(d.c(), s.add(resampling), C.int(len(list)), &list[0], copying) == C.CE_None

@@ -133,6 +133,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 )
 
@@ -220,6 +221,8 @@ func (config Config) call(f func() (ok bool)) error {
 
 // quietly runs a query whose answer says all that there is to say.
 func quietly(f func()) { Config(nil).listen(f) }
+
+func cInts(numbers []int) []C.int { return lists.Map(numbers, func(n int) C.int { return C.int(n) }) }
 
 // cStrings owns C memory for the length of a call.
 type cStrings []unsafe.Pointer

@@ -61,6 +61,7 @@ import (
 	"unsafe"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -121,10 +122,7 @@ func (d *Dataset) warp(buffer []byte, planes int, m *Mapping, window Location, s
 	defer func() { _ = target.Close() }() // it is only memory
 	var s cStrings
 	defer s.free()
-	sources := make([]C.int, len(w.Bands))
-	for i, number := range w.Bands {
-		sources[i] = C.int(number)
-	}
+	sources := cInts(w.Bands)
 	options := []string{
 		"INIT_DEST=NO_DATA", "UNIFIED_SRC_NODATA=NO", "ERROR_OUT_IF_EMPTY_SOURCE_WINDOW=FALSE", "DST_ALPHA_MAX=100",
 		fmt.Sprint("XSCALE=", w.Sides.X), fmt.Sprint("YSCALE=", w.Sides.Y),
@@ -141,15 +139,7 @@ func (d *Dataset) warp(buffer []byte, planes int, m *Mapping, window Location, s
 	if err != nil {
 		return err
 	}
-	return target.Read(buffer, image.Rectangle{Max: size}, firstNumbers(planes), w.Type, false)
-}
-
-func firstNumbers(count int) []int {
-	numbers := make([]int, count)
-	for i := range numbers {
-		numbers[i] = i + 1
-	}
-	return numbers
+	return target.Read(buffer, image.Rectangle{Max: size}, lists.Indexes(1, planes), w.Type, false)
 }
 
 // Mix resamples supplied bands of floats, on a grid of the size from, to a window. It writes them one after another,
@@ -160,7 +150,7 @@ func Mix(buffer []byte, supply Supply, from image.Point, mappings []*Mapping, wi
 	if err != nil {
 		return err
 	}
-	w.Bands = firstNumbers(len(w.Bands))
+	w.Bands = lists.Indexes(1, len(w.Bands))
 	handles := unsafe.Slice((*C.uintptr_t)(C.calloc(C.size_t(len(w.Bands)), C.sizeof_uintptr_t)), len(w.Bands))
 	s := &supplier{supply: supply, valueSize: w.Type.Size()}
 	for band := range handles {

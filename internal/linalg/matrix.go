@@ -15,6 +15,7 @@ import (
 
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 )
 
 // Matrix is a view of values in row order.
@@ -45,13 +46,7 @@ func newPadded(rows, columns int) Matrix {
 func (m Matrix) Row(i int) []float64 { return m.Values[i*m.Stride:][:m.Columns:m.Columns] }
 
 // AllRows returns a view of each row.
-func (m Matrix) AllRows() [][]float64 {
-	rows := make([][]float64, m.Rows)
-	for i := range rows {
-		rows[i] = m.Row(i)
-	}
-	return rows
-}
+func (m Matrix) AllRows() [][]float64 { return lists.Map(lists.Indexes(0, m.Rows), m.Row) }
 
 // Transposed returns a copy with the rows as columns.
 func (m Matrix) Transposed() Matrix {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"pcraster/internal/lists"
 )
 
 // Command is the program or one of its commands.
@@ -97,9 +99,6 @@ func (c Command) valueFlags() (spellings []string) {
 	return slices.Compact(spellings)
 }
 
-func (f Flag) spellings() (list []string) {
-	for _, name := range f.Names {
-		list = append(list, "--"+name)
-	}
-	return list
+func (f Flag) spellings() []string {
+	return lists.Map(f.Names, func(name string) string { return "--" + name })
 }

@@ -11,6 +11,7 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -88,10 +89,7 @@ func (r *Raster) Crop(window image.Rectangle) *Raster {
 // Pick returns a raster of those bands, counted from 0. It shares their values.
 func (r *Raster) Pick(bands ...int) *Raster {
 	picked := *r
-	picked.Bands = nil
-	for _, b := range bands {
-		picked.Bands = append(picked.Bands, r.Bands[b])
-	}
+	picked.Bands = lists.Map(bands, func(b int) Band { return r.Bands[b] })
 	return &picked
 }
 

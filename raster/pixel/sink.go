@@ -3,6 +3,8 @@ package pixel
 import (
 	"image"
 	"slices"
+
+	"pcraster/internal/lists"
 )
 
 // Sink consumes a scan: it folds the pixels into a summary, or writes them.
@@ -81,13 +83,7 @@ func (t Tee) PartBytes(windowPixels, chunkPixels int) (bytes int) {
 }
 
 // NewPart implements [Sink].
-func (t Tee) NewPart() Part {
-	parts := make(teePart, len(t))
-	for i, sink := range t {
-		parts[i] = sink.NewPart()
-	}
-	return parts
-}
+func (t Tee) NewPart() Part { return teePart(lists.Map(t, Sink.NewPart)) }
 
 type teePart []Part
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -77,9 +78,7 @@ func Fit(ctx context.Context, sample Sample, options Options) (*Model, error) {
 		f.variance += variance / (divisor * divisor) / float64(n)
 	}
 	f.variance = positive(f.variance)
-	for _, divisor := range f.divisors {
-		m.Noise = append(m.Noise, f.variance*divisor*divisor)
-	}
+	m.Noise = lists.Map(f.divisors, func(divisor float64) float64 { return f.variance * divisor * divisor })
 	f.holdOut(sample)
 	if f.held == 0 {
 		return nil, errors.New("there are too few pixels to learn from and test how to fill gaps")

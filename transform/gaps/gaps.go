@@ -10,6 +10,7 @@ import (
 
 	"pcraster/internal/choice"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 )
@@ -87,9 +88,7 @@ func (m *Model) rescaled(scale, offset []float64) *Model {
 
 func (m *Model) clone() *Model {
 	c := &Model{m.Rank, m.Error, m.MeanError, slices.Clone(m.Mean), slices.Clone(m.Noise), nil}
-	for _, row := range m.Loadings {
-		c.Loadings = append(c.Loadings, slices.Clone(row))
-	}
+	c.Loadings = lists.Map(m.Loadings, slices.Clone)
 	return c
 }
 
@@ -142,9 +141,7 @@ func FromComponents(mean, divisors, eigenvalues []float64, eigenvectors [][]floa
 		noise += rest / float64(len(mean)-rank)
 	}
 	noise = max(noise, leastNoise*positive(eigenvalues[0]/float64(len(mean))))
-	for _, d := range divisors {
-		m.Noise = append(m.Noise, noise*d*d)
-	}
+	m.Noise = lists.Map(divisors, func(d float64) float64 { return noise * d * d })
 	for k, vector := range eigenvectors[:rank] {
 		m.Loadings = append(m.Loadings, slices.Clone(vector))
 		for b, d := range divisors {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pcraster/batch/internal/ledger"
+	"pcraster/internal/lists"
 	"pcraster/internal/sidefile"
 )
 
@@ -33,10 +34,7 @@ func (f Folder) LedgerOf(e *Entry) ledger.Ledger {
 	if e.Written != nil {
 		return slices.Clone(e.Written)
 	}
-	written := ledger.Ledger{}
-	for _, file := range e.Outputs {
-		written = append(written, ledger.Version{File: file})
-	}
+	written := ledger.Ledger(lists.Map(e.Outputs, func(f ledger.File) ledger.Version { return ledger.Version{File: f} }))
 	var files []string
 	for _, name := range e.Owned {
 		files = append(files, name, sidefile.Stem(name)+sidefile.Style)

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/transform"
 )
@@ -158,10 +159,7 @@ func Keep(found []Held, keep transform.Keep, basis *transform.Basis) (kept []Hel
 		return found, nil
 	}
 	numbers, err := keep.Numbers(basis.Method.Explained(basis.Eigenvalues))
-	var held []int
-	for _, c := range found {
-		held = append(held, c.Number)
-	}
+	held := lists.Map(found, func(c Held) int { return c.Number })
 	for _, number := range numbers {
 		i := slices.Index(held, number)
 		if i < 0 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/pipeline/internal/fill"
 	"pcraster/pipeline/internal/scene"
@@ -156,10 +157,7 @@ func dropConstant(sc *scene.Scene, moments *stats.Moments) (dropped bool) {
 // partID identifies a scene by its place and values, whatever its file's name or its bands' order.
 func partID(sc *scene.Scene, moments *stats.Moments) string {
 	grid, h := sc.Stack.Grid(), sha256.New()
-	spreads := make([]float64, len(moments.Mean))
-	for i := range spreads {
-		spreads[i] = moments.Variance(i)
-	}
+	spreads := lists.Map(lists.Indexes(0, len(moments.Mean)), moments.Variance)
 	_, _ = fmt.Fprintf(h, "%v %v %v %d %.12g %.9g", grid.Size, grid.Transform, grid.GCPs, moments.Count,
 		slices.Sorted(slices.Values(moments.Mean)), slices.Sorted(slices.Values(spreads)))
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])

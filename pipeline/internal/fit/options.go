@@ -2,6 +2,7 @@ package fit
 
 import (
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/fill"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
@@ -36,9 +37,7 @@ func (r Rotation) Request(seed uint64, threads int) transform.Request {
 // AtMost returns the most components that can be kept of those bands of a stack, and refuses to orient by another.
 func (r Rotation) AtMost(candidates []bands.Band, stackSize int) (int, error) {
 	possible := transform.Source{StackSize: stackSize}
-	for _, b := range candidates {
-		possible.Bands = append(possible.Bands, transform.Band{Band: b})
-	}
+	possible.Bands = lists.Map(candidates, func(b bands.Band) transform.Band { return transform.Band{Band: b} })
 	if _, err := possible.Orientation(r.Orient); err != nil {
 		return 0, err
 	}

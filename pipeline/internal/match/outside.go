@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pcraster/cluster"
+	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/pixel"
 	"pcraster/stats"
@@ -15,10 +16,7 @@ const watchedPixels, watchedValues = 2048, 1 << 17
 
 // WatchFit is [WatchClasses] for the pixels of a saved fit. The stack's bands are the model's.
 func WatchFit(sc *scene.Scene, model *transform.Model) {
-	var leading []int
-	for i := range min(cluster.CoverageAxes, len(model.Eigenvectors), max(1, model.Rank)) {
-		leading = append(leading, i+1)
-	}
+	leading := lists.Indexes(1, min(cluster.CoverageAxes, len(model.Eigenvectors), max(1, model.Rank)))
 	fitted := cluster.Class{ID: 1, Count: model.Count, Mean: model.Mean, Covariance: model.Covariance}
 	s := &cluster.Signatures{Classes: []cluster.Class{fitted.Mapped(model.Forward(model.Pick(leading)))}}
 	watch(sc, s, model.Scores(leading), "the saved fit, which therefore does not describe this scene")

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/pipeline/internal/label"
 	"pcraster/pipeline/internal/scene"
@@ -59,9 +60,7 @@ func ClaimFiles(outputs *output.Set, request Request) (f Files, err error) {
 // Save writes the files.
 func (f Files) Save(content *report.Report, software string) error {
 	content.Software = software
-	for _, word := range f.Command {
-		content.Command = append(content.Command, redact.Name(word))
-	}
+	content.Command = lists.Map(f.Command, redact.Name)
 	for i, document := range f.documents {
 		write := content.WritePreview
 		if i < len(f.Files) {
@@ -161,9 +160,7 @@ func (p *Reporter) ProductSinks(product report.Product, spec output.Spec) []pixe
 	if !p.wantsPixels() {
 		return nil
 	}
-	for _, b := range spec.Bands[:min(3, len(spec.Bands))] {
-		product.Names = append(product.Names, b.Label())
-	}
+	product.Names = lists.Map(spec.Bands[:min(3, len(spec.Bands))], output.Band.Label)
 	t := pixel.Float32
 	if product.IsColours { // rounded as the raster is
 		t = pixel.Uint8

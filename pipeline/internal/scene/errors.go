@@ -8,6 +8,9 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"pcraster/internal/lists"
+	"pcraster/note"
 )
 
 // ErrTooFewPixels is in the error of a job whose input has too few valid pixels.
@@ -37,10 +40,7 @@ func (sc *Scene) requireValid(least int64) error {
 	if err := sc.explainMasked(); err != nil {
 		return err
 	}
-	var reasons []string
-	for _, n := range CensusNotes(census) {
-		reasons = append(reasons, "\n  "+n.Text)
-	}
+	reasons := lists.Map(CensusNotes(census), func(n note.Note) string { return "\n  " + n.Text })
 	return fmt.Errorf("%w: %s of %s in %s are valid in all bands, and the job needs %d%s\n  %s", tooFew(census.Valid),
 		humanize.Comma(census.Valid), humanize.Comma(census.Total), sc.Inputs.Bands[0].Source, least,
 		strings.Join(reasons, ""), sc.whatTookPixels())
@@ -92,17 +92,13 @@ func (sc *Scene) whatTookPixels() string {
 func (sc *Scene) validByBand() string {
 	const most = 12
 	used, counts := sc.Stack.Bands(), sc.Stack.ValidByBand()
-	order, lead := make([]int, len(used)), "Valid pixels by band: "
-	for i := range order {
-		order[i] = i
-	}
+	order, lead := lists.Indexes(0, len(used)), "Valid pixels by band: "
 	if len(order) > most {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[a], counts[b]) })
 		order, lead = order[:most], "The bands with the fewest valid pixels: "
 	}
-	items := make([]string, len(order))
-	for i, b := range order {
-		items[i] = fmt.Sprintf("%v has %s", used[b], humanize.Comma(counts[b]))
-	}
+	items := lists.Map(order, func(b int) string {
+		return fmt.Sprintf("%v has %s", used[b], humanize.Comma(counts[b]))
+	})
 	return lead + strings.Join(items, ", ")
 }

@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/fileset"
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/note"
 	"pcraster/raster"
@@ -140,10 +141,7 @@ func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping
 			return err
 		}
 	}
-	declared := make([]bands.Band, len(written))
-	for i, b := range written {
-		declared[i] = b.Band
-	}
+	declared := lists.Map(written, func(b *output.Band) bands.Band { return b.Band })
 	stored := p.Values.ToStored(bands.Scaling(declared, p.Raw && !p.FitToType))
 	for i, b := range written {
 		b.Typical = stored.Bias[i]

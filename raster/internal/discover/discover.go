@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pcraster/bands/product"
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/internal/vfs"
 	"pcraster/note"
@@ -138,10 +139,7 @@ func isOutput(name string) bool {
 
 func basesOf(entries []Entry) string {
 	const most = 24
-	var names []string
-	for _, e := range entries[:min(most, len(entries))] {
-		names = append(names, path.Base(e.Label))
-	}
+	names := lists.Map(entries[:min(most, len(entries))], func(e Entry) string { return path.Base(e.Label) })
 	if len(entries) > most {
 		names = append(names, fmt.Sprintf("and %d more", len(entries)-most))
 	}

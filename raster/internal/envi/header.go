@@ -13,6 +13,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/raster/pixel"
 )
@@ -134,9 +135,7 @@ func (l *Lists) read(h Header, key string, count int, isGrave bool) {
 	if key != "band_names" && len(items) == 1 && count > 1 {
 		items = strings.Fields(text)
 	}
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
+	items = lists.Map(items, strings.TrimSpace)
 	if last := len(items) - 1; items[last] == "" && len(items) != count { // after a last comma
 		items = items[:last]
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -22,11 +23,7 @@ type profile struct {
 
 // profiles leaves a band without pixels in its place, with no levels.
 func profiles(scene []Band) []profile {
-	all := make([]profile, len(scene))
-	for i, b := range scene {
-		all[i] = profile{b.Ends.levels(), b.Type}
-	}
-	return all
+	return lists.Map(scene, func(b Band) profile { return profile{b.Ends.levels(), b.Type} })
 }
 
 func (p profile) isByte() bool { return p.typ.Size() == 1 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 )
 
@@ -72,10 +73,7 @@ func (l *Layer) Skipped(label string) (texts []string) {
 }
 
 func chooseLayer(layers []gdal.VectorLayer, name, attribute string) (*gdal.VectorLayer, error) {
-	var names []string
-	for _, l := range layers {
-		names = append(names, l.Name)
-	}
+	names := lists.Map(layers, func(l gdal.VectorLayer) string { return l.Name })
 	i := slices.Index(names, name)
 	switch {
 	case len(layers) == 0:
@@ -132,10 +130,7 @@ func alphabetically(a, b string) int {
 
 func listFeatures(ids []int64) string {
 	const mostListed = 5
-	var listed []string
-	for _, id := range ids[:min(len(ids), mostListed)] {
-		listed = append(listed, strconv.FormatInt(id, 10))
-	}
+	listed := lists.Map(ids[:min(len(ids), mostListed)], func(id int64) string { return strconv.FormatInt(id, 10) })
 	switch text := strings.Join(listed, ", "); {
 	case len(ids) == 1:
 		return "feature " + text

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"pcraster/internal/lists"
 )
 
 // Reorder lets flags stand anywhere, which the parser does not: it returns the
@@ -17,10 +19,7 @@ func Reorder(app *cli.App, args []string) (title string, ordered []string, err e
 		everyFlag = append(everyFlag, command.Flags...)
 	}
 	flags, words, literal := splitArguments(args, everyFlag)
-	var names []string
-	for _, flag := range flags {
-		names = append(names, flag.name)
-	}
+	names := lists.Map(flags, func(flag givenFlag) string { return flag.name })
 	if len(words) > 0 && words[0] == "help" {
 		words, names = words[1:], append(names, "help")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/note"
 )
@@ -28,10 +29,7 @@ type Console struct {
 // Say prints a message on stderr.
 func (c *Console) Say(label, text string) {
 	c.clearBar()
-	lines := strings.Split(redact.Text(text), "\n")
-	for i, line := range lines {
-		lines[i] = printable(line)
-	}
+	lines := lists.Map(strings.Split(redact.Text(text), "\n"), printable)
 	_, _ = fmt.Fprintf(c.Stderr, "%s: %s\n", label, strings.Join(lines, "\n"))
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
@@ -170,11 +171,7 @@ func (r componentRow) weight(band int, fixed, significant string) string {
 
 // extremeWeights shows the two highest and the two lowest, which tells a contrast from an average.
 func (r componentRow) extremeWeights(used []bands.Band) string {
-	order := make([]int, len(used))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(r.Weights[b], r.Weights[a]) })
+	order := lists.Order(len(used), func(a, b int) int { return cmp.Compare(r.Weights[b], r.Weights[a]) })
 	var items []string
 	for _, b := range slices.Concat(order[:2], order[len(order)-2:]) {
 		items = append(items, fmt.Sprintf("%4s: %s", bands.Format(used[b:b+1]), r.weight(b, "%+.3f", "%+.2e")))
