@@ -26,9 +26,6 @@ func filesOf(list []Band) fileList {
 	return files
 }
 
-// size counts the bands of an input.
-func (f fileList) size(input int) int { return f.sizes[input] }
-
 // names returns the files' names without their endings, and with their folders only if they are needed to tell them apart.
 func (f fileList) names() []string {
 	var short, long []string

@@ -124,7 +124,7 @@ func (m *matcher) ofColour(i int) []int {
 		return nil
 	}
 	input, paired := m.files.inputs[want.Input]
-	if paired && m.files.have.size(input) == 1 {
+	if paired && m.files.have.sizes[input] == 1 {
 		return nil // the file's name says more
 	}
 	found := m.where(func(b *Band) bool {
@@ -134,7 +134,7 @@ func (m *matcher) ofColour(i int) []int {
 		case paired:
 			return b.Input == input
 		}
-		return b.Input == want.Input || !m.files.compared || m.files.have.size(b.Input) == 1
+		return b.Input == want.Input || !m.files.compared || m.files.have.sizes[b.Input] == 1
 	})
 	// Writers tag any three bands as red, green and blue. Two files that are both tagged so say nothing.
 	return slices.DeleteFunc(found, func(c int) bool {
@@ -160,7 +160,7 @@ func hasUsualColours(list []Band, input int) bool {
 func (m *matcher) inPairedFile(i int) []int {
 	want := &m.fitted[i]
 	input, paired := m.files.inputs[want.Input]
-	if !paired || m.fittedStack != m.haveStack && m.files.have.size(input) != m.files.fitted.size(want.Input) {
+	if !paired || m.fittedStack != m.haveStack && m.files.have.sizes[input] != m.files.fitted.sizes[want.Input] {
 		return nil
 	}
 	return m.where(func(b *Band) bool { return b.Input == input && b.Page == want.Page && b.SourceBand == want.SourceBand })

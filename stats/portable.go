@@ -45,10 +45,7 @@ func NewPortable(bands int) *Portable { return &Portable{bands: bands, limit: ma
 func (p *Portable) trim(size int) {
 	p.pixels = slices.DeleteFunc(p.pixels, func(x portablePixel) bool { return x.priority > p.limit })
 	slices.SortFunc(p.pixels, func(a, b portablePixel) int {
-		if a.priority != b.priority {
-			return cmp.Compare(a.priority, b.priority)
-		}
-		return slices.Compare(a.values, b.values)
+		return cmp.Or(cmp.Compare(a.priority, b.priority), slices.Compare(a.values, b.values))
 	})
 	if len(p.pixels) > size {
 		p.pixels = slices.Delete(p.pixels, size, len(p.pixels))

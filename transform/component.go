@@ -107,13 +107,8 @@ func Shares(eigenvalues []float64) []float64 {
 func (m *Model) ID() string {
 	h := sha256.New()
 	_, _ = fmt.Fprintln(h, m.Method, m.Matrix, m.Whiten, m.Uncentered)
-	var buffer []byte
 	for _, row := range append([][]float64{m.Mean, m.Eigenvalues}, m.Eigenvectors...) {
-		buffer = buffer[:0]
-		for _, v := range row {
-			buffer = binary.LittleEndian.AppendUint64(buffer, math.Float64bits(math.Abs(v)))
-		}
-		h.Write(buffer)
+		_ = binary.Write(h, binary.LittleEndian, lists.Map(row, math.Abs)) // a hash cannot fail
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }

@@ -170,11 +170,7 @@ func reordered[T any](list []T, order []int) []T {
 }
 
 func reorderedMatrix(matrix [][]float64, order []int) [][]float64 {
-	rows := reordered(matrix, order)
-	for i, row := range rows {
-		rows[i] = reordered(row, order)
-	}
-	return rows
+	return lists.Map(order, func(i int) []float64 { return reordered(matrix[i], order) })
 }
 
 // pooledGaps sums up the parts that filled gaps: their highest rank, and their squared errors by pixel.

@@ -3,6 +3,8 @@ package iso
 import (
 	"math"
 
+	"pcraster/internal/linalg"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -48,10 +50,7 @@ func (s *search) chooseCount() {
 // skew returns that of the most lopsided class, less what chance would give. For the offsets d from
 // a class's mean it is |E(|d|²·d)| / E(|d|²)^1.5, which in one band is the usual skewness.
 func (p *points) skew(r *partition) (worst float64) {
-	squares, cubes := make([]float64, len(r.means)), make([][]float64, len(r.means))
-	for class := range cubes {
-		cubes[class] = make([]float64, p.bands)
-	}
+	squares, cubes := make([]float64, len(r.means)), linalg.New(len(r.means), p.bands).AllRows()
 	offset := make([]float64, p.bands)
 	for i, class := range r.labels[:p.n] {
 		for b, mean := range r.means[class] {

@@ -10,6 +10,7 @@ import (
 
 	"pcraster/cluster"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 )
 
@@ -183,10 +184,7 @@ func (p *points) leastSeparated(r *partition) (a, b int, least float64) {
 
 // partner returns the other class with the least cost.
 func (r *partition) partner(class int, cost func(a, b int) float64) int {
-	costs := make([]float64, len(r.means))
-	for other := range costs {
-		costs[other] = cost(class, other)
-	}
+	costs := lists.Map(lists.Indexes(0, len(r.means)), func(other int) float64 { return cost(class, other) })
 	costs[class] = math.Inf(1)
 	return floats.MinIdx(costs)
 }

@@ -28,10 +28,8 @@ func (config Config) Axes(file, array string) (axes []Axis) {
 
 // IsFloatAttribute reports whether an array has an attribute of that name that holds floats.
 func (config Config) IsFloatAttribute(file, array, name string) (isFloat bool) {
-	var s cStrings
-	defer s.free()
 	config.withArray(file, array, func(handle C.GDALMDArrayH) {
-		attribute := C.GDALMDArrayGetAttribute(handle, s.add(name))
+		attribute := C.GDALMDArrayGetAttribute(handle, cString(name))
 		if attribute == nil {
 			return
 		}
@@ -45,10 +43,8 @@ func (config Config) IsFloatAttribute(file, array, name string) (isFloat bool) {
 
 // withArray calls use if GDAL can open the array.
 func (config Config) withArray(file, array string, use func(C.GDALMDArrayH)) {
-	var s cStrings
-	defer s.free()
 	config.listen(func() {
-		dataset := C.GDALOpenEx(s.add(file), C.GDAL_OF_MULTIDIM_RASTER, nil, nil, nil)
+		dataset := C.GDALOpenEx(cString(file), C.GDAL_OF_MULTIDIM_RASTER, nil, nil, nil)
 		if dataset == nil {
 			return
 		}
@@ -58,7 +54,7 @@ func (config Config) withArray(file, array string, use func(C.GDALMDArrayH)) {
 			return
 		}
 		defer C.GDALGroupRelease(root)
-		handle := C.GDALGroupOpenMDArrayFromFullname(root, s.add(array), nil)
+		handle := C.GDALGroupOpenMDArrayFromFullname(root, cString(array), nil)
 		if handle == nil {
 			return
 		}

@@ -54,19 +54,17 @@ func (b Band) Properties() (p Properties) {
 
 // SetProperties declares those of p that are not the defaults.
 func (b Band) SetProperties(p Properties) error {
-	var s cStrings
-	defer s.free()
 	return b.config.call(func() bool {
-		C.GDALSetDescription(b.major(), s.add(p.Description))
+		C.GDALSetDescription(b.major(), cString(p.Description))
 		ok := p.NoData == nil || b.setNoData(*p.NoData) == C.CE_None
 		if p.Scale != 1 || p.Offset != 0 {
 			ok = ok && C.GDALSetRasterScale(b.c(), C.double(p.Scale)) == C.CE_None &&
 				C.GDALSetRasterOffset(b.c(), C.double(p.Offset)) == C.CE_None
 		}
 		if p.Colour != "" {
-			ok = ok && C.GDALSetRasterColorInterpretation(b.c(), C.GDALGetColorInterpretationByName(s.add(p.Colour))) == C.CE_None
+			ok = ok && C.GDALSetRasterColorInterpretation(b.c(), C.GDALGetColorInterpretationByName(cString(p.Colour))) == C.CE_None
 		}
-		return ok && (p.Unit == "" || C.GDALSetRasterUnitType(b.c(), s.add(p.Unit)) == C.CE_None)
+		return ok && (p.Unit == "" || C.GDALSetRasterUnitType(b.c(), cString(p.Unit)) == C.CE_None)
 	})
 }
 

@@ -37,7 +37,7 @@ func open(name string, config Config, access C.uint) (*Dataset, error) {
 	// The netCDF driver would apply a valid range in the wrong units. The @ keeps other drivers from warning.
 	options := s.list([]string{"@HONOUR_VALID_RANGE=NO"})
 	return newDataset(config, func() C.GDALDatasetH {
-		return C.GDALOpenEx(s.add(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, options, nil)
+		return C.GDALOpenEx(cString(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, options, nil)
 	})
 }
 

@@ -43,9 +43,7 @@ func (d Driver) c() C.GDALDriverH { return C.GDALDriverH(d.handle) }
 
 // DriverNamed finds a driver by its short name, in any letter case.
 func DriverNamed(name string) (d Driver, found bool) {
-	var s cStrings
-	defer s.free()
-	quietly(func() { d.handle = unsafe.Pointer(C.GDALGetDriverByName(s.add(name))) })
+	quietly(func() { d.handle = unsafe.Pointer(C.GDALGetDriverByName(cString(name))) })
 	return d, d.handle != nil
 }
 
@@ -123,7 +121,7 @@ func (d Driver) Create(name string, size image.Point, bands int, t pixel.Type, o
 	defer s.free()
 	options = withSignedness(options, t)
 	return newDataset(config, func() C.GDALDatasetH {
-		return C.GDALCreate(d.c(), s.add(name), C.int(size.X), C.int(size.Y), C.int(bands), dataType(t), s.list(options))
+		return C.GDALCreate(d.c(), cString(name), C.int(size.X), C.int(size.Y), C.int(bands), dataType(t), s.list(options))
 	})
 }
 
@@ -138,7 +136,7 @@ func (d Driver) Copy(ctx context.Context, name string, source *Dataset, options 
 	var made *Dataset
 	err := watch(ctx, progress, func(copying *C.Copying) (err error) {
 		made, err = newDataset(source.config, func() C.GDALDatasetH {
-			return C.createCopy(d.c(), s.add(name), source.c(), s.list(options), copying)
+			return C.createCopy(d.c(), cString(name), source.c(), s.list(options), copying)
 		})
 		return err
 	})
@@ -147,12 +145,10 @@ func (d Driver) Copy(ctx context.Context, name string, source *Dataset, options 
 
 // BuildOverviews reduces every band by each of the factors. It reports progress as Copy does.
 func (d *Dataset) BuildOverviews(ctx context.Context, resampling string, factors []int, progress func(permille int)) error {
-	var s cStrings
-	defer s.free()
 	list := cInts(factors)
 	return watch(ctx, progress, func(copying *C.Copying) error {
 		return d.config.call(func() bool {
-			return C.buildOverviews(d.c(), s.add(resampling), C.int(len(list)), &list[0], copying) == C.CE_None
+			return C.buildOverviews(d.c(), cString(resampling), C.int(len(list)), &list[0], copying) == C.CE_None
 		})
 	})
 }

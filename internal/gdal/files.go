@@ -34,23 +34,19 @@ func (config Config) Stat(name string) (size int64, isFolder, exists bool) {
 
 // Stamp is [Config.Stat] that also tells when the file was last changed.
 func (config Config) Stamp(name string) (size int64, modified time.Time, isFolder, exists bool) {
-	var s cStrings
-	defer s.free()
 	var bytes, seconds C.longlong
 	var folder C.int
-	config.listen(func() { exists = C.statFile(s.add(name), &bytes, &seconds, &folder) != 0 })
+	config.listen(func() { exists = C.statFile(cString(name), &bytes, &seconds, &folder) != 0 })
 	return int64(bytes), time.Unix(int64(seconds), 0), folder != 0, exists
 }
 
 // List returns the sorted names in a folder, which may be a virtual one, or none if it cannot be listed.
 func (config Config) List(folder string) (names []string) {
-	var s cStrings
-	defer s.free()
 	if slices.Contains(config, TraceRequests) { // only curl's own trace has the status of a listing
 		config = append(slices.Clip(config), "CPL_CURL_VERBOSE=YES")
 	}
 	config.listen(func() {
-		list := C.VSIReadDir(s.add(folder))
+		list := C.VSIReadDir(cString(folder))
 		names = goStrings(unsafe.Pointer(list))
 		C.CSLDestroy(list)
 	})
@@ -60,18 +56,14 @@ func (config Config) List(folder string) (names []string) {
 
 // IsRaster reports whether a raster driver recognises the file or folder.
 func (config Config) IsRaster(name string) (is bool) {
-	var s cStrings
-	defer s.free()
-	config.listen(func() { is = C.GDALIdentifyDriverEx(s.add(name), C.GDAL_OF_RASTER, nil, nil) != nil })
+	config.listen(func() { is = C.GDALIdentifyDriverEx(cString(name), C.GDAL_OF_RASTER, nil, nil) != nil })
 	return is
 }
 
 // CheckXML returns an error unless GDAL can parse the file.
 func (config Config) CheckXML(name string) error {
-	var s cStrings
-	defer s.free()
 	err := config.call(func() bool {
-		tree := C.CPLParseXMLFile(s.add(name))
+		tree := C.CPLParseXMLFile(cString(name))
 		C.CPLDestroyXMLNode(tree)
 		return tree != nil
 	})
@@ -90,14 +82,12 @@ type File struct {
 
 // OpenFile opens a file for reading.
 func (config Config) OpenFile(name string) (*File, error) {
-	var s cStrings
-	defer s.free()
 	size, _, exists := config.Stat(name)
 	if !exists {
 		return nil, fs.ErrNotExist
 	}
 	f := &File{config: config, Size: size}
-	failure, _, _ := config.listen(func() { f.handle = C.VSIFOpenL(s.add(name), s.add("rb")) })
+	failure, _, _ := config.listen(func() { f.handle = C.VSIFOpenL(cString(name), cString("rb")) })
 	switch {
 	case f.handle != nil:
 		return f, nil
@@ -142,7 +132,7 @@ func (config Config) VectorLayers(name string) (names []string) {
 	defer s.free()
 	config.listen(func() {
 		// The GML driver would leave a file beside its input.
-		dataset := C.GDALOpenEx(s.add(name), C.GDAL_OF_VECTOR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
+		dataset := C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
 		if dataset == nil {
 			return
 		}

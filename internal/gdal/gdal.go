@@ -147,11 +147,7 @@ var register = sync.OnceFunc(func() {
 })
 
 // Version returns the release of the GDAL in use, such as "3.6.2".
-func Version() string {
-	var s cStrings
-	defer s.free()
-	return C.GoString(C.GDALVersionInfo(s.add("RELEASE_NAME")))
-}
+func Version() string { return C.GoString(C.GDALVersionInfo(cString("RELEASE_NAME"))) }
 
 var cachePins atomic.Int32
 
@@ -186,8 +182,8 @@ func (config Config) listen(f func()) (failure, warning string, exhausted syscal
 	register()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	options, count := strings.Join(config, "\x00")+"\x00", C.int(len(config))
-	listening := C.listen((*C.char)(unsafe.Pointer(unsafe.StringData(options))), count)
+	count := C.int(len(config))
+	listening := C.listen(cString(strings.Join(config, "\x00")), count)
 	f()
 	messages := C.stopListening(listening, count)
 	text := func(c *C.char) string {
@@ -224,7 +220,10 @@ func quietly(f func()) { Config(nil).listen(f) }
 
 func cInts(numbers []int) []C.int { return lists.Map(numbers, func(n int) C.int { return C.int(n) }) }
 
-// cStrings owns C memory for the length of a call.
+// cString returns text as the argument of a call. It is Go's memory, so C must not keep it.
+func cString(text string) *C.char { return (*C.char)(unsafe.Pointer(&append([]byte(text), 0)[0])) }
+
+// cStrings owns C memory for the length of a call: lists and structs cannot point to Go's.
 type cStrings []unsafe.Pointer
 
 func (s *cStrings) add(text string) *C.char {

@@ -30,10 +30,10 @@ func (b Band) SetLegend(categories []Category, withArea bool) error {
 		C.GDALRATSetRowCount(table, C.int(len(categories)))
 		columns := C.int(0)
 		column := func(name string, kind C.GDALRATFieldType, usage C.GDALRATFieldUsage, value func(Category) float64) {
-			C.GDALRATCreateColumn(table, s.add(name), kind, usage)
+			C.GDALRATCreateColumn(table, cString(name), kind, usage)
 			for row, c := range categories {
 				if value == nil {
-					C.GDALRATSetValueAsString(table, C.int(row), columns, s.add(c.Name))
+					C.GDALRATSetValueAsString(table, C.int(row), columns, cString(c.Name))
 				} else {
 					C.GDALRATSetValueAsDouble(table, C.int(row), columns, C.double(value(c)))
 				}

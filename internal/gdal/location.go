@@ -113,9 +113,7 @@ func (a CRS) c() C.OGRSpatialReferenceH {
 	if a.WKT == "" {
 		return nil
 	}
-	var s cStrings
-	defer s.free()
-	crs := C.OSRNewSpatialReference(s.add(a.WKT))
+	crs := C.OSRNewSpatialReference(cString(a.WKT))
 	if crs != nil {
 		C.OSRSetAxisMappingStrategy(crs, C.OAMS_TRADITIONAL_GIS_ORDER)
 		C.OSRSetCoordinateEpoch(crs, C.double(a.Epoch))

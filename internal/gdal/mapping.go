@@ -22,11 +22,9 @@ type Mapping struct{ handle unsafe.Pointer }
 // NewMapping maps between two geotransforms. A location without one stands for
 // the coordinates of its CRS, and one without a CRS is taken to have the other's.
 func NewMapping(from, to Location) (*Mapping, error) {
-	var s cStrings
-	defer s.free()
 	var fromCRS, toCRS *C.char
 	if from.CRS.Differs(to.CRS) {
-		fromCRS, toCRS = s.add(from.CRS.WKT), s.add(to.CRS.WKT)
+		fromCRS, toCRS = cString(from.CRS.WKT), cString(to.CRS.WKT)
 	}
 	a, b, m := from.Affine(), to.Affine(), &Mapping{}
 	err := Config(nil).call(func() bool {
@@ -83,12 +81,10 @@ func (m *Mapping) apply(points []Point, back C.int) {
 
 // ParseCRS reads a system as users name it: EPSG:4326, WKT or a PROJ string.
 func ParseCRS(text string) (crs CRS, err error) {
-	var s cStrings
-	defer s.free()
 	err = Config(nil).call(func() bool {
 		handle := C.OSRNewSpatialReference(nil)
 		defer C.OSRDestroySpatialReference(handle)
-		if C.OSRSetFromUserInput(handle, s.add(text)) == C.OGRERR_NONE {
+		if C.OSRSetFromUserInput(handle, cString(text)) == C.OGRERR_NONE {
 			crs = goCRS(handle)
 		}
 		return crs.WKT != ""

@@ -34,28 +34,22 @@ func (o object) Description() string { return C.GoString(C.GDALGetDescription(o.
 
 // Metadata returns the items of a domain; "" is the default one.
 func (o object) Metadata(domain string) (m Metadata) {
-	var s cStrings
-	defer s.free()
-	o.config.listen(func() { m = goStrings(unsafe.Pointer(C.GDALGetMetadata(o.major(), s.add(domain)))) })
+	o.config.listen(func() { m = goStrings(unsafe.Pointer(C.GDALGetMetadata(o.major(), cString(domain)))) })
 	return m
 }
 
 // metadataItem returns one item of a domain, or "". Some items can only be had this way.
 func (o object) metadataItem(domain, key string) (value string) {
-	var s cStrings
-	defer s.free()
-	o.config.listen(func() { value = C.GoString(C.GDALGetMetadataItem(o.major(), s.add(key), s.add(domain))) })
+	o.config.listen(func() { value = C.GoString(C.GDALGetMetadataItem(o.major(), cString(key), cString(domain))) })
 	return value
 }
 
 // AddMetadata sets items of a domain and leaves its others.
 func (o object) AddMetadata(domain string, items ...string) error {
-	var s cStrings
-	defer s.free()
 	return o.config.call(func() bool {
 		for _, item := range items {
 			key, value, _ := strings.Cut(item, "=")
-			if C.GDALSetMetadataItem(o.major(), s.add(key), s.add(value), s.add(domain)) != C.CE_None {
+			if C.GDALSetMetadataItem(o.major(), cString(key), cString(value), cString(domain)) != C.CE_None {
 				return false
 			}
 		}

@@ -19,10 +19,8 @@ var typeNames = [...]string{
 }
 
 var dataTypes = sync.OnceValue(func() (types [len(typeNames)]C.GDALDataType) {
-	var s cStrings
-	defer s.free()
 	for t, name := range typeNames {
-		types[t] = C.GDALGetDataTypeByName(s.add(name))
+		types[t] = C.GDALGetDataTypeByName(cString(name))
 	}
 	if types[pixel.Int8] == C.GDT_Unknown {
 		types[pixel.Int8] = C.GDT_Byte // before 3.7, bytes are marked as signed instead

@@ -46,7 +46,7 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 	defer s.free()
 	d, err := newDataset(config, func() C.GDALDatasetH {
 		// The GML driver would leave a file beside its input.
-		return C.GDALOpenEx(s.add(name), C.GDAL_OF_VECTOR|C.GDAL_OF_VERBOSE_ERROR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
+		return C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR|C.GDAL_OF_VERBOSE_ERROR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
 	})
 	if err != nil {
 		return nil, nil, err

@@ -54,12 +54,14 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"maps"
 	"math"
 	"runtime/cgo"
 	"slices"
 	"sync/atomic"
 	"unsafe"
 
+	"pcraster/internal/choice"
 	"pcraster/internal/kernel"
 	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
@@ -81,12 +83,8 @@ var resamplings = map[Resampling]C.int{
 }
 
 // Resamplings lists the methods' names.
-func Resamplings() (names []string) {
-	for method := range resamplings {
-		names = append(names, string(method))
-	}
-	slices.Sort(names)
-	return names
+func Resamplings() []string {
+	return choice.List[Resampling](slices.Sorted(maps.Keys(resamplings))).Names()
 }
 
 // IsKnown reports whether GDAL has the method.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"pcraster/cluster"
+	"pcraster/internal/sidefile"
 	"pcraster/internal/system"
 	"pcraster/internal/textfile"
 	"pcraster/internal/unfinished"
@@ -126,9 +126,7 @@ const (
 )
 
 // WithEnding replaces the extension of a name.
-func WithEnding(name, ending string) string {
-	return strings.TrimSuffix(name, filepath.Ext(name)) + ending
-}
+func WithEnding(name, ending string) string { return sidefile.Stem(name) + ending }
 
 // besideStats returns the name of a file that goes with a statistics file.
 func besideStats(statsFile, ending string) string {

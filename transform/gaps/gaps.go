@@ -74,18 +74,6 @@ func (m *Model) Check(bands int) error {
 	return nil
 }
 
-// rescaled returns the model of x·scale + offset, band by band.
-func (m *Model) rescaled(scale, offset []float64) *Model {
-	r := m.clone()
-	for b := range r.Mean {
-		r.Mean[b], r.Noise[b] = r.Mean[b]*scale[b]+offset[b], r.Noise[b]*scale[b]*scale[b]
-		for _, row := range r.Loadings {
-			row[b] *= scale[b]
-		}
-	}
-	return r
-}
-
 func (m *Model) clone() *Model {
 	c := &Model{m.Rank, m.Error, m.MeanError, slices.Clone(m.Mean), slices.Clone(m.Noise), nil}
 	c.Loadings = lists.Map(m.Loadings, slices.Clone)
@@ -95,15 +83,17 @@ func (m *Model) clone() *Model {
 // Filler returns a function, safe for concurrent use, that fills the gaps in
 // chunks of stored values, where the model is of stored·scale + offset.
 func (m *Model) Filler(scale, offset []float64) func(*pixel.Chunk) {
-	inverseScale, inverseOffset := make([]float64, len(scale)), make([]float64, len(scale))
-	for b := range scale {
-		inverseScale[b], inverseOffset[b] = 1/scale[b], -offset[b]/scale[b]
-	}
-	stored := m.rescaled(inverseScale, inverseOffset)
-	// A constant band must be filled with its very value, or it would seem to vary by what unscaling rounds off.
-	for b, mean := range stored.Mean {
+	stored := m.clone()
+	for b := range stored.Mean {
+		inverseScale, inverseOffset := 1/scale[b], -offset[b]/scale[b]
+		mean := m.Mean[b]*inverseScale + inverseOffset
+		stored.Mean[b], stored.Noise[b] = mean, m.Noise[b]*inverseScale*inverseScale
+		for _, row := range stored.Loadings {
+			row[b] *= inverseScale
+		}
+		// A constant band must be filled with its very value, or it would seem to vary by what unscaling rounds off.
 		for _, exact := range []float64{float64(float32(mean)), math.Round(mean)} {
-			if math.Abs(exact-mean) <= 1e-15*(math.Abs(mean)+math.Abs(inverseOffset[b])) {
+			if math.Abs(exact-mean) <= 1e-15*(math.Abs(mean)+math.Abs(inverseOffset)) {
 				stored.Mean[b] = exact
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
@@ -39,10 +40,7 @@ func Restoration(source transform.Source, components []transform.Component, aske
 	}
 	p.Values = all.Inverse(components)
 
-	own := all.Bands[0].Type
-	for _, b := range all.Bands {
-		own = own.Union(b.Type)
-	}
+	own := pixel.UnionOf(lists.Map(all.Bands, func(b transform.Band) pixel.Type { return b.Type }))
 	p.Spec.Type = cmp.Or(asked, own)
 	p.FitToType = !p.Spec.Type.IsFloat() && p.Spec.Type.Union(own) != p.Spec.Type
 	if p.FitToType {
