@@ -12,18 +12,36 @@ static long long blockItem(GDALRasterBandH band, const char *kind, int x, int y)
 	return text ? atoll(text) : 0;
 }
 
-static long long blockOffset(GDALRasterBandH band, int x, int y) { return blockItem(band, "OFFSET", x, y); }
-static long long blockSize(GDALRasterBandH band, int x, int y) { return blockItem(band, "SIZE", x, y); }
+static void placeBlocks(GDALRasterBandH band, int left, int top, int right, int bottom, long long *places) {
+	for (int y = top; y < bottom; y++)
+		for (int x = left; x < right; x++) {
+			*places++ = blockItem(band, "OFFSET", x, y);
+			*places++ = blockItem(band, "SIZE", x, y);
+		}
+}
 */
 import "C"
 
 import (
 	"image"
+	"unsafe"
 )
 
-// BlockPlace returns where a GeoTIFF stores the block in that column and row of blocks, or zeros if it does not.
+// Place is where a GeoTIFF stores a block, or zeros if it does not.
+type Place struct{ Offset, Size int64 }
+
+// BlockPlaces returns the places of those columns and rows of blocks, in row order.
+func (b Band) BlockPlaces(blocks image.Rectangle) []Place {
+	places := make([]Place, blocks.Dx()*blocks.Dy())
+	quietly(func() {
+		C.placeBlocks(b.c(), C.int(blocks.Min.X), C.int(blocks.Min.Y), C.int(blocks.Max.X), C.int(blocks.Max.Y),
+			(*C.longlong)(unsafe.Pointer(&places[0])))
+	})
+	return places
+}
+
+// BlockPlace returns the place of one block.
 func (b Band) BlockPlace(block image.Point) (offset, size int64) {
-	x, y := C.int(block.X), C.int(block.Y)
-	quietly(func() { offset, size = int64(C.blockOffset(b.c(), x, y)), int64(C.blockSize(b.c(), x, y)) })
-	return offset, size
+	place := b.BlockPlaces(image.Rectangle{block, block.Add(image.Pt(1, 1))})[0]
+	return place.Offset, place.Size
 }

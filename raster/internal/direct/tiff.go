@@ -5,8 +5,10 @@ import (
 	"image"
 	"io"
 	"os"
+	"sync"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
 	"pcraster/internal/vfs"
 	"pcraster/raster/pixel"
 )
@@ -75,15 +77,29 @@ func (s tiffStorage) asCompressed(name string, dataset *gdal.Dataset, t pixel.Ty
 	return c
 }
 
+// fewBlocks is the most whose places are kept. In a small file of thin strips, asking GDAL costs more than reading.
+const fewBlocks = 4096
+
 // asFlat keeps the file open.
 func (s tiffStorage) asFlat(file *os.File, dataset *gdal.Dataset, t pixel.Type) *Flat {
 	f := &Flat{file: file, block: dataset.Band(1).BlockSize(), bands: dataset.BandCount(), valueSize: t.Size()}
 	f.swapped = s.bigEndian != hostIsBigEndian
+	planes := f.bands
 	if s.interleaved && f.bands > 1 {
-		f.Interleave = gdal.ByPixel
+		f.Interleave, planes = gdal.ByPixel, 1
 	}
+	blocks := image.Rect(0, 0, ints.CeilDiv(dataset.Size().X, f.block.X), ints.CeilDiv(dataset.Size().Y, f.block.Y))
+	tables, once := make([][]gdal.Place, planes), make([]sync.Once, planes)
 	f.locate = func(dataset *gdal.Dataset, band int, block image.Point) (offset, bytes int64) {
-		if offset, bytes = dataset.Band(band).BlockPlace(block); offset <= 0 {
+		if blocks.Dx()*blocks.Dy() <= fewBlocks/planes {
+			plane := (band - 1) % planes
+			once[plane].Do(func() { tables[plane] = dataset.Band(band).BlockPlaces(blocks) })
+			found := tables[plane][block.Y*blocks.Dx()+block.X]
+			offset, bytes = found.Offset, found.Size
+		} else {
+			offset, bytes = dataset.Band(band).BlockPlace(block)
+		}
+		if offset <= 0 {
 			return 0, 0
 		}
 		return offset, bytes
