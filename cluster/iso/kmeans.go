@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"pcraster/internal/kernel"
@@ -54,8 +55,7 @@ const (
 
 // relax runs Lloyd's iterations from those means. A mean that attracts no point stays where it is, with a count of 0.
 func (p *points) relax(ctx context.Context, means [][]float64, until goal) *partition {
-	r := &partition{labels: make([]int16, len(p.chunks)*perChunk)}
-	r.means = lists.Map(means, slices.Clone)
+	r := &partition{means: lists.Map(means, slices.Clone), labels: make([]int16, len(p.chunks)*perChunk)}
 	plane := kernel.Aligned[float64](perChunk)
 	sums, nearest := newClassSums(len(means), p.bands), newNearestMean(len(means), p.bands)
 	for setbacks, wasLong := 0, false; ; {
@@ -140,10 +140,7 @@ type nearestMean struct {
 }
 
 func newNearestMean(means, bands int) *nearestMean {
-	n := &nearestMean{}
-	for j := range means {
-		n.indexes = append(n.indexes, float64(j))
-	}
+	n := &nearestMean{indexes: lists.Map(lists.Indexes(0, means), func(j int) float64 { return float64(j) })}
 	if bands > kernel.MostFusedBands {
 		n.planes = pixel.NewChunk(means, perChunk)
 	}
@@ -168,4 +165,53 @@ func (n *nearestMean) find(found []float64, c *pixel.Chunk) {
 		n.costs.Apply(n.planes, c)
 		kernel.ArgMin(found, n.planes.Values, n.planes.Values, n.planes.Stride, n.indexes)
 	}
+}
+
+// usualTries is the customary number of candidates for each of k means.
+func usualTries(k int) int { return 2 + int(math.Log(float64(k))) }
+
+// seed chooses up to k starting means by greedy k-means++: each is the best of so
+// many tries, points drawn in proportion to their squared distance from those chosen.
+// It returns fewer if the points have fewer distinct values.
+func (p *points) seed(k, tries int, rng *rand.Rand) (means [][]float64) {
+	// nearest is that squared distance, and 0 for padding. weights is its sum over each chunk.
+	nearest, weights := kernel.Aligned[float64](len(p.chunks)*perChunk), make([]float64, len(p.chunks))
+	for i := range p.n {
+		nearest[i] = math.Inf(1)
+	}
+	own := func(index int) []float64 { return nearest[index*perChunk:][:p.chunks[index].Padded()] }
+	add := func(mean []float64) {
+		for index, c := range p.chunks {
+			weights[index] = kernel.Nearer(own(index), own(index), c.Values, c.Stride, mean)
+		}
+		means = append(means, mean)
+	}
+	candidates, unwanted := make([][]float64, tries), kernel.Aligned[float64](perChunk)
+	for add(p.at(rng.IntN(p.n))); len(means) < k && floats.Sum(weights) > 0; {
+		for i := range candidates {
+			index := draw(weights, floats.Sum(weights), rng)
+			candidates[i] = p.at(index*perChunk + draw(own(index), weights[index], rng))
+		}
+		totals := make([]float64, len(candidates))
+		for index, c := range p.chunks {
+			for i, candidate := range candidates {
+				totals[i] += kernel.Nearer(unwanted[:c.Padded()], own(index), c.Values, c.Stride, candidate)
+			}
+		}
+		add(candidates[floats.MinIdx(totals)])
+	}
+	return means
+}
+
+// draw returns an index, in proportion to weights that add up to total.
+func draw(weights []float64, total float64, rng *rand.Rand) (index int) {
+	left := rng.Float64() * total
+	for i, weight := range weights {
+		if weight > 0 { // so that rounding cannot end on one without
+			if index, left = i, left-weight; left < 0 {
+				break
+			}
+		}
+	}
+	return index
 }

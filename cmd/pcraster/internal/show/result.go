@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/batch"
 	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/pipeline"
@@ -243,4 +244,36 @@ func (c *Console) ShowReport(r *report.Report, written []string) error {
 	}
 	document.Tables = r.Tables()
 	return emit(c, nil, document, nil)
+}
+
+// ShowOutcome reports what needs attention. The notes of scenes that went well are in batch.jsonl.
+func (c *Console) ShowOutcome(o batch.Outcome) {
+	scene := strings.TrimSpace(o.Scene + " " + o.Window)
+	switch {
+	case o.Fitting && o.Status == batch.Failed:
+		c.Say("warning", "left out of the basis: "+scene+": "+o.Reason)
+	case o.Fitting, o.Skipped:
+		return
+	case o.Status == batch.Failed:
+		c.Say("failed", scene+": "+o.Reason)
+	case o.Status == batch.Empty && !c.Quiet:
+		c.Say("empty", scene+" has no valid pixel")
+	}
+	for _, n := range o.Notes {
+		if n.Warning {
+			c.Say("warning", scene+": "+n.Text)
+		}
+	}
+}
+
+// ShowBatch prints the counts, and returns an error if a scene failed.
+func (c *Console) ShowBatch(r *batch.Result) error {
+	err := emit(c, r.Notes, r, func(p *page) {
+		p.line("Scenes: %d done, %d skipped as unchanged, %d empty, %d failed", r.Done, r.Skipped, r.Empty, r.Failed)
+		p.wrote(slices.Concat([]string{r.Stats, r.Signatures}, r.Reports, []string{r.Log})...)
+	})
+	if err == nil && r.Failed > 0 {
+		err = fmt.Errorf("%d of %d scenes failed; %s gives each reason", r.Failed, r.Done+r.Skipped+r.Empty+r.Failed, r.Log)
+	}
+	return err
 }
