@@ -100,7 +100,7 @@ func (d Driver) CheckOptions(options []string) error {
 	var s cStrings
 	defer s.free()
 	var ok bool
-	_, warning, _ := d.config.listen(func() { ok = C.GDALValidateCreationOptions(d.c(), s.list(options)) != 0 })
+	_, warning, _ := d.config.watch(func() { ok = C.GDALValidateCreationOptions(d.c(), s.list(options)) != 0 })
 	if !ok {
 		return errors.New(warning)
 	}

@@ -87,7 +87,7 @@ func (config Config) OpenFile(name string) (*File, error) {
 		return nil, fs.ErrNotExist
 	}
 	f := &File{config: config, Size: size}
-	failure, _, _ := config.listen(func() { f.handle = C.VSIFOpenL(cString(name), cString("rb")) })
+	failure, _, _ := config.watch(func() { f.handle = C.VSIFOpenL(cString(name), cString("rb")) })
 	switch {
 	case f.handle != nil:
 		return f, nil

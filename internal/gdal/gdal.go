@@ -176,9 +176,9 @@ func KeepNoLargeBuffers() { C.mapLargeBuffers() }
 // environment for the calls on one dataset and for nothing else.
 type Config []string
 
-// listen runs f with the options set. It returns the first failure and warning that GDAL raised,
+// watch runs f with the options set. It returns the first failure and warning that GDAL raised,
 // and what the system ran out of, or 0. Both options and handlers belong to the OS thread.
-func (config Config) listen(f func()) (failure, warning string, exhausted syscall.Errno) {
+func (config Config) watch(f func()) (failure, warning string, exhausted syscall.Errno) {
 	register()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -203,7 +203,7 @@ var ErrUnexplained = errors.New("GDAL gave no reason")
 // nor silence is enough: each GDAL release has calls that fail by one sign only.
 func (config Config) call(f func() (ok bool)) error {
 	var ok bool
-	failure, _, exhausted := config.listen(func() { ok = f() })
+	failure, _, exhausted := config.watch(func() { ok = f() })
 	switch {
 	case exhausted != 0:
 		return exhausted
@@ -215,7 +215,10 @@ func (config Config) call(f func() (ok bool)) error {
 	return nil
 }
 
-// quietly runs a query whose answer says all that there is to say.
+// listen runs a query whose answer says all that there is to say.
+func (config Config) listen(f func()) { _, _, _ = config.watch(f) }
+
+// quietly is listen without options.
 func quietly(f func()) { Config(nil).listen(f) }
 
 func cInts(numbers []int) []C.int { return lists.Map(numbers, func(n int) C.int { return C.int(n) }) }
