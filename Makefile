@@ -63,8 +63,9 @@ lint: gdal $(LINTER)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }
 	go vet ./...
 	CGO_ENABLED=0 go build $(PURE)
+	CGO_ENABLED=0 GOARCH=arm64 go vet ./internal/kernel
 	$(LINTER) run
-	cd internal/kernel/gen && go vet . && ../../../$(LINTER) run
+	cd internal/kernel/gen && go vet ./... && ../../../$(LINTER) run
 
 .PHONY: picture check-qgis bench-report
 

@@ -1,5 +1,5 @@
 // Package kernel holds the inner loops, over pixels and over large matrices:
-// AVX2 and AVX-512 assembly, each routine beside a plain Go twin that is its
+// AVX2, AVX-512 and NEON assembly, each routine beside a plain Go twin that is its
 // specification and the fallback for other processors and the purego build tag.
 //
 // Arithmetic works on planes: one band's values for a run of pixels, padded to
@@ -9,6 +9,7 @@ package kernel
 import "unsafe"
 
 //go:generate go run -C gen . -out ../simd_amd64.s -stubs ../simd_amd64.go -pkg kernel
+//go:generate go run -C gen . -arch arm64 -out ../simd_arm64.s -stubs ../simd_arm64.go -pkg kernel
 
 // Word is the number of pixels that one uint64 of a bit mask covers.
 const Word = 64
@@ -28,6 +29,9 @@ type Number interface {
 type routines struct {
 	name           string
 	deinterleave   [9]func(dst *byte, planeStride int, src *byte, pixelStride, n int) // by value size
+	interleave     [9]func(dst *byte, pixelStride int, src *byte, planeStride, n int)
+	subtract       [9]func(dst, a, b *byte, length int)
+	halve          func(dst, upper, lower *float64, n int)
 	widen          converters[func(dst *float64, src *byte, n int)]
 	narrow         converters[func(dst *byte, src *float64, n int)]
 	runningSum     func(dst, src *uint16, n int)
@@ -57,7 +61,7 @@ var supported = append([]routines{{name: "Go", int32Lanes: 1, tileColumns: goTil
 
 var active = &supported[len(supported)-1]
 
-// Name says which kernels are in use: "AVX-512", "AVX2" or "Go".
+// Name says which kernels are in use: "AVX-512", "AVX2", "NEON" or "Go".
 func Name() string { return active.name }
 
 // Aligned returns n zeroed values that start on a cache line.

@@ -15,10 +15,11 @@ func assembly() []routines {
 		name: "AVX2", within: withinAVX2, blank: blankAVX2, centre: centreAVX2, argMin: argMinAVX2, softMin: softMinAVX2,
 		differ: differAVX2, nearer: nearerAVX2, eliminate: eliminateAVX2,
 		multiplyTile: multiplyTileAVX2, tileColumns: 8, dotAndAdd: dotAndAddAVX2, sweep: sweepAVX2,
-		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, runningSum: runningSumAVX2,
+		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, runningSum: runningSumAVX2, halve: halveAVX2,
 	}
-	avx2.deinterleave[1], avx2.deinterleave[2] = deinterleave8AVX2, deinterleave16AVX2
-	avx2.deinterleave[4], avx2.deinterleave[8] = deinterleave32AVX2, deinterleave64AVX2
+	avx2.deinterleave = bySize(deinterleave8AVX2, deinterleave16AVX2, deinterleave32AVX2, deinterleave64AVX2)
+	avx2.interleave = bySize(interleave8AVX2, interleave16AVX2, interleave32AVX2, interleave64AVX2)
+	avx2.subtract = bySize(subtract8AVX2, subtract16AVX2, subtract32AVX2, subtract64AVX2)
 	avx2.widen.set(widenUint8AVX2, widenInt8AVX2, widenUint16AVX2, widenInt16AVX2, widenInt32AVX2, widenFloat32AVX2)
 	avx2.narrow.set(narrowUint8AVX2, nil, narrowUint16AVX2, narrowInt16AVX2, narrowInt32AVX2, narrowFloat32AVX2)
 	avx2.affine = [...]affineRoutine{affine1AVX2, affine2AVX2, affine3AVX2, affine4AVX2, affine5AVX2, affine6AVX2}
@@ -37,6 +38,7 @@ func assembly() []routines {
 		differ: differAVX512, nearer: nearerAVX512, eliminate: eliminateAVX512,
 		multiplyTile: multiplyTileAVX512, tileColumns: 32, dotAndAdd: dotAndAddAVX512, sweep: sweepAVX512,
 		gram: gramAVX512, gramInt16: gramInt16AVX512, int32Lanes: 16, deinterleave: avx2.deinterleave, runningSum: avx2.runningSum,
+		interleave: avx2.interleave, subtract: avx2.subtract, halve: avx2.halve,
 	}
 	avx512.widen.set(widenUint8AVX512, widenInt8AVX512, widenUint16AVX512, widenInt16AVX512, widenInt32AVX512, widenFloat32AVX512)
 	avx512.narrow.set(narrowUint8AVX512, nil, narrowUint16AVX512, narrowInt16AVX512, narrowInt32AVX512, narrowFloat32AVX512)
@@ -49,8 +51,4 @@ func assembly() []routines {
 	}
 	avx512.quadratic = [...]quadraticRoutine{quadratic1AVX512, quadratic2AVX512, quadratic3AVX512, quadratic4AVX512}
 	return []routines{avx2, avx512}
-}
-
-func (c *converters[F]) set(u8, i8, u16, i16, i32, f32 F) {
-	*c = converters[F]{u8, i8, u16, i16, i32, f32}
 }

@@ -8,16 +8,43 @@ package kernel
 func deinterleave8AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
+func interleave8AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+
+//go:noescape
+func subtract8AVX2(dst *byte, a *byte, b *byte, length int)
+
+//go:noescape
 func deinterleave16AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
+
+//go:noescape
+func interleave16AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+
+//go:noescape
+func subtract16AVX2(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
 func deinterleave32AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
+func interleave32AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+
+//go:noescape
+func subtract32AVX2(dst *byte, a *byte, b *byte, length int)
+
+//go:noescape
 func deinterleave64AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
+func interleave64AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+
+//go:noescape
+func subtract64AVX2(dst *byte, a *byte, b *byte, length int)
+
+//go:noescape
 func runningSumAVX2(dst *uint16, src *uint16, n int)
+
+//go:noescape
+func halveAVX2(dst *float64, upper *float64, lower *float64, n int)
 
 //go:noescape
 func widenUint8AVX2(dst *float64, src *byte, n int)

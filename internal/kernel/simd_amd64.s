@@ -119,6 +119,176 @@ pixels:
 	VZEROUPPER
 	RET
 
+// func interleave8AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+// Requires: AVX, AVX2
+TEXT ·interleave8AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ pixelStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ planeStride+24(FP), BX
+	MOVQ n+32(FP), SI
+
+pixels:
+	MOVQ        DX, DI
+	VMOVDQU     (DI), Y0
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y1
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y2
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y3
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y4
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y5
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y6
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y7
+	ADDQ        BX, DI
+	VPUNPCKLBW  Y4, Y0, Y8
+	VPUNPCKHBW  Y4, Y0, Y0
+	VPUNPCKLBW  Y5, Y1, Y4
+	VPUNPCKHBW  Y5, Y1, Y1
+	VPUNPCKLBW  Y6, Y2, Y5
+	VPUNPCKHBW  Y6, Y2, Y2
+	VPUNPCKLBW  Y7, Y3, Y6
+	VPUNPCKHBW  Y7, Y3, Y3
+	VPUNPCKLBW  Y5, Y8, Y7
+	VPUNPCKHBW  Y5, Y8, Y5
+	VPUNPCKLBW  Y2, Y0, Y8
+	VPUNPCKHBW  Y2, Y0, Y0
+	VPUNPCKLBW  Y6, Y4, Y2
+	VPUNPCKHBW  Y6, Y4, Y4
+	VPUNPCKLBW  Y3, Y1, Y6
+	VPUNPCKHBW  Y3, Y1, Y1
+	VPUNPCKLBW  Y2, Y7, Y3
+	VPUNPCKHBW  Y2, Y7, Y2
+	VPUNPCKLBW  Y4, Y5, Y7
+	VPUNPCKHBW  Y4, Y5, Y4
+	VPUNPCKLBW  Y6, Y8, Y5
+	VPUNPCKHBW  Y6, Y8, Y6
+	VPUNPCKLBW  Y1, Y0, Y8
+	VPUNPCKHBW  Y1, Y0, Y0
+	VPUNPCKHQDQ Y3, Y3, Y1
+	VMOVQ       X3, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y2, Y2, Y1
+	VMOVQ       X2, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y7, Y7, Y1
+	VMOVQ       X7, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y4, Y4, Y1
+	VMOVQ       X4, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y5, Y5, Y1
+	VMOVQ       X5, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y6, Y6, Y1
+	VMOVQ       X6, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y8, Y8, Y1
+	VMOVQ       X8, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPUNPCKHQDQ Y0, Y0, Y1
+	VMOVQ       X0, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y3, Y3
+	VPUNPCKHQDQ Y3, Y3, Y1
+	VMOVQ       X3, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y2, Y2
+	VPUNPCKHQDQ Y2, Y2, Y1
+	VMOVQ       X2, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y7, Y7
+	VPUNPCKHQDQ Y7, Y7, Y1
+	VMOVQ       X7, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y4, Y4
+	VPUNPCKHQDQ Y4, Y4, Y1
+	VMOVQ       X4, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y5, Y5
+	VPUNPCKHQDQ Y5, Y5, Y1
+	VMOVQ       X5, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y6, Y6
+	VPUNPCKHQDQ Y6, Y6, Y1
+	VMOVQ       X6, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y8, Y8
+	VPUNPCKHQDQ Y8, Y8, Y1
+	VMOVQ       X8, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y0, Y0
+	VPUNPCKHQDQ Y0, Y0, Y1
+	VMOVQ       X0, (AX)
+	ADDQ        CX, AX
+	VMOVQ       X1, (AX)
+	ADDQ        CX, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000020, SI
+	JG          pixels
+	VZEROUPPER
+	RET
+
+// func subtract8AVX2(dst *byte, a *byte, b *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·subtract8AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ length+24(FP), BX
+
+values:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD (DX), Y2
+	VMOVUPD 32(DX), Y3
+	VPSUBB  Y2, Y0, Y0
+	VPSUBB  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000040, BX
+	JG      values
+	VZEROUPPER
+	RET
+
 // func deinterleave16AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave16AVX2(SB), NOSPLIT, $0-40
@@ -202,6 +372,128 @@ pixels:
 	VZEROUPPER
 	RET
 
+// func interleave16AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+// Requires: AVX, AVX2
+TEXT ·interleave16AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ pixelStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ planeStride+24(FP), BX
+	MOVQ n+32(FP), SI
+
+pixels:
+	MOVQ       DX, DI
+	VMOVDQU    (DI), Y0
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y1
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y2
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y3
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y4
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y5
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y6
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y7
+	ADDQ       BX, DI
+	VPUNPCKLWD Y4, Y0, Y8
+	VPUNPCKHWD Y4, Y0, Y0
+	VPUNPCKLWD Y5, Y1, Y4
+	VPUNPCKHWD Y5, Y1, Y1
+	VPUNPCKLWD Y6, Y2, Y5
+	VPUNPCKHWD Y6, Y2, Y2
+	VPUNPCKLWD Y7, Y3, Y6
+	VPUNPCKHWD Y7, Y3, Y3
+	VPUNPCKLWD Y5, Y8, Y7
+	VPUNPCKHWD Y5, Y8, Y5
+	VPUNPCKLWD Y2, Y0, Y8
+	VPUNPCKHWD Y2, Y0, Y0
+	VPUNPCKLWD Y6, Y4, Y2
+	VPUNPCKHWD Y6, Y4, Y4
+	VPUNPCKLWD Y3, Y1, Y6
+	VPUNPCKHWD Y3, Y1, Y1
+	VPUNPCKLWD Y2, Y7, Y3
+	VPUNPCKHWD Y2, Y7, Y2
+	VPUNPCKLWD Y4, Y5, Y7
+	VPUNPCKHWD Y4, Y5, Y4
+	VPUNPCKLWD Y6, Y8, Y5
+	VPUNPCKHWD Y6, Y8, Y6
+	VPUNPCKLWD Y1, Y0, Y8
+	VPUNPCKHWD Y1, Y0, Y0
+	VMOVDQU    X3, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X2, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X7, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X4, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X5, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X6, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X8, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X0, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y3, Y3
+	VMOVDQU    X3, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y2, Y2
+	VMOVDQU    X2, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y7, Y7
+	VMOVDQU    X7, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y4, Y4
+	VMOVDQU    X4, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y5, Y5
+	VMOVDQU    X5, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y6, Y6
+	VMOVDQU    X6, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y8, Y8
+	VMOVDQU    X8, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y0, Y0
+	VMOVDQU    X0, (AX)
+	ADDQ       CX, AX
+	ADDQ       $0x00000020, DX
+	SUBQ       $0x00000010, SI
+	JG         pixels
+	VZEROUPPER
+	RET
+
+// func subtract16AVX2(dst *byte, a *byte, b *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·subtract16AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ length+24(FP), BX
+
+values:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD (DX), Y2
+	VMOVUPD 32(DX), Y3
+	VPSUBW  Y2, Y0, Y0
+	VPSUBW  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000040, BX
+	JG      values
+	VZEROUPPER
+	RET
+
 // func deinterleave32AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave32AVX2(SB), NOSPLIT, $0-40
@@ -249,6 +541,84 @@ pixels:
 	VZEROUPPER
 	RET
 
+// func interleave32AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+// Requires: AVX, AVX2
+TEXT ·interleave32AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ pixelStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ planeStride+24(FP), BX
+	MOVQ n+32(FP), SI
+
+pixels:
+	MOVQ       DX, DI
+	VMOVDQU    (DI), Y0
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y1
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y2
+	ADDQ       BX, DI
+	VMOVDQU    (DI), Y3
+	ADDQ       BX, DI
+	VPUNPCKLDQ Y2, Y0, Y4
+	VPUNPCKHDQ Y2, Y0, Y0
+	VPUNPCKLDQ Y3, Y1, Y2
+	VPUNPCKHDQ Y3, Y1, Y1
+	VPUNPCKLDQ Y2, Y4, Y3
+	VPUNPCKHDQ Y2, Y4, Y2
+	VPUNPCKLDQ Y1, Y0, Y4
+	VPUNPCKHDQ Y1, Y0, Y0
+	VMOVDQU    X3, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X2, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X4, (AX)
+	ADDQ       CX, AX
+	VMOVDQU    X0, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y3, Y3
+	VMOVDQU    X3, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y2, Y2
+	VMOVDQU    X2, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y4, Y4
+	VMOVDQU    X4, (AX)
+	ADDQ       CX, AX
+	VPERMQ     $0xee, Y0, Y0
+	VMOVDQU    X0, (AX)
+	ADDQ       CX, AX
+	ADDQ       $0x00000020, DX
+	SUBQ       $0x00000008, SI
+	JG         pixels
+	VZEROUPPER
+	RET
+
+// func subtract32AVX2(dst *byte, a *byte, b *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·subtract32AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ length+24(FP), BX
+
+values:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD (DX), Y2
+	VMOVUPD 32(DX), Y3
+	VPSUBD  Y2, Y0, Y0
+	VPSUBD  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000040, BX
+	JG      values
+	VZEROUPPER
+	RET
+
 // func deinterleave64AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave64AVX2(SB), NOSPLIT, $0-40
@@ -280,6 +650,64 @@ pixels:
 	VZEROUPPER
 	RET
 
+// func interleave64AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n int)
+// Requires: AVX, AVX2
+TEXT ·interleave64AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ pixelStride+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ planeStride+24(FP), BX
+	MOVQ n+32(FP), SI
+
+pixels:
+	MOVQ        DX, DI
+	VMOVDQU     (DI), Y0
+	ADDQ        BX, DI
+	VMOVDQU     (DI), Y1
+	ADDQ        BX, DI
+	VPUNPCKLQDQ Y1, Y0, Y2
+	VPUNPCKHQDQ Y1, Y0, Y0
+	VMOVDQU     X2, (AX)
+	ADDQ        CX, AX
+	VMOVDQU     X0, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y2, Y2
+	VMOVDQU     X2, (AX)
+	ADDQ        CX, AX
+	VPERMQ      $0xee, Y0, Y0
+	VMOVDQU     X0, (AX)
+	ADDQ        CX, AX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, SI
+	JG          pixels
+	VZEROUPPER
+	RET
+
+// func subtract64AVX2(dst *byte, a *byte, b *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·subtract64AVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ length+24(FP), BX
+
+values:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD (DX), Y2
+	VMOVUPD 32(DX), Y3
+	VPSUBQ  Y2, Y0, Y0
+	VPSUBQ  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000040, BX
+	JG      values
+	VZEROUPPER
+	RET
+
 // func runningSumAVX2(dst *uint16, src *uint16, n int)
 // Requires: AVX, AVX2
 TEXT ·runningSumAVX2(SB), NOSPLIT, $0-24
@@ -301,16 +729,67 @@ values:
 	VPERM2I128  $0x08, Y3, Y3, Y2
 	VPADDW      Y2, Y1, Y1
 	VPADDW      Y0, Y1, Y1
-	VMOVDQU     Y1, (AX)
 	VPERM2I128  $0x01, Y3, Y3, Y2
 	VPADDW      Y2, Y3, Y3
 	VPADDW      Y3, Y0, Y0
+	VMOVUPD     Y1, (AX)
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, AX
 	SUBQ        $0x00000010, DX
 	JG          values
 	VZEROUPPER
 	RET
+
+// func halveAVX2(dst *float64, upper *float64, lower *float64, n int)
+// Requires: AVX, AVX2
+TEXT ·halveAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         upper+8(FP), CX
+	MOVQ         lower+16(FP), DX
+	VBROADCASTSD quarter<>+0(SB), Y0
+	MOVQ         n+24(FP), BX
+
+means:
+	VMOVUPD (CX), Y1
+	VMOVUPD 32(CX), Y2
+	VMOVUPD (DX), Y3
+	VMOVUPD 32(DX), Y4
+	VCMPPD  $0x00, Y1, Y1, Y5
+	VANDPD  Y5, Y0, Y6
+	VANDPD  Y5, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VCMPPD  $0x00, Y3, Y3, Y5
+	VANDPD  Y5, Y0, Y7
+	VANDPD  Y5, Y3, Y3
+	VMULPD  Y0, Y3, Y3
+	VADDPD  Y7, Y6, Y6
+	VADDPD  Y3, Y1, Y1
+	VCMPPD  $0x00, Y2, Y2, Y3
+	VANDPD  Y3, Y0, Y5
+	VANDPD  Y3, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VCMPPD  $0x00, Y4, Y4, Y3
+	VANDPD  Y3, Y0, Y7
+	VANDPD  Y3, Y4, Y4
+	VMULPD  Y0, Y4, Y4
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y4, Y2, Y2
+	VHADDPD Y2, Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VHADDPD Y5, Y6, Y2
+	VPERMQ  $0xd8, Y2, Y2
+	VDIVPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x00000004, BX
+	JG      means
+	VZEROUPPER
+	RET
+
+DATA quarter<>+0(SB)/8, $0x3fd0000000000000
+GLOBL quarter<>(SB), RODATA|NOPTR, $8
 
 // func widenUint8AVX2(dst *float64, src *byte, n int)
 // Requires: AVX
@@ -802,12 +1281,6 @@ words:
 	VZEROUPPER
 	RET
 
-DATA toSignBit<>+0(SB)/8, $0x0000000000000003
-DATA toSignBit<>+8(SB)/8, $0x0000000000000002
-DATA toSignBit<>+16(SB)/8, $0x0000000000000001
-DATA toSignBit<>+24(SB)/8, $0x0000000000000000
-GLOBL toSignBit<>(SB), RODATA|NOPTR, $32
-
 // func blankAVX2(x *float64, keep *uint64, n int, value float64)
 // Requires: AVX, AVX2
 TEXT ·blankAVX2(SB), NOSPLIT, $0-32
@@ -878,6 +1351,12 @@ next:
 	VZEROUPPER
 	RET
 
+DATA toSignBit<>+0(SB)/8, $0x0000000000000003
+DATA toSignBit<>+8(SB)/8, $0x0000000000000002
+DATA toSignBit<>+16(SB)/8, $0x0000000000000001
+DATA toSignBit<>+24(SB)/8, $0x0000000000000000
+GLOBL toSignBit<>(SB), RODATA|NOPTR, $32
+
 // func centreAVX2(dst *float64, x *float64, n int, shift float64) (lo float64, hi float64, sum float64, squares float64)
 // Requires: AVX, FMA3, SSE2
 TEXT ·centreAVX2(SB), NOSPLIT, $0-64
@@ -896,19 +1375,19 @@ TEXT ·centreAVX2(SB), NOSPLIT, $0-64
 
 values:
 	VMOVUPD      (CX), Y9
+	VMOVUPD      32(CX), Y10
 	VMINPD       Y9, Y1, Y1
 	VMAXPD       Y9, Y3, Y3
 	VSUBPD       Y0, Y9, Y9
-	VMOVUPD      Y9, (AX)
 	VADDPD       Y9, Y5, Y5
 	VFMADD231PD  Y9, Y9, Y7
-	VMOVUPD      32(CX), Y9
-	VMINPD       Y9, Y2, Y2
-	VMAXPD       Y9, Y4, Y4
-	VSUBPD       Y0, Y9, Y9
-	VMOVUPD      Y9, 32(AX)
-	VADDPD       Y9, Y6, Y6
-	VFMADD231PD  Y9, Y9, Y8
+	VMINPD       Y10, Y2, Y2
+	VMAXPD       Y10, Y4, Y4
+	VSUBPD       Y0, Y10, Y10
+	VADDPD       Y10, Y6, Y6
+	VFMADD231PD  Y10, Y10, Y8
+	VMOVUPD      Y9, (AX)
+	VMOVUPD      Y10, 32(AX)
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000008, DX
@@ -1179,8 +1658,8 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -1231,8 +1710,8 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -1284,14 +1763,14 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Y0
 	VMOVUPD      (DI), Y3
-	VSUBPD       Y0, Y3, Y3
 	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -1342,14 +1821,14 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Y0
 	VMOVUPD      (DI), Y3
-	VSUBPD       Y0, Y3, Y3
 	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -1411,20 +1890,20 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Y0
 	VMOVUPD      (DI), Y3
-	VSUBPD       Y0, Y3, Y3
 	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Y0
 	VMOVUPD      (DI), Y5
-	VSUBPD       Y0, Y5, Y5
 	VMOVUPD      32(DI), Y6
+	VSUBPD       Y0, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -1478,20 +1957,20 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      (DI), Y1
-	VSUBPD       Y0, Y1, Y1
 	VMOVUPD      32(DI), Y2
+	VSUBPD       Y0, Y1, Y1
 	VSUBPD       Y0, Y2, Y2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Y0
 	VMOVUPD      (DI), Y3
-	VSUBPD       Y0, Y3, Y3
 	VMOVUPD      32(DI), Y4
+	VSUBPD       Y0, Y3, Y3
 	VSUBPD       Y0, Y4, Y4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Y0
 	VMOVUPD      (DI), Y5
-	VSUBPD       Y0, Y5, Y5
 	VMOVUPD      32(DI), Y6
+	VSUBPD       Y0, Y5, Y5
 	VSUBPD       Y0, Y6, Y6
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Y0
@@ -2655,8 +3134,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R9*8), Y2
 	VMOVUPD      (R8), Y3
-	VSUBPD       Y2, Y3, Y3
 	VMOVUPD      32(R8), Y4
+	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VBROADCASTSD (SI)(R9*8), Y2
 	VFMADD231PD  Y3, Y2, Y0
@@ -2696,8 +3175,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R9*8), Y2
 	VMOVUPD      (R8), Y3
-	VSUBPD       Y2, Y3, Y3
 	VMOVUPD      32(R8), Y4
+	VSUBPD       Y2, Y3, Y3
 	VSUBPD       Y2, Y4, Y4
 	VBROADCASTSD (SI)(R9*8), Y2
 	VFMADD231PD  Y3, Y2, Y0
@@ -2753,8 +3232,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R10*8), Y4
 	VMOVUPD      (R9), Y5
-	VSUBPD       Y4, Y5, Y5
 	VMOVUPD      32(R9), Y6
+	VSUBPD       Y4, Y5, Y5
 	VSUBPD       Y4, Y6, Y6
 	VBROADCASTSD (SI)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y0
@@ -2804,8 +3283,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R10*8), Y4
 	VMOVUPD      (R9), Y5
-	VSUBPD       Y4, Y5, Y5
 	VMOVUPD      32(R9), Y6
+	VSUBPD       Y4, Y5, Y5
 	VSUBPD       Y4, Y6, Y6
 	VBROADCASTSD (SI)(R10*8), Y4
 	VFMADD231PD  Y5, Y4, Y0
@@ -2870,8 +3349,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R11*8), Y6
 	VMOVUPD      (R10), Y7
-	VSUBPD       Y6, Y7, Y7
 	VMOVUPD      32(R10), Y8
+	VSUBPD       Y6, Y7, Y7
 	VSUBPD       Y6, Y8, Y8
 	VBROADCASTSD (SI)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y0
@@ -2931,8 +3410,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R11*8), Y6
 	VMOVUPD      (R10), Y7
-	VSUBPD       Y6, Y7, Y7
 	VMOVUPD      32(R10), Y8
+	VSUBPD       Y6, Y7, Y7
 	VSUBPD       Y6, Y8, Y8
 	VBROADCASTSD (SI)(R11*8), Y6
 	VFMADD231PD  Y7, Y6, Y0
@@ -3006,8 +3485,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R12*8), Y8
 	VMOVUPD      (R11), Y9
-	VSUBPD       Y8, Y9, Y9
 	VMOVUPD      32(R11), Y10
+	VSUBPD       Y8, Y9, Y9
 	VSUBPD       Y8, Y10, Y10
 	VBROADCASTSD (SI)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y0
@@ -3077,8 +3556,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R12*8), Y8
 	VMOVUPD      (R11), Y9
-	VSUBPD       Y8, Y9, Y9
 	VMOVUPD      32(R11), Y10
+	VSUBPD       Y8, Y9, Y9
 	VSUBPD       Y8, Y10, Y10
 	VBROADCASTSD (SI)(R12*8), Y8
 	VFMADD231PD  Y9, Y8, Y0
@@ -3161,8 +3640,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R13*8), Y10
 	VMOVUPD      (R12), Y11
-	VSUBPD       Y10, Y11, Y11
 	VMOVUPD      32(R12), Y12
+	VSUBPD       Y10, Y11, Y11
 	VSUBPD       Y10, Y12, Y12
 	VBROADCASTSD (SI)(R13*8), Y10
 	VFMADD231PD  Y11, Y10, Y0
@@ -3247,8 +3726,8 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R14*8), Y12
 	VMOVUPD      (R13), Y13
-	VSUBPD       Y12, Y13, Y13
 	VMOVUPD      32(R13), Y14
+	VSUBPD       Y12, Y13, Y13
 	VSUBPD       Y12, Y14, Y14
 	VBROADCASTSD (SI)(R14*8), Y12
 	VFMADD231PD  Y13, Y12, Y0
@@ -3684,19 +4163,19 @@ TEXT ·centreAVX512(SB), NOSPLIT, $0-64
 
 values:
 	VMOVUPD       (CX), Z9
+	VMOVUPD       64(CX), Z10
 	VMINPD        Z9, Z1, Z1
 	VMAXPD        Z9, Z3, Z3
 	VSUBPD        Z0, Z9, Z9
-	VMOVUPD       Z9, (AX)
 	VADDPD        Z9, Z5, Z5
 	VFMADD231PD   Z9, Z9, Z7
-	VMOVUPD       64(CX), Z9
-	VMINPD        Z9, Z2, Z2
-	VMAXPD        Z9, Z4, Z4
-	VSUBPD        Z0, Z9, Z9
-	VMOVUPD       Z9, 64(AX)
-	VADDPD        Z9, Z6, Z6
-	VFMADD231PD   Z9, Z9, Z8
+	VMINPD        Z10, Z2, Z2
+	VMAXPD        Z10, Z4, Z4
+	VSUBPD        Z0, Z10, Z10
+	VADDPD        Z10, Z6, Z6
+	VFMADD231PD   Z10, Z10, Z8
+	VMOVUPD       Z9, (AX)
+	VMOVUPD       Z10, 64(AX)
 	ADDQ          $0x00000080, CX
 	ADDQ          $0x00000080, AX
 	SUBQ          $0x00000010, DX
@@ -3929,12 +4408,12 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -3998,12 +4477,12 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4075,22 +4554,22 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
-	VSUBPD       Z0, Z6, Z6
 	VMOVUPD      128(DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4159,22 +4638,22 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
-	VSUBPD       Z0, Z6, Z6
 	VMOVUPD      128(DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4264,32 +4743,32 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
-	VSUBPD       Z0, Z6, Z6
 	VMOVUPD      128(DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
-	VSUBPD       Z0, Z10, Z10
 	VMOVUPD      128(DI), Z11
-	VSUBPD       Z0, Z11, Z11
 	VMOVUPD      192(DI), Z12
+	VSUBPD       Z0, Z9, Z9
+	VSUBPD       Z0, Z10, Z10
+	VSUBPD       Z0, Z11, Z11
 	VSUBPD       Z0, Z12, Z12
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4363,32 +4842,32 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
-	VSUBPD       Z0, Z2, Z2
 	VMOVUPD      128(DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      192(DI), Z4
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z0, Z2, Z2
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
-	VSUBPD       Z0, Z6, Z6
 	VMOVUPD      128(DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      192(DI), Z8
+	VSUBPD       Z0, Z5, Z5
+	VSUBPD       Z0, Z6, Z6
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
-	VSUBPD       Z0, Z10, Z10
 	VMOVUPD      128(DI), Z11
-	VSUBPD       Z0, Z11, Z11
 	VMOVUPD      192(DI), Z12
+	VSUBPD       Z0, Z9, Z9
+	VSUBPD       Z0, Z10, Z10
+	VSUBPD       Z0, Z11, Z11
 	VSUBPD       Z0, Z12, Z12
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4501,26 +4980,26 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4577,26 +5056,26 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4687,32 +5166,32 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 32(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z9, Z9
 	VSUBPD       Z0, Z10, Z10
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4772,32 +5251,32 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 32(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z9, Z9
 	VSUBPD       Z0, Z10, Z10
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -4907,38 +5386,38 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 32(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z9, Z9
 	VSUBPD       Z0, Z10, Z10
 	ADDQ         DX, DI
 	VBROADCASTSD 40(BX), Z0
 	VMOVUPD      (DI), Z11
-	VSUBPD       Z0, Z11, Z11
 	VMOVUPD      64(DI), Z12
+	VSUBPD       Z0, Z11, Z11
 	VSUBPD       Z0, Z12, Z12
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -5001,38 +5480,38 @@ pixels:
 	MOVQ         table+40(FP), R8
 	VBROADCASTSD (BX), Z0
 	VMOVUPD      (DI), Z1
-	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      64(DI), Z2
+	VSUBPD       Z0, Z1, Z1
 	VSUBPD       Z0, Z2, Z2
 	ADDQ         DX, DI
 	VBROADCASTSD 8(BX), Z0
 	VMOVUPD      (DI), Z3
-	VSUBPD       Z0, Z3, Z3
 	VMOVUPD      64(DI), Z4
+	VSUBPD       Z0, Z3, Z3
 	VSUBPD       Z0, Z4, Z4
 	ADDQ         DX, DI
 	VBROADCASTSD 16(BX), Z0
 	VMOVUPD      (DI), Z5
-	VSUBPD       Z0, Z5, Z5
 	VMOVUPD      64(DI), Z6
+	VSUBPD       Z0, Z5, Z5
 	VSUBPD       Z0, Z6, Z6
 	ADDQ         DX, DI
 	VBROADCASTSD 24(BX), Z0
 	VMOVUPD      (DI), Z7
-	VSUBPD       Z0, Z7, Z7
 	VMOVUPD      64(DI), Z8
+	VSUBPD       Z0, Z7, Z7
 	VSUBPD       Z0, Z8, Z8
 	ADDQ         DX, DI
 	VBROADCASTSD 32(BX), Z0
 	VMOVUPD      (DI), Z9
-	VSUBPD       Z0, Z9, Z9
 	VMOVUPD      64(DI), Z10
+	VSUBPD       Z0, Z9, Z9
 	VSUBPD       Z0, Z10, Z10
 	ADDQ         DX, DI
 	VBROADCASTSD 40(BX), Z0
 	VMOVUPD      (DI), Z11
-	VSUBPD       Z0, Z11, Z11
 	VMOVUPD      64(DI), Z12
+	VSUBPD       Z0, Z11, Z11
 	VSUBPD       Z0, Z12, Z12
 	ADDQ         DX, DI
 	VBROADCASTSD (R8), Z0
@@ -6159,12 +6638,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R9*8), Z4
 	VMOVUPD      (R8), Z5
-	VSUBPD       Z4, Z5, Z5
 	VMOVUPD      64(R8), Z6
-	VSUBPD       Z4, Z6, Z6
 	VMOVUPD      128(R8), Z7
-	VSUBPD       Z4, Z7, Z7
 	VMOVUPD      192(R8), Z8
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z6, Z6
+	VSUBPD       Z4, Z7, Z7
 	VSUBPD       Z4, Z8, Z8
 	VBROADCASTSD (SI)(R9*8), Z4
 	VFMADD231PD  Z5, Z4, Z0
@@ -6210,12 +6689,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R9*8), Z4
 	VMOVUPD      (R8), Z5
-	VSUBPD       Z4, Z5, Z5
 	VMOVUPD      64(R8), Z6
-	VSUBPD       Z4, Z6, Z6
 	VMOVUPD      128(R8), Z7
-	VSUBPD       Z4, Z7, Z7
 	VMOVUPD      192(R8), Z8
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z6, Z6
+	VSUBPD       Z4, Z7, Z7
 	VSUBPD       Z4, Z8, Z8
 	VBROADCASTSD (SI)(R9*8), Z4
 	VFMADD231PD  Z5, Z4, Z0
@@ -6285,12 +6764,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R10*8), Z8
 	VMOVUPD      (R9), Z9
-	VSUBPD       Z8, Z9, Z9
 	VMOVUPD      64(R9), Z10
-	VSUBPD       Z8, Z10, Z10
 	VMOVUPD      128(R9), Z11
-	VSUBPD       Z8, Z11, Z11
 	VMOVUPD      192(R9), Z12
+	VSUBPD       Z8, Z9, Z9
+	VSUBPD       Z8, Z10, Z10
+	VSUBPD       Z8, Z11, Z11
 	VSUBPD       Z8, Z12, Z12
 	VBROADCASTSD (SI)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z0
@@ -6352,12 +6831,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R10*8), Z8
 	VMOVUPD      (R9), Z9
-	VSUBPD       Z8, Z9, Z9
 	VMOVUPD      64(R9), Z10
-	VSUBPD       Z8, Z10, Z10
 	VMOVUPD      128(R9), Z11
-	VSUBPD       Z8, Z11, Z11
 	VMOVUPD      192(R9), Z12
+	VSUBPD       Z8, Z9, Z9
+	VSUBPD       Z8, Z10, Z10
+	VSUBPD       Z8, Z11, Z11
 	VSUBPD       Z8, Z12, Z12
 	VBROADCASTSD (SI)(R10*8), Z8
 	VFMADD231PD  Z9, Z8, Z0
@@ -6442,12 +6921,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R11*8), Z12
 	VMOVUPD      (R10), Z13
-	VSUBPD       Z12, Z13, Z13
 	VMOVUPD      64(R10), Z14
-	VSUBPD       Z12, Z14, Z14
 	VMOVUPD      128(R10), Z15
-	VSUBPD       Z12, Z15, Z15
 	VMOVUPD      192(R10), Z16
+	VSUBPD       Z12, Z13, Z13
+	VSUBPD       Z12, Z14, Z14
+	VSUBPD       Z12, Z15, Z15
 	VSUBPD       Z12, Z16, Z16
 	VBROADCASTSD (SI)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z0
@@ -6525,12 +7004,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R11*8), Z12
 	VMOVUPD      (R10), Z13
-	VSUBPD       Z12, Z13, Z13
 	VMOVUPD      64(R10), Z14
-	VSUBPD       Z12, Z14, Z14
 	VMOVUPD      128(R10), Z15
-	VSUBPD       Z12, Z15, Z15
 	VMOVUPD      192(R10), Z16
+	VSUBPD       Z12, Z13, Z13
+	VSUBPD       Z12, Z14, Z14
+	VSUBPD       Z12, Z15, Z15
 	VSUBPD       Z12, Z16, Z16
 	VBROADCASTSD (SI)(R11*8), Z12
 	VFMADD231PD  Z13, Z12, Z0
@@ -6630,12 +7109,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R12*8), Z16
 	VMOVUPD      (R11), Z17
-	VSUBPD       Z16, Z17, Z17
 	VMOVUPD      64(R11), Z18
-	VSUBPD       Z16, Z18, Z18
 	VMOVUPD      128(R11), Z19
-	VSUBPD       Z16, Z19, Z19
 	VMOVUPD      192(R11), Z20
+	VSUBPD       Z16, Z17, Z17
+	VSUBPD       Z16, Z18, Z18
+	VSUBPD       Z16, Z19, Z19
 	VSUBPD       Z16, Z20, Z20
 	VBROADCASTSD (SI)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z0
@@ -6729,12 +7208,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R12*8), Z16
 	VMOVUPD      (R11), Z17
-	VSUBPD       Z16, Z17, Z17
 	VMOVUPD      64(R11), Z18
-	VSUBPD       Z16, Z18, Z18
 	VMOVUPD      128(R11), Z19
-	VSUBPD       Z16, Z19, Z19
 	VMOVUPD      192(R11), Z20
+	VSUBPD       Z16, Z17, Z17
+	VSUBPD       Z16, Z18, Z18
+	VSUBPD       Z16, Z19, Z19
 	VSUBPD       Z16, Z20, Z20
 	VBROADCASTSD (SI)(R12*8), Z16
 	VFMADD231PD  Z17, Z16, Z0
@@ -6849,12 +7328,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R13*8), Z20
 	VMOVUPD      (R12), Z21
-	VSUBPD       Z20, Z21, Z21
 	VMOVUPD      64(R12), Z22
-	VSUBPD       Z20, Z22, Z22
 	VMOVUPD      128(R12), Z23
-	VSUBPD       Z20, Z23, Z23
 	VMOVUPD      192(R12), Z24
+	VSUBPD       Z20, Z21, Z21
+	VSUBPD       Z20, Z22, Z22
+	VSUBPD       Z20, Z23, Z23
 	VSUBPD       Z20, Z24, Z24
 	VBROADCASTSD (SI)(R13*8), Z20
 	VFMADD231PD  Z21, Z20, Z0
@@ -6971,12 +7450,12 @@ pixels:
 bands:
 	VBROADCASTSD (BX)(R14*8), Z24
 	VMOVUPD      (R13), Z25
-	VSUBPD       Z24, Z25, Z25
 	VMOVUPD      64(R13), Z26
-	VSUBPD       Z24, Z26, Z26
 	VMOVUPD      128(R13), Z27
-	VSUBPD       Z24, Z27, Z27
 	VMOVUPD      192(R13), Z28
+	VSUBPD       Z24, Z25, Z25
+	VSUBPD       Z24, Z26, Z26
+	VSUBPD       Z24, Z27, Z27
 	VSUBPD       Z24, Z28, Z28
 	VBROADCASTSD (SI)(R14*8), Z24
 	VFMADD231PD  Z25, Z24, Z0

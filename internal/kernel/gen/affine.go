@@ -20,7 +20,7 @@ func (s isa) affine(rows int, squared bool) {
 	dst, src, stride := load("dst"), load("src"), load("stride")
 	centre := load("centre")
 	weights := spaced(load("w"), load("rowStride"), rows)
-	width := s.bytes / 16 // registers of pixels: as many as leave room for the sums
+	width := s.width()
 	repeat("pixels", load("n"), width*s.lanes(), func() {
 		var bias Register
 		if !squared {
@@ -42,10 +42,7 @@ func (s isa) affine(rows int, squared bool) {
 			return v
 		}
 		origin := ofBand(centre)
-		x := s.each(width, func(i int, v VecVirtual) {
-			VMOVUPD(at(plane, i*s.bytes), v)
-			VSUBPD(origin, v, v)
-		})
+		x := s.loadLess(plane, width, origin)
 		for r, row := range weights {
 			weight := ofBand(row)
 			for i := range x {
@@ -79,6 +76,15 @@ func (s isa) affine(rows int, squared bool) {
 		ADDQ(U32(width*s.bytes), dst)
 	})
 	end()
+}
+
+// loadLess loads consecutive registers and subtracts origin from each.
+func (s isa) loadLess(from Register, n int, origin VecVirtual) []VecVirtual {
+	x := s.loadRun(from, n)
+	for _, v := range x {
+		VSUBPD(origin, v, v)
+	}
+	return x
 }
 
 func (s isa) nearer() {

@@ -8,6 +8,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"pcraster/internal/kernel/gen/neon"
 )
 
 func (s isa) argMin() {
@@ -88,12 +90,18 @@ func (s isa) softMin() {
 
 // keepLower makes candidate the choice in the lanes where cost is below best.
 func (s isa) keepLower(cost, best, candidate, chosen VecVirtual) {
-	if lower := s.compare(less, cost, best); s == avx512 {
+	lower := s.compare(less, cost, best)
+	switch s {
+	case avx512:
 		VBLENDMPD(candidate, chosen, lower, chosen)
-	} else {
+		VMINPD(best, cost, best)
+	case avx2:
 		VBLENDVPD(lower, candidate, chosen, chosen)
+		VMINPD(best, cost, best)
+	case arm:
+		neon.Emit("BIT d.16B, n.16B, m.16B", chosen, candidate, lower)
+		neon.Emit("BIT d.16B, n.16B, m.16B", best, cost, lower)
 	}
-	VMINPD(best, cost, best)
 }
 
 func (s isa) leastLinear(bands int) {
@@ -136,18 +144,14 @@ func (t *tableRow) affine(x [][]VecVirtual) []VecVirtual {
 func (s isa) least(name string, bands int, cost func(x [][]VecVirtual, row *tableRow) []VecVirtual) {
 	s.begin(name, "func(label, src *float64, stride, n int, centre, table *float64, classes int)")
 	label, src, stride, centre := load("label"), load("src"), load("stride"), load("centre")
-	width := s.bytes / 16 // registers of pixels: as many as leave room
+	width := s.width()
 	if bands > 3 {
 		width /= 2
 	}
 	repeat("pixels", load("n"), width*s.lanes(), func() {
 		x, plane, table := make([][]VecVirtual, bands), clone(src), load("table")
 		for b := range x {
-			origin := s.broadcastAt(at(centre, 8*b))
-			x[b] = s.each(width, func(i int, v VecVirtual) {
-				VMOVUPD(at(plane, i*s.bytes), v)
-				VSUBPD(origin, v, v)
-			})
+			x[b] = s.loadLess(plane, width, s.broadcastAt(at(centre, 8*b)))
 			ADDQ(stride, plane)
 		}
 		chosen := s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(at(table, 0), v) })

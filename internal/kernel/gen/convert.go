@@ -10,6 +10,10 @@ import (
 const convertStep = 32
 
 func (s isa) converters() {
+	if s == arm {
+		convertersNEON()
+		return
+	}
 	fromInteger := func(extend func(...Op)) func(Mem, VecVirtual) {
 		return func(src Mem, v VecVirtual) {
 			ints := s.half()
@@ -38,33 +42,40 @@ func (s isa) pick(forAVX2, forAVX512 func(...Op)) func(...Op) {
 	return forAVX2
 }
 
-func (s isa) widen(kind string, size int, convert func(src Mem, v VecVirtual)) {
-	s.begin("widen"+kind, "func(dst *float64, src *byte, n int)")
+// converter emits a routine whose turn converts convertStep values, of those sizes in dst and src.
+func (s isa) converter(name, signature string, dstSize, srcSize int, turn func(dst, src Register)) {
+	s.begin(name, signature)
 	dst, src := load("dst"), load("src")
 	repeat("values", load("n"), convertStep, func() {
+		turn(dst, src)
+		ADDQ(U32(convertStep*srcSize), src)
+		ADDQ(U32(convertStep*dstSize), dst)
+	})
+	end()
+}
+
+const (
+	widenSignature  = "func(dst *float64, src *byte, n int)"
+	narrowSignature = "func(dst *byte, src *float64, n int)"
+)
+
+func (s isa) widen(kind string, size int, convert func(src Mem, v VecVirtual)) {
+	s.converter("widen"+kind, widenSignature, 8, size, func(dst, src Register) {
 		for i := 0; i < convertStep; i += s.lanes() {
 			v := s.vec()
 			convert(at(src, i*size), v)
 			VMOVUPD(v, at(dst, i*8))
 		}
-		ADDQ(U32(convertStep*size), src)
-		ADDQ(U32(convertStep*8), dst)
 	})
-	end()
 }
 
 // narrow emits a converter from float64; convert handles two registers' worth.
 func (s isa) narrow(kind string, size int, convert func(src, dst Mem)) {
-	s.begin("narrow"+kind, "func(dst *byte, src *float64, n int)")
-	dst, src := load("dst"), load("src")
-	repeat("values", load("n"), convertStep, func() {
+	s.converter("narrow"+kind, narrowSignature, size, 8, func(dst, src Register) {
 		for i := 0; i < convertStep; i += 2 * s.lanes() {
 			convert(at(src, i*8), at(dst, i*size))
 		}
-		ADDQ(U32(convertStep*8), src)
-		ADDQ(U32(convertStep*size), dst)
 	})
-	end()
 }
 
 func (s isa) toWords(convert func(...Op)) func(src, dst Mem) {

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"pcraster/internal/kernel/gen/neon"
 )
 
 // isa is a vector instruction set.
@@ -15,10 +17,19 @@ type isa struct {
 var (
 	avx2   = isa{"AVX2", 32}
 	avx512 = isa{"AVX512", 64}
+	arm    = isa{"NEON", 16}
 )
 
 // lanes is the number of float64 in a register.
 func (s isa) lanes() int { return s.bytes / 8 }
+
+// width is how many registers of pixels leave room for six times as many sums.
+func (s isa) width() int {
+	if s == avx2 {
+		return 2 // it has 16 registers, and the others 32
+	}
+	return 4
+}
 
 // begin starts the function name+ISA.
 func (s isa) begin(name, signature string) {
@@ -90,20 +101,41 @@ func (s isa) broadcastAt(m Mem) VecVirtual {
 
 // Predicates of VCMPPD that are false for NaN.
 const (
+	equal          = U8(0x00)
 	notEqual       = U8(0x0c)
 	less           = U8(0x11)
 	lessOrEqual    = U8(0x12)
 	greaterOrEqual = U8(0x1d)
 )
 
-// compare returns the lanes where the predicate holds of v and other: a mask register or, for AVX2, a vector.
+// compare returns the lanes where the predicate holds of v and other: a mask register for AVX-512, and else a vector.
 func (s isa) compare(predicate U8, v VecVirtual, other Op) Register {
+	if s == arm {
+		return compareNEON(predicate, v, other)
+	}
 	var result Register = s.vec()
 	if s == avx512 {
 		result = K()
 	}
 	VCMPPD(predicate, other, v, result)
 	return result
+}
+
+// compareNEON differs in that notEqual holds of NaN.
+func compareNEON(predicate U8, v, other Op) Register {
+	switch predicate {
+	case equal:
+		return neon.Of("FCMEQ d.2D, n.2D, m.2D", v, other)
+	case notEqual:
+		return neon.Of("NOT d.16B, n.16B", compareNEON(equal, v, other))
+	case less:
+		return neon.Of("FCMGT d.2D, n.2D, m.2D", other, v)
+	case lessOrEqual:
+		return neon.Of("FCMGE d.2D, n.2D, m.2D", other, v)
+	case greaterOrEqual:
+		return neon.Of("FCMGE d.2D, n.2D, m.2D", v, other)
+	}
+	panic("NEON lacks that predicate")
 }
 
 // broadcast loads a float64 parameter into every lane.

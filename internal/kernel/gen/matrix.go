@@ -12,7 +12,7 @@ import (
 func (s isa) multiplyTile() {
 	s.begin("multiplyTile", "func(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)")
 	const rows = 6
-	width := s.bytes / 16
+	width := s.width()
 	c, cStride, b, aStride, upper := load("c"), load("cStride"), load("b"), load("aStride"), load("a")
 	lower, ahead := GP64(), clone(c)
 	LEAQ(Mem{Base: upper, Index: aStride, Scale: 2}, lower)
@@ -74,7 +74,11 @@ func (s isa) dotAndAdd() {
 	ADDQ(U8(s.bytes), offset)
 	CMPQ(offset, length)
 	JL(LabelRef("columns"))
-	VMOVUPD(s.totals(false, sums), at(load("dots"), 0))
+	totals := s.totals(false, sums)
+	dots := load("dots")
+	for i, v := range totals {
+		VMOVUPD(v, at(dots, i*s.bytes))
+	}
 	end()
 }
 

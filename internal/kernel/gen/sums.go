@@ -6,25 +6,26 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"pcraster/internal/kernel/gen/neon"
 )
 
 func (s isa) centre() {
 	s.begin("centre", "func(dst, x *float64, n int, shift float64) (lo, hi, sum, squares float64)")
 	dst, x, shift := load("dst"), load("x"), s.broadcast("shift")
-	const unroll = 2
+	unroll := max(2, 8/s.lanes())
 	first := func(_ int, v VecVirtual) { VMOVUPD(at(x, 0), v) }
 	lo, hi, sum, squares := s.each(unroll, first), s.each(unroll, first), s.zeros(unroll), s.zeros(unroll)
 	repeat("values", load("n"), unroll*s.lanes(), func() {
-		for i := range unroll {
-			v := s.vec()
-			VMOVUPD(at(x, i*s.bytes), v)
+		values := s.loadRun(x, unroll)
+		for i, v := range values {
 			VMINPD(v, lo[i], lo[i])
 			VMAXPD(v, hi[i], hi[i])
 			VSUBPD(shift, v, v)
-			VMOVUPD(v, at(dst, i*s.bytes))
 			VADDPD(v, sum[i], sum[i])
 			VFMADD231PD(v, v, squares[i])
 		}
+		s.storeRun(dst, values)
 		ADDQ(U32(unroll*s.bytes), x)
 		ADDQ(U32(unroll*s.bytes), dst)
 	})
@@ -40,6 +41,10 @@ func (s isa) reduce(combine func(...Op), vs []VecVirtual) Register {
 	v := vs[0]
 	for _, other := range vs[1:] {
 		combine(other, v, v)
+	}
+	if s == arm {
+		combine(neon.Of("ZIP2 d.2D, n.2D, m.2D", v, v), v, v)
+		return v.AsX()
 	}
 	s.foldTo256(combine, v)
 	low, high := avx2.split(v.AsY())
@@ -87,15 +92,16 @@ func (s isa) gram(integer bool) {
 		CMPQ(offset, length)
 		JL(LabelRef(label))
 		for row := range slices.Chunk(sums, 4) {
-			totals := s.totals(integer, row)
-			VADDPD(at(dst, 0), totals, totals)
-			VMOVUPD(totals, at(dst, 0))
+			for i, totals := range s.totals(integer, row) {
+				VADDPD(at(dst, i*s.bytes), totals, totals)
+				VMOVUPD(totals, at(dst, i*s.bytes))
+			}
 			PREFETCHT1(at(dst, 64)) // for the calls to come: no processor foresees a walk down columns
 			ADDQ(s.addressOf("dstStride"), dst)
 		}
 		LEAQ(Mem{Base: first, Index: stride, Scale: uint8(height)}, first)
 	}
-	if s == avx512 {
+	if s != avx2 {
 		Label("fours")
 		CMPQ(count, I8(2))
 		JLE(LabelRef("pairs"))
@@ -114,6 +120,9 @@ func (s isa) multiplyAdd(integer bool, a, b, sum VecVirtual) {
 		VFMADD231PD(a, b, sum)
 	case s == avx512:
 		VPDPWSSD(a, b, sum)
+	case s == arm:
+		neon.Emit("SMLAL d.4S, n.4H, m.4H", sum, a, b)
+		neon.Emit("SMLAL2 d.4S, n.8H, m.8H", sum, a, b)
 	default:
 		product := s.vec()
 		VPMADDWD(a, b, product)
@@ -121,8 +130,11 @@ func (s isa) multiplyAdd(integer bool, a, b, sum VecVirtual) {
 	}
 }
 
-// totals returns the total of each of four registers, as four float64.
-func (s isa) totals(integer bool, sums []VecVirtual) Register {
+// totals returns the total of each of four registers, as four float64: in one register, or in two of NEON's.
+func (s isa) totals(integer bool, sums []VecVirtual) []Register {
+	if s == arm {
+		return totalsNEON(integer, sums)
+	}
 	if integer {
 		for _, v := range sums {
 			low, high := s.split(v)
@@ -150,5 +162,26 @@ func (s isa) totals(integer bool, sums []VecVirtual) Register {
 		VPERM2F128(U8(0x20), c, a, a)
 	}
 	VADDPD(crossed, a, a)
-	return a
+	return []Register{a}
+}
+
+func totalsNEON(integer bool, sums []VecVirtual) (totals []Register) {
+	if integer {
+		for _, v := range sums {
+			neon.Emit("SADDLP d.2D, n.4S", v, v)
+			neon.Emit("SCVTF d.2D, n.2D", v, v)
+		}
+	}
+	for _, v := range pairwise("FADDP d.2D, n.2D, m.2D", sums) {
+		totals = append(totals, v)
+	}
+	return totals
+}
+
+// pairwise halves the number of registers, by a NEON instruction that makes one of each two.
+func pairwise(form string, vs []VecVirtual) (halved []VecVirtual) {
+	for pair := range slices.Chunk(vs, 2) {
+		halved = append(halved, neon.Of(form, pair[0], pair[1]))
+	}
+	return halved
 }

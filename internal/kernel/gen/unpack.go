@@ -6,82 +6,108 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"pcraster/internal/kernel/gen/neon"
 )
 
-// deinterleave emits a transposition of 16-byte rows, one row a pixel. It is
-// bound by loads, so AVX2 serves both instruction sets. Bytes are first paired
-// into words, which keeps the rows within the 16 registers.
-func deinterleave(size int) {
-	avx2.begin(fmt.Sprintf("deinterleave%d", size*8), "func(dst *byte, planeStride int, src *byte, pixelStride, n int)")
+// zips holds, by the size of a value, the instructions that mingle the lower and the upper halves of two rows of 16 bytes.
+var zips = map[int][2]func(...Op){
+	1: {VPUNPCKLBW, VPUNPCKHBW}, 2: {VPUNPCKLWD, VPUNPCKHWD}, 4: {VPUNPCKLDQ, VPUNPCKHDQ}, 8: {VPUNPCKLQDQ, VPUNPCKHQDQ},
+}
+
+// transpose transposes each 16 bytes of the rows, by log2(rows) perfect shuffles.
+func (s isa) transpose(rows []VecVirtual, size int) []VecVirtual {
+	for done := 1; done < len(rows); done *= 2 {
+		old := rows
+		rows = s.each(len(old), func(i int, v VecVirtual) { zips[size][i%2](old[i/2+len(old)/2], old[i/2], v) })
+	}
+	return rows
+}
+
+// deinterleave emits a transposition of 16-byte rows, one row a pixel.
+// Bytes are first paired into words, which keeps the rows within AVX2's 16 registers.
+func (s isa) deinterleave(size int) {
+	s.begin(fmt.Sprintf("deinterleave%d", size*8), "func(dst *byte, planeStride int, src *byte, pixelStride, n int)")
 	dst, planeStride, src, pixelStride := load("dst"), load("planeStride"), load("src"), load("pixelStride")
-	perLane := 16 / size
-	toUpperLane := GP64()
-	IMUL3Q(U32(perLane), pixelStride, toUpperLane)
+	perLane, toUpperLane := 16/size, GP64()
+	if s == avx2 {
+		IMUL3Q(U32(perLane), pixelStride, toUpperLane)
+	}
 	nextRow := func(v VecVirtual) {
-		VBROADCASTI128(at(src, 0), v) // a half write would make avo keep v alive
-		VINSERTI128(U8(1), Mem{Base: src, Index: toUpperLane, Scale: 1}, v, v)
+		if s == avx2 {
+			VBROADCASTI128(at(src, 0), v) // a half write would make avo keep v alive
+			VINSERTI128(U8(1), Mem{Base: src, Index: toUpperLane, Scale: 1}, v, v)
+		} else {
+			VMOVDQU(at(src, 0), v)
+		}
 		ADDQ(pixelStride, src)
 	}
-	low, high := VPUNPCKLWD, VPUNPCKHWD
-	switch size {
-	case 4:
-		low, high = VPUNPCKLDQ, VPUNPCKHDQ
-	case 8:
-		low, high = VPUNPCKLQDQ, VPUNPCKHQDQ
-	}
-	repeat("pixels", load("n"), 2*perLane, func() {
-		rows := avx2.each(min(8, perLane), func(_ int, v VecVirtual) {
+	repeat("pixels", load("n"), s.bytes/size, func() {
+		rows := s.each(min(8, perLane), func(_ int, v VecVirtual) {
 			nextRow(v)
 			if size == 1 {
-				second := YMM()
+				second := s.vec()
 				nextRow(second)
 				VPUNPCKLBW(second, v, v)
 			}
 		})
-		ADDQ(toUpperLane, src)
-		// log2(rows) perfect shuffles are a transposition.
-		for done := 1; done < len(rows); done *= 2 {
-			old := rows
-			rows = avx2.each(len(old), func(i int, v VecVirtual) {
-				unpack := low
-				if i%2 == 1 {
-					unpack = high
-				}
-				unpack(old[i/2+len(old)/2], old[i/2], v)
-			})
+		if s == avx2 {
+			ADDQ(toUpperLane, src)
 		}
+		rows = s.transpose(rows, max(2, size))
 		plane := clone(dst)
 		for _, v := range rows {
 			VMOVDQU(v, at(plane, 0))
 			ADDQ(planeStride, plane)
 		}
-		ADDQ(U32(32), dst)
+		ADDQ(U32(s.bytes), dst)
 	})
 	end()
 }
 
-// runningSum emits a prefix sum of 16-bit values. AVX2 already outruns the decoder before it.
-func runningSum() {
-	avx2.begin("runningSum", "func(dst, src *uint16, n int)")
-	dst, src, carry := load("dst"), load("src"), avx2.zeros(1)[0]
+// runningSum emits a prefix sum of 16-bit values.
+func (s isa) runningSum() {
+	s.begin("runningSum", "func(dst, src *uint16, n int)")
+	dst, src, carry := load("dst"), load("src"), s.zeros(1)[0]
+	sum := sumAVX2
+	if s == arm {
+		zero := s.zeros(1)[0]
+		sum = func(v, carry VecVirtual) { sumNEON(v, carry, zero) }
+	}
 	repeat("values", load("n"), 16, func() {
-		v, shifted, totals := avx2.loadRun(src, 1)[0], YMM(), YMM()
-		for bytes := 2; bytes < 16; bytes *= 2 {
-			VPSLLDQ(U8(bytes), v, shifted)
-			VPADDW(shifted, v, v)
+		values := s.loadRun(src, 32/s.bytes)
+		for _, v := range values {
+			sum(v, carry)
 		}
-		// Each 128-bit lane now holds its own sums. The upper adds the lower's total, and both the carry.
-		VPSHUFHW(U8(0xff), v, totals)
-		VPUNPCKHQDQ(totals, totals, totals)
-		VPERM2I128(U8(0x08), totals, totals, shifted)
-		VPADDW(shifted, v, v)
-		VPADDW(carry, v, v)
-		VMOVDQU(v, at(dst, 0))
-		VPERM2I128(U8(0x01), totals, totals, shifted)
-		VPADDW(shifted, totals, totals)
-		VPADDW(totals, carry, carry)
+		s.storeRun(dst, values)
 		ADDQ(U8(32), src)
 		ADDQ(U8(32), dst)
 	})
 	end()
+}
+
+// sumAVX2 turns v into its running sum from carry on, and adds its total to carry.
+func sumAVX2(v, carry VecVirtual) {
+	shifted, totals := YMM(), YMM()
+	for bytes := 2; bytes < 16; bytes *= 2 {
+		VPSLLDQ(U8(bytes), v, shifted)
+		VPADDW(shifted, v, v)
+	}
+	// Each 128-bit lane now holds its own sums. The upper adds the lower's total, and both the carry.
+	VPSHUFHW(U8(0xff), v, totals)
+	VPUNPCKHQDQ(totals, totals, totals)
+	VPERM2I128(U8(0x08), totals, totals, shifted)
+	VPADDW(shifted, v, v)
+	VPADDW(carry, v, v)
+	VPERM2I128(U8(0x01), totals, totals, shifted)
+	VPADDW(shifted, totals, totals)
+	VPADDW(totals, carry, carry)
+}
+
+func sumNEON(v, carry, zero VecVirtual) {
+	for bytes := 2; bytes < 16; bytes *= 2 {
+		VPADDW(neon.Of(fmt.Sprint("EXT d.16B, n.16B, m.16B, #", 16-bytes), zero, v), v, v)
+	}
+	VPADDW(carry, v, v)
+	neon.Emit("DUP d.8H, n.H[7]", carry, v)
 }
