@@ -54,7 +54,7 @@ type Output struct {
 	Format output.Format
 }
 
-// Beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if out has them.
+// Beside describes a further raster of a job, in the format that [output.Format.Beside] gives.
 func (out Output) Beside(name string) Output { return Output(scene.Output(out).Beside(name)) }
 
 // classes describes the class raster that goes with a raster of components.

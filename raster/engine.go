@@ -159,7 +159,12 @@ func (e *Engine) scan(ctx context.Context, s *Stack, p pass) (*tally, error) {
 	screens := make([]*screen, workers)
 	for w := range screens {
 		screens[w] = s.newScreen(s.plan.Reader(w), p.fitting)
-		process := func(i int, part pixel.Part) error { return screens[w].process(p.windowAt(i), part) }
+		process := func(i int, part pixel.Part) error {
+			if err := screens[w].process(p.windowAt(i), part); err != nil {
+				return err
+			}
+			return pixel.Seal(part, s.plan.Bounds(p.windowAt(i)))
+		}
 		work := func() error {
 			return s.plan.UntilCancelled(ctx, func() error { return queue.work(groupCtx, process) })
 		}

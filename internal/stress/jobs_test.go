@@ -34,6 +34,8 @@ var jobs = []*job{
 	{name: "ENVI", arguments: "--components 2 in/scene.tif in/training.tif out/pc.bil"},
 	{name: "COG", arguments: "--components 2 --format COG in/scene.tif out/pc.tif"},
 	{name: "HFA", arguments: "--components 2 --type int16 --overviews in/scene.tif out/pc.img"},
+	{name: "ZSTD", arguments: "stretch --bands 1-3 --co COMPRESS=ZSTD --overviews in/scene.tif out/s.tif"},
+	{name: "LZW", arguments: "--components 2 --format COG --co COMPRESS=LZW --classes 3 --sample 2000 in/scene.tif out/pc.tif"},
 	{name: "deflate", arguments: "--method mnf --co COMPRESS=DEFLATE in/scene.tif out/pc.tif"},
 	{name: "fit", arguments: "fit --report out/r.svg in/scene.tif out/s.json"},
 	{name: "apply", arguments: "apply --stats in/pc.stats.json in/scene.tif out/pc.tif"},

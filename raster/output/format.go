@@ -25,6 +25,16 @@ type Format struct {
 	Overviews bool
 }
 
+// Beside returns the format of a further raster of the job. It goes by that name, except that a TIFF
+// is a COG if f is. It has overviews if f has them, but not f's options, which may suit only f's type.
+func (f Format) Beside(name string) Format {
+	further := Format{Overviews: f.Overviews}
+	if strings.EqualFold(f.Driver, "COG") && usualDriver(extensionOf(name)) == "GTiff" {
+		further.Driver = "COG"
+	}
+	return further
+}
+
 // FormatError is a driver or creation option that cannot work, whatever the data.
 type FormatError struct{ error }
 

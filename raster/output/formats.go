@@ -1,10 +1,14 @@
 package output
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/ints"
+	"pcraster/raster/grid"
 )
 
 // traits say how a format departs from a plain copy by GDAL. A format without any is written, and then verified.
@@ -75,8 +79,9 @@ func tuneGeoTIFF(f format, spec Spec) format {
 	if codec != "JPEG" && spec.photometric() != "RGB" {
 		f = f.withDefaults("INTERLEAVE=BAND")
 	}
-	if side := f.blockSide(spec); side < 256 {
-		f = f.withDefaults("BLOCKXSIZE="+strconv.Itoa(side), "BLOCKYSIZE="+strconv.Itoa(side))
+	if slices.Contains(ownOptions["TILED"], f.choice("TILED")) {
+		side, size := f.blockSide(spec), spec.Grid.Size
+		f = f.withDefaults(fmt.Sprint("BLOCKXSIZE=", fitTile(side, size.X)), fmt.Sprint("BLOCKYSIZE=", fitTile(side, size.Y)))
 	}
 	switch {
 	case spec.Type.IsFloat() && codec == "DEFLATE":
@@ -89,16 +94,22 @@ func tuneGeoTIFF(f format, spec Spec) format {
 
 func tuneCOG(f format, spec Spec) format {
 	f = f.withDefaults("BLOCKSIZE="+strconv.Itoa(max(f.blockSide(spec), 64)), "OVERVIEW_RESAMPLING="+spec.resampling())
-	if !spec.Type.IsFloat() {
-		return f
+	if f.option("COMPRESS") == "" && spec.Legend == nil { // class numbers have no slope to predict
+		f = f.withDefaults("PREDICTOR=YES")
 	}
-	switch strings.ToUpper(f.option("COMPRESS")) {
-	case "":
-		return f.withDefaults("COMPRESS=DEFLATE", "PREDICTOR=YES", "LEVEL=1")
-	case "DEFLATE", "ZSTD":
+	f = f.withDefaults("COMPRESS=DEFLATE")
+	if codec := f.choice("COMPRESS"); spec.Type.IsFloat() && (codec == "DEFLATE" || codec == "ZSTD") {
 		return f.withDefaults("LEVEL=1")
 	}
 	return f
+}
+
+// fitTile shortens the side of a tile where a few of them span the raster, so that little of them lies beyond it.
+func fitTile(side, size int) int {
+	if size > 2*side || size == 0 { // a precheck knows no size
+		return side
+	}
+	return ints.RoundUp(ints.CeilDiv(size, ints.CeilDiv(size, side)), grid.TileStep)
 }
 
 // blockSide is smaller where a block holds all bands, because each compressing thread keeps it several times over.

@@ -43,6 +43,7 @@ type part struct {
 	shown  []byte // the mask, laid out like a plane; nil with a nodata value
 
 	histogram *histogram // nil without a legend
+	isSealed  bool
 
 	spans   []span // of the chunk in hand
 	scratch []float64
@@ -162,17 +163,30 @@ func (p *part) mask() []byte {
 	return p.shown
 }
 
-func (p *part) Commit(window image.Rectangle) error {
-	w, packed := p.w, p.packed
+// Seal implements [pixel.Sealer]: the worker stores its own window.
+func (p *part) Seal(window image.Rectangle) error {
+	packed := p.packed
 	if p.counts.valid == 0 {
 		packed = nil
 		clear(p.shown)
 	}
-	w.clearMargins(packed, window, w.spec.Type.Size())
-	w.clearMargins(p.shown, window, 1)
-	err := w.write(window, packed)
-	if err == nil && !w.spec.NoData.Set {
-		err = w.writeMask(window, p.mask(), p.counts.valid == int64(window.Dx()*window.Dy()))
+	if !p.w.spec.NoData.Set {
+		p.mask()
+	}
+	p.isSealed = true
+	return p.w.raster.target.WriteError(p.w.store.put(window, packed, p.shown))
+}
+
+func (p *part) Commit(window image.Rectangle) (err error) {
+	w := p.w
+	if !p.isSealed {
+		if err := p.Seal(window); err != nil {
+			return err
+		}
+	}
+	p.isSealed = false
+	if !w.spec.NoData.Set {
+		err = w.store.commitMask(window, p.shown, p.counts.valid == int64(window.Dx()*window.Dy()))
 	}
 	w.counts.valid += p.counts.valid
 	w.counts.moved += p.counts.moved
@@ -184,20 +198,4 @@ func (p *part) Commit(window image.Rectangle) error {
 		p.histogram.commit()
 	}
 	return w.raster.target.WriteError(err)
-}
-
-// clearMargins zeroes what blocks hold beyond the raster's edge, so that the
-// file's bytes do not depend on which window the part held before.
-func (w *Writer) clearMargins(planes []byte, window image.Rectangle, size int) {
-	columns, rows := window.Dx()%w.block.X, window.Dy()%w.block.Y
-	rowBytes, blockBytes := w.block.X*size, w.block.X*w.block.Y*size
-	for index := 0; index*blockBytes < len(planes); index++ {
-		block := planes[index*blockBytes:][:blockBytes]
-		if index/w.blocks.X%w.blocks.Y == window.Dy()/w.block.Y {
-			clear(block[rows*rowBytes:])
-		}
-		for y := 0; y < w.block.Y && index%w.blocks.X == window.Dx()/w.block.X; y++ {
-			clear(block[y*rowBytes:][columns*size : rowBytes])
-		}
-	}
 }

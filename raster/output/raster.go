@@ -3,20 +3,17 @@ package output
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"pcraster/bands"
 	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
-	"pcraster/internal/ints"
 	"pcraster/raster"
 	"pcraster/raster/grid"
+	"pcraster/raster/output/internal/tiles"
 	"pcraster/raster/pixel"
 )
 
@@ -53,8 +50,9 @@ func (b Band) goodFlag() string {
 
 // Raster is a claimed raster file.
 type Raster struct {
-	target *fileset.Target
-	format format
+	target    *fileset.Target
+	format    format
+	resources tiles.Resources
 }
 
 // ClaimRaster checks that a raster like sample can be written under that name
@@ -82,11 +80,14 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if err != nil {
 		return nil, err
 	}
-	r, files := &Raster{t, resolved}, []string{filepath.Base(name)}
+	if sample.Legend != nil && resolved.is("GTiff") {
+		resolved = resolved.withDefaults("COMPRESS=DEFLATE")
+	}
+	r, files := &Raster{t, resolved, tiles.Resources{Workers: 1}}, []string{filepath.Base(name)}
 	if takesStyle(name, sample) {
 		files = append(files, filepath.Base(styleOf(name)))
 	}
-	if !resolved.isNative() {
+	if !resolved.isNative() && resolved.tilingFor(sample) == nil {
 		if files, err = r.rehearse(ctx, sample); err != nil {
 			return nil, err
 		}
@@ -116,49 +117,63 @@ func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err
 // IsLossy reports whether the user has asked for a codec or an option that may change values.
 func (r *Raster) IsLossy() bool { return r.format.isLossy() }
 
-// NeedsDraft reports whether the raster is first written uncompressed and then converted.
-func (r *Raster) NeedsDraft() bool { return !r.format.isNative() }
-
-// Create starts the raster, for a scan with windows of that size. Every format
-// begins as a GeoTIFF whose blocks fit those windows, so that workers fill whole
-// blocks and GDAL's cache stays out of it.
-func (r *Raster) Create(spec Spec, window image.Point) (*Writer, error) {
-	block, tiled := blockFor(window, spec.Grid.Size)
-	options := []string{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", "PHOTOMETRIC=" + spec.photometric()}
-	options = append(options, fmt.Sprint("BLOCKYSIZE=", block.Y))
-	if tiled {
-		options = append(options, "TILED=YES", fmt.Sprint("BLOCKXSIZE=", block.X))
+// Needs returns what it takes to write a raster like sample, with up to so many bands, under that engine.
+// It must come before [Raster.Create], which otherwise encodes on one thread.
+func (r *Raster) Needs(engine *raster.Engine, sample Spec, mostBands int) raster.Needs {
+	needs := raster.Needs{Disk: sample.Grid.Pixels() * int64(mostBands*sample.Type.Size()) * 9 / 8}
+	if !r.format.isNative() || r.format.overviews {
+		needs.Disk *= 3 // the draft or the tiles, the output, and overviews
 	}
-	// Closed while it has no nodata value, the file gets its blocks as one hole, in no time.
-	driver, _ := gdal.DriverNamed("GTiff")
-	dataset, err := driver.Create(r.target.Draft(), spec.Grid.Size, len(spec.Bands), spec.Type, options, writeConfig)
-	if err == nil {
-		err = dataset.Close()
-	}
-	if err == nil {
-		dataset, err = gdal.Edit(r.target.Draft(), writeConfig)
-	}
-	if err != nil {
-		// GDAL does not say why it could not make the file that long; the system does.
-		bytes := spec.Grid.Pixels() * int64(len(spec.Bands)*spec.Type.Size())
-		if cause := os.Truncate(r.target.Draft(), bytes+bytes/4); cause != nil && !errors.Is(cause, fs.ErrNotExist) {
-			err = cause
+	r.resources = resourcesOf(engine)
+	// Fewer bands may have larger tiles.
+	for bands := mostBands; bands > 0; bands = min(bands-1, bands*3/4) {
+		sample.Bands = make([]Band, bands)
+		t := r.format.tilingFor(sample)
+		if t == nil {
+			break
 		}
-		return nil, r.target.WriteError(err)
+		needs.Late = max(needs.Late, int64(t.Memory(r.resources)))
+		if !t.Interleaved {
+			break
+		}
 	}
+	return needs
+}
+
+// Create starts the raster, for a scan with windows of that size.
+func (r *Raster) Create(spec Spec, window image.Point) (w *Writer, err error) {
 	spec.Legend = slices.Clone(spec.Legend)
 	for i := range spec.Legend {
 		spec.Legend[i].Name = r.format.label(spec.Legend[i].Name)
 	}
-	w := newWriter(r, dataset, spec, window, dataset.Band(1).BlockSize())
-	if w.pixels, err = openBlockFile(r.target.Draft(), dataset, spec.Type.Size()); err == nil {
-		err = r.describe(dataset, spec)
+	if t := r.format.tilingFor(spec); t != nil {
+		w, err = r.createTiled(spec, window, t)
+	} else {
+		w, err = r.createPlain(spec, window)
 	}
 	if err != nil {
+		return nil, r.target.WriteError(err)
+	}
+	if err = r.describe(w.dataset, spec); err != nil {
 		w.Close()
 		return nil, r.target.WriteError(err)
 	}
 	return w, nil
+}
+
+// createDraft has GDAL lay a GeoTIFF out, and opens it for its metadata.
+func (r *Raster) createDraft(spec Spec, options []string) (*gdal.Dataset, error) {
+	options = append(options, "PHOTOMETRIC="+spec.photometric())
+	// Closed while it has no nodata value, the file gets its blocks as one hole, in no time.
+	driver, _ := gdal.DriverNamed("GTiff")
+	dataset, err := driver.Create(r.target.Draft(), spec.Grid.Size, len(spec.Bands), spec.Type, options, writeConfig)
+	if err != nil {
+		return nil, err
+	}
+	if err = dataset.Close(); err != nil {
+		return nil, err
+	}
+	return gdal.Edit(r.target.Draft(), writeConfig)
 }
 
 // resampling is how overviews are made.
@@ -211,23 +226,4 @@ func (b Band) items() []string {
 		items = append(items, "bbl="+b.goodFlag())
 	}
 	return append(items, b.Metadata...)
-}
-
-// blockFor returns tiles that divide the window, or a strip where its height allows none.
-func blockFor(window, size image.Point) (block image.Point, tiled bool) {
-	if window.Y%grid.TileStep != 0 && window.Y < size.Y {
-		return window, false
-	}
-	const side = 512
-	return image.Pt(tileSide(window.X, size.X, side), tileSide(window.Y, size.Y, side)), true
-}
-
-// tileSide returns a multiple of TileStep near preferred that divides the window's side, or nearly where that spans the grid.
-func tileSide(window, size, preferred int) int {
-	steps := ints.CeilDiv(window, grid.TileStep)
-	count := ints.CeilDiv(window, preferred)
-	for window < size && steps%count != 0 {
-		count--
-	}
-	return ints.CeilDiv(steps, count) * grid.TileStep
 }

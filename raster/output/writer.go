@@ -23,7 +23,7 @@ import (
 type Writer struct {
 	raster  *Raster
 	dataset *gdal.Dataset
-	pixels  *blockFile
+	store   store
 	spec    Spec
 	limits  limits
 	planes  []int // the index in spec.Bands of each plane
@@ -31,10 +31,21 @@ type Writer struct {
 	block, blocks image.Point // the size of a block, and how many a window has
 	blank         []byte      // a row of those, all nodata
 
-	area    func(row int) float64 // of a pixel, for a legend
-	counts  counts
-	mask    *gdal.Band        // made at the first invalid pixel, if there is no nodata value
-	visible []image.Rectangle // the windows before that
+	area   func(row int) float64 // of a pixel, for a legend
+	counts counts
+}
+
+// store is where a writer's pixels go.
+type store interface {
+	// put takes a window's packed planes, or nil if it has no valid pixel, and its mask, a byte a pixel, or nil
+	// if there is a nodata value. Workers call it side by side.
+	put(window image.Rectangle, packed, shown []byte) error
+	// commitMask follows in the order of the grid, for a raster without a nodata value.
+	commitMask(window image.Rectangle, shown []byte, allValid bool) error
+	hasMask() bool
+	// finish makes the output, once GDAL has closed the draft.
+	finish(ctx context.Context, engine *raster.Engine) error
+	close()
 }
 
 func newWriter(r *Raster, dataset *gdal.Dataset, spec Spec, window, block image.Point) *Writer {
@@ -65,64 +76,6 @@ func (w *Writer) PartBytes(int, int) int { return len(w.planes) * w.planeBytes()
 // NewPart implements [pixel.Sink].
 func (w *Writer) NewPart() pixel.Part { return &part{w: w, counts: newCounts(len(w.planes))} }
 
-// eachBlock visits a window's blocks with their place in the file and their index in the window.
-func (w *Writer) eachBlock(window image.Rectangle, visit func(place image.Point, index int) error) error {
-	first := image.Pt(window.Min.X/w.block.X, window.Min.Y/w.block.Y)
-	for row := range ints.CeilDiv(window.Dy(), w.block.Y) {
-		for column := range ints.CeilDiv(window.Dx(), w.block.X) {
-			if err := visit(first.Add(image.Pt(column, row)), row*w.blocks.X+column); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// write stores a window's packed planes; nil stands for all nodata.
-func (w *Writer) write(window image.Rectangle, packed []byte) error {
-	length := ints.CeilDiv(window.Dx(), w.block.X) * w.pixels.blockBytes
-	for i, b := range w.spec.Bands {
-		for row := range ints.CeilDiv(window.Dy(), w.block.Y) {
-			blocks := w.blank
-			if !b.Empty && packed != nil {
-				blocks = packed[row*len(w.blank):]
-			}
-			if err := w.pixels.write(i, image.Pt(window.Min.X/w.block.X, window.Min.Y/w.block.Y+row), blocks[:length]); err != nil {
-				return err
-			}
-		}
-		if !b.Empty && packed != nil {
-			packed = packed[w.planeBytes():]
-		}
-	}
-	return nil
-}
-
-// writeMask stores a window's mask, a byte a pixel. The file gets a mask only once a pixel needs it.
-func (w *Writer) writeMask(window image.Rectangle, shown []byte, allValid bool) error {
-	if w.mask == nil && allValid {
-		w.visible = append(w.visible, window)
-		return nil
-	}
-	size := w.block.X * w.block.Y
-	if w.mask == nil {
-		if err := w.dataset.CreateMask(); err != nil {
-			return err
-		}
-		mask, opaque := w.dataset.Band(1).Mask(), bytes.Repeat([]byte{255}, size)
-		w.mask = &mask
-		if mask.BlockSize() != w.block {
-			return fmt.Errorf("its mask has blocks of %v, not %v", mask.BlockSize(), w.block)
-		}
-		for _, earlier := range w.visible {
-			if err := w.eachBlock(earlier, func(place image.Point, _ int) error { return mask.WriteBlock(opaque, place) }); err != nil {
-				return err
-			}
-		}
-	}
-	return w.eachBlock(window, func(place image.Point, index int) error { return w.mask.WriteBlock(shown[index*size:], place) })
-}
-
 // Moved counts the values that were out of range or on the nodata value, and became the nearest valid one.
 func (w *Writer) Moved() int64 { return w.counts.moved }
 
@@ -130,7 +83,7 @@ func (w *Writer) Moved() int64 { return w.counts.moved }
 func (w *Writer) Spec() Spec { return w.spec }
 
 // HasMask reports whether the raster has been given a mask.
-func (w *Writer) HasMask() bool { return w.mask != nil }
+func (w *Writer) HasMask() bool { return w.store.hasMask() }
 
 // Finish records each band's statistics and completes the file in its format, with the engine's threads and progress.
 func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
@@ -144,29 +97,11 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	if w.spec.Legend != nil {
 		err = cmp.Or(err, w.dataset.Band(1).SetLegend(w.tableRows(), w.area != nil))
 	}
-	if err = cmp.Or(err, w.pixels.file.Close(), w.dataset.Close()); err != nil {
+	if err = cmp.Or(err, w.dataset.Close()); err != nil {
 		return t.WriteError(err)
 	}
-	progress := func(stage string) func(int) {
-		return func(permille int) {
-			if engine.Progress != nil {
-				engine.Progress(stage, permille, 1000)
-			}
-		}
-	}
-	f := w.raster.format
-	err = buildOverviews(ctx, gdal.Edit, t.Draft(), w.spec, f.draftOverviews(w.spec), progress("Overviews"))
-	if err == nil && f.isNative() {
-		err = promoteDraft(t)
-	} else if err == nil {
-		err = f.convert(ctx, t.Path(), t.Draft(), w.spec, engine.Compressors(), progress("Converting"))
-		err = cmp.Or(err, t.CheckRoom(), os.Remove(t.Draft()))
-	}
-	if err == nil {
-		err = cmp.Or(f.addOverviews(ctx, t.Path(), w.spec, progress("Overviews")), writeStyle(t, w.spec))
-	}
-	if err == nil && f.overviews {
-		err = t.CheckRoom()
+	if err = w.store.finish(ctx, engine); err == nil {
+		err = writeStyle(t, w.spec)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -174,15 +109,22 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	return t.WriteError(err)
 }
 
-// promoteDraft makes the draft the finished file. GDAL adds a .aux.xml for what a TIFF cannot hold.
-func promoteDraft(t *fileset.Target) error {
-	const side = sidefile.Auxiliary
-	if fileset.Exists(t.Draft() + side) {
-		if err := os.Rename(t.Draft()+side, t.Path()+side); err != nil {
-			return err
+// stage returns what reports the progress of a step after the scan.
+func stage(engine *raster.Engine, name string) func(permille int) {
+	return func(permille int) {
+		if engine.Progress != nil {
+			engine.Progress(name, permille, 1000)
 		}
 	}
-	return os.Rename(t.Draft(), t.Path())
+}
+
+// promoteAuxiliary gives the finished file the draft's .aux.xml, which GDAL adds for what a TIFF cannot hold.
+func promoteAuxiliary(t *fileset.Target) error {
+	const side = sidefile.Auxiliary
+	if !fileset.Exists(t.Draft() + side) {
+		return nil
+	}
+	return os.Rename(t.Draft()+side, t.Path()+side)
 }
 
 // statistics returns the items with which GIS software draws a band without reading it first.
@@ -202,8 +144,6 @@ func (w *Writer) statistics(plane int) []string {
 
 // Close abandons the raster if it was not finished.
 func (w *Writer) Close() {
-	if w.pixels != nil {
-		_ = w.pixels.file.Close()
-	}
+	w.store.close()
 	_ = w.dataset.Close()
 }

@@ -25,6 +25,20 @@ type Part interface {
 	Commit(window image.Rectangle) error
 }
 
+// Sealer is a [Part] with work that needs its whole window but no order, such as compressing it.
+// A scan has the worker do that before the part waits for its turn. Commit must do it where nobody has.
+type Sealer interface {
+	Seal(window image.Rectangle) error
+}
+
+// Seal seals a part if it is a [Sealer].
+func Seal(part Part, window image.Rectangle) error {
+	if sealer, ok := part.(Sealer); ok {
+		return sealer.Seal(window)
+	}
+	return nil
+}
+
 // Op maps the bands of each pixel to other bands. It is safe for concurrent use.
 type Op interface {
 	// Outputs is the number of bands that Apply writes.
@@ -63,6 +77,8 @@ func (p *mappingPart) Add(c *Chunk) {
 	p.Part.Add(p.out)
 }
 
+func (p *mappingPart) Seal(window image.Rectangle) error { return Seal(p.Part, window) }
+
 // Tee is a sink that passes each chunk to several, in order.
 type Tee []Sink
 
@@ -91,6 +107,15 @@ func (t teePart) Add(c *Chunk) {
 	for _, part := range t {
 		part.Add(c)
 	}
+}
+
+func (t teePart) Seal(window image.Rectangle) error {
+	for _, part := range t {
+		if err := Seal(part, window); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t teePart) Commit(window image.Rectangle) error {

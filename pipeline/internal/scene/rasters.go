@@ -28,12 +28,12 @@ type Output struct {
 	Format output.Format
 }
 
-// Beside describes a further raster of a job: a GeoTIFF unless its name says otherwise, with overviews if out has them.
+// Beside describes a further raster of a job, in the format that [output.Format.Beside] gives.
 func (out Output) Beside(name string) Output {
-	return Output{File: name, Format: output.Format{Overviews: out.Format.Overviews}}
+	return Output{File: name, Format: out.Format.Beside(name)}
 }
 
-// ClaimRaster checks the output's name and format, and sets disk space aside for the most bands that it may have.
+// ClaimRaster checks the output's name and format, and sets disk space and memory aside for the most bands that it may have.
 func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec, most int) (*output.Raster, error) {
 	if err := sc.refuseForgottenOutput(out, sample); err != nil {
 		return nil, err
@@ -45,15 +45,8 @@ func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec
 	if target.IsLossy() {
 		sc.Notes.Add("lossy", "%s is written with lossy compression, as asked, so its values are not exact", out.File)
 	}
-	bytes := sc.Stack.Grid().Pixels() * int64(most*sample.Type.Size()) * 9 / 8
-	if target.NeedsDraft() {
-		bytes *= 3 // the draft, the output, and a COG's overviews
-	}
-	if out.Format.Overviews {
-		bytes += bytes / 3
-	}
 	sc.writes = true
-	sc.Declare(raster.Needs{Disk: bytes})
+	sc.Declare(target.Needs(sc.engine, sample, most))
 	return target, nil
 }
 

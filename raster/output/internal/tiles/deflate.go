@@ -1,0 +1,110 @@
+package tiles
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash"
+	"hash/adler32"
+	"math"
+	"slices"
+
+	"github.com/klauspost/compress/flate"
+)
+
+// deflater makes a tile's zlib stream, and at level 1 chooses a kind of block for each part of a row.
+//
+// The low bytes of a score are noise, and the predictor of floats lays them in runs of their own. Those are stored,
+// and the runs of high bytes get a Huffman code that the noise does not dilute. That is three times as fast as a
+// search for matches, and smaller. Rows without such noise, as at nodata or of whole numbers, are searched.
+//
+// Nothing here can fail, since all goes to memory.
+type deflater struct {
+	level            int
+	matcher, huffman *flate.Writer
+	isMatching       bool // the matcher holds rows that are not yet in out
+	out              bytes.Buffer
+	checksum         hash.Hash32
+}
+
+func newDeflater(level int) *deflater {
+	d := &deflater{level: level, checksum: adler32.New()}
+	d.matcher, _ = flate.NewWriter(&d.out, level)
+	d.huffman, _ = flate.NewWriter(&d.out, flate.HuffmanOnly)
+	return d
+}
+
+// begin starts a stream of so many bytes.
+func (d *deflater) begin(length int) {
+	d.out.Reset()
+	d.out.Grow(length + length/32)
+	d.out.WriteString("\x78\x01") // RFC 1950: DEFLATE with a window of 32 KiB
+	d.checksum.Reset()
+	d.huffman.Reset(&d.out)
+}
+
+// add takes a row of so many equal runs, or 0 if it has none.
+func (d *deflater) add(row []byte, runs int) {
+	d.checksum.Write(row)
+	signal := d.signalBytes(row, runs)
+	// A Huffman code spends a bit on each zero, which is too much where they are nearly all.
+	if signal == len(row) || zeros(row[:signal]) > signal*15/16 {
+		d.match(row[:signal])
+	} else if signal > 0 {
+		d.stopMatching()
+		_, _ = d.huffman.Write(row[:signal])
+		_ = d.huffman.Flush()
+	}
+	for noise := range slices.Chunk(row[signal:], math.MaxUint16) {
+		d.stopMatching()
+		d.store(noise, false)
+	}
+}
+
+func zeros(data []byte) int { return bytes.Count(data, []byte{0}) }
+
+func (d *deflater) match(data []byte) {
+	if !d.isMatching {
+		d.matcher.Reset(&d.out) // its matches must not reach across blocks that it has not seen
+		d.isMatching = true
+	}
+	_, _ = d.matcher.Write(data)
+}
+
+// signalBytes returns where the noise at a row's end begins.
+func (d *deflater) signalBytes(row []byte, runs int) int {
+	const shortestRun = 128 // that pays for a code of its own
+	if d.level > 1 || runs == 0 || len(row) < runs*shortestRun {
+		return len(row)
+	}
+	// One difference in 256 is 0 by chance. Below one in 50, a code would save at most a tenth of the run.
+	run, end := len(row)/runs, len(row)
+	for end > 0 && zeros(row[end-run:end]) <= 1+run/50 {
+		end -= run
+	}
+	return end
+}
+
+func (d *deflater) stopMatching() {
+	if d.isMatching {
+		_ = d.matcher.Flush()
+		d.isMatching = false
+	}
+}
+
+// store adds a block without compression (RFC 1951, 3.2.4). A flush has ended the block before on a whole byte.
+func (d *deflater) store(data []byte, isLast bool) {
+	var header [5]byte
+	if isLast {
+		header[0] = 1
+	}
+	binary.LittleEndian.PutUint16(header[1:], uint16(len(data)))
+	binary.LittleEndian.PutUint16(header[3:], ^uint16(len(data)))
+	d.out.Write(header[:])
+	d.out.Write(data)
+}
+
+func (d *deflater) end() []byte {
+	d.stopMatching()
+	d.store(nil, true)
+	return d.checksum.Sum(d.out.Bytes())
+}
