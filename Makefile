@@ -43,7 +43,7 @@ test-variants: gdal
 	go test -tags purego ./...
 	GODEBUG=cpu.avx512f=off go test -count=1 ./internal/linalg ./stats ./pipeline
 
-.PHONY: test-latest-gdal test-arm64
+.PHONY: test-latest-gdal test-arm64 test-arm64-gdal bench-arm64 bench-serial
 
 # The newest GDAL that conda-forge has with these drivers. LATEST_GDAL may name an environment that exists.
 LATEST_GDAL ?= build/latest-gdal
@@ -58,6 +58,16 @@ $(LATEST_GDAL)/bin/gdal-config:
 test-arm64:
 	@scripts/ensure-tools qemu-aarch64:qemu-user
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 go test -exec qemu-aarch64 $(PURE)
+
+# The program itself for arm64, and the tests of its jobs. It downloads Debian's arm64 GDAL, and takes many minutes.
+test-arm64-gdal:
+	scripts/test-on-arm64 build/arm64 -timeout 2h ./raster/... ./pipeline/...
+
+bench-arm64:
+	bench/kernels/count
+
+bench-serial: scenes
+	bench/serial/measure build/scenes/multi-deflate.tif
 
 lint: gdal $(LINTER)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); [ -z "$$unformatted" ] || { echo "gofmt: $$unformatted"; exit 1; }

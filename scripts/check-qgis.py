@@ -5,6 +5,7 @@ Usage: check-qgis.py PROGRAM SCENE.tif FOLDER
 
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -27,23 +28,44 @@ def expect(holds: bool, what: str) -> None:
         leave(1)
 
 
-def draw(layer: QgsRasterLayer, picture: Path) -> np.ndarray:
-    """Draws a layer as QGIS would on opening it, a pixel to a pixel, and returns rows of RGBA."""
+def draw(layer: QgsRasterLayer, picture: Path, shrink: int = 1) -> np.ndarray:
+    """Draws a layer as QGIS would on opening it, a pixel to so many pixels across, and returns rows of RGBA."""
+    width, height = layer.width() // shrink, layer.height() // shrink
     settings = QgsMapSettings()
     settings.setLayers([layer])
     settings.setBackgroundColor(QColor(Qt.transparent))
-    settings.setOutputSize(QSize(layer.width(), layer.height()))
+    settings.setOutputSize(QSize(width, height))
     settings.setExtent(layer.extent())
     job = QgsMapRendererSequentialJob(settings)
     job.start()
     job.waitForFinished()
     image = job.renderedImage().convertToFormat(QImage.Format_RGBA8888)
     image.save(str(picture))
-    return np.frombuffer(image.constBits().asstring(image.byteCount()), np.uint8).reshape(layer.height(), layer.width(), 4)
+    return np.frombuffer(image.constBits().asstring(image.byteCount()), np.uint8).reshape(height, width, 4)
 
 
 def read(name: str) -> np.ndarray:
     return gdal.Open(name).ReadAsArray()
+
+
+def check_compressed(scene: str, folder: Path, plain: np.ndarray, classes: np.ndarray) -> None:
+    """Compressed outputs must look as the plain ones do, and their overviews nearly so."""
+    def run(*arguments: str) -> None:
+        subprocess.run([os.environ["PCRASTER"], *arguments], check=True, capture_output=True)
+
+    for name, flags in {"deflate": "--co COMPRESS=DEFLATE --co PREDICTOR=3 --overviews", "zstd": "--co COMPRESS=ZSTD --overviews",
+                        "cog": "--format COG --co BLOCKSIZE=128"}.items():
+        run("--components", "all", *flags.split(), scene, str(folder / f"{name}.tif"))
+        layer = QgsRasterLayer(str(folder / f"{name}.tif"))
+        expect(np.array_equal(draw(layer, folder / f"{name}.png"), plain), f"{name} is drawn as the plain raster is")
+        small = draw(layer, folder / f"{name}-small.png", shrink=2).astype(float)
+        rows, columns = small.shape[:2]
+        squares = plain[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2, 4)
+        error = np.abs(small - squares.mean(axis=(1, 3)))[squares[..., 3].min(axis=(1, 3)) == 255].mean()
+        expect(layer.dataProvider().hasPyramids() and error < 1, f"its overview is {error:.2f} of 255 from the mean of that picture")
+    name = str(folder / "cog-classes.tif")
+    run("classify", "--signatures", str(folder / "classes.signatures.json"), "--format", "COG", str(folder / "all $components.tif"), name)
+    expect(np.array_equal(draw(QgsRasterLayer(name), folder / "cog-classes.png"), classes), "a COG of classes is drawn in their colours")
 
 
 def check(scene: str, folder: Path) -> None:
@@ -90,6 +112,7 @@ def check(scene: str, folder: Path) -> None:
     expect(legend == [(c["id"], c["name"], c["colour"]) for c in signatures], f"the legend has the {len(signatures)} classes and no more")
     colours = np.array([(0, 0, 0, 0)] + [QColor(c["colour"]).getRgb() for c in signatures])
     expect(np.array_equal(picture, colours[read(classes)]), "each class is drawn in its colour, and nodata is transparent")
+    check_compressed(scene, folder, draw(QgsRasterLayer(components), folder / "components.png"), picture)
     print("Look at", folder / "components.png", "and", folder / "classes.png")
 
 

@@ -35,6 +35,8 @@ var jobs = []*job{
 	{name: "COG", arguments: "--components 2 --format COG in/scene.tif out/pc.tif"},
 	{name: "HFA", arguments: "--components 2 --type int16 --overviews in/scene.tif out/pc.img"},
 	{name: "ZSTD", arguments: "stretch --bands 1-3 --co COMPRESS=ZSTD --overviews in/scene.tif out/s.tif"},
+	// These tiles are too many to stay in memory, so they pass through a scratch file.
+	{name: "tiles", arguments: "--components 3 --co BLOCKXSIZE=512 --co BLOCKYSIZE=512 in/scene.tif out/pc.tif"},
 	{name: "LZW", arguments: "--components 2 --format COG --co COMPRESS=LZW --classes 3 --sample 2000 in/scene.tif out/pc.tif"},
 	{name: "deflate", arguments: "--method mnf --co COMPRESS=DEFLATE in/scene.tif out/pc.tif"},
 	{name: "fit", arguments: "fit --report out/r.svg in/scene.tif out/s.json"},

@@ -39,7 +39,7 @@ func TestFullDisk(t *testing.T) {
 	const page = 4096
 	onlyIfLong(t)
 	each(t, jobs, func(t *testing.T, j *job) {
-		if err := syscall.Mount("tmpfs", j.out(), "tmpfs", 0, "size=8m"); err != nil {
+		if err := syscall.Mount("tmpfs", j.out(), "tmpfs", 0, "size=16m"); err != nil {
 			t.Skip("cannot mount a small file system: ", err)
 		}
 		defer func() { check(t, syscall.Unmount(j.out(), 0)) }()
@@ -50,7 +50,7 @@ func TestFullDisk(t *testing.T) {
 			j.wantAllOrNothing(t, j.old, o, 1, "cannot (write|keep the record).*no space left")
 			return o.code == 0
 		}
-		tooFew, enough := 0, 1024
+		tooFew, enough := 0, 2048
 		for enough-tooFew > 1 {
 			if middle := (tooFew + enough) / 2; fitsIn(middle) {
 				enough = middle

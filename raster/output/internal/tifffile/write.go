@@ -13,6 +13,9 @@ import (
 	"pcraster/raster/output/internal/tiles"
 )
 
+// quickBytes are copied in a few hundredths of a second.
+const quickBytes = 64 << 20
+
 // Job is a file to write.
 type Job struct {
 	Options
@@ -20,7 +23,7 @@ type Job struct {
 	Tags    []byte
 	Tiles   *tiles.Pyramid // finished
 	Threads int
-	// Progress is called by one goroutine at a time.
+	// Progress is called by one goroutine at a time, unless the file is written in a moment.
 	Progress func(permille int)
 }
 
@@ -60,7 +63,9 @@ func (j Job) fill(ctx context.Context, file *os.File, p *plan) error {
 			n++
 		}
 		batch, left = left[:n], left[n:]
-		j.Progress(1000 - 1000*len(left)/len(p.tiles))
+		if p.size > quickBytes {
+			j.Progress(1000 - 1000*len(left)/len(p.tiles))
+		}
 		return batch
 	}
 	// Writes to one file take turns in the kernel, so more threads would only hold more buffers.
