@@ -94,11 +94,12 @@ func tuneGeoTIFF(f format, spec Spec) format {
 
 func tuneCOG(f format, spec Spec) format {
 	f = f.withDefaults("BLOCKSIZE="+strconv.Itoa(max(f.blockSide(spec), 64)), "OVERVIEW_RESAMPLING="+spec.resampling())
-	if f.option("COMPRESS") == "" && spec.Legend == nil { // class numbers have no slope to predict
-		f = f.withDefaults("PREDICTOR=YES")
-	}
-	f = f.withDefaults("COMPRESS=DEFLATE")
-	if codec := f.choice("COMPRESS"); spec.Type.IsFloat() && (codec == "DEFLATE" || codec == "ZSTD") {
+	switch codec := f.choice("COMPRESS"); {
+	case codec == "" && spec.Legend != nil: // class numbers have no slope to predict
+		return f.withDefaults("COMPRESS=DEFLATE", "LEVEL=1")
+	case codec == "":
+		return f.withDefaults("COMPRESS=DEFLATE", "PREDICTOR=YES", "LEVEL=1")
+	case spec.Type.IsFloat() && (codec == "DEFLATE" || codec == "ZSTD"):
 		return f.withDefaults("LEVEL=1")
 	}
 	return f

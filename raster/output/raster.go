@@ -80,8 +80,8 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if err != nil {
 		return nil, err
 	}
-	if sample.Legend != nil && resolved.is("GTiff") {
-		resolved = resolved.withDefaults("COMPRESS=DEFLATE")
+	if sample.Legend != nil && resolved.is("GTiff") && resolved.option("COMPRESS") == "" {
+		resolved = resolved.withDefaults("COMPRESS=DEFLATE", "ZLEVEL=1")
 	}
 	r, files := &Raster{t, resolved, tiles.Resources{Workers: 1}}, []string{filepath.Base(name)}
 	if takesStyle(name, sample) {

@@ -76,9 +76,14 @@ func (d *deflater) signalBytes(row []byte, runs int) int {
 	if d.level > 1 || runs == 0 || len(row) < runs*shortestRun {
 		return len(row)
 	}
-	// One difference in 256 is 0 by chance. Below one in 50, a code would save at most a tenth of the run.
-	run, end := len(row)/runs, len(row)
-	for end > 0 && zeros(row[end-run:end]) <= 1+run/50 {
+	// One difference in 256 is 0 by chance. More in the lowest run show repeated values, which a search finds.
+	run := len(row) / runs
+	end := len(row) - run
+	if zeros(row[end:]) > 1+run/50 {
+		return len(row)
+	}
+	// A run with fewer zeros than this gains less from a code than it takes from the runs that share it.
+	for end > 0 && zeros(row[end-run:end]) <= run/14 {
 		end -= run
 	}
 	return end
