@@ -21,10 +21,14 @@ import (
 type deflater struct {
 	level            int
 	matcher, huffman *flate.Writer
-	isMatching       bool // the matcher holds rows that are not yet in out
+	isSearching      bool // the matcher has seen all that came since its reset
+	unsearched       []byte
 	out              bytes.Buffer
 	checksum         hash.Hash32
 }
+
+// blockBytes is the most that a stored block holds, and that the library searches at once.
+const blockBytes = math.MaxUint16
 
 func newDeflater(level int) *deflater {
 	d := &deflater{level: level, checksum: adler32.New()}
@@ -48,26 +52,56 @@ func (d *deflater) add(row []byte, runs int) {
 	signal := d.signalBytes(row, runs)
 	// A Huffman code spends a bit on each zero, which is too much where they are nearly all.
 	if signal == len(row) || zeros(row[:signal]) > signal*15/16 {
-		d.match(row[:signal])
+		d.search(row[:signal])
 	} else if signal > 0 {
-		d.stopMatching()
-		_, _ = d.huffman.Write(row[:signal])
-		_ = d.huffman.Flush()
+		d.stopSearching()
+		d.emit(d.huffman, row[:signal])
 	}
-	for noise := range slices.Chunk(row[signal:], math.MaxUint16) {
-		d.stopMatching()
+	for noise := range slices.Chunk(row[signal:], blockBytes) {
+		d.stopSearching()
 		d.store(noise, false)
 	}
 }
 
 func zeros(data []byte) int { return bytes.Count(data, []byte{0}) }
 
-func (d *deflater) match(data []byte) {
-	if !d.isMatching {
+// emit ends its blocks on a whole byte, so that any other kind can follow.
+func (d *deflater) emit(w *flate.Writer, data []byte) {
+	_, _ = w.Write(data)
+	_ = w.Flush()
+}
+
+func (d *deflater) search(data []byte) {
+	if !d.isSearching {
 		d.matcher.Reset(&d.out) // its matches must not reach across blocks that it has not seen
-		d.isMatching = true
+		d.isSearching = true
 	}
-	_, _ = d.matcher.Write(data)
+	for len(data) > 0 {
+		n := min(len(data), blockBytes-len(d.unsearched))
+		d.unsearched, data = append(d.unsearched, data[:n]...), data[n:]
+		if len(d.unsearched) == blockBytes {
+			d.searchBlock()
+		}
+	}
+}
+
+// searchBlock mends a habit of the library: it stores a block in which it finds no match, although a code
+// alone makes noisy pixels a tenth smaller. A reader gets the same bytes from either, so later matches hold.
+func (d *deflater) searchBlock() {
+	start := d.out.Len()
+	d.emit(d.matcher, d.unsearched)
+	if d.out.Len()-start > len(d.unsearched) {
+		d.out.Truncate(start)
+		d.emit(d.huffman, d.unsearched)
+	}
+	d.unsearched = d.unsearched[:0]
+}
+
+func (d *deflater) stopSearching() {
+	if len(d.unsearched) > 0 {
+		d.searchBlock()
+	}
+	d.isSearching = false
 }
 
 // signalBytes returns where the noise at a row's end begins.
@@ -89,14 +123,7 @@ func (d *deflater) signalBytes(row []byte, runs int) int {
 	return end
 }
 
-func (d *deflater) stopMatching() {
-	if d.isMatching {
-		_ = d.matcher.Flush()
-		d.isMatching = false
-	}
-}
-
-// store adds a block without compression (RFC 1951, 3.2.4). A flush has ended the block before on a whole byte.
+// store adds a block without compression (RFC 1951, 3.2.4).
 func (d *deflater) store(data []byte, isLast bool) {
 	var header [5]byte
 	if isLast {
@@ -109,7 +136,7 @@ func (d *deflater) store(data []byte, isLast bool) {
 }
 
 func (d *deflater) end() []byte {
-	d.stopMatching()
+	d.stopSearching()
 	d.store(nil, true)
 	return d.checksum.Sum(d.out.Bytes())
 }

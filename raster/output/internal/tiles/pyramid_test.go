@@ -259,6 +259,24 @@ func TestStoringTheNoiseOfFloatsCostsNoSpace(t *testing.T) {
 	}
 }
 
+// Bytes of 64 equally likely values carry 6 bits each, and hardly ever repeat a stretch.
+func TestNoiseWithoutMatchesIsStillCoded(t *testing.T) {
+	row, rng := make([]byte, 1024), rand.New(rand.NewPCG(1, 2))
+	for _, level := range []int{1, 6} {
+		d := newDeflater(level)
+		d.begin(200 * len(row))
+		for range 200 {
+			for i := range row {
+				row[i] = byte(rng.IntN(64))
+			}
+			d.add(row, 0)
+		}
+		if share := float64(len(d.end())) / float64(200*len(row)); share > 0.77 {
+			t.Errorf("level %d keeps %.3f of the bytes, want about 6/8", level, share)
+		}
+	}
+}
+
 func TestAMissingWindowOrScratchFileIsAnError(t *testing.T) {
 	l := Layout{Size: image.Pt(40, 40), Tile: image.Pt(16, 16), Type: pixel.Uint8, Bands: 1}
 	if err := New(l, Resources{1, 0}, t.TempDir()).Finish(context.Background()); err == nil {
