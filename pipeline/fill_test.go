@@ -128,6 +128,10 @@ func TestZeroIsJudgedForEachScene(t *testing.T) {
 	checkFit(t, fit(t, save(t, withHeights.Pick(0, 1, 2)), heights).Model, withHeights, notLeft)
 	loose := []string{save(t, withHeights.Pick(0)), save(t, withHeights.Pick(1)), save(t, withHeights.Pick(2)), heights}
 	checkFit(t, fit(t, loose...).Model, withHeights, notLeft)
+
+	// Nothing but their zeros tells the bands of these apart.
+	checkFit(t, fit(t, save(t, withHeights)).Model, withHeights, notLeft)
+	checkFit(t, fit(t, save(t, dates)).Model, dates, func(x, y int) bool { return !left(x, y) && !top(x, y) })
 }
 
 func TestZeroBesideDeclaredNoDataIsFillOnlyIfCutOff(t *testing.T) {

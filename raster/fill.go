@@ -33,6 +33,13 @@ func (r fillRules) equal(other fillRules) bool {
 	return slices.EqualFunc(r.values, other.values, slices.Equal) && slices.Equal(r.black, other.black)
 }
 
+// add makes a value fill in a member, and keeps its values in rising order.
+func (r fillRules) add(member int, value float64) {
+	if at, found := slices.BinarySearch(r.values[member], value); !found {
+		r.values[member] = slices.Insert(r.values[member], at, value)
+	}
+}
+
 // findScenes groups the members in which fill is sought.
 func (ms members) findScenes() (scenes []scene) {
 	type key struct {
@@ -113,7 +120,13 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 		}
 		black := t.black[n]
 		black.AtCorner = black.AtCorner || s.hasHiddenBlackCorner(used)
-		r.black[n] = fill.BlackIsFill(evidence(used), black, s.members.declareMissing(used, roles))
+		declares := s.members.declareMissing(used, roles)
+		r.black[n] = fill.BlackIsFill(evidence(used), black, declares)
+		if !declares && !sc.blackOnly {
+			for _, k := range fill.StackedCollars(evidence(used)) {
+				r.add(used[k], 0)
+			}
+		}
 		// Where a band's zeros are just the black pixels, one rule is enough, and the usual collar needs no second scan.
 		for _, i := range used {
 			if r.black[n] && t.members[i].ends.Count(0) == black.Count {

@@ -147,9 +147,33 @@ func TestBlack(t *testing.T) {
 		"a collar beside nodata":          {pixel.Uint16, with(light, 0, 50), Black{Count: 50}, true, true},
 		"shadows in a photograph":         {pixel.Uint8, with(dark, 0, 50), Black{Count: 50}, false, false},
 		"a photograph with black corners": {pixel.Uint8, with(dark, 0, 90), Black{50, true}, false, true},
+		"cover with a bare corner":        {pixel.Uint8, with(spread(1, 100), 0, 90), Black{50, true}, false, false},
+		"codes with an empty corner":      {pixel.Uint8, with([]float64{128, 255}, 0, 90), Black{50, true}, false, false},
+		"presence in the same cells":      {pixel.Uint16, with(with(nil, 1, 40), 0, 50), Black{50, true}, false, false},
 	} {
 		if got := BlackIsFill(sceneOf(c.typ, c.values, c.values), c.black, c.declares); got != c.want {
 			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+// The cases follow the rule in docs/rules.md.
+func TestStackedCollars(t *testing.T) {
+	clean := spread(1, 3000)
+	june, july, few := with(clean, 0, 30), with(clean, 0, 70), with(clean, 0, 9)
+	for name, c := range map[string]struct {
+		scene []Band
+		want  []int
+	}{
+		"heights and an image": {sceneOf(pixel.Int16, clean, june, june, june), []int{1, 2, 3}},
+		"two dates":            {sceneOf(pixel.Uint16, june, june, june, july, july, july), []int{0, 1, 2, 3, 4, 5}},
+		"months of snow":       {sceneOf(pixel.Uint16, june, july, july, july, clean), nil},
+		"two layers":           {sceneOf(pixel.Uint16, june, june, clean), nil},
+		"a few dark pixels":    {sceneOf(pixel.Uint16, few, few, few, clean), nil},
+		"heights of a canopy":  {sceneOf(pixel.Float32, june, june, june, clean), nil},
+	} {
+		if got := StackedCollars(c.scene); !slices.Equal(got, c.want) {
+			t.Errorf("%s: found %v, want %v", name, got, c.want)
 		}
 	}
 }
