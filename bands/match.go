@@ -40,6 +40,7 @@ func Match(fitted []Band, fittedStack int, have []Band, haveStack int) ([]Pair, 
 		m.names = compareNames(fitted, have)
 		m.assign(ByName, m.ofLikeName)
 		m.assign(ByColour, m.ofColour)
+		m.assign(ByColour, m.ofNamedColour)
 		m.assign(ByFileName, m.inPairedFile)
 	}
 	for i, want := range fitted {
@@ -143,6 +144,28 @@ func (m *matcher) ofColour(i int) []int {
 	})
 }
 
+// ofNamedColour returns the bands whose tag is the name of fitted band i, or the reverse, if that tag is surely meant.
+func (m *matcher) ofNamedColour(i int) (found []int) {
+	want := &m.fitted[i]
+	for c := range m.have {
+		got := &m.have[c]
+		if want.namesTagOf(got) && !mayBeTaggedUnasked(m.have, c) || got.namesTagOf(want) && !mayBeTaggedUnasked(m.fitted, i) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func (b *Band) namesTagOf(other *Band) bool {
+	return other.isColoured() && b.Named && strings.EqualFold(b.Name, other.Colour)
+}
+
+// contradictsTagOf reports whether the band is named as one colour, and the other is only tagged, as another.
+func (b *Band) contradictsTagOf(other *Band) bool {
+	isNamedAsColour := b.Named && slices.Contains(usualColours, strings.ToLower(b.Name))
+	return isNamedAsColour && !b.isColoured() && other.isColoured() && !b.namesTagOf(other)
+}
+
 var usualColours = []string{"red", "green", "blue"}
 
 func (b *Band) isColoured() bool {
@@ -179,7 +202,8 @@ func (m *matcher) takePosition(i int) error {
 		return fmt.Errorf("%v has no match by wavelength, name or position", want)
 	}
 	got := m.have[at]
-	if m.taken[at] || m.names.opposes(i, at) || m.files.opposes(want.Input, got.Input) {
+	coloursDiffer := want.contradictsTagOf(&got) || got.contradictsTagOf(&want)
+	if m.taken[at] || coloursDiffer || m.names.opposes(i, at) || m.files.opposes(want.Input, got.Input) {
 		return fmt.Errorf("%v has no match by wavelength, name or position: the wavelengths, names or colour tags show "+
 			"another order, in which %v of %s is not that band; name the files or bands as the fit's were named, "+
 			"or stack them in the fit's order without names, as gdalbuildvrt -separate does", want, got, got.Source)

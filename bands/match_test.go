@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"pcraster/raster/pixel"
 )
 
 // files describes a stack as the readers do. Each word is a file, perhaps followed by ":" and its bands:
@@ -69,6 +71,23 @@ func TestMatchFollowsEvidenceBeforePosition(t *testing.T) {
 		}
 		if got := fmt.Sprint(numbers, err); !strings.Contains(got, c.want) {
 			t.Errorf("%s on %s: got %s, want %s", c.fitted, c.have, got, c.want)
+		}
+	}
+}
+
+func TestColourNamesMatchColourTags(t *testing.T) {
+	named, tagged := files("a:=Blue,=Green,=Red"), files("b:red,green,blue")
+	for typ, want := range map[pixel.Type][]Pair{
+		pixel.Uint16: {{2, ByColour}, {1, ByColour}, {0, ByColour}},
+		pixel.Uint8:  nil, // GDAL tags any three bytes so, which leaves the order in doubt
+	} {
+		for i := range tagged {
+			tagged[i].Type = typ
+		}
+		for _, way := range [][2][]Band{{named, tagged}, {tagged, named}} {
+			if pairs, err := Match(way[0], 3, way[1], 3); !slices.Equal(pairs, want) {
+				t.Errorf("%v: got %v, %v", typ, pairs, err)
+			}
 		}
 	}
 }
