@@ -168,6 +168,9 @@ func TestInverseOfEditedComponents(t *testing.T) {
 	bytes := rotate(t, pipeline.RotateJob{Output: pipeline.Output{Type: pixel.Uint8}}, save(t, r))
 	_, err = tryInvert(t, withStats, save(t, stripped(load(t, bytes.Raster))))
 	wantError(t, err, "no scale or offset")
+	signed := rotate(t, pipeline.RotateJob{Output: pipeline.Output{Type: pixel.Int16}}, save(t, r))
+	_, err = tryInvert(t, withStats, save(t, stripped(load(t, signed.Raster))))
+	wantError(t, err, "no scale or offset")
 	stretched := load(t, bytes.Raster)
 	stretched.Bands[0].Scale, stretched.Bands[0].Offset = 1, 0
 	_, err = tryInvert(t, pipeline.InverseJob{}, save(t, stretched))

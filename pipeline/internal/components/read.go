@@ -75,18 +75,13 @@ func FindBasis(sc *scene.Scene, model *transform.Model) (*transform.Basis, error
 var errNeedsStats = errors.New("it is not marked as a component; " +
 	"if it was edited and lost its metadata, give the statistics file with --stats")
 
-// CheckScores looks for components that were stretched to integers and have lost the way back.
-func CheckScores(sc *scene.Scene, b bands.Band, c transform.Component) error {
+// CheckScores refuses integers without a scale. They may be rounded scores, or stretched ones that have lost the way back.
+func CheckScores(b bands.Band) error {
 	if b.Type.IsFloat() || b.IsScaled() {
 		return nil
 	}
-	if lowest, _ := b.Type.Range(); lowest == 0 && c.Centre == 0 {
-		return fmt.Errorf("it is %v with no scale or offset, so it cannot hold centred scores; "+
-			"declare the scale and offset that it has lost", b.Type)
-	}
-	sc.Notes.Warn("unmarked", "band %d of %s is %v with no scale or offset; if it has lost them, the result is wrong",
-		b.SourceBand, b.Source, b.Type)
-	return nil
+	return fmt.Errorf("it is %v with no scale or offset; declare those that it has lost, or, "+
+		"if it holds the scores themselves, convert it with gdal_translate -ot Float32", b.Type)
 }
 
 // Held is an input band and the component that it holds.
@@ -112,7 +107,7 @@ func Identify(sc *scene.Scene, model *transform.Model) (basis *transform.Basis, 
 			c, err = presumeComponent(sc, model, b, i, len(holders))
 		}
 		if err == nil {
-			err = CheckScores(sc, b, c)
+			err = CheckScores(b)
 		}
 		if err == nil && slices.ContainsFunc(found, func(other Held) bool { return other.Number == c.Number }) {
 			err = fmt.Errorf("it is %s a second time", basis.Method.Name(c.Number))

@@ -158,7 +158,7 @@ func selectComponents(sc *scene.Scene, selection raster.Selection, rotation *clu
 		if marked && floats.Dot(mark.Loadings, c.Loadings) < 0 || !marked && components.IsNamedAsFlipped(b, c) {
 			features.W[k*len(rotation.Components)+k] = -1 // --orient has flipped it
 		}
-		if err := components.CheckScores(sc, b, c); err != nil {
+		if err := components.CheckScores(b); err != nil {
 			return features, fmt.Errorf("%v: %w", b, err)
 		}
 		selection.Bands = append(selection.Bands, bands.Choice{Index: i, Named: true})
