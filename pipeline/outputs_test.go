@@ -50,6 +50,16 @@ func TestAForgottenOutputSparesTheLastScene(t *testing.T) {
 	first, second := rotate(t, defaults, june).Raster, rotate(t, defaults, july).Raster
 	_, err := tryInvert(t, pipeline.InverseJob{Output: pipeline.Output{File: second}, Settings: overwriting}, first)
 	wantError(t, err, "one more band or scene")
+
+	denoise := pipeline.InverseJob{Output: pipeline.Output{File: temp(t, "denoised.tif")}, Settings: overwriting}
+	must(tryInvert(t, denoise, second))(t)
+	refused(t, writingTo(denoise.Output.File, pixel.Float32), []string{june}, "one more band or scene")
+	must(tryInvert(t, denoise, second))(t)
+}
+
+func TestACreationOptionHasOneValue(t *testing.T) {
+	job := writingTo(temp(t, "out.tif"), pixel.Float32, "COMPRESS=LZW", "compress=DEFLATE")
+	refused(t, job, []string{save(t, scene(3, pixel.Uint8))}, "COMPRESS is given twice")
 }
 
 func TestNoTIFFIsWrittenUnderAVectorName(t *testing.T) {

@@ -69,16 +69,31 @@ func (f Format) resolve(name string) (format, error) {
 	if err := checkName(name, driver, driverName == ""); err != nil {
 		return format{}, FormatError{err}
 	}
-	for _, option := range f.Options {
-		if !strings.Contains(option, "=") {
-			return format{}, FormatError{fmt.Errorf("--co: %q is not KEY=VALUE", option)}
-		}
+	if err := checkPairs(f.Options); err != nil {
+		return format{}, FormatError{err}
 	}
 	if err := driver.CheckOptions(f.Options); err != nil {
 		return format{}, FormatError{fmt.Errorf("--co: %w", err)}
 	}
 	resolved := format{formats[driver.Description()], driver, slices.Clone(f.Options), f.Overviews}
 	return resolved.withDefaults(resolved.extensions[extension]...), nil
+}
+
+// checkPairs refuses two values for one creation option, of which GDAL would take the first in silence.
+func checkPairs(options []string) error {
+	values := map[string]string{}
+	for _, option := range options {
+		key, value, isPair := strings.Cut(option, "=")
+		if !isPair {
+			return fmt.Errorf("--co: %q is not KEY=VALUE", option)
+		}
+		key = strings.ToUpper(key)
+		if earlier, isRepeated := values[key]; isRepeated && !strings.EqualFold(earlier, value) {
+			return fmt.Errorf("--co: %s is given twice, as %s and as %s", key, earlier, value)
+		}
+		values[key] = value
+	}
+	return nil
 }
 
 // otherVectorExtensions are those of common formats that GDAL is often built without.

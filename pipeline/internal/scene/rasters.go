@@ -50,6 +50,9 @@ func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec
 	return target, nil
 }
 
+// RestoredKey is the metadata item that marks a reconstruction, which is a scene like any other to the jobs that read one.
+const RestoredKey = "PCRASTER_RESTORED"
+
 // refuseForgottenOutput spares a file that was meant as the last input.
 func (sc *Scene) refuseForgottenOutput(out Output, sample output.Spec) error {
 	if _, err := os.Stat(out.File); err == nil && raster.StandsForScene(out.File) {
@@ -62,12 +65,15 @@ func (sc *Scene) refuseForgottenOutput(out Output, sample output.Spec) error {
 	if sc.admit != nil && !fileset.LiesBeside(out.File, sc.Input.Files) {
 		return nil
 	}
-	writesComponents := slices.ContainsFunc(sample.Metadata, func(item string) bool {
-		return strings.HasPrefix(item, transform.BasisKey+"=")
-	})
+	writes := func(key string) bool {
+		return slices.ContainsFunc(sample.Metadata, func(item string) bool { return strings.HasPrefix(item, key+"=") })
+	}
 	isInputKind := func(tag func(key string) string) bool {
 		holdsComponents := tag(transform.BasisKey) != ""
-		return holdsComponents != writesComponents && slices.ContainsFunc(sc.Inputs.Bands, func(b bands.Band) bool {
+		if tag(RestoredKey) != "" && !writes(RestoredKey) {
+			return true
+		}
+		return holdsComponents != writes(transform.BasisKey) && slices.ContainsFunc(sc.Inputs.Bands, func(b bands.Band) bool {
 			return sc.Inputs.FileTag(b, vfs.OutputTag) != "" &&
 				(sc.Inputs.FileTag(b, transform.BasisKey) != "") == holdsComponents
 		})
