@@ -24,7 +24,8 @@ type draftStore struct {
 	visible []image.Rectangle // the windows before that
 }
 
-// createPlain starts a draft whose blocks fit the windows, so that workers fill whole blocks and GDAL's cache stays out of it.
+// createPlain starts a draft whose blocks fit the windows, so that workers fill whole blocks
+// and GDAL's cache stays out of it.
 func (r *Raster) createPlain(spec Spec, window image.Point) (*Writer, error) {
 	block, tiled := blockFor(window, spec.Grid.Size)
 	options := []string{"INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", fmt.Sprint("BLOCKYSIZE=", block.Y)}
@@ -94,7 +95,8 @@ func (d *draftStore) put(window image.Rectangle, packed, shown []byte) error {
 			if !b.Empty && packed != nil {
 				blocks = packed[row*len(w.blank):]
 			}
-			if err := d.pixels.write(i, image.Pt(window.Min.X/w.block.X, window.Min.Y/w.block.Y+row), blocks[:length]); err != nil {
+			place := image.Pt(window.Min.X/w.block.X, window.Min.Y/w.block.Y+row)
+			if err := d.pixels.write(i, place, blocks[:length]); err != nil {
 				return err
 			}
 		}
@@ -122,13 +124,16 @@ func (d *draftStore) commitMask(window image.Rectangle, shown []byte, allValid b
 		if mask.BlockSize() != w.block {
 			return fmt.Errorf("its mask has blocks of %v, not %v", mask.BlockSize(), w.block)
 		}
+		show := func(place image.Point, _ int) error { return mask.WriteBlock(opaque, place) }
 		for _, earlier := range d.visible {
-			if err := d.eachBlock(earlier, func(place image.Point, _ int) error { return mask.WriteBlock(opaque, place) }); err != nil {
+			if err := d.eachBlock(earlier, show); err != nil {
 				return err
 			}
 		}
 	}
-	return d.eachBlock(window, func(place image.Point, index int) error { return d.mask.WriteBlock(shown[index*size:], place) })
+	return d.eachBlock(window, func(place image.Point, index int) error {
+		return d.mask.WriteBlock(shown[index*size:], place)
+	})
 }
 
 // clearMargins zeroes what blocks hold beyond the raster's edge, so that the
@@ -157,10 +162,11 @@ func (d *draftStore) finish(ctx context.Context, engine *raster.Engine) error {
 	if f.isNative() {
 		return cmp.Or(promoteAuxiliary(t), os.Rename(t.Draft(), t.Path()))
 	}
-	if err := buildOverviews(ctx, gdal.Edit, t.Draft(), spec, f.draftOverviews(spec), stage(engine, "Overviews")); err != nil {
+	err := buildOverviews(ctx, gdal.Edit, t.Draft(), spec, f.draftOverviews(spec), stage(engine, "Overviews"))
+	if err != nil {
 		return err
 	}
-	err := f.convert(ctx, t.Path(), t.Draft(), spec, engine.Compressors(), stage(engine, "Converting"))
+	err = f.convert(ctx, t.Path(), t.Draft(), spec, engine.Compressors(), stage(engine, "Converting"))
 	if err = cmp.Or(err, t.CheckRoom(), os.Remove(t.Draft())); err != nil || !f.overviews {
 		return err
 	}

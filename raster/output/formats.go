@@ -81,7 +81,8 @@ func tuneGeoTIFF(f format, spec Spec) format {
 	}
 	if slices.Contains(ownOptions["TILED"], f.choice("TILED")) {
 		side, size := f.blockSide(spec), spec.Grid.Size
-		f = f.withDefaults(fmt.Sprint("BLOCKXSIZE=", fitTile(side, size.X)), fmt.Sprint("BLOCKYSIZE=", fitTile(side, size.Y)))
+		f = f.withDefaults(fmt.Sprint("BLOCKXSIZE=", fitTile(side, size.X)))
+		f = f.withDefaults(fmt.Sprint("BLOCKYSIZE=", fitTile(side, size.Y)))
 	}
 	switch {
 	case spec.Type.IsFloat() && codec == "DEFLATE":

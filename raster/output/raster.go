@@ -125,9 +125,10 @@ func (r *Raster) Needs(engine *raster.Engine, sample Spec, mostBands int) raster
 		needs.Disk *= 3 // the draft or the tiles, the output, and overviews
 	}
 	r.resources = resourcesOf(engine)
+	sample.Bands = slices.Concat(sample.Bands, make([]Band, mostBands))
 	// Fewer bands may have larger tiles.
 	for bands := mostBands; bands > 0; bands = min(bands-1, bands*3/4) {
-		sample.Bands = make([]Band, bands)
+		sample.Bands = sample.Bands[:bands]
 		t := r.format.tilingFor(sample)
 		if t == nil {
 			break

@@ -5,7 +5,9 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-var branches = map[string]string{"JMP": "B", "JE": "BEQ", "JNE": "BNE", "JG": "BGT", "JGE": "BGE", "JL": "BLT", "JLE": "BLE"}
+var branches = map[string]string{
+	"JMP": "B", "JE": "BEQ", "JNE": "BNE", "JG": "BGT", "JGE": "BGE", "JL": "BLT", "JLE": "BLE",
+}
 
 // scalar translates the instructions of pointers and loops, and reports whether this was one.
 // Only SUBQ, CMPQ and TESTQ set the flags for a branch.

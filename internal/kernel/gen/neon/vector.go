@@ -142,7 +142,8 @@ func (t *translator) transfer(a access) {
 	isPair := t.last.end == len(t.nodes) && a.joins(t.last)
 	if isPair {
 		t.nodes = t.nodes[:len(t.nodes)-1]
-		load, store, place, registers = "FLDPQ", "FSTPQ", t.last.place, fmt.Sprintf("(F%d, F%d)", t.last.register, a.register)
+		load, store, place = "FLDPQ", "FSTPQ", t.last.place
+		registers = fmt.Sprintf("(F%d, F%d)", t.last.register, a.register)
 	}
 	if a.isStore {
 		t.add(store, registers, t.address(place))

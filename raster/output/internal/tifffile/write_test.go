@@ -83,6 +83,26 @@ func TestACOGHasItsSmallestOverviewFirstAndEachTileFramed(t *testing.T) {
 	}
 }
 
+func TestAFileOfOver4GiBIsABigTIFF(t *testing.T) {
+	layout := tiles.Layout{Size: image.Pt(1<<16, 1<<16), Tile: image.Pt(1024, 1024), Type: pixel.Uint8, Bands: 1}
+	pyramid := tiles.New(layout, tiles.Resources{Workers: 1}, t.TempDir())
+	defer pyramid.Close()
+	blank := []tiles.Plane{{Values: make([]byte, layout.Size.X)}}
+	check(t, pyramid.Put(image.Rectangle{Max: layout.Size}, blank, tiles.Plane{}))
+	tags := directory{tagTileWidth: short(1024)}
+	plan, err := newPlan(tags, pyramid, Options{})
+	check(t, err)
+	written, err := parse(plan.header)
+	check(t, err)
+	offsets := written[tagTileOffsets].values
+	if last := order.Uint64(offsets[len(offsets)-8:]); last != uint64(len(plan.header))+1<<32-1<<20 {
+		t.Errorf("the last tile is at %d, after a header of %d", last, len(plan.header))
+	}
+	if _, err := newPlan(tags, pyramid, Options{Classic: true}); err == nil {
+		t.Error("a classic TIFF was planned")
+	}
+}
+
 func TestTagsThatAreCutShortAreRefused(t *testing.T) {
 	job, _ := greyJob(t)
 	for length := range len(job.Tags) {

@@ -19,7 +19,8 @@ type reducer struct {
 func newReducer(l *Layout) *reducer {
 	n := ints.RoundUp(l.Tile.X, 2*kernel.Word)
 	return &reducer{
-		Layout: l, upper: kernel.Aligned[float64](n), lower: kernel.Aligned[float64](n), means: kernel.Aligned[float64](n / 2),
+		Layout: l,
+		upper:  kernel.Aligned[float64](n), lower: kernel.Aligned[float64](n), means: kernel.Aligned[float64](n / 2),
 		stored: kernel.Aligned[byte](8 * n), valid: pixel.NewMask(n), spare: pixel.NewMask(n),
 	}
 }
