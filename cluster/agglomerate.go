@@ -57,11 +57,11 @@ func Agglomerate(classes []Class, least, most int) []Class {
 			}
 		}
 	}
-	return ClassesOf(pieces)
+	return classesOf(pieces)
 }
 
-// ClassesOf returns a class, numbered from 1, for each of the moments.
-func ClassesOf(moments []*stats.Moments) (classes []Class) {
+// classesOf returns a class, numbered from 1, for each of the moments.
+func classesOf(moments []*stats.Moments) (classes []Class) {
 	for i, m := range moments {
 		classes = append(classes, NewClass(i+1, m))
 	}

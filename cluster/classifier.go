@@ -52,6 +52,9 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 // Direct returns an operation that does Costs and then Label(0) in one faster step, or nil if there is none.
 func (c *Classifier) Direct() pixel.Op {
 	q, isQuadratic := c.Costs.(quadraticCosts)
+	if q.shortlist != nil {
+		return shortlistLabels{q, c.ids, new(sync.Pool)}
+	}
 	n := len(c.centre)
 	if !isQuadratic || n > kernel.MostFusedBands {
 		return nil

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,9 +17,34 @@ const FormatVersion = 1
 
 // Write writes the signatures as JSON.
 func (s *Signatures) Write(w io.Writer) error {
-	whole := *s
-	whole.FormatVersion = FormatVersion
-	return textfile.WriteJSON(w, whole)
+	// Writing takes the matrices out, so all that holds one is copied.
+	whole := file(*s)
+	whole.FormatVersion, whole.Classes = FormatVersion, slices.Clone(s.Classes)
+	if s.Gaps != nil {
+		whole.Gaps = new(*s.Gaps)
+	}
+	if r := s.Rotation; r != nil && r.Gaps != nil {
+		whole.Rotation = &Rotation{new(*r.Basis), r.Components}
+		whole.Rotation.Gaps = new(*r.Gaps)
+	}
+	return textfile.WriteLarge(context.Background(), w, &whole, 1)
+}
+
+// file is signatures as their text has them.
+type file Signatures
+
+// Matrices implements [textfile.Large].
+func (f *file) Matrices() (list []*[][]float64) {
+	if f.Gaps != nil {
+		list = append(list, &f.Gaps.Loadings)
+	}
+	if r := f.Rotation; r != nil && r.Basis != nil && r.Gaps != nil {
+		list = append(list, &r.Gaps.Loadings)
+	}
+	for i := range f.Classes {
+		list = append(list, &f.Classes[i].Covariance)
+	}
+	return list
 }
 
 // Read reads and checks signatures, as JSON or in ArcGIS's .gsg format, whichever the text is.
@@ -33,9 +59,7 @@ func Read(r io.Reader) (*Signatures, error) {
 	if isJSON {
 		var data []byte
 		s, lines = &Signatures{}, func() []int { return classLines(data) }
-		if data, err = io.ReadAll(text); err == nil {
-			err = textfile.ReadJSON(data, s, FormatVersion)
-		}
+		data, err = textfile.ReadLargeList(context.Background(), text, (*file)(s), FormatVersion, "classes")
 	} else {
 		var starts []int
 		s, starts, err = readGSG(text)

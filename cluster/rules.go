@@ -65,11 +65,14 @@ type training struct {
 }
 
 func likelihoodCosts(t training) pixel.Op {
-	costs := quadraticCosts{means: t.means, floors: t.floors}
+	costs := quadraticCosts{means: t.means, floors: t.floors, shortlist: newShortlist(t)}
 	for k, class := range t.classes {
 		own := t.gaussianOf(class)
 		costs.whiteners = append(costs.whiteners, t.whitener(own.factor))
 		t.floors[k] += own.logDet
+		if costs.shortlist != nil {
+			costs.shortlist.add(t.space, class.Mean, own, t.floors[k])
+		}
 	}
 	return costs
 }
@@ -120,6 +123,7 @@ func angleCosts(t training) pixel.Op {
 type quadraticCosts struct {
 	means, whiteners [][]float64
 	floors           []float64
+	shortlist        *shortlist // nil for most
 }
 
 func (q quadraticCosts) Outputs() int { return len(q.means) }

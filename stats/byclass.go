@@ -72,16 +72,8 @@ func (p *byClassPart) Add(c *pixel.Chunk) {
 		ofThis.Keep(p.left)
 		p.left.Remove(ofThis)
 		p.indexes = slices.AppendSeq(p.indexes[:0], ofThis.All())
-		m := p.members
-		m.Len, m.Count = len(p.indexes), len(p.indexes)
-		m.Valid.Fill(m.Len)
-		for b := range bands {
-			from, to := c.Plane(b), m.Plane(b)
-			for i, index := range p.indexes {
-				to[i] = from[index]
-			}
-		}
-		p.sumsOf(class).Add(m)
+		p.members.Pick(c, p.indexes)
+		p.sumsOf(class).Add(p.members)
 	}
 }
 

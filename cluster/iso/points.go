@@ -62,19 +62,34 @@ func (p *points) leading(n int) *points {
 }
 
 // measure returns a class, numbered from 1, for each label that occurs, in their order.
-func (p *points) measure(labels []int16) []cluster.Class {
+// With many bands it takes a few classes at a time, as their sums are several times their covariances.
+func (p *points) measure(labels []int16) (classes []cluster.Class) {
+	const valuesAtOnce = 1 << 19
+	group, count := max(1, valuesAtOnce/(p.bands*p.bands)), int(slices.Max(labels[:p.n]))+1
+	for first := 0; first < count; first += group {
+		for _, moments := range p.momentsOf(labels, first, first+group-1) {
+			classes = append(classes, cluster.NewClass(len(classes)+1, moments))
+		}
+	}
+	return classes
+}
+
+// momentsOf returns the moments of each label from first to last that occurs.
+func (p *points) momentsOf(labels []int16, first, last int) []*stats.Moments {
 	sink := stats.NewByClass(slices.Repeat([]pixel.Type{pixel.Float64}, p.bands), cluster.MaxClasses)
-	part, classOf := sink.NewPart(), make([]float64, perChunk)
+	part, classOf, wanted := sink.NewPart(), make([]float64, perChunk), pixel.NewMask(perChunk)
 	for index, c := range p.chunks {
 		labelled := *c
 		labelled.Extra = [][]float64{classOf}
 		kernel.Widen(classOf, labels[index*perChunk:][:perChunk])
-		floats.AddConst(1, classOf) // 0 would be no class
+		kernel.Within(wanted, classOf, float64(first), float64(last))
+		floats.AddConst(1, classOf) // 0 is no class
+		kernel.Blank(classOf, wanted, 0)
 		part.Add(&labelled)
 	}
 	_ = part.Commit(image.Rectangle{}) // the classes are within the limit
 	_, moments := sink.Moments()
-	return cluster.ClassesOf(moments)
+	return moments
 }
 
 // pick returns a copy of the points with those indexes.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"pcraster/internal/parallel"
 )
@@ -59,16 +60,27 @@ func writeRows(ctx context.Context, out *bufio.Writer, matrix [][]float64, befor
 }
 
 // ReadLarge is [ReadJSON] for a large object.
-func ReadLarge[Object any, Pointer interface {
+func ReadLarge[Object any, Pointer largePointer[Object]](ctx context.Context, text io.Reader, object Pointer, newest int) error {
+	_, err := ReadLargeList(ctx, text, object, newest, "")
+	return err
+}
+
+type largePointer[Object any] interface {
 	*Object
 	Large
-}](ctx context.Context, text io.Reader, object Pointer, newest int) error {
-	rows, rest, err := takeRows(ctx, text)
+}
+
+// ReadLargeList is [ReadLarge] for an object with a list, under that key, whose items hold matrices too.
+// It returns the text without the matrices' numbers, in which all else is on its own line still.
+func ReadLargeList[Object any, Pointer largePointer[Object]](
+	ctx context.Context, text io.Reader, object Pointer, newest int, listKey string,
+) (outline []byte, err error) {
+	rows, rest, err := takeRows(ctx, text, listKey)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := ReadJSON(rest, object, newest); err != nil {
-		return err
+		return nil, err
 	}
 	for _, matrix := range object.Matrices() {
 		for i, row := range *matrix {
@@ -77,20 +89,22 @@ func ReadLarge[Object any, Pointer interface {
 			}
 		}
 	}
-	return nil
+	return rest, nil
 }
 
 // takeRows decodes each list of numbers that is in a list. In the rest of the text it leaves [index] and
 // the row's line breaks. Whatever is faulty stays there too, for ReadJSON to report with its line.
-func takeRows(ctx context.Context, text io.Reader) (rows [][]float64, rest []byte, err error) {
+func takeRows(ctx context.Context, text io.Reader, listKey string) (rows [][]float64, rest []byte, err error) {
 	var pending bytes.Buffer // what the decoder has read since the end of the last row
 	var pendingStart int64
 	var row []float64
 	decoder := json.NewDecoder(io.TeeReader(text, &pending))
+	var token json.Token
 	for err == nil {
-		var token json.Token
+		key, _ := token.(string)
 		token, err = decoder.Token()
-		for token == json.Delim('[') && err == nil && decoder.More() && ctx.Err() == nil {
+		mayHoldRows := token == json.Delim('[') && (listKey == "" || !strings.EqualFold(key, listKey))
+		for mayHoldRows && err == nil && decoder.More() && ctx.Err() == nil {
 			itemStart := decoder.InputOffset() - pendingStart
 			if err = decoder.Decode(&row); errors.As(err, new(*json.UnmarshalTypeError)) {
 				err = nil

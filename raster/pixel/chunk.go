@@ -55,6 +55,18 @@ func (c *Chunk) Blank(band int, value float64) []float64 {
 	return plane
 }
 
+// Pick makes c the pixels of src at those indexes, one or more, all valid. They have no place on a grid.
+func (c *Chunk) Pick(src *Chunk, indexes []int) {
+	c.Len, c.Count = len(indexes), len(indexes)
+	c.Valid.Fill(c.Len)
+	for b := range c.Bands {
+		from, to := src.Plane(b), c.Plane(b)[:len(indexes)]
+		for i, index := range indexes {
+			to[i] = from[index]
+		}
+	}
+}
+
 // Row is a stretch of a chunk that lies in one row of the grid.
 type Row struct {
 	Start, Len int         // in the chunk
