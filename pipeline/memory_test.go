@@ -33,10 +33,10 @@ func TestOnlyClusteringSetsMemoryAsideForIt(t *testing.T) {
 	}
 }
 
-// By hand: 20 classes of 60 components take 20 · 60² · 90 bytes, which is 6 MiB.
+// By hand: 100 classes of 60 components take 100 · 60² · 16 bytes, which is 5.5 MiB. The output's metadata reuses 1 of them.
 func TestApplySetsMemoryAsideForSignatures(t *testing.T) {
 	input := pipeline.Input{Files: []string{save(t, scene(60, pixel.Int16))}}
-	fitted := rotate(t, pipeline.RotateJob{Clustering: pipeline.Clustering{Classes: 20, Iterations: 1}}, input.Files...)
+	fitted := rotate(t, pipeline.RotateJob{Clustering: pipeline.Clustering{Classes: 100, Iterations: 1}}, input.Files...)
 	estimateWith := func(signatures string) (mebibytes int) {
 		job := pipeline.ApplyJob{Stats: fitted.Stats, Signatures: signatures, Input: input}
 		job.Output.File, job.Memory = temp(t, "out.tif"), 1
@@ -44,7 +44,7 @@ func TestApplySetsMemoryAsideForSignatures(t *testing.T) {
 		must(pipeline.Apply(t.Context(), job))(t)
 		return mebibytes
 	}
-	if plain, labelling := estimateWith(""), estimateWith(fitted.Classes.SignatureFile); labelling < plain+5 {
+	if plain, labelling := estimateWith(""), estimateWith(fitted.Classes.SignatureFile); labelling < plain+4 {
 		t.Errorf("it expects %d MiB with signatures, and %d without", labelling, plain)
 	}
 }

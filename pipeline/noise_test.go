@@ -242,3 +242,19 @@ func TestMNFStatisticsOfTheFirstRelease(t *testing.T) {
 	wantEstimate(t, must(tryMerge(t, stats))(t).Model, transform.ShiftNoise)
 	wantSchema(t, stats)
 }
+
+func TestICAOfACubeUnmixesOnlyWhatIsNotNoise(t *testing.T) {
+	const sources = 3
+	rng := rand.New(rand.NewPCG(1, 0))
+	planted := synthetic.New(width, height, sources, pixel.Float64, func(int, int, int) float64 { return 100 * rng.Float64() })
+	cube := synthetic.New(width, height, 70, pixel.Float32, func(b, x, y int) (sum float64) {
+		for s := range sources {
+			sum += math.Cos(float64(b*s)/9) * valueAt(planted, s, x, y)
+		}
+		return sum + rng.NormFloat64()
+	})
+	found := rotate(t, pipeline.RotateJob{Rotation: pipeline.Rotation{Method: transform.ICA}}, save(t, cube)).Model.Unmixing
+	if found.Components != sources || found.Unsettled != 0 {
+		t.Errorf("got %+v", found)
+	}
+}

@@ -36,6 +36,10 @@ const (
 	mostIterations = 300
 	// A component has settled when the cosine of its step is this close to 1.
 	icaTolerance = 1e-7
+	// cubeBands is the count from which bands are taken to repeat each other, so that most components are noise.
+	cubeBands = 64
+	// A search of so many components, none of which has settled after so many iterations, is given up.
+	manyComponents, patience = 100, 40
 )
 
 // unmixingMemory is the most that [Model.Unmix] takes besides its sample of so many pixels, in bytes.
@@ -45,10 +49,13 @@ func unmixingMemory(bands, pixels int) int64 {
 }
 
 // unmixKept unmixes as many components as were to be kept, or all if they were picked.
+// If nothing was said of a cube, it leaves out those that are noise: they are slow to unmix, and never settle.
 func unmixKept(ctx context.Context, m *Model, e Evidence, r Request) error {
 	count := len(m.Components)
 	if r.Keep.IsPick() {
 		count = len(m.Bands)
+	} else if r.Keep.IsZero() && len(m.Bands) >= cubeBands {
+		count = max(2, m.aboveNoise())
 	}
 	chunks := min(len(e.Sample), 1+stats.SampleSize(unmixingPixels, len(m.Bands))/pixel.GatherCapacity)
 	if r.Progress != nil {
@@ -56,6 +63,27 @@ func unmixKept(ctx context.Context, m *Model, e Evidence, r Request) error {
 		defer r.Progress("Unmixing", 1, 1)
 	}
 	return m.Unmix(ctx, count, e.Sample[:chunks], r.Seed, r.Threads)
+}
+
+// aboveNoise counts the leading components that hold more signal than noise.
+// A band's noise is its residual on all the others, as in [RegressionNoise].
+func (m *Model) aboveNoise() int {
+	precision, floor := make([]float64, len(m.Bands)), rankTolerance*m.Eigenvalues[0]
+	for k, vector := range m.Eigenvectors {
+		for b, weight := range vector {
+			precision[b] += weight * weight / max(m.Eigenvalues[k], floor)
+		}
+	}
+	for k, vector := range m.Eigenvectors {
+		noise := 0.0
+		for b, weight := range vector {
+			noise += weight * weight / precision[b]
+		}
+		if m.Eigenvalues[k] < 2*noise {
+			return k
+		}
+	}
+	return len(m.Bands)
 }
 
 func remarkOnUnmixing(m *Model) (notes note.List) {
@@ -158,6 +186,10 @@ func (u *Unmixing) iterate(ctx context.Context, whitened []*pixel.Chunk, threads
 			}
 		}
 		earlier = before
+		if k >= manyComponents && u.Unsettled == k && u.Iterations+1 >= patience {
+			u.Iterations++
+			break
+		}
 	}
 	// Forming w·wᵀ loses digits where w is far from orthogonal, and the inverse needs them. Each repeat wins some back.
 	if w, err = orthogonal(ctx, w, threads); err != nil {

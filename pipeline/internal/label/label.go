@@ -113,9 +113,10 @@ type Labeller struct {
 // Claim checks all that a classification needs but the signatures.
 func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, most Bounds) (l *Labeller, err error) {
 	l = &Labeller{Options: o, scene: sc, result: Map{Raster: out.File, Confidence: o.Confidence, Probability: o.Probability}}
-	// A covariance is held as sums, a matrix, a factor and text.
+	// For each pair of bands: a class holds its covariance and the inverse factor, and a few matrices make those.
+	const bytesPerClass, bytesToPrepare = 16, 60
 	n := int64(min(most.Dimensions, len(sc.Stack.Candidates())))
-	sc.Declare(raster.Needs{Held: 90 * int64(most.Classes) * n * n})
+	sc.Declare(raster.Needs{Held: (bytesPerClass*int64(most.Classes) + bytesToPrepare) * n * n})
 	if l.priorList, err = o.readPriors(ctx); err != nil {
 		return nil, err
 	}
