@@ -109,7 +109,6 @@ type Labelling struct {
 	Confidence, Probability string
 }
 
-
 func (l Labelling) priorsFile() string { return label.Options(l).PriorsFile() }
 
 // Reporting says what a job also writes for people to look at. It changes no statistic and no pixel.

@@ -26,6 +26,7 @@ type layout struct {
 	Tiles                                  []tile
 	Correlations, Explained, Contribution  *figure
 	Map, Spectra, Separability, Dendrogram *figure
+	Dates                                  []*figure
 }
 
 // figure is a plot or a picture. It is made only when it is shown, so that all can be made side by side.
@@ -65,7 +66,9 @@ func (r *Report) layOut() *layout {
 	if r.Product != nil {
 		l.addProduct(r.Product)
 	}
-	if r.Classes != nil {
+	if r.Change != nil {
+		l.addChange(r.Change)
+	} else if r.Classes != nil {
 		l.addClasses(r.Classes)
 	}
 	if inputs := r.Inputs(); len(inputs) > 0 {

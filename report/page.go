@@ -63,6 +63,7 @@ func (f *figure) embed() {
 func (l *layout) writePage(w io.Writer) error {
 	figures := []*figure{l.Composite, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
 		l.Contribution, l.Spectra, l.Separability, l.Dendrogram}
+	figures = append(figures, l.Dates...)
 	for _, c := range l.Cards {
 		figures = append(figures, c.Figures...)
 	}

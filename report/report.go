@@ -29,6 +29,7 @@ type Report struct {
 	Classes *Classes
 	// Product, if set, takes the place of the components' composite.
 	Product *Product
+	Change  *Change
 }
 
 // Run says where the results came from.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"slices"
@@ -29,6 +30,9 @@ func (l *layout) sheet() drawing {
 		rows = append(rows, rule(), row(plotWidth, l.Density, l.Correlations, l.stacked(l.Explained, l.Contribution)))
 	} else if l.Model != nil {
 		rows = append(rows, rule(), row(plotWidth, l.Correlations, l.Explained, l.Contribution))
+	}
+	if l.Dates != nil {
+		rows = append(rows, row(plotWidth, l.Dates...))
 	}
 	if l.Classes != nil {
 		rows = append(rows, rule(), row(plotWidth, l.Map, plotted(l.Classes.coverTitle(), "", l.Classes.areas),
@@ -106,6 +110,7 @@ func row(width vg.Length, figures ...*figure) drawing {
 	}
 	for i, f := range figures {
 		if f.picture != nil {
+			size.Y = cmp.Or(size.Y, width+titleHeight) // in a row without a plot
 			drawings[i] = framed(f.picture(), vg.Point{X: width, Y: size.Y - titleHeight - 8})
 		}
 	}

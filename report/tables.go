@@ -29,6 +29,9 @@ func (r *Report) Tables() (tables []Table) {
 	if r.Model != nil {
 		tables = analyse(r.Model).tables()
 	}
+	if r.Change != nil {
+		return []Table{r.Classes.coverTable(), r.Change.table()}
+	}
 	if r.Classes != nil {
 		tables = append(tables, r.Classes.tables()...)
 	}
@@ -87,28 +90,29 @@ func (a *analysis) tables() []Table {
 	}
 }
 
-func (c *Classes) tables() []Table {
-	classes := c.Signatures.Classes
-	names := lists.Map(classes, func(class cluster.Class) string { return class.Name })
-	byClass := func(title string, columns []string, values func(i int) []float64) Table {
-		t := Table{Title: title, Columns: columns}
-		for i, class := range classes {
-			t.Rows = append(t.Rows, Row{class.ID, class.Name, values(i)})
-		}
-		return t
+func (c *Classes) table(title string, columns []string, values func(class int) []float64) Table {
+	t := Table{Title: title, Columns: columns}
+	for i, class := range c.Signatures.Classes {
+		t.Rows = append(t.Rows, Row{class.ID, class.Name, values(i)})
 	}
+	return t
+}
+
+func (c *Classes) coverTable() Table {
 	total, columns := c.total(), []string{"pixels", "percent", "area in m2"}
 	if total.Area == 0 {
 		columns = columns[:2]
 	}
+	return c.table(c.coverTitle(), columns, func(i int) []float64 {
+		cover := c.cover(i)
+		return []float64{float64(cover.Pixels), 100 * float64(cover.Pixels) / float64(max(1, total.Pixels)), cover.Area}[:len(columns)]
+	})
+}
+
+func (c *Classes) tables() []Table {
+	names := lists.Map(c.Signatures.Classes, func(class cluster.Class) string { return class.Name })
 	list, means := c.Signatures.BandMeans()
-	tables := []Table{
-		byClass(c.coverTitle(), columns, func(i int) []float64 {
-			cover := c.cover(i)
-			return []float64{float64(cover.Pixels), 100 * float64(cover.Pixels) / float64(max(1, total.Pixels)), cover.Area}[:len(columns)]
-		}),
-		byClass("Class means", bandNames(list), func(i int) []float64 { return means[i] }),
-	}
+	tables := []Table{c.coverTable(), c.table("Class means", bandNames(list), func(i int) []float64 { return means[i] })}
 	if !c.arePaired() {
 		return tables
 	}
@@ -117,5 +121,5 @@ func (c *Classes) tables() []Table {
 	for i, join := range c.Signatures.Dendrogram(false) {
 		joins.Rows = append(joins.Rows, Row{i + 1, "join", []float64{float64(join.From), float64(join.Into), join.Distance}})
 	}
-	return append(tables, byClass("Jeffries-Matusita separability", names, func(i int) []float64 { return separability[i] }), joins)
+	return append(tables, c.table("Jeffries-Matusita separability", names, func(i int) []float64 { return separability[i] }), joins)
 }

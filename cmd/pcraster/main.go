@@ -87,7 +87,7 @@ func newApp(c *show.Console) *cli.App {
 		Name: "pcraster", Usage: root.Usage, UsageText: root.UsageText, Flags: root.Flags, Action: root.Action,
 		Commands: []*cli.Command{
 			infoCommand(c), fitCommand(c), applyCommand(c), inverseCommand(c), mergeCommand(c), reportCommand(c),
-			stretchCommand(c), anomalyCommand(c), clusterCommand(c), classifyCommand(c), signaturesCommand(c),
+			stretchCommand(c), anomalyCommand(c), changeCommand(c), clusterCommand(c), classifyCommand(c), signaturesCommand(c),
 			batchCommand(c),
 		},
 		CustomAppHelpTemplate: helpTemplate(root, true),

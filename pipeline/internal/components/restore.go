@@ -101,3 +101,13 @@ func restoredNoData(source transform.Source, t pixel.Type, hasEmptyBands bool) b
 	}
 	return bands.Optional{}
 }
+
+// Like describes a raster that can stand in for those bands. It lacks only its grid and its values.
+func Like(list []bands.Band, raw bool) scene.Mapping {
+	source := transform.Source{Raw: raw, Mean: make([]float64, len(list))}
+	for _, b := range list {
+		b.Scene = ""
+		source.Bands = append(source.Bands, transform.Band{Band: b, Minimum: math.Inf(-1), Maximum: math.Inf(1)})
+	}
+	return Restoration(source, []transform.Component{{Loadings: source.Mean}}, 0)
+}

@@ -139,7 +139,7 @@ func (l *Labeller) Add(s *cluster.Signatures, features transform.Affine, further
 		return err
 	}
 	l.noteClasses(s, priors)
-	if l.labels, err = l.scene.Create(l.classes, classSpec(l.scene, s)); err != nil {
+	if l.labels, err = l.scene.Create(l.classes, ClassSpec(l.scene, s)); err != nil {
 		return err
 	}
 	classifier := s.Classifier(l.Rule, priors, l.Reject > 0 || l.confidence != nil)

@@ -14,7 +14,8 @@ import (
 	"pcraster/raster/pixel"
 )
 
-func classSpec(sc *scene.Scene, s *cluster.Signatures) output.Spec {
+// ClassSpec describes the raster of those classes.
+func ClassSpec(sc *scene.Scene, s *cluster.Signatures) output.Spec {
 	var legend []output.Category
 	for _, class := range s.Classes {
 		legend = append(legend, output.Category{Value: class.ID, Name: class.Name, Colour: color.RGBA(class.Colour)})

@@ -35,7 +35,8 @@ func watch(sc *scene.Scene, s *cluster.Signatures, features transform.Affine, wh
 		share, err := s.ShareOutside(ctx, pixel.Map(features, sample.Chunks()))
 		if share > 0.5 {
 			sc.Notes.Warn("outside", "about %.0f%% of the valid pixels lie outside %s; check that the bands, their order and "+
-				"their units are the same, and that the scenes are alike in season and calibration", 100*share, what)
+				"their units are the same, and that the scenes are alike in season and calibration. "+
+				"pcraster change --matched puts one date on another's radiometry", 100*share, what)
 		}
 		return err
 	})

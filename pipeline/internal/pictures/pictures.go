@@ -86,6 +86,7 @@ type Reporter struct {
 	// product describes a raster that is not components, and productMap is its thumbnail.
 	product    *report.Product
 	productMap *stats.Thumbnail
+	change     *changePictures
 }
 
 // sourceBytes bounds a thumbnail of all bands.
@@ -175,7 +176,7 @@ func (p *Reporter) Write(model *transform.Model, classes *label.Map, software st
 		return nil, nil
 	}
 	stack := p.scene.Stack
-	content := &report.Report{Model: model, Product: p.product, Run: report.Run{
+	content := &report.Report{Model: model, Product: p.product, Change: p.change.content(), Run: report.Run{
 		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
 		Pixels: stack.Census(), Notes: p.scene.Notes,
 	}}

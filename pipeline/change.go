@@ -1,0 +1,204 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/cluster"
+	"pcraster/note"
+	"pcraster/pipeline/internal/components"
+	"pcraster/pipeline/internal/dates"
+	"pcraster/pipeline/internal/fit"
+	"pcraster/pipeline/internal/label"
+	"pcraster/pipeline/internal/pictures"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
+	"pcraster/raster/output"
+	"pcraster/raster/pixel"
+	"pcraster/stats"
+	"pcraster/transform"
+	"pcraster/transform/change"
+)
+
+// ChangeJob maps what changed between two dates.
+type ChangeJob struct {
+	// Input has two Files, the earlier date first. Its Bands are chosen in that one, and matched in the other.
+	Input    Input
+	Sampling Sampling
+	// Threshold is the magnitude above which a pixel has changed; 0 takes it from the data.
+	Threshold float64
+	// Output is the class raster, with 1 for unchanged and 2 for changed. Its Type is ignored.
+	Output Output
+	// Magnitude, Variates and Matched name further rasters, or are "". Matched is the later date on the earlier's radiometry.
+	Magnitude, Variates, Matched string
+	Reporting                    Reporting
+	Settings
+}
+
+// ChangeResult is what [Change] did.
+type ChangeResult struct {
+	ClassResult
+	Model *change.Model
+	// Bands are those of the earlier date.
+	Bands []bands.Band
+	// The further rasters written, or "".
+	Magnitude, Variates, Matched string
+}
+
+// Normalise is as [RotateJob.Normalise].
+func (job *ChangeJob) Normalise() error {
+	if len(job.Input.Files) != 2 {
+		return OptionError("change takes two inputs, each a raster, a product or a folder of bands: BEFORE and AFTER")
+	}
+	if !(job.Threshold >= 0) || math.IsInf(job.Threshold, 0) {
+		return OptionError("--threshold must be a positive number")
+	}
+	return job.Reporting.Check()
+}
+
+// Change compares two dates by IR-MAD, and writes a class raster of what changed.
+func Change(ctx context.Context, job ChangeJob) (*ChangeResult, error) {
+	if err := job.Normalise(); err != nil {
+		return nil, err
+	}
+	return scene.Do(job.setup(job.Input, job.Output.File), func(sc *scene.Scene) (*ChangeResult, error) {
+		return job.on(ctx, sc)
+	})
+}
+
+var changeClasses = &cluster.Signatures{Classes: []cluster.Class{
+	{ID: change.Unchanged, Name: "Unchanged", Colour: cluster.Colour{R: 0xdd, G: 0xdd, B: 0xd8, A: 0xff}},
+	{ID: change.Changed, Name: "Changed", Colour: cluster.Colour{R: 0xc8, G: 0x1e, B: 0x28, A: 0xff}},
+}}
+
+// changeRaster is one of the further rasters.
+type changeRaster struct {
+	name    string
+	mapping scene.Mapping
+	// complete sets the mapping's operations, which take the stack's stored values.
+	complete func(*scene.Mapping, *change.Model)
+	target   *output.Raster
+}
+
+func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, error) {
+	const bytesPerBand = 12 // a variate, and a matched value of any type
+	if err := dates.Select(sc, bytesPerBand); err != nil {
+		return nil, err
+	}
+	out, classSpec := scene.Output(job.Output), label.ClassSpec(sc, changeClasses)
+	classes, err := sc.ClaimRaster(ctx, out, classSpec, 1)
+	if err != nil {
+		return nil, err
+	}
+	further := job.furtherRasters(sc)
+	for _, r := range further {
+		r.target, err = sc.ClaimRaster(ctx, out.Beside(r.name), r.mapping.Spec, len(r.mapping.Spec.Bands))
+		if err != nil {
+			return nil, err
+		}
+	}
+	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
+	if err != nil {
+		return nil, err
+	}
+	model, err := job.fit(ctx, sc)
+	if err != nil {
+		return nil, err
+	}
+
+	all := sc.Stack.Bands()
+	result := &ChangeResult{Model: model, Bands: all[:len(all)/2], Magnitude: job.Magnitude, Variates: job.Variates, Matched: job.Matched}
+	result.Pixels = sc.Stack.Census()
+	if job.Matched != "" { // a cloud on the earlier date must leave no hole in it
+		sc.Stack.SetGaps(raster.Gaps{Least: len(result.Bands)})
+	}
+	labels, err := sc.Create(classes, classSpec)
+	if err != nil {
+		return nil, err
+	}
+	decide := change.Label{Variates: model.Variates.FromStored(sc.Scaling()), Threshold: model.Threshold}
+	sinks := pixel.Join(pixel.Through(decide, pixel.Join(labels, reporter.ClassSinks()...)), reporter.ChangeSinks(model)...)
+	if job.Matched != "" {
+		sinks = pixel.Through(dates.Whole{Count: len(all)}, sinks)
+	}
+	sc.Feed(sinks)
+	for _, r := range further {
+		r.complete(&r.mapping, model)
+		if err = sc.AddRaster(ctx, r.target, r.mapping); err != nil {
+			return nil, err
+		}
+	}
+	if err = sc.Write(ctx); err != nil {
+		return nil, err
+	}
+	m := &label.Map{Signatures: changeClasses, Table: labels.Legend(), Raster: job.Output.File}
+	result.ClassMap, result.Notes = (*ClassMap)(m), sc.Notes
+	if result.Reports, err = reporter.Write(nil, m, software); err != nil {
+		return nil, err
+	}
+	if err = sc.Outputs.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// furtherRasters describes those that the job names.
+func (job ChangeJob) furtherRasters(sc *scene.Scene) []*changeRaster {
+	all := sc.Stack.Bands()
+	n := len(all) / 2
+	scale, offset := sc.Scaling()
+	magnitude := &changeRaster{name: job.Magnitude, mapping: sc.NewMapping(pixel.Float32, 1)}
+	magnitude.mapping.Spec.Bands[0].Name = "Change magnitude"
+	magnitude.complete = func(p *scene.Mapping, m *change.Model) {
+		p.First, p.Values = change.Magnitude{Variates: m.Variates.FromStored(scale, offset)}, transform.Identity(1)
+	}
+	variates := &changeRaster{name: job.Variates, mapping: sc.NewMapping(pixel.Float32, n)}
+	for i := range n {
+		variates.mapping.Spec.Bands[i].Name = fmt.Sprint("MAD", i+1)
+	}
+	variates.complete = func(p *scene.Mapping, m *change.Model) { p.Values = m.Variates.FromStored(scale, offset) }
+	matched := &changeRaster{name: job.Matched, mapping: components.Like(all[:n], sc.Raw)}
+	matched.mapping.Spec.Grid = sc.Stack.Grid()
+	matched.complete = func(p *scene.Mapping, m *change.Model) {
+		p.First, p.Values = dates.Whole{First: n, Count: n}, m.Matched().FromStored(scale[n:], offset[n:])
+	}
+	return slices.DeleteFunc([]*changeRaster{magnitude, variates, matched}, func(r *changeRaster) bool { return r.name == "" })
+}
+
+// fit estimates the model from a sample.
+func (job ChangeJob) fit(ctx context.Context, sc *scene.Scene) (*change.Model, error) {
+	all := sc.Stack.Bands()
+	size := fit.Sampling(job.Sampling).Pixels(sc.Stack, cluster.DefaultSample)
+	sc.Declare(raster.Needs{Held: stats.SampleMemory(size, len(all)) + change.Memory(len(all))})
+	var sample *stats.Sample
+	_, err := scanForClasses(ctx, sc, DropGaps, job.Sampling.Seed, "Sampling", func() pixel.Sink {
+		sample = stats.NewSample(len(all), size, job.Sampling.Seed)
+		return sample
+	})
+	if err != nil {
+		return nil, err
+	}
+	count, least := min(int64(size), sc.Stack.Fitted()), int64(change.PixelsPerBand*len(all)/2)
+	if count < least {
+		return nil, fmt.Errorf("%w: %s valid on both dates, and %d bands need %d", ErrTooFewPixels,
+			note.Counted(count, "sampled pixel is", "sampled pixels are"), len(all)/2, least)
+	}
+	steps, _ := sc.Scaling()
+	for i, b := range all {
+		if b.Type.IsFloat() {
+			steps[i] = 0
+		}
+	}
+	model, err := change.Fit(ctx, pixel.Map(sc.Unscaling(), sample.Chunks()), steps)
+	if err != nil {
+		return nil, err
+	}
+	if job.Threshold > 0 {
+		model.Threshold = job.Threshold
+	}
+	sc.Notes = append(sc.Notes, model.Notes(count)...)
+	return model, nil
+}

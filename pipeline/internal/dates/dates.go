@@ -1,0 +1,90 @@
+// Package dates makes one stack of two dates of a scene: the earlier date's bands, and then their partners in the later.
+package dates
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/internal/kernel"
+	"pcraster/internal/redact"
+	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
+	"pcraster/raster/pixel"
+)
+
+// Select makes the stack of a scene whose two files are the dates. The input's choice of bands applies to the first.
+func Select(sc *scene.Scene, outputBytesPerBand int) error {
+	count, err := countBands(sc.Input.Files[0])
+	if err != nil {
+		return err
+	}
+	earlier, later := sc.Inputs.Bands[:count], slices.Clone(sc.Inputs.Bands[count:])
+	chosen, err := bands.Choose(earlier, sc.Input.Bands, sc.Input.Exclude)
+	if err != nil {
+		return err
+	}
+	chosen = slices.DeleteFunc(chosen, func(c bands.Choice) bool { return !c.Named && !isData(earlier[c.Index]) })
+	if len(chosen) < 2 {
+		return errors.New("change needs two bands or more on each date; for one band, take the second component of the two")
+	}
+	var wanted []bands.Band
+	for _, c := range chosen {
+		wanted = append(wanted, earlier[c.Index])
+	}
+	for i := range later {
+		later[i].Number = i + 1
+	}
+	pairs, err := bands.Match(wanted, withoutLastAlpha(earlier), later, withoutLastAlpha(later))
+	if err != nil {
+		return fmt.Errorf("%s lacks the bands of %s, which serves as the fit: %w; choose those that both have with --bands",
+			redact.Name(sc.Input.Files[1]), redact.Name(sc.Input.Files[0]), err)
+	}
+	var first, second []bands.Choice
+	for i, pair := range pairs {
+		if chosen[i].Named || !later[pair.Index].Bad {
+			first = append(first, bands.Choice{Index: chosen[i].Index, Named: true})
+			second = append(second, bands.Choice{Index: count + pair.Index, Named: true})
+		}
+	}
+	selection := raster.Selection{Bands: append(first, second...), Fixed: true, OutputBytes: outputBytesPerBand * len(first)}
+	return sc.Select(selection, sc.Input.Raw)
+}
+
+// countBands opens a date alone, since a folder or an archive can stand for any number of files.
+func countBands(name string) (int, error) {
+	inputs, err := raster.Open(raster.View{}, name)
+	if err != nil {
+		return 0, err
+	}
+	defer inputs.Close()
+	return len(inputs.Bands), nil
+}
+
+func isData(b bands.Band) bool { return !b.Bad && b.Colour != "alpha" }
+
+func withoutLastAlpha(list []bands.Band) int {
+	if list[len(list)-1].Colour == "alpha" {
+		return len(list) - 1
+	}
+	return len(list)
+}
+
+// Whole is the [pixel.Op] that takes a run of bands from a stack with gaps, and leaves valid the pixels that have them all.
+type Whole struct{ First, Count int }
+
+// Outputs implements [pixel.Op].
+func (w Whole) Outputs() int { return w.Count }
+
+// Apply implements [pixel.Op].
+func (w Whole) Apply(dst, src *pixel.Chunk) {
+	present := pixel.NewMask(src.Padded())
+	lo, hi := pixel.Float64.Range()
+	for b := range w.Count {
+		copy(dst.Plane(b), src.Plane(w.First+b))
+		kernel.Within(present, dst.Plane(b), lo, hi)
+		dst.Valid.Keep(present)
+	}
+	dst.Count = dst.Valid.Count()
+}

@@ -1,0 +1,66 @@
+package pictures
+
+import (
+	"slices"
+
+	"pcraster/bands"
+	"pcraster/raster/pixel"
+	"pcraster/report"
+	"pcraster/stats"
+	"pcraster/transform"
+	"pcraster/transform/change"
+)
+
+// datePixels is the size of each date's picture, of which three stand side by side.
+const datePixels = 560 * 560
+
+// changePictures are what a report of change shows besides the map.
+type changePictures struct {
+	report.Change
+	dates, magnitude *stats.Thumbnail // nil if no report has pictures
+}
+
+// ChangeSinks makes change the subject of the reports, and returns the sinks, if any, that want the stack's stored values.
+func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
+	c := &changePictures{Change: report.Change{Threshold: m.Threshold, Correlations: m.Correlations}}
+	p.change = c
+	if !p.files.hasFigures {
+		return nil
+	}
+	all := p.scene.Stack.Bands()
+	n := len(all) / 2
+	shown := shownBands(all[:n])
+	view := transform.Affine{W: make([]float64, 2*len(shown)*2*n), Centre: make([]float64, 2*n), Bias: make([]float64, 2*len(shown))}
+	for i, b := range shown {
+		after := len(shown) + i
+		view.W[i*2*n+b] = 1
+		view.W[after*2*n+n+b], view.Bias[after] = m.Gain[b], m.Offset[b]
+		c.Names = append(c.Names, all[b].Name)
+	}
+	size := p.scene.Stack.Grid().Size
+	c.dates = stats.NewMappedThumbnail(size, datePixels, view.FromStored(p.scene.Scaling()))
+	c.magnitude = stats.NewMappedThumbnail(size, datePixels, change.Magnitude{Variates: m.Variates.FromStored(p.scene.Scaling())})
+	return []pixel.Sink{c.dates, c.magnitude}
+}
+
+// shownBands returns the red, green and blue bands, or else three that are far apart.
+func shownBands(list []bands.Band) (shown []int) {
+	for _, colour := range []string{"red", "green", "blue"} {
+		shown = append(shown, slices.IndexFunc(list, func(b bands.Band) bool { return b.Common == colour || b.Colour == colour }))
+	}
+	if slices.Contains(shown, -1) {
+		return slices.Compact([]int{len(list) - 1, len(list) / 2, 0})
+	}
+	return shown
+}
+
+func (c *changePictures) content() *report.Change {
+	if c == nil {
+		return nil
+	}
+	if c.dates != nil {
+		both := c.dates.Pictures()
+		c.Before, c.After, c.Magnitude = both[:len(c.Names)], both[len(c.Names):], c.magnitude.Pictures()[0]
+	}
+	return &c.Change
+}
