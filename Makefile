@@ -147,6 +147,7 @@ fuzz:
 # Also needs Debian's python3-spectral and python3-gdal, and 6 GB of memory for the former.
 bench-family: build scenes
 	/usr/bin/python3 bench/family.py speed bin/pcraster build/scenes/hyper.bil
+	/usr/bin/python3 bench/change.py speed bin/pcraster build/scenes/multi-raw.tif $(PEER)
 
 gdal:
 	@scripts/ensure-gdal

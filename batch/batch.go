@@ -38,9 +38,10 @@ type Job struct {
 	// or that were changed since.
 	Each pipeline.RotateJob
 
-	// Stretch or Anomaly, if set, takes the place of the main job, with those options of Each that it has.
+	// Stretch, Anomaly or Change, if set, takes the place of the main job, with those options of Each that it has.
 	Stretch *Stretch
 	Anomaly *Anomaly
+	Change  *Change
 
 	// Shared pools all scenes into one rotation and one set of classes.
 	Shared bool
@@ -63,6 +64,14 @@ type Stretch struct{ Clip bands.Optional }
 type Anomaly struct {
 	Score  pipeline.Score
 	Target string
+}
+
+// Change compares each scene with one earlier date. It writes each scene's name + ".change.tif".
+type Change struct {
+	Before    string
+	Threshold float64
+	// Magnitude, Variates and Matched are the endings of further rasters, or "".
+	Magnitude, Variates, Matched string
 }
 
 type (
@@ -143,8 +152,10 @@ func (job Job) Check() error {
 		return errors.New("give only one of --basis shared, --fit-only, and saved --stats or --signatures")
 	case job.findsClasses() && (saved || job.FitOnly):
 		return errors.New("--classes cannot go with --fit-only, --stats or --signatures; give it to merge, which makes the signatures")
-	case job.Stretch != nil && job.Anomaly != nil:
-		return errors.New("a batch does one of stretch and anomaly")
+	case job.Stretch != nil && job.Anomaly != nil, job.isDerived() && job.Change != nil:
+		return errors.New("a batch does one of stretch, anomaly and change")
+	case job.Change != nil && (job.Change.Before == "" || job.Shared || saved || job.FitOnly || labels):
+		return errors.New("a batch of change needs --before, and takes no basis and no classes")
 	case job.isDerived() && (job.FitOnly || labels):
 		return errors.New("stretch and anomaly make no classes, and --fit-only is for a batch without them")
 	}

@@ -145,7 +145,7 @@ func (job Job) withSideEndings(ending string) []string {
 		all = append(all, stem+sidefile.Header)
 	}
 	further := slices.ContainsFunc(furtherOutputs(&job.Each), func(name *string) bool { return asEnding(*name) == ending })
-	if stem == classesSuffix && !further || ending == asEnding(job.Each.Labelling.Confidence) {
+	if (stem == classesSuffix || stem == changeSuffix) && !further || ending == asEnding(job.Each.Labelling.Confidence) {
 		all = append(all, stem+sidefile.Style)
 	}
 	return all

@@ -35,6 +35,8 @@ func (job Job) task() task {
 		return single[pipeline.StretchJob]{job.stretchJob, pipeline.Stretch, ".stretch", nil}
 	case job.Anomaly != nil:
 		return single[pipeline.AnomalyJob]{job.anomalyJob, pipeline.Anomaly, ".anomaly", nil}
+	case job.Change != nil:
+		return single[pipeline.ChangeJob]{job.changeJob, change, changeSuffix, job.Change.endings()}
 	case job.FitOnly:
 		return fitTask{single[pipeline.FitJob]{job: job.fitJob, do: pipeline.Fit}}
 	case job.Stats != "":

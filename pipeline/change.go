@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -59,6 +60,18 @@ func (job *ChangeJob) Normalise() error {
 	return job.Reporting.Check()
 }
 
+// Precheck is as [RotateJob.Precheck]. It opens the earlier date.
+func (job ChangeJob) Precheck(ctx context.Context) error {
+	if err := job.Normalise(); err != nil {
+		return err
+	}
+	if _, err := dates.CountBands(job.Input.Files[0]); err != nil {
+		return err
+	}
+	job.Output.Type = pixel.Uint8
+	return cmp.Or(job.Input.Precheck(), job.Output.precheck(ctx, 1))
+}
+
 // Change compares two dates by IR-MAD, and writes a class raster of what changed.
 func Change(ctx context.Context, job ChangeJob) (*ChangeResult, error) {
 	if err := job.Normalise(); err != nil {
@@ -78,9 +91,9 @@ var changeClasses = &cluster.Signatures{Classes: []cluster.Class{
 type changeRaster struct {
 	name    string
 	mapping scene.Mapping
-	// complete sets the mapping's operations, which take the stack's stored values.
-	complete func(*scene.Mapping, *change.Model)
-	target   *output.Raster
+	// op makes the raster's values from the stack's stored ones.
+	op     func(*change.Model) pixel.Op
+	target *output.Raster
 }
 
 func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, error) {
@@ -120,13 +133,10 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 		return nil, err
 	}
 	decide := change.Label{Variates: model.Variates.FromStored(sc.Scaling()), Threshold: model.Threshold}
-	sinks := pixel.Join(pixel.Through(decide, pixel.Join(labels, reporter.ClassSinks()...)), reporter.ChangeSinks(model)...)
-	if job.Matched != "" {
-		sinks = pixel.Through(dates.Whole{Count: len(all)}, sinks)
-	}
-	sc.Feed(sinks)
+	sc.Feed(pixel.Through(job.onBothDates(decide, len(all)), pixel.Join(labels, reporter.ClassSinks()...)))
+	sc.Feed(pixel.Tee(reporter.ChangeSinks(model)))
 	for _, r := range further {
-		r.complete(&r.mapping, model)
+		r.mapping.First, r.mapping.Values = r.op(model), transform.Identity(len(r.mapping.Spec.Bands))
 		if err = sc.AddRaster(ctx, r.target, r.mapping); err != nil {
 			return nil, err
 		}
@@ -145,6 +155,14 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 	return result, nil
 }
 
+// onBothDates keeps an operation from the pixels that only one date has, which a job with Matched lets in.
+func (job ChangeJob) onBothDates(op pixel.Op, bands int) pixel.Op {
+	if job.Matched == "" {
+		return op
+	}
+	return dates.Whole{Op: op, Count: bands}
+}
+
 // furtherRasters describes those that the job names.
 func (job ChangeJob) furtherRasters(sc *scene.Scene) []*changeRaster {
 	all := sc.Stack.Bands()
@@ -152,18 +170,18 @@ func (job ChangeJob) furtherRasters(sc *scene.Scene) []*changeRaster {
 	scale, offset := sc.Scaling()
 	magnitude := &changeRaster{name: job.Magnitude, mapping: sc.NewMapping(pixel.Float32, 1)}
 	magnitude.mapping.Spec.Bands[0].Name = "Change magnitude"
-	magnitude.complete = func(p *scene.Mapping, m *change.Model) {
-		p.First, p.Values = change.Magnitude{Variates: m.Variates.FromStored(scale, offset)}, transform.Identity(1)
+	magnitude.op = func(m *change.Model) pixel.Op {
+		return job.onBothDates(change.Magnitude{Variates: m.Variates.FromStored(scale, offset)}, 2*n)
 	}
 	variates := &changeRaster{name: job.Variates, mapping: sc.NewMapping(pixel.Float32, n)}
 	for i := range n {
 		variates.mapping.Spec.Bands[i].Name = fmt.Sprint("MAD", i+1)
 	}
-	variates.complete = func(p *scene.Mapping, m *change.Model) { p.Values = m.Variates.FromStored(scale, offset) }
+	variates.op = func(m *change.Model) pixel.Op { return job.onBothDates(m.Variates.FromStored(scale, offset), 2*n) }
 	matched := &changeRaster{name: job.Matched, mapping: components.Like(all[:n], sc.Raw)}
 	matched.mapping.Spec.Grid = sc.Stack.Grid()
-	matched.complete = func(p *scene.Mapping, m *change.Model) {
-		p.First, p.Values = dates.Whole{First: n, Count: n}, m.Matched().FromStored(scale[n:], offset[n:])
+	matched.op = func(m *change.Model) pixel.Op {
+		return dates.Whole{Op: m.Matched().FromStored(scale[n:], offset[n:]), First: n, Count: n}
 	}
 	return slices.DeleteFunc([]*changeRaster{magnitude, variates, matched}, func(r *changeRaster) bool { return r.name == "" })
 }

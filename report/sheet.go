@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"image"
 	"image/color"
 	"slices"
@@ -110,7 +109,9 @@ func row(width vg.Length, figures ...*figure) drawing {
 	}
 	for i, f := range figures {
 		if f.picture != nil {
-			size.Y = cmp.Or(size.Y, width+titleHeight) // in a row without a plot
+			if width == plotWidth { // a low plot must not shrink a map
+				size.Y = max(size.Y, plotHeight+titleHeight)
+			}
 			drawings[i] = framed(f.picture(), vg.Point{X: width, Y: size.Y - titleHeight - 8})
 		}
 	}

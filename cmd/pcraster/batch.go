@@ -61,6 +61,7 @@ func batchCommand(c *show.Console) *cli.Command {
 				job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target")}
 			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
   pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
+			changeBatchCommand(c),
 		},
 	}
 }
@@ -136,7 +137,7 @@ func refuseUnused(o *flags.Reader, job batch.Job) {
 	var kind string
 	c, used := o.Console, batchFlags()
 	switch {
-	case job.Stretch != nil, job.Anomaly != nil: // their flags are their commands' already
+	case job.Stretch != nil, job.Anomaly != nil, job.Change != nil: // their flags are their commands' already
 		return
 	case job.FitOnly:
 		kind, used = "--fit-only", append(used, fitCommand(c).Flags...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
 	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/pipeline"
@@ -34,6 +35,18 @@ func changeCommand(c *show.Console) *cli.Command {
 			})
 		}),
 	}
+}
+
+func changeBatchCommand(c *show.Console) *cli.Command {
+	command := derivedBatchCommand(c, changeCommand(c), func(o *flags.Reader, job *batch.Job) {
+		job.Change = &batch.Change{
+			Before: o.String("before"), Threshold: flags.Parsed(o, "threshold", parseThreshold),
+			Magnitude: o.String("magnitude"), Variates: o.String("variates"), Matched: o.String("matched"),
+		}
+	}, "  pcraster batch change --out-dir out --before 2015.tif --matched matched.tif later/*.tif")
+	command.Flags = slices.DeleteFunc(command.Flags, func(f cli.Flag) bool { return f.Names()[0] == "basis" || f.Names()[0] == "stats" })
+	command.Flags = slices.Insert(command.Flags, 0, flags.File("before", "compare each scene with this earlier `DATE`: a raster or a product"))
+	return command
 }
 
 func parseThreshold(text string) (float64, error) {

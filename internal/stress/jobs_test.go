@@ -50,6 +50,7 @@ var jobs = []*job{
 	{name: "edit", arguments: "signatures edit --merge 1,2 in/pc.signatures.json out/s.gsg"},
 	{name: "stretch", arguments: "stretch --bands 1-3 in/scene.tif out/s.png"},
 	{name: "anomaly", arguments: "anomaly in/scene.tif out/a.tif"},
+	{name: "change", arguments: "change --magnitude out/m.tif --matched out/as.tif in/scene.tif in/other.tif out/c.tif"},
 	{name: "batch", arguments: "batch --components 2 --format ENVI --out-dir out in/scene.tif in/other.tif"},
 	{name: "stretches", arguments: "batch stretch --basis shared --bands 1-3 --out-dir out in/scene.tif in/other.tif"},
 	{name: "shared", arguments: "batch --basis shared --components 2 --classes 3 --out-dir out in/scene.tif in/other.tif"},

@@ -43,6 +43,9 @@ type Model struct {
 	Threshold  float64
 	Iterations int
 	Converged  bool
+
+	// likeness is the highest correlation before any reweighting, which raises even that of unrelated dates.
+	likeness float64
 }
 
 // Fit weighs each pixel of a sample by its probability of no change, and estimates again, until the
@@ -76,6 +79,9 @@ func Fit(ctx context.Context, sample []*pixel.Chunk, steps []float64) (*Model, e
 		before := m.Correlations
 		if err := m.correlate(mean, covariance); err != nil {
 			return nil, err
+		}
+		if before == nil {
+			m.likeness = slices.Max(m.Correlations)
 		}
 		m.Iterations++
 		m.Converged = before != nil && floats.Distance(before, m.Correlations, math.Inf(1)) <= tolerance
@@ -186,11 +192,10 @@ func (m *Model) Notes(pixels int64) (notes note.List) {
 	if !m.Converged {
 		notes.Warn("change", "the canonical correlations still moved after %d iterations", m.Iterations)
 	}
-	// Reweighting raises the correlation of unrelated dates too, but not to this.
-	const related = 0.8
-	if best := slices.Max(m.Correlations); best < related {
+	const related = 0.5
+	if m.likeness < related {
 		notes.Warn("unrelated-dates", "the dates have little in common, with a canonical correlation of at most %.2f, "+
-			"so the map means little; check that they are registered, and that under half of the scene changed", best)
+			"so the map means little; check that they are registered, and that under half of the scene changed", m.likeness)
 	}
 	return notes
 }

@@ -4,6 +4,7 @@ package dates
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"pcraster/bands"
@@ -16,7 +17,7 @@ import (
 
 // Select makes the stack of a scene whose two files are the dates. The input's choice of bands applies to the first.
 func Select(sc *scene.Scene, outputBytesPerBand int) error {
-	count, err := countBands(sc.Input.Files[0])
+	count, err := CountBands(sc.Input.Files[0])
 	if err != nil {
 		return err
 	}
@@ -52,8 +53,8 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	return sc.Select(selection, sc.Input.Raw)
 }
 
-// countBands opens a date alone, since a folder or an archive can stand for any number of files.
-func countBands(name string) (int, error) {
+// CountBands opens a date alone, since a folder or an archive can stand for any number of files.
+func CountBands(name string) (int, error) {
 	inputs, err := raster.Open(raster.View{}, name)
 	if err != nil {
 		return 0, err
@@ -71,19 +72,20 @@ func withoutLastAlpha(list []bands.Band) int {
 	return len(list)
 }
 
-// Whole is the [pixel.Op] that takes a run of bands from a stack with gaps, and leaves valid the pixels that have them all.
-type Whole struct{ First, Count int }
-
-// Outputs implements [pixel.Op].
-func (w Whole) Outputs() int { return w.Count }
+// Whole is a [pixel.Op] for a stack with gaps. It applies Op to a run of bands, at the pixels that have them all.
+type Whole struct {
+	pixel.Op
+	First, Count int
+}
 
 // Apply implements [pixel.Op].
 func (w Whole) Apply(dst, src *pixel.Chunk) {
+	run := *src
+	run.Bands, run.Values = w.Count, src.Values[w.First*src.Stride:]
+	w.Op.Apply(dst, &run)
 	present := pixel.NewMask(src.Padded())
-	lo, hi := pixel.Float64.Range()
 	for b := range w.Count {
-		copy(dst.Plane(b), src.Plane(w.First+b))
-		kernel.Within(present, dst.Plane(b), lo, hi)
+		kernel.Within(present, run.Plane(b), math.Inf(-1), math.Inf(1))
 		dst.Valid.Keep(present)
 	}
 	dst.Count = dst.Valid.Count()
