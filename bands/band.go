@@ -40,6 +40,14 @@ type Band struct {
 	WavelengthUnit string   `json:"wavelength_unit,omitempty"` // in which the file gives both
 	Bad            bool     `json:"bad,omitempty"`             // flagged in the file's bad band list
 
+	// Variable is the array of a cube that the band is a layer of.
+	Variable string `json:"variable,omitempty"`
+	// Date is in ISO 8601, as 2020-02-01 or 2020-02-01T06:00:00.
+	Date string `json:"date,omitempty"`
+	// Calendar is CF's name for that of Date, or "" for the usual one. Climate models have others, some with a 30th of February.
+	Calendar string `json:"calendar,omitempty"`
+	Level    Level  `json:"level,omitzero"`
+
 	// Basis is the ID of the rotation that the band is a component of, where signatures record it.
 	Basis string `json:"basis,omitempty"`
 

@@ -114,6 +114,9 @@ func tellingNames(list []Band) []string {
 		if b.Named || !strings.HasPrefix(b.Name, "Band ") && !strings.Contains(b.Name, " band ") {
 			names[i] = b.Name + " " + b.Common
 		}
+		if b.Variable != "" && b.Date != "" { // another year's dates are alike in ways that say nothing of their order
+			names[i] = strings.TrimSpace(dateInName.ReplaceAllString(names[i], ""))
+		}
 	}
 	return names
 }

@@ -13,8 +13,9 @@ import (
 )
 
 // Selection is a list of bands in the grammar of --bands: numbers ("5,1,3-4",
-// "10-"), names ("B04", "red", "B1-B5", "2:red" for the second input's) and
-// wavelengths ("400-1300nm", "0.865um"). The zero value means that nothing was said.
+// "10-"), names ("B04", "red", "B1-B5", "2:red" for the second input's),
+// wavelengths ("400-1300nm", "0.865um"), dates ("2020-03", "2020-01..2020-06")
+// and levels ("500hPa", "500..850hPa"). The zero value means that nothing was said.
 type Selection struct {
 	items   []string
 	byPlace bool // its numbers are the stack's for certain
@@ -24,12 +25,12 @@ type Selection struct {
 type Choice struct {
 	Index int // in the list that it was chosen from
 	// Named is false where the band only came along, by default or in a range of
-	// wavelengths. Rules do not overrule a band that was named.
+	// wavelengths or dates. Rules do not overrule a band that was named.
 	Named bool
 }
 
 var (
-	wavelengthPattern = regexp.MustCompile(`(?i)^(\d*\.?\d+)\s*(?:nm|um|µm)??(?:\s*-\s*(\d*\.?\d+))?\s*(nm|um|µm)$`)
+	wavelengthPattern = regexp.MustCompile(`(?i)^(\d*\.?\d+)\s*(?:nm|um|µm)??(?:\s*(?:-|\.\.)\s*(\d*\.?\d+))?\s*(nm|um|µm)$`)
 	inputPattern      = regexp.MustCompile(`^(\d{1,9}):(.+)$`)
 )
 
@@ -130,6 +131,9 @@ func (s Selection) Resolve(list []Band) (chosen []Choice, err error) {
 }
 
 func resolve(item string, list []Band) (found []Choice, err error) {
+	if found, isDate, err := byDate(item, list); isDate {
+		return found, err
+	}
 	if s, ok, _ := parseSpan(item); ok {
 		var numbers []int
 		numbers, err = s.expand(len(list), "band")
@@ -143,6 +147,9 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 	if m := inputPattern.FindStringSubmatch(item); found == nil && m != nil {
 		input, _ := strconv.Atoi(m[1])
 		found = byNames(m[2], input, list)
+	}
+	if found == nil {
+		found = byLevel(item, list)
 	}
 	if m := wavelengthPattern.FindStringSubmatch(item); found == nil && m != nil {
 		return byWavelength(m, list)
@@ -218,8 +225,12 @@ func byName(name string, input int, list []Band) (found []Choice) {
 		if hasName[b.Input] {
 			label = b.Name
 		}
-		if (input == 0 || b.Input == input) && strings.EqualFold(label, name) {
+		switch {
+		case input != 0 && b.Input != input:
+		case strings.EqualFold(label, name):
 			found = append(found, Choice{i, true})
+		case strings.EqualFold(b.Variable, name):
+			found = append(found, Choice{Index: i})
 		}
 	}
 	return found

@@ -39,7 +39,7 @@ func (b Band) hasSensorNumber(n int) bool {
 		return false
 	}
 	own, _ := serialOf(b.Name)
-	return own == serial{"b", n, ""}
+	return own == serial{"b", n, ""} || own == serial{"b", n, "n"} // ASTER's third looks to the nadir
 }
 
 // isMisnumbered reports whether the band is a known sensor's, and has another number there than in its stack.

@@ -17,13 +17,15 @@ import (
 // fewBands is the most bands that get a bar and a label each.
 const fewBands = 16
 
-// bandAxis places bands along a plot, by wavelength if all have one and else by number.
+// bandAxis places bands along a plot, by wavelength, date or level if all have one, and else by number.
 type bandAxis struct {
 	bands  []bands.Band
 	labels []string
 	title  string
-	unit   string // of wavelengths; "" for numbers
-	at     []float64
+	unit   string // of wavelengths or levels; "" for numbers and dates
+	// isDated is true where the places are years.
+	isDated bool
+	at      []float64
 	// runs are the indexes of bands that a curve joins. It breaks where bands are missing.
 	runs [][]int
 }
@@ -32,18 +34,10 @@ var lengthUnit = regexp.MustCompile(`(?i)^(|unknown|.m|.*(meter|metre|micron)s?)
 
 func newBandAxis(list []bands.Band) bandAxis {
 	a := bandAxis{bands: list, labels: shortNames(list), title: "Band"}
-	if !slices.ContainsFunc(list, func(b bands.Band) bool { return !b.Wavelength.Set }) {
-		a.title, a.unit = "Wavelength (nm)", "nm"
-		if !lengthUnit.MatchString(list[0].WavelengthUnit) {
-			a.title, a.unit = list[0].WavelengthUnit, list[0].WavelengthUnit
-		}
-	}
+	a.place()
 	order := make([]int, len(list))
-	for i, b := range list {
-		order[i], a.at = i, append(a.at, float64(b.Number))
-		if a.unit != "" {
-			a.at[i] = b.Wavelength.Value
-		}
+	for i := range order {
+		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return list[i].Number - list[j].Number })
 	var skips, steps []float64
@@ -60,6 +54,41 @@ func newBandAxis(list []bands.Band) bandAxis {
 		a.runs[len(a.runs)-1] = append(a.runs[len(a.runs)-1], i)
 	}
 	return a
+}
+
+// place sets the bands' places, and what those measure.
+func (a *bandAxis) place() {
+	first := a.bands[0]
+	wavelengths := placesOf(a.bands, func(b bands.Band) (float64, bool) { return b.Wavelength.Value, b.Wavelength.Set })
+	years := placesOf(a.bands, bands.Band.Year)
+	levels := placesOf(a.bands, func(b bands.Band) (float64, bool) {
+		return b.Level.Value, b.Level.Unit != "" && b.Level.Unit == first.Level.Unit
+	})
+	vary := func(places []float64) bool { return places != nil && slices.Min(places) < slices.Max(places) }
+	switch {
+	case vary(years) && !vary(wavelengths):
+		a.at, a.title, a.isDated = years, "Year", true
+	case wavelengths != nil && lengthUnit.MatchString(first.WavelengthUnit):
+		a.at, a.title, a.unit = wavelengths, "Wavelength (nm)", "nm"
+	case wavelengths != nil:
+		a.at, a.title, a.unit = wavelengths, first.WavelengthUnit, first.WavelengthUnit
+	case vary(levels):
+		a.at, a.title, a.unit = levels, fmt.Sprintf("%s (%s)", first.Level.Axis, first.Level.Unit), first.Level.Unit
+	default:
+		a.at = placesOf(a.bands, func(b bands.Band) (float64, bool) { return float64(b.Number), true })
+	}
+}
+
+// placesOf returns nil unless every band has a place.
+func placesOf(list []bands.Band, placeOf func(bands.Band) (float64, bool)) (places []float64) {
+	for _, b := range list {
+		place, ok := placeOf(b)
+		if !ok {
+			return nil
+		}
+		places = append(places, place)
+	}
+	return places
 }
 
 func median(values []float64) float64 {
@@ -92,12 +121,25 @@ func shortNames(list []bands.Band) []string {
 	return names
 }
 
+// markAt labels a band's place on an axis that has room for only a few.
+func (a bandAxis) markAt(i int) string {
+	if date := a.bands[i].Date; a.isDated && date != "" {
+		if slices.Max(a.at)-slices.Min(a.at) < 0.5 {
+			return date[len("2020-"):len("2020-01-01")]
+		}
+		return date[:len("2020-01")]
+	}
+	return digits(math.Round(a.at[i]), 4)
+}
+
 // describe names the bands from one index to another.
 func (a bandAxis) describe(first, last int) string {
 	from, to := min(a.at[first], a.at[last]), max(a.at[first], a.at[last])
 	switch {
-	case a.isFew():
+	case a.isFew(), a.isDated && first == last:
 		return a.labels[first]
+	case a.isDated:
+		return a.labels[first] + " to " + a.labels[last]
 	case a.unit == "" && first == last:
 		return fmt.Sprintf("band\u00a0%.0f", from)
 	case a.unit == "":

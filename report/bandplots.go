@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"image"
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -197,14 +196,14 @@ func (a *analysis) correlationMap() drawing {
 		h.rows, h.columns = a.axis.labels, a.axis.labels
 		return h.drawing()
 	}
-	h.title, h.marks = printable(a.axis.title), evenMarks(len(a.Bands), func(i int) float64 { return a.axis.at[i] })
+	h.title, h.marks = printable(a.axis.title), evenMarks(len(a.Bands), a.axis.markAt)
 	return h.drawing()
 }
 
-func evenMarks(n int, label func(i int) float64) (marks plot.ConstantTicks) {
+func evenMarks(n int, label func(i int) string) (marks plot.ConstantTicks) {
 	for k := range 5 {
 		i := (2*k + 1) * n / 10
-		marks = append(marks, plot.Tick{Value: float64(i), Label: digits(math.Round(label(i)), 4)})
+		marks = append(marks, plot.Tick{Value: float64(i), Label: label(i)})
 	}
 	return marks
 }

@@ -106,7 +106,7 @@ func (c *Classes) separability() drawing {
 		lowerHalf: true, title: "Class"}
 	slices.Reverse(h.ramp)
 	if len(classes) > 20 {
-		h.marks = evenMarks(len(classes), func(i int) float64 { return float64(classes[i].ID) })
+		h.marks = evenMarks(len(classes), func(i int) string { return fmt.Sprint(classes[i].ID) })
 		return h.drawing()
 	}
 	for _, class := range classes {

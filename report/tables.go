@@ -65,7 +65,7 @@ func (a *analysis) tables() []Table {
 		rules.Rows = append(rules.Rows, Row{i + 1, v.Rule, []float64{float64(v.Count), 100 * v.Share}})
 	}
 	statistics := []string{"minimum", "maximum", "mean", "std dev"}
-	if a.axis.unit != "" {
+	if a.axis.unit != "" && a.Bands[0].Wavelength.Set {
 		statistics = append(statistics, "wavelength")
 	}
 	kept, correlations := a.names(a.Components), a.Correlations()
