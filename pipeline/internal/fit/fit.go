@@ -38,6 +38,19 @@ func Select(sc *scene.Scene, r Rotation, outputBytes int) (most int, err error) 
 func Model(ctx context.Context, sc *scene.Scene, p Plan) (*transform.Model, []*pixel.Chunk, error) {
 	size := p.Sampling.Pixels(sc.Stack, max(p.Wanted, p.Method.SamplePixels()))
 	sc.Declare(p.needs(sc, size))
+	if !p.triesRegressionFirst(len(sc.Stack.Candidates())) {
+		return p.solve(ctx, sc, size)
+	}
+	p.withoutDifferences = true
+	model, sample, err := p.solve(ctx, sc, size)
+	if p.withoutDifferences = false; errors.Is(err, transform.ErrNoise) {
+		return p.solve(ctx, sc, size)
+	}
+	return model, sample, err
+}
+
+// solve is [Model] once the needs are declared, with a sample of that size.
+func (p Plan) solve(ctx context.Context, sc *scene.Scene, size int) (*transform.Model, []*pixel.Chunk, error) {
 	found, err := p.measure(ctx, sc, size)
 	dividesByVariance := p.Matrix == transform.Correlation || p.Method.MeasuresNoise()
 	for err == nil && dividesByVariance && dropConstant(sc, found.Moments) {
@@ -115,7 +128,7 @@ func (p Plan) measure(ctx context.Context, sc *scene.Scene, size int) (found mea
 			fold.KeepExtremePixels()
 			sinks = append(sinks, fold)
 		}
-		if p.comparesNeighbours() {
+		if p.comparesNeighbours() && !p.withoutDifferences {
 			differences = stats.NewDifferences(types, sc.Stack.Grid().Size.X)
 			differences.Masked = p.NoiseMask.File != ""
 			sinks = append(sinks, differences)

@@ -67,11 +67,22 @@ type Plan struct {
 	IsPart bool
 	// Further make new sinks for each scan of the statistics.
 	Further []func() pixel.Sink
+
+	withoutDifferences bool // see [Plan.triesRegressionFirst]
 }
 
 // comparesNeighbours reports whether the fit may need the differences between neighbouring pixels.
 func (p Plan) comparesNeighbours() bool {
 	return p.Method.MeasuresNoise() && (p.Noise != transform.RegressionNoise || p.IsPart)
+}
+
+// bandsForRegression are so many that regression nearly always suits them, and the differences would only double the work.
+const bandsForRegression = 100
+
+// triesRegressionFirst reports whether the fit does without the differences until regression has failed.
+func (p Plan) triesRegressionFirst(bands int) bool {
+	isAuto := p.Noise == "" || p.Noise == transform.AutoNoise
+	return p.comparesNeighbours() && isAuto && !p.IsPart && p.NoiseMask.File == "" && bands >= bandsForRegression
 }
 
 // needs returns what the fit takes with a sample of that size.
