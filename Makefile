@@ -47,7 +47,7 @@ test-variants: gdal
 
 # The newest GDAL that conda-forge has with these drivers. LATEST_GDAL may name an environment that exists.
 LATEST_GDAL ?= build/latest-gdal
-LATEST_GDAL_PACKAGES ?= libgdal-core libgdal-jp2openjpeg libgdal-netcdf
+LATEST_GDAL_PACKAGES ?= libgdal-core libgdal-jp2openjpeg libgdal-netcdf libgdal-hdf4 libgdal-hdf5
 test-latest-gdal: gdal $(LATEST_GDAL)/bin/gdal-config
 	scripts/test-on-conda-gdal $(LATEST_GDAL)
 
@@ -137,9 +137,15 @@ bench-products: build
 	$(GDAL_PYTHON) bench/make_products.py build/products
 	$(GDAL_PYTHON) bench/products.py bin/pcraster build/products
 
+# Needs 2 GB of disk, and 3 GB of memory for the baseline.
+.PHONY: bench-cubes
+bench-cubes: build $(PEER)
+	$(PEER) bench/cubes.py bin/pcraster build/cubes
+
 # The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
 fuzz:
-	for target in FuzzLandsat FuzzSentinel2 FuzzNames; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
+	for target in FuzzLandsat FuzzSentinel2 FuzzNames FuzzManifests FuzzPRISMA; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
+	for target in FuzzDates FuzzAxes; do go test ./internal/cf -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
 	go test ./internal/textfile ./internal/fileset ./internal/sidefile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
 	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
 	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
@@ -159,4 +165,4 @@ $(LINTER):
 	GOBIN="$(CURDIR)/build/tools" go install $(LINTER_MODULE)
 
 $(PEER):
-	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy rasterio threadpoolctl scikit-learn libgdal-jp2openjpeg libgdal-netcdf
+	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy netcdf4 rasterio threadpoolctl scikit-learn libgdal-jp2openjpeg libgdal-netcdf

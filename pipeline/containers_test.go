@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pcraster/internal/synthetic"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -55,32 +56,13 @@ func TestNetCDF(t *testing.T) {
 	wantError(t, err, "several rasters", ":noise'")
 	pasted := strings.Trim(strings.Split(err.Error(), "\n")[1], " '")
 	checkFit(t, rotate(t, defaults, pasted).Model, r, nil)
-
-	// Each cube has 30 rows and 5 bands. Recent releases of GDAL read some of them rightly; the rest must be refused.
-	for axes, order := range map[[3]string]string{
-		{"downtrack", "crosstrack", "bands"}: "[2,0,1]", {"rows", "columns", "channel"}: "[2,0,1]", {"y", "band", "x"}: "[1,0,2]",
-		{"ny", "nx", "band"}: "[2,0,1]", {"height", "width", "wavelength"}: "[2,0,1]", {"nrows", "nbands", "ncols"}: "[1,0,2]",
-		{"i", "j", "wvl"}: "[2,0,1]", {"i", "band", "j"}: "[1,0,2]",
-	} {
-		shaped := synthetic.Correlated(5, 20, 30, pixel.Int32, 1)
-		if order == "[1,0,2]" {
-			shaped = synthetic.Correlated(20, 5, 30, pixel.Int32, 1)
-		}
-		result, err := tryRotate(t, defaults, saveCube(t, shaped, axes, "reflectance"))
-		if err != nil {
-			wantError(t, err, "first axis is not its bands", "gdalmdimtranslate", "name=/reflectance,transpose="+order)
-		} else if len(result.Model.Bands) != 5 {
-			t.Fatalf("%v: %d bands, want 5", axes, len(result.Model.Bands))
-		}
-	}
 }
 
-func TestSquareCubeWithUnnamedAxes(t *testing.T) {
-	unnamed := [3]string{"phony_dim_0", "phony_dim_1", "phony_dim_2"}
-	_, err := tryRotate(t, defaults, saveCube(t, synthetic.Correlated(19, 8, 8, pixel.Int32, 1), unnamed, "cube"))
-	wantError(t, err, "no names", "transpose=[2,0,1]")
-	r := synthetic.Correlated(8, 8, 19, pixel.Int32, 1)
-	checkFit(t, fit(t, saveCube(t, r, unnamed, "cube")).Model, r, nil)
+func TestUnnamedAxesNeedTheUsersWord(t *testing.T) {
+	r := synthetic.Correlated(8, 8, 5, pixel.Int32, 1)
+	name := saveCube(t, r, [3]string{"phony_dim_0", "phony_dim_1", "phony_dim_2"}, "cube")
+	refused(t, defaults, []string{name}, "--band-axis", "1: phony_dim_0 of 5")
+	checkFit(t, rotate(t, viewing(raster.View{BandAxis: "1"}), name).Model, r, nil)
 }
 
 func TestHeaderOpensItsDataFile(t *testing.T) {

@@ -132,6 +132,7 @@ func (e *Engine) planBudget(s *Stack) {
 	if withScratch {
 		scratch = e.Scratch
 	}
+	s.plan.UseScratch(scratch, d.Disk)
 	if d.Staged || d.Rescans {
 		s.plan.Store.Allocate(s.budget.store, scratch, d.Disk)
 	}

@@ -19,7 +19,8 @@ import (
 // scene is members that share their fill: the bands of one input, or files of one band each that belong together.
 type scene struct {
 	members []int
-	// blackOnly is true for the whole stack, where it stands in for files that have nothing else in common.
+	// blackOnly is true for the whole stack, where it stands in for files that have nothing else in common,
+	// and for a product whose only fill is black.
 	blackOnly bool
 }
 
@@ -68,7 +69,7 @@ func (ms members) findScenes() (scenes []scene) {
 		}
 		if _, known := places[k]; !known {
 			places[k] = len(scenes)
-			scenes = append(scenes, scene{})
+			scenes = append(scenes, scene{blackOnly: m.blackIsFill})
 		}
 		scenes[places[k]].members = append(scenes[places[k]].members, i)
 	}

@@ -48,6 +48,7 @@ type origin struct {
 	alsoInvalid    []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
 	tagged         source.Declaration
 	saturationBits uint64 // in its product's flags
+	blackIsFill    bool   // its product has no fill value, but 0 in all bands
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.
@@ -65,7 +66,7 @@ func Open(view View, names ...string) (*Inputs, error) {
 
 func newInputs(view View) *Inputs {
 	in := &Inputs{view: view}
-	in.sources.Notes = &in.notes
+	in.sources.Notes, in.sources.BandAxis = &in.notes, view.BandAxis
 	return in
 }
 
@@ -93,6 +94,10 @@ func (in *Inputs) open(names []string) error {
 			return err
 		}
 	}
+	if advice := found.CloudAdvice(); advice != "" && in.view.Masks == nil && !in.view.KeepClouds {
+		in.notes.Add("clouds", "%s", advice)
+	}
+	bands.NameByCoordinates(in.Bands)
 	in.labelScenes()
 	in.setOutputsAside(entries)
 	in.noteNonMeasurements()

@@ -54,7 +54,7 @@ func (in *Inputs) membersOf(selection Selection) (list members, err error) {
 			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
 		}
 		isProduct := slices.ContainsFunc(in.products, func(p openProduct) bool { return p.input == m.band.Input })
-		m.mayHaveFill = m.excluded == "" && !keepsAll && !isProduct && !isWholeOutput(m.source)
+		m.mayHaveFill = m.excluded == "" && !keepsAll && (!isProduct || m.blackIsFill) && !isWholeOutput(m.source)
 		list, chosen[choice.Index], inUse[m.source] = append(list, m), true, true
 	}
 	for i, b := range in.Bands {

@@ -86,7 +86,7 @@ func (p *planner) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err
 		shapes, err := p.frame.Shapes(f.polygons.VectorLayer)
 		return overlay{values: p.plan.AddShapes(shapes, burned)}, err
 	}
-	t, err := f.source.TypeOf(f.band)
+	b, err := f.source.Values(f.band)
 	if err != nil {
 		return o, err
 	}
@@ -94,15 +94,14 @@ func (p *planner) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err
 	if err != nil {
 		return o, err
 	}
-	o.values = p.plan.AddRead(source.Band{Source: f.source, Number: f.band}, t, place).Add(f.band)
-	o.values.IsOverlay, o.footprint = true, o.values.Footprint()
+	o.values = p.plan.AddOverlay(source.Band{Source: f.source, Number: f.band}, b.Type, place)
+	o.footprint = o.values.Footprint()
 	if !place.Warped && f.source.MaskKind(f.band) != gdal.NoMask {
 		o.footprint = p.plan.AddMask(f.source, f.band, place)
 		o.footprint.IsOverlay = true
 	}
-	b := source.ValuesOf(f.source.Dataset.Band(f.band).Properties(), f.band, t)
 	tagged := f.source.Declare(&b)
-	o.test = newValueTest(t, tagged, b.NoData)
+	o.test = newValueTest(b.Type, tagged, b.NoData)
 	return o, nil
 }
 
@@ -163,6 +162,9 @@ type PlaneLabels struct {
 func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 	f := in.planes[plane]
 	if f.polygons == nil {
+		if f.source.Cube != nil {
+			return PlaneLabels{}
+		}
 		band := f.source.Dataset.Band(f.band)
 		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
 	}

@@ -13,19 +13,31 @@ import (
 	"pcraster/bands/product"
 	"pcraster/internal/vfs"
 	"pcraster/raster/internal/discover"
+	"pcraster/raster/internal/source"
 )
 
 // openProduct is a product among the inputs.
 type openProduct struct {
 	*product.Product
-	folder vfs.Folder
+	folder *source.ProductFolder
+	files  map[productPart]*productFile
 	input  int // its place among the inputs, from 1
 }
 
+// productPart is a file of a product, or an array in one.
+type productPart struct{ file, array string }
+
+// productFile is an open part, which several bands may share.
+type productFile struct {
+	source *source.Source
+	bands  []bands.Band
+	err    error // why it cannot be read
+}
+
 func (in *Inputs) addProduct(e discover.Entry, input int) error {
-	p := openProduct{folder: e.Folder, input: input}
+	p := openProduct{folder: &source.ProductFolder{Folder: e.Folder}, files: map[productPart]*productFile{}, input: input}
 	err := vfs.Retry(e.Folder.File(e.Base), func(bool) (err error) {
-		p.Product, err = product.Read(e.Folder, e.Base)
+		p.Product, err = product.Read(p.folder, e.Base)
 		return err
 	})
 	if err != nil {
@@ -45,41 +57,83 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 			return err
 		}
 	}
-	what := fmt.Sprintf("%s is %s of %s", cmp.Or(p.folder.Label, "./"), p.Kind, p.Date)
-	in.notes.Add("product", "%s", strings.Join(append([]string{what}, p.Remarks...), "; "))
+	summary := fmt.Sprintf("%s is %s", cmp.Or(p.folder.Label, "./"), p.Kind)
+	if p.Date != "" {
+		summary += " of " + p.Date
+	}
+	in.notes.Add("product", "%s", strings.Join(append([]string{summary}, p.Remarks...), "; "))
 	return nil
+}
+
+// openPart opens a part of a product once. The error is [fs.ErrNotExist] if its file is missing.
+func (in *Inputs) openPart(p openProduct, file string, array *product.Array) *productFile {
+	part := productPart{file: file}
+	if array != nil {
+		part.array = array.Path
+	}
+	if p.files[part] != nil {
+		return p.files[part]
+	}
+	f, label := &productFile{}, p.folder.Label+file
+	p.files[part] = f
+	switch _, err := p.folder.Stat(file); {
+	case err != nil:
+		f.err = fmt.Errorf("cannot open %s: %w", label, err)
+	case array != nil:
+		f.source, f.err = in.sources.OpenArray(p.folder, file, *array)
+	default:
+		f.source, f.err = in.sources.Open(p.folder.File(file), label)
+	}
+	if f.err == nil {
+		f.bands, f.err = f.source.DescribeBands()
+	}
+	return f
 }
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
 func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
-	b, h := bands.Band{Source: p.folder.Label + from.File, SourceBand: 1}, origin{saturationBits: from.SaturationBits}
+	f, layer := in.openPart(p, from.File, from.Array), cmp.Or(from.Layer, 1)
+	b := bands.Band{Source: p.folder.Label + from.File, SourceBand: layer, Scale: 1}
+	h := origin{source: f.source, err: f.err, saturationBits: from.SaturationBits, blackIsFill: !from.Fill.Set}
 	if from.Saturated.Set {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}
-	if _, err := p.folder.Stat(from.File); errors.Is(err, fs.ErrNotExist) {
-		h.err = fmt.Errorf("the file of band %s is missing: %s; "+
-			"fetch it, or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
-	} else if err != nil {
-		h.err = fmt.Errorf("cannot open %s: %w", b.Source, err)
-	} else if h.source, h.err = in.sources.Open(p.folder.File(from.File), b.Source); h.err == nil {
-		described, err := h.source.DescribeBands()
-		if err != nil {
-			return err
-		}
+	switch {
+	case errors.Is(f.err, fs.ErrNotExist) && from.Layers > 1:
+		return fmt.Errorf("the product's image is missing: %s", b.Source)
+	case errors.Is(f.err, fs.ErrNotExist):
+		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands",
+			from.Name, b.Source)
+	case f.err != nil && (from.Layers > 1 || f.source != nil):
+		return f.err
+	case f.err != nil:
+	case from.Layers > 0 && from.Layers != len(f.bands):
+		return fmt.Errorf("%s contradicts its product: it has %d bands, where %s has %d; give the file alone to take it as it is",
+			b.Source, len(f.bands), p.Kind, from.Layers)
+	default:
 		// Whoever cropped the file may have given it a nodata value of their own.
-		if b = described[0]; b.NoData.Set && !b.NoData.Equal(from.Fill) && !b.NoData.Equal(from.Saturated) {
+		if b = f.bands[layer-1]; b.NoData.Set && !b.NoData.Equal(from.Fill) && !b.NoData.Equal(from.Saturated) {
 			h.alsoInvalid = append(h.alsoInvalid, b.NoData)
 		}
 	}
 	identify(&b, from.Identity, p.Date)
-	b.Input, b.Extra, b.NoData, b.Scale, b.Offset = p.input, from.Extra, from.Fill, from.Scale, from.Offset
+	b.Input, b.Extra, b.NoData, b.Bad, b.Variable = p.input, from.Extra, from.Fill, b.Bad || from.Bad, ""
+	if from.FWHM > 0 {
+		b.FWHM = bands.Some(from.FWHM)
+	}
+	if from.Scale != 0 {
+		b.Scale, b.Offset = from.Scale, from.Offset
+	}
 	in.addBand(b, h)
 	return nil
 }
 
 func identify(b *bands.Band, as product.Identity, date string) {
 	b.Name, b.Named, b.Common, b.Scene = as.Name, true, as.Common, date
-	b.Wavelength, b.FWHM, b.WavelengthUnit = bands.Some(as.Wavelength), bands.Optional{}, "Nanometers"
+	b.Wavelength, b.FWHM, b.WavelengthUnit = bands.Optional{}, bands.Optional{}, ""
+	if as.Wavelength > 0 {
+		b.Wavelength, b.WavelengthUnit = bands.Some(as.Wavelength), "Nanometers"
+	}
 }
 
 // labelScenes keeps the bands' dates only where they must tell bands apart, and numbers the inputs that share one.
@@ -88,10 +142,11 @@ func (in *Inputs) labelScenes() {
 	names, labels := map[string]int{}, map[label]int{}
 	var namesRepeat, labelsRepeat bool
 	for _, b := range in.Bands {
-		if b.Common != "" {
-			names[b.Common]++
+		if b.Common != "" || b.Scene != "" { // a spectrometer's bands have no common names
+			name := cmp.Or(b.Common, b.Name)
+			names[name]++
 			labels[label{b.Name, b.Scene}]++
-			namesRepeat = namesRepeat || names[b.Common] > 1 && b.Common != "thermal"
+			namesRepeat = namesRepeat || names[name] > 1 && b.Common != "thermal"
 			labelsRepeat = labelsRepeat || labels[label{b.Name, b.Scene}] > 1
 		}
 	}
@@ -99,7 +154,7 @@ func (in *Inputs) labelScenes() {
 		b := &in.Bands[i]
 		if !namesRepeat {
 			b.Scene = ""
-		} else if labelsRepeat && b.Common != "" {
+		} else if labelsRepeat && b.Common+b.Scene != "" {
 			b.Scene = fmt.Sprintf("%s #%d", b.Scene, b.Input)
 		}
 	}
@@ -128,7 +183,7 @@ func (p *planner) cloudMasks() (masks []*openMask, err error) {
 			case err != nil:
 				return nil, fmt.Errorf("cannot open %s: %w", label, err)
 			}
-			m, err := p.qualityMask(of.folder, q, rule)
+			m, err := p.qualityMask(of, q, rule)
 			if err != nil {
 				return nil, err
 			}
@@ -149,7 +204,7 @@ func (p *planner) cloudMasks() (masks []*openMask, err error) {
 }
 
 // qualityMask takes the file whose resolution is nearest the grid's.
-func (p *planner) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule) (*openMask, error) {
+func (p *planner) qualityMask(of openProduct, q product.Quality, rule product.Rule) (*openMask, error) {
 	m, nearest := &openMask{Mask: Mask{Bits: rule.Bits}, meaning: rule.Meaning}, math.Inf(1)
 	for _, v := range rule.Values {
 		if last := len(m.Values) - 1; last >= 0 && m.Values[last].Max == v-1 {
@@ -159,7 +214,7 @@ func (p *planner) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule
 		}
 	}
 	for _, name := range q.Files {
-		file, err := p.inputs.openOverlay(Overlay{File: f.File(name), Band: q.Band}, f.Label+name)
+		file, err := p.inputs.openQuality(of, q, name)
 		if err != nil {
 			return nil, err
 		}
@@ -175,6 +230,18 @@ func (p *planner) qualityMask(f vfs.Folder, q product.Quality, rule product.Rule
 		}
 	}
 	return m, nil
+}
+
+func (in *Inputs) openQuality(p openProduct, q product.Quality, name string) (*overlayFile, error) {
+	label := p.folder.Label + name
+	if q.Array == nil {
+		return in.openOverlay(Overlay{File: p.folder.File(name), Band: q.Band}, label)
+	}
+	f := in.openPart(p, name, q.Array)
+	if f.err == nil && q.Band > len(f.bands) {
+		return nil, fmt.Errorf("%s has no band %d: the last is %d", label, q.Band, len(f.bands))
+	}
+	return &overlayFile{label: label, source: f.source, band: cmp.Or(q.Band, 1)}, f.err
 }
 
 // saturationMask opens a product's saturation flags for its bands in use. It returns nil if there are none.

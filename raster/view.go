@@ -19,6 +19,8 @@ type View struct {
 	Masks []Mask
 	// KeepClouds uses a product's quality layer for fill only.
 	KeepClouds bool
+	// BandAxis names the axis of a cube that holds its bands, or gives its number from 1, where the file does not tell.
+	BandAxis string
 	// Window is a part of the grid, in its columns and rows. Give it or Box, not both.
 	Window     image.Rectangle
 	Box        *Box

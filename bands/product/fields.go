@@ -17,6 +17,8 @@ type field struct {
 	group, key, value string
 	// index is the band that the field or an element round it is marked with, or "".
 	index string
+	// record numbers the XML element that holds the field, so that its siblings can be found.
+	record int
 }
 
 // fields are a manifest's values, whatever its syntax.
@@ -30,6 +32,29 @@ func (list fields) get(group string, keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// records returns the fields of each XML element of that name.
+func (list fields) records(group string) (found []fields) {
+	places := map[int]int{}
+	for _, f := range list {
+		if f.group != group {
+			continue
+		}
+		if _, known := places[f.record]; !known {
+			places[f.record], found = len(found), append(found, nil)
+		}
+		found[places[f.record]] = append(found[places[f.record]], f)
+	}
+	return found
+}
+
+// number returns the value of a key in any group, or fallback if there is none.
+func (list fields) number(key string, fallback float64) (float64, error) {
+	if text := list.get("", key); text != "" {
+		return parseFactor(key, text)
+	}
+	return fallback, nil
 }
 
 func readFields(folder fs.FS, name string) (fields, error) {
@@ -70,10 +95,12 @@ func parseODL(text string) (list fields, err error) {
 	return list, nil
 }
 
+// parseXML gives an attribute as a sibling of its element, with the key ELEMENT@ATTRIBUTE.
 func parseXML(text string) (list fields, err error) {
 	decoder, open := xml.NewDecoder(strings.NewReader(text)), fields{{}}
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	for {
+	records := []int{0} // of the open elements
+	for count := 1; ; count++ {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return list, nil
@@ -82,19 +109,20 @@ func parseXML(text string) (list fields, err error) {
 		}
 		switch inner := &open[len(open)-1]; t := token.(type) {
 		case xml.StartElement:
-			f := field{group: inner.key, key: t.Name.Local, index: inner.index}
+			f := field{group: inner.key, key: t.Name.Local, index: inner.index, record: records[len(records)-1]}
 			for _, a := range t.Attr {
 				if a.Name.Local == "band_id" || a.Name.Local == "bandId" {
 					f.index = a.Value
 				}
+				list = append(list, field{group: f.group, key: f.key + "@" + a.Name.Local, value: a.Value, record: f.record})
 			}
-			open = append(open, f)
+			open, records = append(open, f), append(records, count)
 		case xml.CharData:
 			if value := strings.TrimSpace(string(t)); value != "" {
 				inner.value = value
 			}
 		case xml.EndElement:
-			list, open = append(list, *inner), open[:len(open)-1]
+			list, open, records = append(list, *inner), open[:len(open)-1], records[:len(records)-1]
 		}
 	}
 }

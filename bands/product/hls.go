@@ -36,7 +36,9 @@ func identifyHLS(name string) (File, bool) {
 	if m == nil {
 		return File{}, false
 	}
-	return loose(m[1], fromOrdinal(m[3]), m[4], name, slices.Concat(hlsBands[m[2]], thermal)), true
+	f := loose(m[1], fromOrdinal(m[3]), m[4], name, slices.Concat(hlsBands[m[2]], thermal))
+	f.Quality = []string{m[1] + ".Fmask.tif"}
+	return f, true
 }
 
 // readHLS needs only a name: a granule has no manifest, and its factors are fixed.

@@ -22,6 +22,9 @@ var (
 	tm = []Identity{{"B1", "blue", 485, false}, {"B2", "green", 560, false}, {"B3", "red", 660, false}, {"B4", "nir", 830, false},
 		{"B5", "swir1", 1650, false}, {"B7", "swir2", 2215, false}, {"B8", "pan", 710, true}}
 	mss = []Identity{{"B1", "green", 550, false}, {"B2", "red", 650, false}, {"B3", "nir", 750, false}, {"B4", "nir2", 950, false}}
+	// The same instrument on Landsat 1 to 3 came after a camera with three bands.
+	earlyMSS = []Identity{{"B4", "green", 550, false}, {"B5", "red", 650, false},
+		{"B6", "nir", 750, false}, {"B7", "nir2", 950, false}}
 
 	thermal = []Identity{{"B6", "thermal", 11450, true}, {"B6_VCID_1", "thermal", 11450, true}, {"B6_VCID_2", "thermal", 11450, true},
 		{"B10", "thermal", 10895, true}, {"B11", "thermal2", 12005, true}}
@@ -31,6 +34,8 @@ func landsatBands(mission byte, isMSS bool) []Identity {
 	switch {
 	case mission == '8' || mission == '9':
 		return oli
+	case mission >= '1' && mission <= '3':
+		return earlyMSS
 	case isMSS && (mission == '4' || mission == '5'):
 		return mss
 	case mission == '4' || mission == '5' || mission == '7':
@@ -44,7 +49,7 @@ var (
 	landsatName = regexp.MustCompile(`(?i)^(L([COTEM])(?:0(\d)_L\w{3}_\d{6}_(\d{8})_\d{8}_\d\d_\w\w|(\d)\d{6}(\d{7})[A-Z]{3}\d\d))` +
 		`_(?:S[RT]_)?(\w+)\.[\w.]+$`)
 	// landsatLayer is what comes with a scene besides bands. Any other ending is the user's own file.
-	landsatLayer = regexp.MustCompile(`(?i)^(B\d+|B?QA\w*|\w+_QA|MTL|ANG|GCP|VER|` +
+	landsatLayer = regexp.MustCompile(`(?i)^(B\d+|GM_B\w+|B?QA\w*|\w+_QA|MTL|ANG|GCP|VER|` +
 		`[SV][AZ]A|[TUD]RAD|ATRAN|EMIS|EMSD|CDIST|ATMOS_OPACITY|thumb\w*|stac)$`)
 )
 
@@ -65,7 +70,13 @@ func identifyLandsat(name string) (File, bool) {
 		date = dashed(m[4])
 	}
 	f := loose(m[1], date, m[7], name, slices.Concat(table, thermal))
+	f.Quality = []string{m[1] + "_QA_PIXEL.TIF"}
 	return f, table != nil && (!f.Ancillary || landsatLayer.MatchString(m[7]))
+}
+
+func qaPixel(file string) []Quality {
+	clouds := Rule{Meaning: "fill, cloud, cirrus and shadow", Bits: 0b11111}
+	return []Quality{{Files: []string{file}, Clouds: clouds, Fill: Rule{Meaning: "fill", Bits: 1}}}
 }
 
 func readLandsat(folder fs.FS, name string) (*Product, error) {
@@ -80,7 +91,7 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	mission := craft[len(craft)-1]
 	table := landsatBands(mission, strings.EqualFold(mtl.get("", "SENSOR_ID"), "MSS"))
 	if table == nil {
-		return nil, fmt.Errorf("%s is not Landsat 4 to 9; give its band files instead", craft)
+		return nil, fmt.Errorf("%s is not Landsat 1 to 9; give its band files instead", craft)
 	}
 	// A Level-2 file repeats the names and factors of its Level-1 source, in other groups.
 	files, factors, level := "PRODUCT_CONTENTS", "LEVEL1_RADIOMETRIC_RESCALING", mtl.get("PRODUCT_CONTENTS", "PROCESSING_LEVEL")
@@ -92,7 +103,7 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	} else if isOld {
 		files, factors = "PRODUCT_METADATA", "RADIOMETRIC_RESCALING"
 	}
-	scaled := !isOld || mtl.get(factors, "REFLECTANCE_MULT_BAND_1") != ""
+	scaled := !isOld || mtl.get(factors, "REFLECTANCE_MULT_BAND_"+table[0].Name[1:]) != ""
 	for _, identity := range table {
 		n := identity.Name[1:]
 		b := Band{Identity: identity, File: mtl.get(files, "FILE_NAME_BAND_"+n, "BAND"+n+"_FILE_NAME"), Scale: 1, Fill: bands.Some(0)}
@@ -124,8 +135,7 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 		return p, nil
 	}
 	qa := mtl.get(files, "FILE_NAME_QUALITY_L1_PIXEL")
-	p.Quality = []Quality{{Files: []string{qa},
-		Clouds: Rule{Meaning: "fill, cloud, cirrus and shadow", Bits: 0b11111}, Fill: Rule{Meaning: "fill", Bits: 1}}}
+	p.Quality = qaPixel(qa)
 	if qa == "" {
 		return nil, errors.New("it names no QA_PIXEL file")
 	}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"pcraster/bands"
+	"pcraster/internal/cf"
 	"pcraster/internal/textfile"
 )
 
@@ -45,11 +46,43 @@ type Identity struct {
 // Band is a reflective band of a product.
 type Band struct {
 	Identity
-	File            string  // relative to the product's folder; it may be missing
-	Scale, Offset   float64 // from stored values to reflectance
+	File          string  // relative to the product's folder; it may be missing
+	Scale, Offset float64 // from stored values to reflectance; a scale of 0 leaves what the file declares
+	// Without Fill, a pixel that is 0 in all bands is fill.
 	Fill, Saturated bands.Optional
+	// Layer is the band's number among the Layers of its file. Both are 0 for a file of one band.
+	Layer, Layers int
+	// Array is nil unless the file holds several arrays.
+	Array *Array
+	FWHM  float64 // in nanometres; 0 if unknown
+	Bad   bool
 	// SaturationBits are this band's in the product's SaturationFile.
 	SaturationBits uint64
+}
+
+// Array is a cube in a netCDF or HDF5 file, with what its own attributes do not say.
+type Array struct {
+	Path     string
+	BandAxis string // as --band-axis takes it
+	// Transform and CRS place it, or the map of its lookup table.
+	Transform [6]float64
+	CRS       string
+	// Columns and Rows are the paths of a lookup table in the file of the product's first band, or "".
+	Columns, Rows string
+}
+
+// ArrayFS is a folder that can look into netCDF and HDF5 files. The products that come as such a file need one.
+type ArrayFS interface {
+	fs.FS
+	// WithArrays opens a file for the length of a call.
+	WithArrays(name string, use func(*cf.File) error) error
+}
+
+func withArrays(folder fs.FS, name string, use func(*cf.File) error) error {
+	if arrays, ok := folder.(ArrayFS); ok {
+		return arrays.WithArrays(name, use)
+	}
+	return errors.New("its folder cannot open arrays")
 }
 
 // Quality is a layer that marks the pixels to drop.
@@ -57,6 +90,7 @@ type Quality struct {
 	// Files are the same layer at several resolutions. Polygons drop what lies inside them.
 	Files []string
 	Band  int // 0 for the only one
+	Array *Array
 	// Clouds drops clouds and fill; Fill is what remains of that where clouds are kept.
 	Clouds, Fill Rule
 }
@@ -74,7 +108,10 @@ type File struct {
 	Scene, Date string
 	// Ancillary is true for quality, angle, thumbnail and metadata files.
 	Ancillary bool
+	// Identity is that of a file of one band.
 	Identity
+	// Quality has the paths, from the file's folder, at which its scene's cloud layer may lie.
+	Quality []string
 }
 
 type sensor struct {
@@ -82,15 +119,20 @@ type sensor struct {
 	marks func(name string) string
 	// manifest is true if such a file describes the product, and so stands for it.
 	manifest bool
+	// among, if set, must hold for the names in a folder before any of them marks a product.
+	among    func(names []string) bool
 	read     func(folder fs.FS, name string) (*Product, error)
 	identify func(name string) (File, bool)
 }
 
-var sensors = []sensor{landsat, sentinel2, hls}
+var sensors = []sensor{landsat, landsatARD, sentinel2, sentinel2COGs, hls, emit, prisma, enmap, planetScope, aster, dimap}
 
 // Find returns, of the names in a folder, one for each product, to be passed to [Read].
 func Find(names []string) (found []string) {
 	for _, s := range sensors {
+		if s.among != nil && !s.among(names) {
+			continue
+		}
 		var seen []string
 		for _, name := range names {
 			if id := s.marks(name); id != "" && !slices.Contains(seen, id) && !strings.HasPrefix(name, ".") {
@@ -99,6 +141,25 @@ func Find(names []string) (found []string) {
 		}
 	}
 	return found
+}
+
+// Handle returns what stands for the product of a name from [Find]: that name if it is a manifest's, and else an ID,
+// which is the name of no file.
+func Handle(name string) string {
+	for _, s := range sensors {
+		if id := s.marks(name); id != "" && !s.manifest {
+			return id
+		}
+	}
+	return name
+}
+
+var handleStart = regexp.MustCompile(`^(HLS\.|L[COTE]0\d_|AST_|\d{8}_\d{6}_)`)
+
+// MayBeHandle reports whether a name could be an ID from [Handle], which is cheaper to ask than what a folder holds.
+func MayBeHandle(name string) bool {
+	f, known := Identify(name)
+	return handleStart.MatchString(name) && (!known || f.Ancillary && path.Ext(name) == "")
 }
 
 // IsManifest reports whether a file of that name stands for a whole product.
@@ -122,14 +183,21 @@ func Read(folder fs.FS, name string) (*Product, error) {
 }
 
 // bareAncillary is how catalogues and users name such layers once they have lost the scene's name.
-var bareAncillary = regexp.MustCompile(`(?i)^(SCL|TCI|PVI|AOT|WVP|QA_PIXEL|QA_RADSAT|Fmask|cloud_mask|thumbnail|MSK_\w+)(_\d\dm)?\.\w+$`)
+var bareAncillary = regexp.MustCompile(`(?i)^(SCL|TCI|(L2A_)?PVI|AOT|WVP|CLD|SNW|` +
+	`QA_PIXEL|QA_RADSAT|Fmask|cloud_mask|thumbnail|MSK_\w+)(_\d\dm)?\.\w+$`)
 
 // Identify recognises a loose file of a product by its name, given without folders.
 func Identify(name string) (File, bool) {
 	for _, s := range sensors {
+		if s.identify == nil {
+			continue
+		}
 		if f, ok := s.identify(name); ok {
 			return f, true
 		}
+	}
+	if bareBand.MatchString(name) {
+		return File{Quality: []string{"SCL" + path.Ext(name)}}, false
 	}
 	bare := bareAncillary.MatchString(name)
 	return File{Ancillary: bare}, bare
@@ -147,6 +215,9 @@ func loose(scene, date, layer, name string, table []Identity) File {
 // maxManifestBytes is a hundred times the size of real ones.
 const maxManifestBytes = 8 << 20
 
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", maxManifestBytes>>20)
+
+// readManifest returns the start of a file that is too large, with errTooLarge.
 func readManifest(folder fs.FS, name string) (string, error) {
 	file, err := folder.Open(name)
 	if err != nil {
@@ -155,7 +226,7 @@ func readManifest(folder fs.FS, name string) (string, error) {
 	defer func() { _ = file.Close() }()
 	text, err := io.ReadAll(io.LimitReader(textfile.Decode(file), maxManifestBytes+1))
 	if len(text) > maxManifestBytes {
-		return "", fmt.Errorf("it is larger than the limit of %d MiB", maxManifestBytes>>20)
+		err = errTooLarge
 	}
 	return string(text), err
 }
@@ -164,6 +235,41 @@ func readManifest(folder fs.FS, name string) (string, error) {
 func exists(folder fs.FS, name string) bool {
 	_, err := fs.Stat(folder, name)
 	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// firstPresent returns the first of the names that exists, or else the first of all.
+func firstPresent(folder fs.FS, names ...string) (name string, found bool) {
+	if i := slices.IndexFunc(names, func(name string) bool { return exists(folder, name) }); i >= 0 {
+		return names[i], true
+	}
+	return names[0], false
+}
+
+// leaveOutAbsent makes extra the bands whose files are missing, for products that users fetch file by file.
+func (p *Product) leaveOutAbsent(folder fs.FS) error {
+	var absent []string
+	var anyPresent bool
+	for i := range p.Bands {
+		if b := &p.Bands[i]; exists(folder, b.File) {
+			anyPresent = true
+		} else if !b.Extra {
+			absent, b.Extra = append(absent, b.Name), true
+		}
+	}
+	if !anyPresent {
+		return errors.New("none of the band files that it lists is there")
+	}
+	if absent != nil {
+		p.Remarks = append(p.Remarks, "left out, since their files are missing: "+strings.Join(absent, ", "))
+	}
+	return nil
+}
+
+const noCloudLayer = "it has no cloud layer, so clouds are not masked"
+
+// atWavelength names a spectrometer's band.
+func atWavelength(nanometres float64) Identity {
+	return Identity{Name: bands.WavelengthName(nanometres), Wavelength: nanometres}
 }
 
 // checkInside keeps a manifest from pointing outside its product.

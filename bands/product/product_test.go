@@ -95,7 +95,7 @@ func TestBadManifests(t *testing.T) {
 		"": "empty", "hello": "SPACECRAFT_ID", mtlText[:900]: "cut short", mtlXML[:900]: "cut short", mtlJSON[:900]: "cut short",
 		strings.Replace(mtlText, "2.75e-05", "2,75e-05", 1):      "not a number",
 		strings.Replace(mtlText, "SR_B3", "../B3", 1):            "no file inside",
-		strings.Replace(mtlText, "LANDSAT_5", "LANDSAT_2", 1):    "not Landsat 4 to 9",
+		strings.Replace(mtlText, "LANDSAT_5", "LANDSAT_6", 1):    "not Landsat 1 to 9",
 		strings.ReplaceAll(mtlText, "FILE_NAME_BAND_4", "OTHER"): "no file for band 4",
 		strings.Repeat(" ", maxManifestBytes+1):                  "limit",
 	} {
@@ -126,6 +126,17 @@ func TestSentinel2Level1C(t *testing.T) {
 	}
 }
 
+func identityOf(name string) string {
+	switch f, known := Identify(name); {
+	case !known:
+		return "unknown"
+	case f.Ancillary:
+		return "ancillary"
+	default:
+		return f.Common + " " + f.Date
+	}
+}
+
 func TestIdentify(t *testing.T) {
 	const l8, l7, l30 = "LC08_L2SP_008059_20191201_20200825_02_T1_", "LE07_L1TP_008059_20011201_20200825_02_T1_", "HLS.L30.T10SEG.2020032T184512.v2.0."
 	for name, want := range map[string]string{
@@ -135,14 +146,7 @@ func TestIdentify(t *testing.T) {
 		l30 + "Fmask.tif": "ancillary", "T29UNU_20221005T115411_TCI_10m.jp2": "ancillary", "SCL.tif": "ancillary",
 		l8 + "NDVI.TIF": "unknown", "B04.tif": "unknown",
 	} {
-		f, known := Identify(name)
-		got := f.Common + " " + f.Date
-		if !known {
-			got = "unknown"
-		} else if f.Ancillary {
-			got = "ancillary"
-		}
-		if got != want {
+		if got := identityOf(name); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}
 	}
@@ -191,13 +195,16 @@ func FuzzNames(f *testing.F) {
 	for _, seed := range []string{"LC08_L2SP_008059_20191201_20200825_02_T1_SR_B4.TIF", "LM52240631988227CUB02_B1.TIF", "HLS.S30.T10SEG.2020032T184512.v2.0.B8A.tif", "T29UNU_20221005T115411_B02.jp2"} {
 		f.Add(seed)
 	}
+	f.Add("LC08_CU_029005_20181208_20210503_02_SR_B1.TIF")
+	f.Add("20220429_073052_09_2439_3B_AnalyticMS_SR_8b_clip.tif")
+	f.Add("AST_07_00305152002062311_20150805061316_SRF_VNIR_B01.tif")
 	f.Fuzz(func(t *testing.T, name string) {
-		if file, known := Identify(name); known && file.Ancillary == (file.Name != "") {
-			t.Fatalf("%+v is neither a band nor ancillary", file)
+		if file, known := Identify(name); known && file.Ancillary && file.Name != "" {
+			t.Fatalf("%+v is both a band and ancillary", file)
 		}
 		if found := Find([]string{name}); found != nil && !IsManifest(name) {
-			p, err := Read(fstest.MapFS{}, name)
-			checkUsable(t, p, err)
+			p, err := Read(fstest.MapFS{name: {}}, name)
+			checkSound(t, p, err)
 		}
 	})
 }

@@ -36,7 +36,13 @@ func identifySentinel2(name string) (File, bool) {
 	if m == nil {
 		return File{}, false
 	}
-	return loose(m[1], dashed(m[2]), m[3], name, msi), true
+	f := loose(m[1], dashed(m[2]), m[3], name, msi)
+	for _, size := range []string{"20m", "60m"} {
+		scl := m[1] + "_SCL_" + size + path.Ext(name)
+		f.Quality = append(f.Quality, scl, "../R"+size+"/"+scl)
+	}
+	f.Quality = append(f.Quality, "../QI_DATA/MSK_CLASSI_B00.jp2")
+	return f, true
 }
 
 func readSentinel2(folder fs.FS, name string) (*Product, error) {
@@ -56,10 +62,15 @@ func readSentinel2(folder fs.FS, name string) (*Product, error) {
 	level := strings.ToUpper(mtdName.FindStringSubmatch(name)[1])
 	p := &Product{Kind: "Sentinel-2 L" + level}
 	p.Date, _, _ = strings.Cut(mtd.get("", "PRODUCT_START_TIME"), "T")
-	present := func(files []string) []string {
-		return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !exists(folder, file) })
+	present := func(files []string) (found []string) {
+		for _, file := range files {
+			if name, ok := firstPresent(folder, formsOf(file)...); ok {
+				found = append(found, name)
+			}
+		}
+		return found
 	}
-	var absent, coarser []string
+	var coarser []string
 	for id, identity := range msi {
 		files := listed[identity.Name]
 		if files == nil {
@@ -69,21 +80,15 @@ func readSentinel2(folder fs.FS, name string) (*Product, error) {
 		if err := b.readMSIFields(mtd, strconv.Itoa(id), divisor); err != nil {
 			return nil, err
 		}
-		switch found := present(files); {
-		case len(found) > 0:
-			if b.File = found[0]; b.File != files[0] && !b.Extra {
+		if found := present(files); len(found) > 0 {
+			if b.File = found[0]; !slices.Contains(formsOf(files[0]), b.File) && !b.Extra {
 				coarser = append(coarser, b.Name)
 			}
-		case !b.Extra:
-			absent, b.Extra = append(absent, b.Name), true
 		}
 		p.Bands = append(p.Bands, b)
 	}
-	if !slices.ContainsFunc(p.Bands, func(b Band) bool { return exists(folder, b.File) }) {
-		return nil, errors.New("none of the band files that it lists is there")
-	}
-	if absent != nil {
-		p.Remarks = append(p.Remarks, "left out, since their files are missing: "+strings.Join(absent, ", "))
+	if err := p.leaveOutAbsent(folder); err != nil {
+		return nil, err
 	}
 	if coarser != nil {
 		p.Remarks = append(p.Remarks, "taken from coarser files, since the finest are missing: "+strings.Join(coarser, ", "))
@@ -96,16 +101,29 @@ func readSentinel2(folder fs.FS, name string) (*Product, error) {
 	if len(scl) == 0 {
 		scl = append(listed["SCL"], "SCL")[:1] // for the error, should the clouds be wanted
 	}
-	p.Quality = []Quality{{Files: scl, Clouds: Rule{Meaning: "fill, defects, shadow, cloud and cirrus",
-		Values: []int64{0, 1, 3, 8, 9, 10}}}}
+	p.Quality = sceneClasses(scl...)
 	return p, nil
+}
+
+func sceneClasses(files ...string) []Quality {
+	clouds := Rule{Meaning: "fill, defects, shadow, cloud and cirrus", Values: []int64{0, 1, 3, 8, 9, 10}}
+	return []Quality{{Files: files, Clouds: clouds}}
+}
+
+// formsOf returns where a listed file may be: in its place, converted, or fetched into the manifest's own folder.
+func formsOf(file string) []string {
+	converted := strings.TrimSuffix(file, path.Ext(file)) + ".tif"
+	return slices.Compact([]string{file, converted, path.Base(file), path.Base(converted)})
 }
 
 // listedLayers returns the files of each layer, finest first.
 func listedLayers(mtd fields) (map[string][]string, error) {
-	listed := map[string][]string{}
+	listed, extension := map[string][]string{}, ".jp2"
+	if strings.EqualFold(mtd.get("", "Granule@imageFormat", "Granules@imageFormat"), "GeoTIFF") {
+		extension = ".tif"
+	}
 	for _, f := range mtd {
-		file := f.value + ".jp2"
+		file := f.value + extension
 		if m := sentinel2Name.FindStringSubmatch(path.Base(file)); m != nil && strings.HasPrefix(f.key, "IMAGE_FILE") {
 			layer := strings.ToUpper(m[3])
 			if listed[layer] = append(listed[layer], file); len(listed[layer]) > 3 {

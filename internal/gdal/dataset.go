@@ -125,3 +125,15 @@ const (
 
 // Interleave returns [ByLine], [ByPixel] or something else.
 func (d *Dataset) Interleave() string { return d.Metadata("IMAGE_STRUCTURE").Get("INTERLEAVE") }
+
+// Write writes a window of all bands, one after another.
+func (d *Dataset) Write(planes []byte, window image.Rectangle, t pixel.Type) error {
+	if len(planes) < window.Dx()*window.Dy()*d.BandCount()*t.Size() {
+		return errShortBuffer
+	}
+	w, h := C.int(window.Dx()), C.int(window.Dy())
+	return d.config.call(func() bool {
+		return C.GDALDatasetRasterIO(d.c(), C.GF_Write, C.int(window.Min.X), C.int(window.Min.Y), w, h,
+			unsafe.Pointer(&planes[0]), w, h, dataType(t), C.int(d.BandCount()), nil, 0, 0, 0) == C.CE_None
+	})
+}

@@ -1,5 +1,5 @@
 // Package gdal binds the calls of GDAL's C API that pcraster uses, and no more.
-// It is the project's only cgo. A Dataset and its bands may be used by one
+// A Dataset and its bands may be used by one
 // goroutine at a time.
 package gdal
 

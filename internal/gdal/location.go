@@ -16,6 +16,8 @@ type Location struct {
 	GCPs      []GCP
 	GCPCRS    CRS
 	RPC       Metadata
+	// Geolocation is nil unless the raster is a swath or a curvilinear grid.
+	Geolocation Geolocation
 }
 
 // GCP ties a column and row to a place.
@@ -46,7 +48,7 @@ func (d *Dataset) Location() (l Location) {
 			})
 		}
 	})
-	l.RPC = d.Metadata("RPC")
+	l.RPC, l.Geolocation = d.Metadata("RPC"), d.geolocation()
 	return l
 }
 

@@ -32,6 +32,9 @@ func dataType(t pixel.Type) C.GDALDataType { return dataTypes()[t] }
 
 func lacksInt8() bool { return dataType(pixel.Int8) == C.GDT_Byte }
 
+// HasType reports whether this GDAL has the type as such, as arrays need.
+func HasType(t pixel.Type) bool { return t != pixel.Int8 || !lacksInt8() }
+
 // Type returns the type to read the band as. Complex types are an error.
 func (b Band) Type() (pixel.Type, error) {
 	stored := C.GDALGetRasterDataType(b.c())

@@ -140,11 +140,10 @@ func (d *Dataset) warp(buffer []byte, planes int, m *Mapping, window Location, s
 	return target.Read(buffer, image.Rectangle{Max: size}, lists.Indexes(1, planes), w.Type, false)
 }
 
-// Mix resamples supplied bands of floats, on a grid of the size from, to a window. It writes them one after another,
-// with NaN where no pixel went in. Each mapping gives only the pixels that those before it did not.
-func Mix(buffer []byte, supply Supply, from image.Point, mappings []*Mapping, window Location, size image.Point, w Warp) error {
+// withSupplied lends a raster of that size, whose bands are so many of w's from a supply.
+func withSupplied(supply Supply, size image.Point, w Warp, use func(source *Dataset, w Warp) error) error {
 	// Without options of its own, the warp loses none when the supply calls GDAL on the same thread.
-	source, err := newDataset(nil, func() C.GDALDatasetH { return C.GDALDatasetH(C.VRTCreate(C.int(from.X), C.int(from.Y))) })
+	source, err := newDataset(nil, func() C.GDALDatasetH { return C.GDALDatasetH(C.VRTCreate(C.int(size.X), C.int(size.Y))) })
 	if err != nil {
 		return err
 	}
@@ -162,14 +161,28 @@ func Mix(buffer []byte, supply Supply, from image.Point, mappings []*Mapping, wi
 		}
 		C.free(unsafe.Pointer(&handles[0]))
 	}()
-	buffer = buffer[:len(w.Bands)*size.X*size.Y*w.Type.Size()]
-	err = source.mix(buffer, mappings[0], window, size, w)
-	for _, m := range mappings[1:] {
-		other := kernel.Aligned[byte](len(buffer))
-		err = cmp.Or(err, source.mix(other, m, window, size, w))
-		copyWhereNaN(buffer, other, buffer, w.Type)
-	}
+	err = use(source, w)
 	return cmp.Or(s.err, err)
+}
+
+// WarpSupplied is [Dataset.Warp] for supplied bands, on a grid of the size from.
+func WarpSupplied(buffer []byte, supply Supply, from image.Point, m *Mapping, window Location, size image.Point, w Warp) error {
+	return withSupplied(supply, from, w, func(source *Dataset, w Warp) error { return source.Warp(buffer, m, window, size, w) })
+}
+
+// Mix resamples supplied bands of floats, on a grid of the size from, to a window. It writes them one after another,
+// with NaN where no pixel went in. Each mapping gives only the pixels that those before it did not.
+func Mix(buffer []byte, supply Supply, from image.Point, mappings []*Mapping, window Location, size image.Point, w Warp) error {
+	buffer = buffer[:len(w.Bands)*size.X*size.Y*w.Type.Size()]
+	return withSupplied(supply, from, w, func(source *Dataset, w Warp) error {
+		err := source.mix(buffer, mappings[0], window, size, w)
+		for _, m := range mappings[1:] {
+			other := kernel.Aligned[byte](len(buffer))
+			err = cmp.Or(err, source.mix(other, m, window, size, w))
+			copyWhereNaN(buffer, other, buffer, w.Type)
+		}
+		return err
+	})
 }
 
 // mix leaves NaN in the interpolated pixels whose centres lie on NaN. The warper does so only where all bands share

@@ -12,6 +12,8 @@ const (
 	Auxiliary = ".aux.xml" // GDAL keeps in it what a format cannot hold
 	Header    = ".hdr"
 	Style     = ".qml"
+	// Geolocation ends the GeoTIFF that has the longitudes and latitudes of a swath.
+	Geolocation = ".lonlat"
 )
 
 // Trait is a property of a kind of side file.
@@ -42,6 +44,7 @@ var kinds = []struct {
 	{".msk" + Auxiliary, AfterName},
 	{".msk.ovr", AfterName | Derived},
 	{".aux", AfterName | AfterStem | Exclusive},
+	{Geolocation, AfterName | Read},
 	{".vat.dbf", AfterName},
 	{".vat.cpg", AfterName},
 	{"-wal", AfterName},

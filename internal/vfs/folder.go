@@ -38,6 +38,14 @@ func FolderOf(name string) (f Folder, base string) {
 // File returns GDAL's name for a file in the folder.
 func (f Folder) File(name string) string { return f.name + name + f.Query }
 
+// AsGiven returns the name by which a user can give one of the folder's files, but for any credentials.
+func (f Folder) AsGiven(name string) string {
+	if file := f.File(name); strings.HasPrefix(file, "/vsizip/") || strings.HasPrefix(file, "/vsitar/") {
+		return redact.Name(file)
+	}
+	return f.Label + name
+}
+
 // Sub returns a folder within this one.
 func (f Folder) Sub(name string) Folder {
 	return Folder{f.name + name + "/", f.Query, f.Label + name + "/"}

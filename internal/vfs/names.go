@@ -32,7 +32,7 @@ var (
 	urlOption   = regexp.MustCompile(`^(/vsicurl\?(?:[^&]*&)*?)(url=[^&]*)&(.+)$`)
 	remotePath  = regexp.MustCompile(`/vsi(curl|s3|gs|az|adls|oss|swift|webhdfs)(_streaming)?[/?][^}]*`)
 	archiveName = regexp.MustCompile(`(?i)\.(zip|tar|tar\.gz|tgz)$`)
-	sideName    = regexp.MustCompile(`(?i)\.(ovr|msk|aux|rrd|sta|hdr|xml|json|geojson|txt|csv|md|html|pdf|svg|` +
+	sideName    = regexp.MustCompile(`(?i)\.(ovr|msk|lonlat|aux|rrd|sta|hdr|xml|json|geojson|txt|csv|md|html|pdf|svg|` +
 		`prj|qml|tfw|wld|rpb|shp|shx|dbf|gpkg|kml|kmz|zip|tar|gz)$`)
 )
 

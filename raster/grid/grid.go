@@ -28,7 +28,9 @@ const TileStep = 16
 func (g Grid) Pixels() int64 { return int64(g.Size.X) * int64(g.Size.Y) }
 
 // IsLocated reports whether the grid has any georeferencing.
-func (g Grid) IsLocated() bool { return g.Transform != nil || len(g.GCPs) > 0 || len(g.RPC) > 0 }
+func (g Grid) IsLocated() bool {
+	return g.Transform != nil || len(g.GCPs) > 0 || len(g.RPC) > 0 || g.Geolocation != nil
+}
 
 // Bounds returns all pixels of the grid.
 func (g Grid) Bounds() image.Rectangle { return image.Rectangle{Max: g.Size} }
@@ -79,6 +81,7 @@ func (g Grid) coincides(u [6]float64) bool {
 func (g Grid) Crop(window image.Rectangle) Grid {
 	x, y := float64(window.Min.X), float64(window.Min.Y)
 	g.Size, g.GCPs, g.RPC = window.Size(), slices.Clone(g.GCPs), slices.Clone(g.RPC)
+	g.Geolocation = g.Geolocation.From(window.Min)
 	if t := g.Transform; t != nil {
 		g.Transform = &[6]float64{t[0] + x*t[1] + y*t[2], t[1], t[2], t[3] + x*t[4] + y*t[5], t[4], t[5]}
 	}
@@ -102,7 +105,7 @@ func (g Grid) resized(x, y float64) Grid {
 	t := *g.Transform
 	oldX, oldY := g.PixelSize()
 	g.Transform = &[6]float64{t[0], t[1] / oldX * x, t[2] / oldY * y, t[3], t[4] / oldX * x, t[5] / oldY * y}
-	g.GCPs, g.RPC = nil, nil // they count the old pixels
+	g.GCPs, g.RPC, g.Geolocation = nil, nil, nil // they count the old pixels
 	return g
 }
 

@@ -18,6 +18,9 @@ func (f format) convert(ctx context.Context, to, draft string, spec Spec, thread
 		f = f.withDefaults("COPY_SRC_OVERVIEWS=YES")
 	}
 	makeRoomForGDAL(spec)
+	if f.writesCube(source, spec) {
+		return f.writeCube(ctx, to, source, spec, progress)
+	}
 	made, err := f.driver.Copy(ctx, to, source, f.tunedFor(spec, threads).options, progress)
 	if err != nil {
 		return err

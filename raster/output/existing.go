@@ -46,7 +46,7 @@ func filesOf(name string) (files []string) {
 
 // refuseContainer protects a file that holds more than one raster: an output replaces the whole file.
 func refuseContainer(name string) error {
-	if !fileset.Exists(name) {
+	if !fileset.Exists(name) || ownCubeTags(name) != nil {
 		return nil
 	}
 	var held string
@@ -88,6 +88,9 @@ func (job Replacing) RefuseForgottenOutput(name string) error {
 	_, isRasterName := gdal.DriverForExtension(extensionOf(name))
 	replaceable := isRasterName || !fileset.LiesBeside(name, job.Inputs)
 	withExisting(name, func(old *gdal.Dataset) { replaceable = job.isEarlierOutput(old) })
+	if tags := ownCubeTags(name); tags != nil {
+		replaceable = !job.IsInputKind(tags.Get)
+	}
 	if replaceable {
 		return nil
 	}

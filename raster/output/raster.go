@@ -11,6 +11,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
+	"pcraster/internal/sidefile"
 	"pcraster/raster"
 	"pcraster/raster/grid"
 	"pcraster/raster/output/internal/tiles"
@@ -87,6 +88,9 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if takesStyle(name, sample) {
 		files = append(files, filepath.Base(styleOf(name)))
 	}
+	if isSwath(sample) {
+		files = append(files, filepath.Base(name)+sidefile.Geolocation)
+	}
 	if !resolved.isNative() && resolved.tilingFor(sample) == nil {
 		if files, err = r.rehearse(ctx, sample); err != nil {
 			return nil, err
@@ -97,6 +101,9 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 
 func (r *Raster) rehearse(ctx context.Context, sample Spec) (files []string, err error) {
 	sample.Grid.Size = image.Pt(grid.TileStep, grid.TileStep)
+	if isSwath(sample) {
+		sample.Grid.Geolocation = nowhere
+	}
 	w, err := r.Create(sample, sample.Grid.Size)
 	if err != nil {
 		return nil, err
@@ -198,7 +205,8 @@ func (r *Raster) describe(dataset *gdal.Dataset, spec Spec) error {
 	if spec.Grid.AreaOrPoint != "" {
 		items = append(items, "AREA_OR_POINT="+spec.Grid.AreaOrPoint)
 	}
-	err := cmp.Or(dataset.AddMetadata("", items...), dataset.SetLocation(spec.Grid.Location))
+	err := cmp.Or(dataset.AddMetadata("", items...), dataset.SetLocation(spec.Grid.Location),
+		referToGeolocation(dataset, r.target.Path(), spec))
 	for i, b := range spec.Bands {
 		p := gdal.Properties{Description: r.format.label(b.Label()), Scale: b.Scale, Offset: b.Offset, Unit: b.Unit}
 		if spec.NoData.Set {
@@ -226,5 +234,5 @@ func (b Band) items() []string {
 	if b.Bad {
 		items = append(items, "bbl="+b.goodFlag())
 	}
-	return append(items, b.Metadata...)
+	return slices.Concat(items, b.CoordinateTags(), b.Metadata)
 }

@@ -101,7 +101,7 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 		return t.WriteError(err)
 	}
 	if err = w.store.finish(ctx, engine); err == nil {
-		err = writeStyle(t, w.spec)
+		err = cmp.Or(writeStyle(t, w.spec), w.raster.format.addGeolocation(ctx, t.Path(), w.spec))
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -79,7 +79,7 @@ var (
 	// An extension starts with a letter, which keeps the end of a folder such as HLS.L30.T33UUP.v2.0.
 	extension = regexp.MustCompile(`(?i)(\.tar|\.safe)?\.[a-z][a-z0-9]{0,4}$`)
 	// Every Sentinel-2 product calls its manifest the same.
-	anonymous = regexp.MustCompile(`(?i)^MTD_MSIL\w+\.xml$`)
+	anonymous = regexp.MustCompile(`(?i)^(MTD_MSIL\w+\.xml|(item|stac)\.json)$`)
 	unsafe    = regexp.MustCompile(`[\x00-\x1f\x7f"*:<>?\\|]+`)
 )
 

@@ -4,11 +4,9 @@ package discover
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"pcraster/bands/product"
@@ -16,6 +14,7 @@ import (
 	"pcraster/internal/redact"
 	"pcraster/internal/vfs"
 	"pcraster/note"
+	"pcraster/raster/internal/cube"
 )
 
 // Entry is one input, once folders are expanded: a raster, or the file that marks a product.
@@ -60,13 +59,16 @@ func Expand(names []string) (*Result, error) {
 	return r, nil
 }
 
-var rasterName = regexp.MustCompile(`(?i)\.(tiff?|jp2|vrt|img|bil|bsq|bip)$`)
+var rasterName = regexp.MustCompile(`(?i)\.(tiff?|jp2|vrt|img|bil|bsq|bip|zarr)$`)
 
 func (r *Result) add(name string) error {
 	parent, base := vfs.FolderOf(cmp.Or(strings.TrimRight(name, "/"), name))
 	isURL := vfs.Path(name) != name || strings.HasPrefix(name, "/vsicurl/")
 	isOpened := strings.HasPrefix(name, "/vsizip") || strings.HasPrefix(name, "/vsitar")
-	switch {
+	switch marker := findProduct(parent, base); {
+	case marker != "":
+		r.addProduct(parent, marker)
+		return nil
 	case strings.Contains(name, ":") && !isURL && !vfs.IsLocal(name): // a driver's own syntax
 	case vfs.IsArchive(base) && !isOpened && !parent.IsFolder(base):
 		top, err := vfs.OpenArchive(parent, base)
@@ -78,7 +80,9 @@ func (r *Result) add(name string) error {
 	case rasterName.MatchString(base) && !vfs.IsLocal(name): // no need to ask a server whether it is a folder
 	case parent.IsFolder(base):
 		// Some formats are folders.
-		if f := parent.Sub(base); product.Find(f.List()) != nil || !vfs.Config().IsRaster(parent.File(base)) {
+		f := parent.Sub(base)
+		names := f.List()
+		if product.Find(names) != nil || cube.IsZarr(names) || !vfs.Config().IsRaster(parent.File(base)) {
 			return r.addFolder(f)
 		}
 	}
@@ -86,55 +90,6 @@ func (r *Result) add(name string) error {
 	e.Name, e.Label = name, redact.Name(name)
 	r.Entries = append(r.Entries, e)
 	return nil
-}
-
-// addFolder adds a folder's product, or else its rasters in natural order.
-func (r *Result) addFolder(f vfs.Folder) error {
-	isHidden := func(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
-	names := slices.DeleteFunc(f.List(), isHidden)
-	switch found := product.Find(names); {
-	case len(found) == 1:
-		e := newEntry(f, found[0])
-		e.IsProduct, e.ByName.Ancillary = true, false // never to be left out
-		r.Entries = append(r.Entries, e)
-		return nil
-	case len(found) > 1:
-		return fmt.Errorf("it holds %d products (%s); name one, or give each a folder", len(found), strings.Join(found, ", "))
-	case len(names) == 1 && f.IsFolder(names[0]): // as an archive wraps its product
-		return r.addFolder(f.Sub(strings.TrimSuffix(names[0], "/")))
-	}
-	slices.SortFunc(names, naturalOrder)
-	var entries, ours []Entry
-	for _, name := range names {
-		switch e := newEntry(f, name); {
-		case vfs.IsSideFile(name) || f.IsFolder(name) || !rasterName.MatchString(name) && !vfs.Config().IsRaster(e.Name):
-		case isOutput(e.Name):
-			ours = append(ours, e)
-		default:
-			entries = append(entries, e)
-		}
-	}
-	if entries == nil {
-		entries, ours = ours, nil
-	}
-	if entries == nil {
-		return errors.New("it holds no raster and no known product")
-	}
-	r.Entries = append(r.Entries, entries...)
-	r.Notes.Add("folder", "%s stands for its rasters: %s", f.Label, basesOf(entries))
-	if ours != nil {
-		r.Notes.Add("left-out", "left out what pcraster wrote: %s", basesOf(ours))
-	}
-	return nil
-}
-
-func isOutput(name string) bool {
-	dataset, err := vfs.Open(name)
-	if err != nil {
-		return false // opening it as an input will say why
-	}
-	defer func() { _ = dataset.Close() }()
-	return dataset.Metadata("").Get(vfs.OutputTag) != ""
 }
 
 func basesOf(entries []Entry) string {

@@ -15,7 +15,7 @@ import (
 func (r *Result) dropAncillary() {
 	scenes, anyBand := map[string]bool{}, false
 	for _, e := range r.Entries {
-		if !e.IsProduct && !e.ByName.Ancillary {
+		if !e.ByName.Ancillary {
 			scenes[e.ByName.Scene], anyBand = true, true
 		}
 	}
@@ -36,7 +36,12 @@ func (r *Result) dropAncillary() {
 
 // orderGlobbed undoes a shell's sorting of a scene's bands, which puts B10 before B2, and warns of it in other files.
 func (r *Result) orderGlobbed() {
-	natural := func(a, b Entry) int { return naturalOrder(a.Base, b.Base) }
+	natural := func(a, b Entry) int {
+		if a.ByName.Name != "" && b.ByName.Name != "" { // ASTER's files put the telescope first
+			return naturalOrder(a.ByName.Name, b.ByName.Name)
+		}
+		return naturalOrder(a.Base, b.Base)
+	}
 	for entries := r.Entries; len(entries) > 0; {
 		first := entries[0]
 		n := slices.IndexFunc(entries, func(e Entry) bool {

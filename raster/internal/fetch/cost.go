@@ -49,6 +49,9 @@ func (p *Plan) Cost() Cost {
 		if r.unmixed != nil && r.unmixed.Squares == nil {
 			warper = warperBytes + mixerBytes
 		}
+		if r.cube() != nil { // it needs none of GDAL's cache
+			held, cached = p.cubeBytes(r), 0
+		}
 		c.Cache, c.Block = max(c.Cache, int64(cached)), max(c.Block, int64(r.blockBytes()))
 		c.Codec = max(c.Codec, r.Source.CodecBytes)
 		if r.Source.CachesChunks {
@@ -108,6 +111,11 @@ func (r *Read) checkBlocks() error {
 	}
 	block, label := r.Source.BlockOf(r.Bands[0]), r.Source.Label // a tile may be larger than its raster
 	bytes := float64(block.X) * float64(block.Y) * float64(r.blockPixelBytes())
+	if c := r.cube(); c != nil {
+		if err := checkBlock(c.BrickBytes()); err != nil {
+			return fmt.Errorf("cannot decode a chunk of %s: %w; rewrite the file with smaller chunks", label, err)
+		}
+	}
 	if bytes > largeBlock && r.Source.Overstates(r.Bands[0], bytes) {
 		return fmt.Errorf("%s is truncated or corrupt: it has too few bytes for a block of %d x %d pixels",
 			label, block.X, block.Y)

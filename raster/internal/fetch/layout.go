@@ -83,9 +83,9 @@ func (l Layout) decodesTwice(r *Read) bool {
 		}
 		return 1 + float64(step-1)/float64(window)
 	}
-	across, down := repeats(l.Size.X, l.Window.X, r.block.X, r.Shift.X), repeats(l.Size.Y, l.Window.Y, r.block.Y, r.Shift.Y)
+	across, down := repeats(l.Size.X, l.Window.X, r.block.X, r.lead.X), repeats(l.Size.Y, l.Window.Y, r.block.Y, r.lead.Y)
 	// Stored masks are small, and the cache holds the blocks that windows cut.
-	return r.Warped || !r.isMask && !r.IsFlat() && across*down > 1.1
+	return r.Warped || !r.isMask && !r.IsFlat() && !r.isPlainCube() && across*down > 1.1
 }
 
 // suitsOneFileAtATime reports whether the sources are better staged although windows cut none of their blocks.
@@ -113,6 +113,10 @@ func (p *Plan) chooseSliceRows(bands int) int {
 	rows := ints.CeilDiv(sliceBytes, p.Window.X*p.flatBytes)
 	for _, r := range p.Reads {
 		if !r.IsFlat() {
+			continue
+		}
+		if c := r.cube(); c != nil {
+			rows = max(rows, c.RowsTogether(p.Window.X, callBytes))
 			continue
 		}
 		together := min(p.Window.X, r.block.X) * r.pixelBytes()

@@ -51,7 +51,7 @@ type Feed func(window image.Rectangle, part pixel.Part)
 // AddMixed starts a read of floats, which are NaN where no valid pixel went in. Add each unmixed band to it, in order.
 func (p *Plan) AddMixed(u *Unmixed, like source.Band, at grid.Placement) *Read {
 	r := p.AddRead(like, pixel.UnionOf(append([]pixel.Type{pixel.Float32}, u.Types...)), at)
-	r.unmixed, u.Plan.stopWarps = u, p.stopWarps
+	r.unmixed, u.Plan.stopWarps, u.Plan.outer = u, p.stopWarps, p
 	return r
 }
 
@@ -74,6 +74,7 @@ func (r *Reader) mixerOf(rd *Read) *mixer {
 	}
 	if r.inner[rd] == nil {
 		r.inner[rd] = rd.unmixed.Plan.newReader(r.borrows)
+		r.inner[rd].cubes = r.cubes
 	}
 	m := &mixer{read: rd, reader: r.inner[rd]}
 	m.feed, m.used = rd.unmixed.Screen(m.reader)

@@ -13,6 +13,7 @@ import (
 
 	"pcraster/internal/ints"
 	"pcraster/raster/grid"
+	"pcraster/raster/internal/cube"
 	"pcraster/raster/internal/source"
 	"pcraster/raster/internal/store"
 	"pcraster/raster/pixel"
@@ -25,8 +26,10 @@ type Plan struct {
 	Store *store.Store // of the reads that are not flat
 
 	grid                    grid.Grid
-	flatBytes, decodedBytes int           // of a pixel, in the flat reads and in the others
-	readers                 []*Reader     // kept from scan to scan with their handles and buffers
+	flatBytes, decodedBytes int       // of a pixel, in the flat reads and in the others
+	readers                 []*Reader // kept from scan to scan with their handles and buffers
+	outer                   *Plan     // whose mixing read this plan serves, or nil
+	spill                   *cube.Spill
 	stopWarps               *atomic.Int32 // allocated apart, because C reads it
 }
 
@@ -46,7 +49,8 @@ type Read struct {
 	interleaved bool        // keep a flat file's pixel order, which makes the read a mere copy
 	block       image.Point // as it lies on the grid
 	storedBlock image.Point
-	before      int // the bytes that a pixel takes in the reads before this one in its buffer
+	lead        image.Point // how far the source's first block starts before the grid
+	before      int         // the bytes that a pixel takes in the reads before this one in its buffer
 }
 
 // Layer is the place of one band or mask in a read.
@@ -83,7 +87,11 @@ func (p *Plan) AddShapes(shapes *grid.Shapes, t pixel.Type) *Layer {
 
 func (p *Plan) add(r *Read, block image.Point) *Read {
 	r.storedBlock = within(block, r.Source.Grid.Size)
-	r.block = r.storedBlock.Mul(r.Zoom)
+	r.block, r.lead = r.storedBlock.Mul(r.Zoom), r.Shift
+	if c := r.Source.Cube; c != nil { // one that is turned over may start with a part of a block
+		_, lead := c.Block()
+		r.lead = r.lead.Add(lead.Mul(r.Zoom))
+	}
 	if r.Warped {
 		r.block = image.Pt(1, 1) // no window can follow its blocks
 	} else if r.Source.Sequential {
@@ -119,6 +127,7 @@ func (p *Plan) Close() {
 	}
 	p.readers = nil
 	p.Store.Close()
+	p.spill.Close()
 }
 
 // Uses reports whether any read is of that source.
@@ -157,7 +166,8 @@ func (r *Read) hasFootprint() bool { return r.Warped && r.unmixed == nil }
 
 // IsFlat reports whether the read is copied straight from its file in every scan, a few rows at a time.
 func (r *Read) IsFlat() bool {
-	return r.Source != nil && r.Source.Flat != nil && !r.isMask && r.IsCopy()
+	isPlain := r.Source != nil && (r.Source.Flat != nil || r.isPlainCube() && !r.IsOverlay)
+	return isPlain && !r.isMask && r.IsCopy()
 }
 
 // isDecoded reports whether the read costs GDAL a handle and blocks.
@@ -171,7 +181,12 @@ func (r *Read) pixelBytes() int {
 }
 
 // blockBytes is the size of what GDAL decodes at a time.
-func (r *Read) blockBytes() int { return r.storedBlock.X * r.storedBlock.Y * r.blockPixelBytes() }
+func (r *Read) blockBytes() int {
+	if c := r.cube(); c != nil {
+		return int(c.BrickBytes())
+	}
+	return r.storedBlock.X * r.storedBlock.Y * r.blockPixelBytes()
+}
 
 func (r *Read) blockPixelBytes() int {
 	if r.Source.Interleaved && !r.isMask {

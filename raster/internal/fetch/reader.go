@@ -9,6 +9,7 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
 	"pcraster/internal/vfs"
+	"pcraster/raster/internal/cube"
 	"pcraster/raster/internal/direct"
 	"pcraster/raster/internal/source"
 	"pcraster/raster/pixel"
@@ -127,6 +128,7 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 		if again { // a handle may remember its failure
 			r.borrows = false
 			r.drop(rd.Source)
+			r.cubes.Close()
 		}
 		dataset, err := r.dataset(rd.Source)
 		switch {
@@ -148,6 +150,10 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 // copy reads within bounds of the source.
 func (r *Reader) copy(buffer []byte, dataset *gdal.Dataset, rd *Read, bands []int, bounds image.Rectangle) error {
 	switch s := rd.Source; {
+	case s.Cube != nil && rd.interleaved:
+		return r.cubeReader(rd).ReadSpectra(buffer, s.Cube, bounds)
+	case s.Cube != nil:
+		return r.cubeReader(rd).Read(buffer, s.Cube, bounds, bands)
 	case rd.isMask:
 		return dataset.Band(bands[0]).Mask().Read(buffer, bounds, rd.Type)
 	case rd.IsFlat():
@@ -171,16 +177,18 @@ type handles struct {
 	chunkCaches []*source.Source  // those opened last, of the sources that cache chunks
 	borrows     bool              // it starts with the sources' own handles
 	direct      direct.Reader
+	cubes       *cube.Reader // shared with the inner readers
 }
 
 func (p *Plan) newReader(borrows bool) *Reader {
-	r := &Reader{plan: p, handles: handles{borrows: borrows, inner: map[*Read]*Reader{}}}
+	r := &Reader{plan: p, handles: handles{cubes: &cube.Reader{}, borrows: borrows, inner: map[*Read]*Reader{}}}
 	r.datasets, r.mappings = map[*source.Source]*gdal.Dataset{}, map[*source.Source][]*gdal.Mapping{}
 	return r
 }
 
+// dataset returns nil for a cube.
 func (h *handles) dataset(s *source.Source) (dataset *gdal.Dataset, err error) {
-	if dataset = h.datasets[s]; dataset != nil {
+	if dataset = h.datasets[s]; dataset != nil || s.Cube != nil {
 		return dataset, nil
 	}
 	if s.CachesChunks {
@@ -218,4 +226,5 @@ func (h *handles) closeDatasets() {
 	for _, inner := range h.inner {
 		inner.closeDatasets()
 	}
+	h.cubes.Close()
 }

@@ -30,14 +30,18 @@ func (r *Reader) warp(buffer []byte, dataset *gdal.Dataset, rd *Read, bounds ima
 	}
 	window := r.plan.grid.Crop(bounds).Location
 	w := gdal.Warp{Bands: rd.Bands, Type: rd.Type, Sides: rd.Sides, Stop: r.plan.stopWarps}
-	if err := dataset.Warp(buffer, mappings[0], window, bounds.Size(), w); err != nil {
+	warp := dataset.Warp
+	if c := rd.cube(); c != nil {
+		warp = r.cubeReader(rd).Warper(c)
+	}
+	if err := warp(buffer, mappings[0], window, bounds.Size(), w); err != nil {
 		return err
 	}
 	size, planeBytes := rd.Type.Size(), area(bounds.Size())*rd.Type.Size()
 	footprint, outside := len(rd.Bands)*planeBytes, make([]byte, size)
 	for _, m := range mappings[1:] {
 		other := r.spare.AtLeast(bufferBytes(rd.pixelBytes(), bounds.Size()))
-		if err := dataset.Warp(other, m, window, bounds.Size(), w); err != nil {
+		if err := warp(other, m, window, bounds.Size(), w); err != nil {
 			return err
 		}
 		for i := 0; i < planeBytes; i += size {

@@ -56,9 +56,19 @@ type cells struct {
 	Layout
 	lead     image.Point // how far the first cell starts before the grid
 	together int
+	slabs    [][]int // in place of together, for a cube in chunks
 }
 
-func (c cells) tasks() int { return c.Count() * len(c.read.Bands) / c.together }
+func (c cells) tasks() int {
+	if c.slabs != nil {
+		return c.Count() * len(c.slabs)
+	}
+	return c.Count() * len(c.read.Bands) / c.together
+}
+
+func (c cells) cell(task int) image.Rectangle {
+	return c.Bounds(task % c.Count()).Sub(c.lead).Intersect(image.Rectangle{Max: c.Size.Sub(c.lead)})
+}
 
 func (l Layout) cellsOf(r *Read) cells {
 	c := cells{read: r, Layout: l, together: len(r.Bands)}
@@ -75,8 +85,11 @@ func (l Layout) cellsOf(r *Read) cells {
 	if r.block.X >= l.Size.X && l.Window.X < l.Size.X { // strips too long for a window: as many as surely stay cached
 		c.Window.Y = max(1, min(l.Window.Y, MinCache/16/(r.block.X*r.pixelBytes())))
 	}
-	c.lead = image.Pt(r.Shift.X%r.block.X, r.Shift.Y%r.block.Y)
+	c.lead = image.Pt(r.lead.X%r.block.X, r.lead.Y%r.block.Y)
 	c.Size, c.Window = l.Size.Add(c.lead), roundUp(c.Window, r.block)
+	if r.hasBricks() {
+		c.Window, c.slabs = l.bricksIn(r), r.cube().Slabs(r.Bands)
+	}
 	return c
 }
 
@@ -124,28 +137,37 @@ func (r *Reader) stageTasks(ctx context.Context, tasks *stagingTasks, advance fu
 }
 
 func (r *Reader) stageCell(ctx context.Context, c cells, task int) error {
-	rd, atOnce := c.read, 1
-	cell, first := c.Bounds(task%c.Count()).Sub(c.lead).Intersect(r.plan.grid.Bounds()), task/c.Count()*c.together
-	cellBytes := area(cell.Size()) * rd.pixelBytes()
-	if rd.Warped || rd.Source != nil && rd.Source.Interleaved && rd.blockBytes() < cellBytes/(rd.Zoom*rd.Zoom) {
+	rd, cell, atOnce := c.read, c.cell(task), 1
+	if c.slabs != nil {
+		return r.stageSlab(ctx, rd, c.slabs[task/c.Count()], cell)
+	}
+	first, cellBytes := task/c.Count()*c.together, area(cell.Size())*rd.pixelBytes()
+	if rd.Warped || rd.cube() != nil || rd.Source != nil && rd.Source.Interleaved && rd.blockBytes() < cellBytes/(rd.Zoom*rd.Zoom) {
 		atOnce = len(rd.Bands) // one band of several blocks would evict them before the next band
 	}
 	for band := first; band < first+c.together; band += atOnce {
-		for top, bottom := range ints.Pieces(cell.Min.Y, cell.Max.Y, r.plan.Window.Y) {
-			for left, right := range ints.Pieces(cell.Min.X, cell.Max.X, r.plan.Window.X) {
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				if err := r.stagePiece(rd, band, atOnce, image.Rect(left, top, right, bottom)); err != nil {
-					return err
-				}
+		if err := r.stageBands(ctx, rd, band, atOnce, cell); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stageBands stores count layers of a read, from first on, for the windows that a cell overlaps.
+func (r *Reader) stageBands(ctx context.Context, rd *Read, first, count int, cell image.Rectangle) error {
+	for top, bottom := range ints.Pieces(cell.Min.Y, cell.Max.Y, r.plan.Window.Y) {
+		for left, right := range ints.Pieces(cell.Min.X, cell.Max.X, r.plan.Window.X) {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if err := r.stagePiece(rd, first, count, image.Rect(left, top, right, bottom)); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// stagePiece stores count layers of a read, from first on, for a piece of one window.
 func (r *Reader) stagePiece(rd *Read, first, count int, piece image.Rectangle) error {
 	index, data := r.plan.IndexAt(piece.Min), r.decodedBuffer.AtLeast(r.plan.Store.WindowBytes)
 	if err := r.fetch(data, rd, rd.Bands[first:first+count], piece); err != nil {
@@ -154,19 +176,11 @@ func (r *Reader) stagePiece(rd *Read, first, count int, piece image.Rectangle) e
 	if rd.hasFootprint() {
 		count++
 	}
-	window, size, rows := r.plan.Bounds(index), rd.Type.Size(), 1
-	if piece.Dx() == window.Dx() {
-		rows = piece.Dy() // they lie together in the window
-	}
-	corner, length := piece.Min.Sub(window.Min), rows*piece.Dx()*size
-	for plane := first; plane < first+count; plane++ {
-		for y := 0; y < piece.Dy(); y += rows {
-			at := rd.offset(window) + ((plane*window.Dy()+corner.Y+y)*window.Dx()+corner.X)*size
-			if err := r.plan.Store.Write(index, at, data[:length]); err != nil {
-				return err
-			}
-			data = data[length:]
-		}
-	}
-	return nil
+	window, size := r.plan.Bounds(index), rd.Type.Size()
+	corner := piece.Min.Sub(window.Min)
+	return r.plan.Store.WritePiece(index, store.Piece{
+		At:   rd.offset(window) + ((first*window.Dy()+corner.Y)*window.Dx()+corner.X)*size,
+		Rows: piece.Dy(), RowBytes: piece.Dx() * size, RowStride: window.Dx() * size,
+		Planes: count, PlaneStride: area(window.Size()) * size,
+	}, data, &r.spare)
 }

@@ -33,6 +33,9 @@ func CheckNetCDF(_ *gdal.Dataset, files []string) error {
 	return checkLocal(files[0], classicNetCDFBytes)
 }
 
+// CheckArrays is [CheckNetCDF] for a file of any format that holds cubes.
+func CheckArrays(name string) error { return checkLocal(name, classicNetCDFBytes) }
+
 // CheckPCIDSK checks the length of a local PCIDSK file, and of those that hold its channels.
 func CheckPCIDSK(dataset *gdal.Dataset, files []string) error {
 	return cmp.Or(checkChannelFiles(dataset, files), checkLocal(files[0], pcidskBytes))

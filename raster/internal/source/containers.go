@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
-	"pcraster/internal/redact"
 	"pcraster/internal/vfs"
 )
 
@@ -18,19 +17,15 @@ var coordinateVariable = regexp.MustCompile(`(?i)[:/](\w*_(bnds|bounds)|lat|lon|
 
 // openOnlyRaster replaces an open container with its one raster. If it has several, the error lists them.
 func (s *Source) openOnlyRaster() error {
-	var names, quoted []string
+	var names []string
 	for _, item := range s.Dataset.Metadata("SUBDATASETS") {
 		key, name, _ := strings.Cut(item, "=")
 		if strings.HasSuffix(key, "_NAME") && !coordinateVariable.MatchString(name) {
-			names, quoted = append(names, name), append(quoted, vfs.ShellQuoted(redact.Name(name)))
+			names = append(names, name)
 		}
 	}
 	if len(names) > 1 {
-		var hint string
-		if redact.Name(names[0]) != names[0] {
-			hint = ", with the URL's credentials and query put back"
-		}
-		return fmt.Errorf("it holds several rasters; name the ones to use%s:\n  %s", hint, strings.Join(quoted, "\n  "))
+		return chooseAmong(severalRasters, names)
 	}
 	container := s.Name
 	if len(names) == 0 || names[0] == container {
@@ -38,73 +33,9 @@ func (s *Source) openOnlyRaster() error {
 	}
 	s.close()
 	s.Name, s.opened = names[0], nil
-	err := s.open()
+	err := s.openClassic()
 	s.files = append(s.files, container)
 	return err
-}
-
-var (
-	spatialAxis = regexp.MustCompile(`(?i)^\{(n|n_|num_?|number_of_)?(downtrack|crosstrack|(along|across)_?track|\w*scan\w*|` +
-		`rows?|\w*lines?|samples?|col(umn)?s?|[xy](_?dim)?|height|width|pixels?|lat(itude)?|lon(gitude)?|northing|easting)\}$`)
-	spectralAxis = regexp.MustCompile(`(?i)band|wavelength|wvl|channel|spectral`)
-	unnamedAxis  = regexp.MustCompile(`^(\{phony_dim_\d+\})?$`)
-	prismaCube   = regexp.MustCompile(`PRS_L\w+/.*_Cube$`)
-)
-
-// The transpositions that bring a cube's bands to the front.
-const bandsInMiddle, bandsLast = "1,0,2", "2,0,1"
-
-// checkAxes refuses a cube whose first axis is not its bands. GDAL would show its rows as bands, and all would seem well.
-func (s *Source) checkAxes() error {
-	count, size := s.Dataset.BandCount(), s.Dataset.Size()
-	if !s.isArray || count == 1 {
-		return nil
-	}
-	file, array := s.array()
-	first, order := s.Tags.Get("NETCDF_DIM_EXTRA"), bandsLast
-	if size.X != size.Y && count == size.X || count != size.Y && size.Y < size.X { // two equal sides are the image's
-		order = bandsInMiddle
-	}
-	doubt := "its first axis is not its bands"
-	switch named := s.orderByNames(vfs.Config().Axes(file, array)); {
-	case spectralAxis.MatchString(first):
-		return nil
-	case named != "":
-		order = named
-	case prismaCube.MatchString(s.Name):
-		order = bandsInMiddle
-	case strings.EqualFold(first, "{downtrack}"):
-		order = bandsLast
-	case spatialAxis.MatchString(first) && (s.Grid.Transform == nil || !strings.EqualFold(first, "{height}")):
-		// Maps, which have a geotransform, may be stacked by height.
-	case unnamedAxis.MatchString(first) && s.Grid.Transform == nil && count >= min(size.X, size.Y) && size.X != size.Y:
-		doubt = "its axes have no names, and the first is not shorter than the others " +
-			"(if it does hold the bands, transpose by [0,1,2])"
-	default:
-		return nil
-	}
-	return fmt.Errorf("GDAL shows this cube as %d bands of %d x %d, but %s. Convert it first:\n"+
-		"  gdalmdimtranslate -of GTiff -array %s %s cube.tif", count, size.X, size.Y, doubt,
-		vfs.ShellQuoted("name="+array+",transpose=["+order+"]"), vfs.ShellQuoted(redact.Name(file)))
-}
-
-// orderByNames returns the transposition if the rows or columns that GDAL shows are named like bands; else "".
-func (s *Source) orderByNames(axes []gdal.Axis) string {
-	n, size := len(axes), s.Dataset.Size()
-	if n < 3 || axes[n-2].Size != size.Y || axes[n-1].Size != size.X || spectralAxis.MatchString(axes[n-3].Name) {
-		return ""
-	}
-	var leading string
-	for i := range n - 3 {
-		leading += fmt.Sprint(i, ",")
-	}
-	switch {
-	case spectralAxis.MatchString(axes[n-1].Name):
-		return fmt.Sprintf("%s%d,%d,%d", leading, n-1, n-3, n-2)
-	case spectralAxis.MatchString(axes[n-2].Name):
-		return fmt.Sprintf("%s%d,%d,%d", leading, n-2, n-3, n-1)
-	}
-	return ""
 }
 
 // array returns the file that holds a cube, and the cube's full name in it.
@@ -121,7 +52,7 @@ func (s *Source) array() (file, array string) {
 	return file, "/" + strings.ReplaceAll(strings.TrimLeft(array, "/"), "/Data_Fields/", "/Data Fields/")
 }
 
-// Page is one image of a file. Only a TIFF can have several.
+// Page is one image of a file. A TIFF can have several, and so can a netCDF file that pcraster wrote.
 type Page struct {
 	*Source
 	Number int // from 2; 0 for the first
@@ -139,6 +70,9 @@ func BandsOf(pages []Page) (count int) {
 // unclear is set if a later page is larger, so that the first may be a preview.
 func (set *Set) OpenPages(first *Source) (pages []Page, unclear string, err error) {
 	pages = []Page{{Source: first}}
+	for i, c := range first.furtherCubes {
+		pages = append(pages, Page{set.addCube(c, first.Label), i + 2})
+	}
 	if !first.isTIFF || strings.HasPrefix(strings.ToUpper(first.Name), "GTIFF_DIR:") {
 		return pages, "", nil
 	}

@@ -11,6 +11,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/gdal"
 	"pcraster/internal/vfs"
+	"pcraster/raster/internal/cube"
 )
 
 // Declaration is what a band says of its valid values besides GDAL's nodata value, in stored units.
@@ -145,13 +146,20 @@ var netCDFVariable = regexp.MustCompile(`^NETCDF:"([^"]+)"(:.+)$`)
 // hasFloatBounds reports whether a netCDF variable gives its range as floats, which CF takes to be scaled.
 func (t bandTags) hasFloatBounds(key string) bool {
 	s := t.source
+	if s.Cube != nil { // Zarr's attributes are JSON, which has one type of number
+		return s.Cube.Name.Driver != cube.Zarr && s.Cube.Variable.Attributes.Find(key).Type.IsFloat()
+	}
 	if s.floatBounds == nil { // all bands are one variable
 		file, array := s.Name, t.own.Get("NETCDF_VARNAME")
 		if m := netCDFVariable.FindStringSubmatch(s.Name); m != nil {
 			file, array = m[1], strings.TrimLeft(m[2], ":/")
 		}
-		isFloat := vfs.Config().IsFloatAttribute(file, "/"+array, key)
-		s.floatBounds = &isFloat
+		s.floatBounds = new(bool)
+		if f, err := cube.OpenFile(cube.Name{Driver: cube.NetCDF, File: file}, vfs.Config()); err == nil {
+			defer f.Close()
+			v := f.Variable(array)
+			*s.floatBounds = v != nil && v.Attributes.Find(key).Type.IsFloat()
+		}
 	}
 	return *s.floatBounds
 }

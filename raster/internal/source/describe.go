@@ -16,6 +16,9 @@ import (
 
 // DescribeBands reads what the file says about its bands, all but their place in the stack.
 func (s *Source) DescribeBands() ([]bands.Band, error) {
+	if s.Cube != nil {
+		return s.describeCube(), nil
+	}
 	list := make([]bands.Band, s.Dataset.BandCount())
 	header := s.Header.Lists(len(list))
 	for i := range list {
@@ -25,7 +28,7 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.Label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
-		b := ValuesOf(p, i+1, t)
+		b := valuesOf(p, i+1, t)
 		b.Source, b.Name = s.Label, p.Description
 		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
 			b.Colour, b.ColourIsDisplay = colour, s.Header.Get("default_bands") != ""
@@ -49,6 +52,7 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 			b.Name = tags.Get("NETCDF_VARNAME")
 		}
 		b.Named = b.Name != "" && b.Name != bands.DefaultName(i+1) && b.Name != "Layer_"+strconv.Itoa(i+1)
+		b.ReadCoordinateTags(tags.Get)
 		b.Holds, b.Unclear = nonMeasurementsIn(band, b), header.Unclear(s.Label)
 		b.Extra = b.Holds != ""
 		header.Rescale(&b)
@@ -60,8 +64,16 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 	return list, nil
 }
 
-// ValuesOf describes how the band of that number stores its values.
-func ValuesOf(p gdal.Properties, number int, t pixel.Type) bands.Band {
+// Values describes how the band of that number stores its values.
+func (s *Source) Values(number int) (bands.Band, error) {
+	if s.Cube != nil {
+		return s.Cube.Bands[number-1], nil
+	}
+	t, err := s.TypeOf(number)
+	return valuesOf(s.Dataset.Band(number).Properties(), number, t), err
+}
+
+func valuesOf(p gdal.Properties, number int, t pixel.Type) bands.Band {
 	b := bands.Band{SourceBand: number, Type: t, Scale: 1, ScaleFrom: bands.AsDeclared, Unit: p.Unit}
 	if p.NoData != nil {
 		b.NoData = bands.Some(*p.NoData)
@@ -75,7 +87,7 @@ func ValuesOf(p gdal.Properties, number int, t pixel.Type) bands.Band {
 // NameFor makes up a name for an unnamed band. place is its number in its file, or 0 if it is alone there.
 func (s *Source) NameFor(b bands.Band, place int, severalInputs bool) string {
 	stem := strings.TrimSuffix(path.Base(s.Label), path.Ext(s.Label))
-	stem = cmp.Or(s.Dataset.Band(1).Metadata("").Get("NETCDF_VARNAME"), stem)
+	stem = cmp.Or(b.Variable, s.TagsOf(1).Get("NETCDF_VARNAME"), stem)
 	switch {
 	case !severalInputs:
 		return bands.DefaultName(b.Number)
@@ -108,13 +120,15 @@ func (s *Source) declaresDivisor(b bands.Band, tags gdal.Metadata) bool {
 	return b.Scale == 10000 && slices.ContainsFunc(traces, smallQuantity.MatchString)
 }
 
+func holdsFlags(b bands.Band, tags gdal.Metadata) bool {
+	return !b.Type.IsFloat() && !b.IsScaled() && (b.Unit == "" || b.Unit == "1") && tags.Get("flag_meanings") != ""
+}
+
 // nonMeasurementsIn says what a band holds if its values are only labels, or returns "".
 func nonMeasurementsIn(band gdal.Band, b bands.Band) string {
 	hasNames := slices.ContainsFunc(band.CategoryNames(), func(name string) bool { return name != "" })
-	isPlainInteger := !b.Type.IsFloat() && !b.IsScaled() && (b.Unit == "" || b.Unit == "1")
-	hasFlags := isPlainInteger && band.Metadata("").Get("flag_meanings") != ""
 	switch {
-	case hasNames || hasFlags || band.HasNamedRows():
+	case hasNames || holdsFlags(b, band.Metadata("")) || band.HasNamedRows():
 		return "categories"
 	case band.HasColourPalette():
 		return "palette indices"

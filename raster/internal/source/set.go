@@ -15,8 +15,11 @@ import (
 
 // Set is the open sources of a job.
 type Set struct {
-	Notes   *note.List // hears what is doubtful about them
-	sources []*Source
+	Notes *note.List // hears what is doubtful about them
+	// BandAxis names the axes of cubes that are not the map's, where the files do not say.
+	BandAxis    string
+	sources     []*Source
+	lookupBytes int64
 }
 
 // OtherFiles is what a job opens besides its rasters: outputs and their locks, side files, PROJ's database.
@@ -27,6 +30,10 @@ func canOpen(files int) bool { return system.SpareFiles(files) == files }
 
 // Open opens a raster that is closed with the set. The label is its name in messages.
 func (set *Set) Open(name, label string) (*Source, error) {
+	return set.openBy(name, label, func(s *Source) error { return s.open(set.BandAxis) })
+}
+
+func (set *Set) openBy(name, label string, open func(*Source) error) (*Source, error) {
 	s := &Source{Input: grid.Input{Label: label}}
 	if !canOpen(OtherFiles) {
 		set.releaseFiles()
@@ -38,7 +45,7 @@ func (set *Set) Open(name, label string) (*Source, error) {
 	err := vfs.Retry(vfs.Path(name), func(bool) error {
 		s.close()
 		s.Name = vfs.Path(name)
-		return s.open()
+		return open(s)
 	})
 	if err != nil {
 		s.close()
@@ -89,7 +96,7 @@ func (set *Set) IdleBytes() (bytes int64) {
 			bytes += s.idleBytes
 		}
 	}
-	return bytes
+	return bytes + set.lookupBytes
 }
 
 // releaseFiles leaves each source only GDAL's handle. That costs some speed, and changes no result.

@@ -19,6 +19,7 @@ import (
 	"pcraster/internal/unfinished"
 	"pcraster/internal/vfs"
 	"pcraster/raster/grid"
+	"pcraster/raster/internal/cube"
 	"pcraster/raster/internal/direct"
 	"pcraster/raster/internal/envi"
 	"pcraster/raster/pixel"
@@ -34,6 +35,8 @@ type Source struct {
 	Bands   int
 	Tags    gdal.Metadata
 	Header  envi.Header
+	// Cube is nil for a raster that GDAL's classic API reads. A cube is parked from the start.
+	Cube *cube.Cube
 
 	files       []string
 	opened      os.FileInfo  // nil unless it is a local file
@@ -41,9 +44,32 @@ type Source struct {
 	members     members      // of a VRT
 	stacked     map[int]Band // nil until [Set.Stored] has looked
 	floatBounds *bool        // nil until [bandTags.hasFloatBounds] has looked
+	// furtherCubes are the variables that follow it in a raster which has several.
+	furtherCubes []*cube.Cube
 }
 
-func (s *Source) open() (err error) {
+// open reads netCDF, HDF and Zarr files as cubes, known by their names or else by what GDAL finds in them.
+func (s *Source) open(bandAxis string) error {
+	name, isCube := cube.Recognise(s.Name, vfs.Config())
+	if !isCube {
+		given := s.Name
+		err := s.openClassic()
+		if err == nil && !s.isArray || !vfs.IsLocal(given) && !strings.HasPrefix(given, "/vsi") || vfs.IsServerError(err) {
+			return err
+		}
+		if name, isCube = cube.OfDriver(given, vfs.Config().DriverOf(given)); !isCube {
+			return err
+		}
+		s.close()
+		s.Name = given
+	}
+	if err := s.openCube(name, bandAxis); !errors.Is(err, cube.ErrNotACube) {
+		return err
+	}
+	return s.openClassic()
+}
+
+func (s *Source) openClassic() (err error) {
 	if _, base := vfs.FolderOf(s.Name); strings.EqualFold(path.Ext(base), ".hdr") {
 		if s.Name, err = envi.DataFileOf(s.Name); err != nil {
 			return err
@@ -67,7 +93,7 @@ func (s *Source) open() (err error) {
 	if s.openDirect != nil {
 		s.Access = s.openDirect(s)
 	}
-	return cmp.Or(s.checkAxes(), s.inspectFiles(s.Dataset))
+	return s.inspectFiles(s.Dataset)
 }
 
 // Reopen replaces the source's own handle, open or closed, in place: a reader may have borrowed it.
@@ -91,7 +117,7 @@ type parkedBand struct {
 // Park closes the source's own handle if that takes much memory, as a time series has hundreds.
 // Readers open it again in turn. A file with a stored mask stays open.
 func (s *Source) Park() {
-	if !s.CachesChunks {
+	if !s.CachesChunks || s.parked != nil {
 		return
 	}
 	parked := make([]parkedBand, s.Bands)

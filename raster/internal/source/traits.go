@@ -22,7 +22,7 @@ type Traits struct {
 	cacheBytes   int64 // of an open file, once it is read
 	isVRT        bool
 	isTIFF       bool // it may have pages, and says how large each stored block is
-	isArray      bool // GDAL takes an array's first axis for its bands, whatever that is
+	isArray      bool // its files hold cubes
 	prefixesTags bool // some releases put the array's path before the name of each tag
 	typesTags    bool // the type of a valid range tells its units
 	// openDirect finds a faster way to the pixels than GDAL's.
@@ -37,12 +37,17 @@ var drivers = map[string]Traits{
 	"ENVI":      {openDirect: openENVI, checkWhole: integrity.CheckENVI},
 	"JP2":       {CodecBytes: 20 << 20},
 	"HDF5Image": {isArray: true, prefixesTags: true},
+	"HDF4Image": {isArray: true},
+	"Zarr":      {isArray: true},
 	"PCIDSK":    {checkWhole: integrity.CheckPCIDSK},
 	"VRT":       {isVRT: true},
 	// The library keeps 16 MiB of each open variable, in many pieces.
 	"netCDF": {CachesChunks: true, idleBytes: 1200 << 10, cacheBytes: 20 << 20,
 		isArray: true, typesTags: true, checkWhole: integrity.CheckNetCDF},
 }
+
+// cubeTraits make a series of more than a few files be read one file at a time.
+var cubeTraits = Traits{CachesChunks: true, cacheBytes: 20 << 20, typesTags: true}
 
 // MostChunkCaches is how many sources that cache chunks a reader keeps open.
 const MostChunkCaches = 3

@@ -99,7 +99,8 @@ func (set *Set) openStacked(vrt *Source) map[int]Band {
 			continue
 		}
 		if _, tried := opened[name]; !tried {
-			if opened[name], _ = set.Open(name, redact.Name(name)); opened[name] != nil {
+			// A VRT counts the rows and the bands of a cube as GDAL's classic drivers do.
+			if opened[name], _ = set.openBy(name, redact.Name(name), (*Source).openClassic); opened[name] != nil {
 				opened[name].Park()
 			}
 		}

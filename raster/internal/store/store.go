@@ -4,6 +4,7 @@ package store
 import (
 	"errors"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"pcraster/internal/ints"
@@ -22,6 +23,7 @@ type Store struct {
 	held       [Files]atomic.Int32 // windows in each
 	isLastScan bool                // the scan is the last
 	failed     atomic.Bool
+	editing    [Files]sync.Mutex // by slot, while a piece is written
 }
 
 // Files is the number of scratch files. Windows go to filesInTurn of them at a time, because a file system lets
@@ -100,7 +102,7 @@ func (s *Store) locate(slot int) (memory []byte, file int, offset int64) {
 // ErrNoRoom is the error of every write that fails.
 var ErrNoRoom = errors.New("the store has no room")
 
-// Write puts data in a slot, from an offset on. It is for those who fill window i in slot i, piece by piece.
+// Write puts data in a slot, from an offset on.
 func (s *Store) Write(slot, at int, data []byte) error {
 	switch memory, file, offset := s.locate(slot); {
 	case memory != nil:

@@ -16,6 +16,7 @@ func Scene() []cli.Flag {
 	return []cli.Flag{
 		Text("nodata", "`V` replaces the declared nodata; none makes every finite value data"),
 		OneOf("clouds", "`WHAT` to do with a product's clouds: mask (default) or keep", "mask", "keep"),
+		Text("band-axis", "a cube's bands lie along this `AXIS`, by name or by number from 1, where its file does not tell"),
 		File("mask", "use only the pixels where the raster `FILE` is nonzero, or inside its polygons; repeats"),
 		Text("mask-bits", "the mask before this drops pixels with any of this `LIST` of bits: 0-4"),
 		Text("mask-values", "the mask before this drops this `LIST` of values: 3,8-10"),
@@ -35,7 +36,7 @@ func fitMask() []cli.Flag {
 
 func (o *Reader) view() raster.View {
 	v := raster.View{
-		Masks: o.masks(), KeepClouds: Parsed(o, "clouds", Either("mask", "keep")),
+		Masks: o.masks(), KeepClouds: Parsed(o, "clouds", Either("mask", "keep")), BandAxis: o.String("band-axis"),
 		Box:        Parsed(o, "bbox", raster.ParseBox),
 		Resolution: Parsed(o, "resolution", raster.ParseResolution), Resampling: Parsed(o, "resampling", raster.ParseResampling),
 	}
