@@ -63,8 +63,8 @@ func (b *Block[T]) Index(x, y int) int { return (y+b.Margin)*b.Stride() + x + b.
 // Row returns row y of the window in one band, without the margin.
 func (b *Block[T]) Row(band, y int) []T { return b.Plane(band)[b.Index(0, y):][:b.Window.Dx()] }
 
-// feed adds a block without a margin to a part, chunk by chunk.
-func (b *Block[T]) feed(c *pixel.Chunk, part pixel.Part) {
+// Feed adds a block without a margin to a part, chunk by chunk.
+func (b *Block[T]) Feed(c *pixel.Chunk, part pixel.Part) {
 	lowest := 1.0
 	if isFloat[T]() {
 		lowest = math.Inf(-1)

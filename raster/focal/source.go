@@ -27,7 +27,7 @@ func (s *Spool[T]) Through(op Op[T]) pixel.Source {
 		return s.newFeeder(first, op.Margin(), func(src *Block[T], part pixel.Part) {
 			dst.Window = src.Window
 			apply(dst, src)
-			dst.feed(chunk, part)
+			dst.Feed(chunk, part)
 		})
 	}
 	return source
@@ -39,7 +39,7 @@ func (s *Spool[T]) Strips(rows int) pixel.Source {
 	source := s.newSource(image.Pt(s.size.X, rows), 0, s.bands)
 	source.NewFeeder = func() pixel.Feeder {
 		chunk := pixel.NewChunk(s.bands, source.ChunkPixels)
-		return s.newFeeder(source.Bounds(0), 0, func(src *Block[T], part pixel.Part) { src.feed(chunk, part) })
+		return s.newFeeder(source.Bounds(0), 0, func(src *Block[T], part pixel.Part) { src.Feed(chunk, part) })
 	}
 	return source
 }
