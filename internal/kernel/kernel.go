@@ -54,6 +54,10 @@ type routines struct {
 	tileColumns    int
 	dotAndAdd      func(dots, weights, y, x, rows *float64, stride, length int)
 	sweep          func(rows *float64, scale float64, shears *float64, n int)
+	extreme        [2]func(dst, start, src *float32, n int, offsets *int, count int) // by Direction
+	spread         [2]func(dst, limit, src *float32, n, stride int, start float32)
+	descend        func(queue *uint64, waiting, forks *int32, cuts *uint64)
+	countDown      func(counts *uint8, mask *uint64, n int)
 }
 
 // supported lists what this processor can run, the Go twins first and the fastest last.

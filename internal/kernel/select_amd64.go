@@ -30,6 +30,9 @@ func assembly() []routines {
 		leastQuadratic1AVX2, leastQuadratic2AVX2, leastQuadratic3AVX2, leastQuadratic4AVX2, leastQuadratic5AVX2, leastQuadratic6AVX2,
 	}
 	avx2.quadratic = [...]quadraticRoutine{quadratic1AVX2, quadratic2AVX2, quadratic3AVX2, quadratic4AVX2}
+	avx2.extreme[Lowest], avx2.extreme[Highest] = extremeLowestAVX2, extremeHighestAVX2
+	avx2.spread[Lowest], avx2.spread[Highest] = spreadLowestAVX2, spreadHighestAVX2
+	avx2.descend, avx2.countDown = descendAVX2, countDownAVX2
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512VNNI {
 		return []routines{avx2}
 	}
@@ -50,5 +53,6 @@ func assembly() []routines {
 		leastQuadratic1AVX512, leastQuadratic2AVX512, leastQuadratic3AVX512, leastQuadratic4AVX512, leastQuadratic5AVX512, leastQuadratic6AVX512,
 	}
 	avx512.quadratic = [...]quadraticRoutine{quadratic1AVX512, quadratic2AVX512, quadratic3AVX512, quadratic4AVX512}
+	avx512.extreme, avx512.spread, avx512.descend, avx512.countDown = avx2.extreme, avx2.spread, avx2.descend, avx2.countDown
 	return []routines{avx2, avx512}
 }

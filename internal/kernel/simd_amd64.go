@@ -185,6 +185,24 @@ func affine5AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowS
 func affine6AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 
 //go:noescape
+func extremeLowestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
+
+//go:noescape
+func extremeHighestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
+
+//go:noescape
+func spreadLowestAVX2(dst *float32, limit *float32, src *float32, n int, stride int, start float32)
+
+//go:noescape
+func spreadHighestAVX2(dst *float32, limit *float32, src *float32, n int, stride int, start float32)
+
+//go:noescape
+func descendAVX2(queue *uint64, waiting *int32, forks *int32, cuts *uint64)
+
+//go:noescape
+func countDownAVX2(counts *uint8, mask *uint64, n int)
+
+//go:noescape
 func widenUint8AVX512(dst *float64, src *byte, n int)
 
 //go:noescape

@@ -3777,6 +3777,421 @@ bands:
 	VZEROUPPER
 	RET
 
+// func extremeLowestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
+// Requires: AVX
+TEXT ·extremeLowestAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ start+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+pixels:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	MOVQ    offsets+32(FP), SI
+	MOVQ    count+40(FP), DI
+
+offsets:
+	MOVQ    (SI), R8
+	LEAQ    (DX)(R8*4), R8
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMOVUPD 64(R8), Y6
+	VMOVUPD 96(R8), Y7
+	VMINPS  Y0, Y4, Y0
+	VMINPS  Y1, Y5, Y1
+	VMINPS  Y2, Y6, Y2
+	VMINPS  Y3, Y7, Y3
+	ADDQ    $0x08, SI
+	SUBQ    $0x00000001, DI
+	JG      offsets
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, BX
+	JG      pixels
+	VZEROUPPER
+	RET
+
+// func extremeHighestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
+// Requires: AVX
+TEXT ·extremeHighestAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ start+8(FP), CX
+	MOVQ src+16(FP), DX
+	MOVQ n+24(FP), BX
+
+pixels:
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	MOVQ    offsets+32(FP), SI
+	MOVQ    count+40(FP), DI
+
+offsets:
+	MOVQ    (SI), R8
+	LEAQ    (DX)(R8*4), R8
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMOVUPD 64(R8), Y6
+	VMOVUPD 96(R8), Y7
+	VMAXPS  Y0, Y4, Y0
+	VMAXPS  Y1, Y5, Y1
+	VMAXPS  Y2, Y6, Y2
+	VMAXPS  Y3, Y7, Y3
+	ADDQ    $0x08, SI
+	SUBQ    $0x00000001, DI
+	JG      offsets
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, BX
+	JG      pixels
+	VZEROUPPER
+	RET
+
+// func spreadLowestAVX2(dst *float32, limit *float32, src *float32, n int, stride int, start float32)
+// Requires: AVX
+TEXT ·spreadLowestAVX2(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         limit+8(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVQ         DX, SI
+	ADDQ         BX, SI
+	MOVQ         SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSS start+40(FP), Y0
+	MOVQ         n+24(FP), BX
+
+pixels:
+	VMOVUPS (DX), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS 4(DX), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 8(DX), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS (SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 4(SI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 8(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS (DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 4(DI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 8(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMAXPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS 32(DX), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS 36(DX), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 40(DX), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 32(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 36(SI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 40(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 32(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 36(DI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 40(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMAXPS  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS 64(DX), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS 68(DX), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 72(DX), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 64(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 68(SI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 72(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 64(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 68(DI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 72(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMAXPS  64(CX), Y1, Y1
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS 96(DX), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS 100(DX), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 104(DX), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 96(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 100(SI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 104(SI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 96(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMOVUPS 100(DI), Y2
+	VMINPS  Y1, Y2, Y2
+	VMOVUPS 104(DI), Y1
+	VMINPS  Y2, Y1, Y1
+	VMAXPS  96(CX), Y1, Y1
+	VMOVUPS Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, SI
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x00000020, BX
+	JG      pixels
+	VZEROUPPER
+	RET
+
+// func spreadHighestAVX2(dst *float32, limit *float32, src *float32, n int, stride int, start float32)
+// Requires: AVX
+TEXT ·spreadHighestAVX2(SB), NOSPLIT, $0-44
+	MOVQ         dst+0(FP), AX
+	MOVQ         limit+8(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVQ         DX, SI
+	ADDQ         BX, SI
+	MOVQ         SI, DI
+	ADDQ         BX, DI
+	VBROADCASTSS start+40(FP), Y0
+	MOVQ         n+24(FP), BX
+
+pixels:
+	VMOVUPS (DX), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS 4(DX), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 8(DX), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS (SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 4(SI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 8(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS (DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 4(DI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 8(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMINPS  (CX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	VMOVUPS 32(DX), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS 36(DX), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 40(DX), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 32(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 36(SI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 40(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 32(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 36(DI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 40(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMINPS  32(CX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS 64(DX), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS 68(DX), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 72(DX), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 64(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 68(SI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 72(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 64(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 68(DI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 72(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMINPS  64(CX), Y1, Y1
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS 96(DX), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS 100(DX), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 104(DX), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 96(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 100(SI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 104(SI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 96(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMOVUPS 100(DI), Y2
+	VMAXPS  Y1, Y2, Y2
+	VMOVUPS 104(DI), Y1
+	VMAXPS  Y2, Y1, Y1
+	VMINPS  96(CX), Y1, Y1
+	VMOVUPS Y1, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, SI
+	ADDQ    $0x00000080, DI
+	SUBQ    $0x00000020, BX
+	JG      pixels
+	VZEROUPPER
+	RET
+
+// func descendAVX2(queue *uint64, waiting *int32, forks *int32, cuts *uint64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·descendAVX2(SB), NOSPLIT, $0-32
+	MOVQ queue+0(FP), AX
+	MOVQ waiting+8(FP), CX
+	MOVQ forks+16(FP), DX
+	MOVQ cuts+24(FP), BX
+	XORQ SI, SI
+	MOVQ $0x00000001, DI
+
+fork:
+	MOVQ    SI, R8
+	ANDQ    $0x000003ff, R8
+	MOVLQSX (CX)(R8*4), R9
+	LEAQ    (R9)(R9*2), R9
+	LEAQ    (DX)(R9*4), R9
+	MOVLQSX (R9), R10
+	SHLQ    $0x06, R8
+	ADDQ    AX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	SHLQ    $0x06, R10
+	ADDQ    BX, R10
+	VMOVUPD (R10), Y2
+	VMOVUPD 32(R10), Y3
+	VPAND   Y0, Y2, Y4
+	VPAND   Y1, Y3, Y5
+	MOVQ    DI, R10
+	ANDQ    $0x000003ff, R10
+	MOVLQSX 4(R9), R8
+	MOVL    R8, (CX)(R10*4)
+	MOVQ    $0x00000400, R11
+	TESTQ   R8, R8
+	CMOVQMI R8, R10
+	CMOVQMI R8, R11
+	SHLQ    $0x06, R11
+	ADDQ    AX, R11
+	SHLQ    $0x06, R10
+	ADDQ    AX, R10
+	VPOR    (R11), Y4, Y6
+	VPOR    32(R11), Y5, Y7
+	VMOVUPD Y6, (R10)
+	VMOVUPD Y7, 32(R10)
+	VPOR    Y4, Y5, Y4
+	XORL    R10, R10
+	VPTEST  Y4, Y4
+	SETNE   R10
+	SARQ    $0x3f, R8
+	NOTQ    R8
+	ANDQ    R8, R10
+	ADDQ    R10, DI
+	VPANDN  Y0, Y2, Y0
+	VPANDN  Y1, Y3, Y1
+	MOVQ    DI, R8
+	ANDQ    $0x000003ff, R8
+	MOVLQSX 8(R9), R9
+	MOVL    R9, (CX)(R8*4)
+	MOVQ    $0x00000400, R10
+	TESTQ   R9, R9
+	CMOVQMI R9, R8
+	CMOVQMI R9, R10
+	SHLQ    $0x06, R10
+	ADDQ    AX, R10
+	SHLQ    $0x06, R8
+	ADDQ    AX, R8
+	VPOR    (R10), Y0, Y2
+	VPOR    32(R10), Y1, Y3
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, 32(R8)
+	VPOR    Y0, Y1, Y0
+	XORL    R8, R8
+	VPTEST  Y0, Y0
+	SETNE   R8
+	SARQ    $0x3f, R9
+	NOTQ    R9
+	ANDQ    R9, R8
+	ADDQ    R8, DI
+	INCQ    SI
+	CMPQ    SI, DI
+	JL      fork
+	VZEROUPPER
+	RET
+
+// func countDownAVX2(counts *uint8, mask *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·countDownAVX2(SB), NOSPLIT, $0-24
+	MOVQ         counts+0(FP), AX
+	MOVQ         mask+8(FP), CX
+	VMOVDQU      byteOfBit<>+0(SB), Y0
+	VBROADCASTSD bitOfByte<>+0(SB), Y1
+	MOVQ         n+16(FP), DX
+
+pixels:
+	VPBROADCASTD (CX), Y2
+	VPSHUFB      Y0, Y2, Y2
+	VPAND        Y1, Y2, Y2
+	VPCMPEQB     Y1, Y2, Y2
+	VPADDB       (AX), Y2, Y2
+	VPBROADCASTD 4(CX), Y3
+	VPSHUFB      Y0, Y3, Y3
+	VPAND        Y1, Y3, Y3
+	VPCMPEQB     Y1, Y3, Y3
+	VPADDB       32(AX), Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000040, DX
+	JG           pixels
+	VZEROUPPER
+	RET
+
+DATA byteOfBit<>+0(SB)/8, $0x0000000000000000
+DATA byteOfBit<>+8(SB)/8, $0x0101010101010101
+DATA byteOfBit<>+16(SB)/8, $0x0202020202020202
+DATA byteOfBit<>+24(SB)/8, $0x0303030303030303
+GLOBL byteOfBit<>(SB), RODATA|NOPTR, $32
+
+DATA bitOfByte<>+0(SB)/8, $0x8040201008040201
+GLOBL bitOfByte<>(SB), RODATA|NOPTR, $8
+
 // func widenUint8AVX512(dst *float64, src *byte, n int)
 // Requires: AVX, AVX2, AVX512F
 TEXT ·widenUint8AVX512(SB), NOSPLIT, $0-24
