@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"pcraster/cluster/echo"
 	"pcraster/internal/kernel"
 	"pcraster/internal/linalg"
 	"pcraster/internal/lists"
@@ -25,11 +26,16 @@ type Classifier struct {
 	ids     []float64
 	floors  []float64 // each class's cost at its own mean
 	freedom int       // of a squared Mahalanobis distance
+	shares  pixel.Op  // maps a forest's costs to probabilities
 }
 
 // Classifier returns a classifier for pixels in the signatures' dimensions. The rule is one of [Rules], or "".
 // needDistances must be true if pixels are to be rejected or given a confidence.
+// Signatures with a model take no options: they give labels and, if that is a forest, probabilities.
 func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *Classifier {
+	if s.Model != nil {
+		return s.Model.classifier(s)
+	}
 	sp := s.space()
 	c := &Classifier{centre: sp.centre, freedom: len(sp.informative)}
 	for i, class := range s.Classes {
@@ -47,6 +53,11 @@ func (s *Signatures) Classifier(rule Rule, priors Priors, needDistances bool) *C
 	t.means = lists.Map(c.Classes, func(class Class) []float64 { return class.Mean })
 	c.Costs = rule.traits().costs(t)
 	return c
+}
+
+// Echo describes the costs of the rule [Echo].
+func (c *Classifier) Echo() echo.Classes {
+	return echo.Classes{IDs: c.ids, Floors: c.floors, Freedom: c.freedom}
 }
 
 // Direct returns an operation that does Costs and then Label(0) in one faster step, or nil if there is none.
@@ -145,8 +156,11 @@ func (c *Classifier) Confidence() pixel.Op {
 	}}
 }
 
-// Probability returns the operation that gives each pixel the posterior of each class.
+// Probability returns the operation that gives each pixel the posterior of each class, or its share of the trees.
 func (c *Classifier) Probability() pixel.Op {
+	if c.shares != nil {
+		return c.shares
+	}
 	return decision{len(c.Classes), func(dst, costs *pixel.Chunk, work *workspace) {
 		least := work.least[:costs.Padded()]
 		kernel.ArgMin(work.distance[:len(least)], least, costs.Values, costs.Stride, c.ids)

@@ -104,8 +104,10 @@ func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
 	}
 	changed := *s
 	changed.Classes = nil
+	newIDs := map[int]int{}
 	for i, id := range slices.Sorted(maps.Keys(groups)) {
-		merged := e.merge(groups[id])
+		group := groups[id]
+		merged := e.merge(group)
 		if e.Renumber {
 			id = i + 1
 		}
@@ -114,6 +116,15 @@ func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
 		}
 		merged.ID = id
 		changed.Classes = append(changed.Classes, merged)
+		for _, c := range group {
+			newIDs[c.ID] = id
+		}
+	}
+	if s.Model != nil {
+		var err error
+		if changed.Model, err = s.Model.withIDs(newIDs); err != nil {
+			return nil, err
+		}
 	}
 	return &changed, nil
 }

@@ -12,14 +12,22 @@ import (
 	"pcraster/internal/textfile"
 )
 
-// FormatVersion is the version of the signature file that this release writes.
-const FormatVersion = 1
+// FormatVersion is the newest version of the signature file. Version 2 adds the model.
+const FormatVersion = 2
+
+// leastVersion is the oldest version that holds the signatures, so that older releases read all that they can.
+func (s *Signatures) leastVersion() int {
+	if s.Model != nil {
+		return 2
+	}
+	return 1
+}
 
 // Write writes the signatures as JSON.
 func (s *Signatures) Write(w io.Writer) error {
 	// Writing takes the matrices out, so all that holds one is copied.
 	whole := file(*s)
-	whole.FormatVersion, whole.Classes = FormatVersion, slices.Clone(s.Classes)
+	whole.FormatVersion, whole.Classes = s.leastVersion(), slices.Clone(s.Classes)
 	if s.Gaps != nil {
 		whole.Gaps = new(*s.Gaps)
 	}
@@ -67,6 +75,9 @@ func Read(r io.Reader) (*Signatures, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if s.FormatVersion > s.leastVersion() {
+		return nil, fmt.Errorf("it is damaged: its format_version is %d, but it lacks its model", s.FormatVersion)
 	}
 	for i := range s.Classes {
 		c := &s.Classes[i]

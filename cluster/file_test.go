@@ -153,6 +153,8 @@ func TestEdit(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(gsg)
 	f.Add(asJSON(f))
+	f.Add(forestText)
+	f.Add(svmText)
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Read(strings.NewReader(text))
 		if err != nil {

@@ -40,6 +40,8 @@ type Signatures struct {
 	Rotation *Rotation   `json:"rotation,omitempty"`
 	Notes    []note.Note `json:"notes,omitempty"`
 	Classes  []Class     `json:"classes"`
+	// Model, if there is one, labels pixels. The means and covariances then only describe the classes.
+	Model *Model `json:"model,omitempty"`
 }
 
 // Class is one class's signature.
@@ -175,6 +177,11 @@ func (s *Signatures) Check() error {
 	if s.Gaps != nil {
 		if err := s.Gaps.Check(n); err != nil {
 			return err
+		}
+	}
+	if s.Model != nil {
+		if err := s.Model.check(s); err != nil {
+			return fmt.Errorf("its model is damaged: %w", err)
 		}
 	}
 	if r := s.Rotation; r != nil {
