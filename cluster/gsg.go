@@ -102,7 +102,7 @@ func readGSG(r io.Reader) (s *Signatures, starts []int, err error) {
 	if header[0] != 1 || classes < 1 || classes > MaxClasses || n < 1 || n > len(g.lines) || header[3] != float64(n) {
 		return nil, nil, g.last.Errorf("the type must be 1, the classes from 1 to %d, and all layers parametric and present", MaxClasses)
 	}
-	s = &Signatures{FormatVersion: FormatVersion}
+	s = &Signatures{FormatVersion: 1}
 	for len(s.Classes) < classes && g.err == nil {
 		c, start := g.class(n, fmt.Sprintf("class %d of the %d that it announces", len(s.Classes)+1, classes))
 		s.Classes, starts = append(s.Classes, c), append(starts, start)

@@ -99,10 +99,10 @@ func (job CreateSignaturesJob) on(ctx context.Context, sc *scene.Scene) (_ *Sign
 	}
 	labels := sc.Inputs.LabelsOf(0)
 	switch {
-	case labels.IsPolygons && job.Field == "":
+	case labels.IsVector && job.Field == "":
 		return nil, fmt.Errorf("say with --field which attribute of %s holds the class; it has %q",
 			job.Training, labels.Attributes)
-	case !labels.IsPolygons && job.Field != "":
+	case !labels.IsVector && job.Field != "":
 		return nil, fmt.Errorf("--field does not apply: %s is a raster", job.Training)
 	}
 	if err = label.CheckIDs(labels.Values, job.Training); err != nil {

@@ -77,7 +77,7 @@ type openMask struct {
 }
 
 func (in *Inputs) openMask(m Mask) (*openMask, error) {
-	file, err := in.openOverlay(m.Overlay, redact.Name(m.File))
+	file, err := in.openOverlay(m.Overlay, redact.Name(m.File), false)
 	if err == nil && file.polygons != nil && (m.Band != 0 || m.namesDrops()) {
 		err = fmt.Errorf("%s holds polygons, which have no bands, bits or values", file.label)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -20,7 +19,7 @@ import (
 )
 
 // Overlay is a raster on any grid, or polygons in any CRS, that is read beside
-// the bands. It is never averaged, and has no say in the stack's grid.
+// the bands. An extra plane may be points too. It is never averaged, and has no say in the stack's grid.
 type Overlay struct {
 	// File is a raster or a vector file; "FILE|layername=NAME" chooses among the layers of the latter.
 	File string
@@ -36,6 +35,7 @@ type overlayFile struct {
 	source   *source.Source
 	band     int
 	polygons *vector.Layer
+	numbered bool // features burn their numbers from 1, not their labels
 }
 
 // overlay is an overlayFile on a stack's grid.
@@ -45,7 +45,7 @@ type overlay struct {
 	test      valueTest
 }
 
-func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
+func (in *Inputs) openOverlay(o Overlay, label string, points bool) (*overlayFile, error) {
 	redact.Remember(o.File)
 	name, layerName, _ := strings.Cut(o.File, vector.LayerOption)
 	f := &overlayFile{label: label, band: cmp.Or(o.Band, 1)}
@@ -60,7 +60,7 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 		}
 		return f, nil
 	}
-	polygons, notVector, err := vector.Load(name, layerName, o.Attribute)
+	polygons, notVector, err := vector.Load(name, layerName, gdal.VectorQuery{Attribute: o.Attribute, Points: points})
 	if notVector {
 		return nil, cmp.Or(rasterErr, err)
 	} else if err != nil {
@@ -71,19 +71,36 @@ func (in *Inputs) openOverlay(o Overlay, label string) (*overlayFile, error) {
 }
 
 // AddPlane opens an overlay whose values every chunk of a later stack will carry, as the next of its Extra planes.
-// They are NaN outside the polygons, and where a raster has nodata or does not reach. They make no pixel invalid.
+// They are NaN outside the shapes, and where a raster has nodata or does not reach. They make no pixel invalid.
 func (in *Inputs) AddPlane(o Overlay) error {
-	f, err := in.openOverlay(o, redact.Name(o.File))
+	f, err := in.openOverlay(o, redact.Name(o.File), true)
 	if err == nil {
 		in.planes = append(in.planes, f)
 	}
 	return err
 }
 
+// AddFeatureNumbers adds an extra plane with the number, from 1, of the feature that gives an earlier plane its value.
+// That plane must be of a vector file.
+func (in *Inputs) AddFeatureNumbers(plane int) {
+	f := *in.planes[plane]
+	f.numbered, in.planes = true, append(in.planes, &f)
+}
+
+func (f *overlayFile) valueOf(feature int) float64 {
+	if f.numbered {
+		return float64(feature + 1)
+	}
+	return f.polygons.Labels[feature].Value
+}
+
 // planOverlay adds the reads of an overlay. Polygons are burned as that type.
 func (p *planner) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err error) {
 	if f.polygons != nil {
-		shapes, err := p.frame.Shapes(f.polygons.VectorLayer)
+		shapes, err := p.frame.Shapes(f.polygons.VectorLayer, f.valueOf)
+		if err == nil && !f.numbered {
+			p.notePoints(f.label, shapes)
+		}
 		return overlay{values: p.plan.AddShapes(shapes, burned)}, err
 	}
 	b, err := f.source.Values(f.band)
@@ -144,49 +161,4 @@ func (sc *screen) fillPlanes() {
 		}
 		kernel.Blank(plane, known, math.NaN())
 	}
-}
-
-// PlaneLabels is what an extra plane's file says about its values.
-type PlaneLabels struct {
-	IsPolygons bool
-	// Attributes are those that polygons have, and Values those that they burn, ascending.
-	Attributes []string
-	Values     []float64
-	// Names has the name of each value from 0, where the file gives any.
-	Names []string
-	// Legend is that of a class raster of ours.
-	Legend []gdal.Category
-}
-
-// LabelsOf describes an extra plane.
-func (in *Inputs) LabelsOf(plane int) PlaneLabels {
-	f := in.planes[plane]
-	if f.polygons == nil {
-		if f.source.Cube != nil {
-			return PlaneLabels{}
-		}
-		band := f.source.Dataset.Band(f.band)
-		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
-	}
-	l := PlaneLabels{IsPolygons: true, Attributes: f.polygons.Fields, Names: append([]string{""}, f.polygons.Names...)}
-	for _, p := range f.polygons.Polygons {
-		l.Values = append(l.Values, p.Value)
-	}
-	slices.Sort(l.Values)
-	l.Values = slices.Compact(l.Values)
-	return l
-}
-
-// SkippedFeatures says which features of the masks and extra planes gave no polygon, and why.
-func (in *Inputs) SkippedFeatures() (texts []string) {
-	files := slices.Clone(in.planes)
-	for _, m := range in.masks {
-		files = append(files, m.file)
-	}
-	for _, f := range files {
-		if f.polygons != nil {
-			texts = append(texts, f.polygons.Skipped(f.label)...)
-		}
-	}
-	return texts
 }

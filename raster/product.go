@@ -235,7 +235,7 @@ func (p *planner) qualityMask(of openProduct, q product.Quality, rule product.Ru
 func (in *Inputs) openQuality(p openProduct, q product.Quality, name string) (*overlayFile, error) {
 	label := p.folder.Label + name
 	if q.Array == nil {
-		return in.openOverlay(Overlay{File: p.folder.File(name), Band: q.Band}, label)
+		return in.openOverlay(Overlay{File: p.folder.File(name), Band: q.Band}, label, false)
 	}
 	f := in.openPart(p, name, q.Array)
 	if f.err == nil && q.Band > len(f.bands) {

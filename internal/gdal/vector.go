@@ -23,25 +23,46 @@ import (
 // Polygon is an outer ring and its holes.
 type Polygon struct {
 	Rings [][]Point
-	// Value is its feature's attribute if that is a number, and Text if it is not.
+	// Value is what [Rasterize] burns. In a [VectorLayer] it is the index of the polygon's label.
+	Value float64
+}
+
+// FeaturePoint is a point of a [VectorLayer], with the index of its label.
+type FeaturePoint struct {
+	Point
+	Feature int
+}
+
+// Label is a feature's attribute: Value if that is a number, and Text if it is not.
+type Label struct {
 	Value float64
 	Text  string
 }
 
-// VectorLayer is the polygons of one layer of a vector file.
+// VectorQuery says what to read from a vector file.
+type VectorQuery struct {
+	Attribute string // that gives the labels; with "", each is 1
+	Points    bool   // as well as polygons
+}
+
+// VectorLayer is the polygons and points of one layer of a vector file.
 type VectorLayer struct {
 	Name     string
 	CRS      CRS
 	Fields   []string
 	HasField bool // the attribute that was asked for
 	Polygons []Polygon
-	// The ids of the features that gave no polygon. Shapeless ones have no geometry that GDAL can read.
-	Shapeless, NotPolygons, Unlabelled []int64
+	Points   []FeaturePoint
+	// Labels has one for each feature that gave a polygon or a point.
+	Labels     []Label
+	Attributes Attributes
+	// The ids of the features that gave none. Shapeless ones have no geometry that GDAL can read.
+	Shapeless, OtherShapes, Unlabelled []int64
 }
 
-// ReadPolygons returns the layers of a vector file that have polygons, and the files behind it.
+// ReadVector returns the layers of a vector file that have what the query asks for, and the files behind it.
 // Where a layer has the attribute, the features that leave it empty are listed as unlabelled.
-func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, files []string, err error) {
+func ReadVector(name string, query VectorQuery, config Config) (layers []VectorLayer, files []string, err error) {
 	var s cStrings
 	defer s.free()
 	d, err := newDataset(config, func() C.GDALDatasetH {
@@ -55,9 +76,9 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 	var damage error
 	err = config.call(func() bool {
 		for i := range C.GDALDatasetGetLayerCount(d.c()) {
-			layer, err := readLayer(C.GDALDatasetGetLayer(d.c(), i), attribute)
+			layer, err := readLayer(C.GDALDatasetGetLayer(d.c(), i), query)
 			damage = cmp.Or(damage, err)
-			if layer.Polygons != nil || layer.Unlabelled != nil {
+			if layer.Labels != nil || layer.Unlabelled != nil {
 				layers = append(layers, layer)
 			}
 		}
@@ -66,33 +87,44 @@ func ReadPolygons(name, attribute string, config Config) (layers []VectorLayer, 
 	return layers, d.Files(), cmp.Or(err, damage)
 }
 
-func readLayer(handle C.OGRLayerH, attribute string) (layer VectorLayer, err error) {
+func readLayer(handle C.OGRLayerH, query VectorQuery) (layer VectorLayer, err error) {
 	layer = VectorLayer{Name: C.GoString(C.OGR_L_GetName(handle)), CRS: goCRS(C.OGR_L_GetSpatialRef(handle))}
 	definition, field, numeric := C.OGR_L_GetLayerDefn(handle), C.int(0), false
 	for i := range C.OGR_FD_GetFieldCount(definition) {
 		f := C.OGR_FD_GetFieldDefn(definition, i)
 		layer.Fields = append(layer.Fields, C.GoString(C.OGR_Fld_GetNameRef(f)))
-		if attribute != "" && strings.EqualFold(layer.Fields[i], attribute) {
+		if query.Attribute != "" && strings.EqualFold(layer.Fields[i], query.Attribute) {
 			kind := C.OGR_Fld_GetType(f)
 			layer.HasField, field, numeric = true, i, kind == C.OFTInteger || kind == C.OFTInteger64 || kind == C.OFTReal
 		}
 	}
 	wkt := slices.IndexFunc(layer.Fields, func(name string) bool { return strings.EqualFold(name, "WKT") })
+	var columns *coordinates
+	if query.Points && C.OGR_L_GetGeomType(handle) == C.wkbNone {
+		columns = findCoordinates(layer.Fields)
+	}
+	if columns != nil && columns.inDegrees {
+		layer.CRS, err = ParseCRS("EPSG:4326")
+	}
 	for feature := C.OGR_L_GetNextFeature(handle); feature != nil; feature = C.OGR_L_GetNextFeature(handle) {
-		label, labelled := Polygon{Value: 1}, true
+		label, labelled := Label{Value: 1}, true
 		if layer.HasField {
 			label, labelled = labelOf(feature, field, numeric)
 		}
 		if wkt >= 0 {
 			err = cmp.Or(err, checkRow(feature, wkt))
 		}
-		layer.add(feature, label, labelled)
+		found, problem := shapesOf(feature, columns)
+		if err = cmp.Or(err, problem); !query.Points {
+			found.points = nil
+		}
+		layer.add(feature, found, label, labelled)
 		C.OGR_F_Destroy(feature)
 	}
 	return layer, err
 }
 
-func labelOf(feature C.OGRFeatureH, field C.int, numeric bool) (label Polygon, labelled bool) {
+func labelOf(feature C.OGRFeatureH, field C.int, numeric bool) (label Label, labelled bool) {
 	if C.OGR_F_IsFieldSetAndNotNull(feature, field) == 0 {
 		return label, false
 	}
@@ -117,7 +149,7 @@ func textOf(feature C.OGRFeatureH, field C.int) string {
 }
 
 // swallowedRow matches an attribute that a stray quote has run on into the next row of a CSV file.
-var swallowedRow = regexp.MustCompile(`(?i)[^\s(,]\s*[\r\n].*POLYGON[ ZM]*\(|,\s*[\r\n].*POLYGON[ ZM]*\([^)]*$`)
+var swallowedRow = regexp.MustCompile(`(?i)[^\s(,]\s*[\r\n].*(POLYGON|POINT)[ ZM]*\(|,\s*[\r\n].*POLYGON[ ZM]*\([^)]*$`)
 
 // checkRow finds the damage in a row with a WKT column that the CSV driver passes over.
 func checkRow(feature C.OGRFeatureH, wkt int) error {
@@ -132,45 +164,74 @@ func checkRow(feature C.OGRFeatureH, wkt int) error {
 	return nil
 }
 
-// add takes a feature's polygons, or records why it gives none.
-func (layer *VectorLayer) add(feature C.OGRFeatureH, label Polygon, labelled bool) {
-	id, geometry := int64(C.OGR_F_GetFID(feature)), C.OGR_F_GetGeometryRef(feature)
-	if geometry == nil || C.OGR_G_IsEmpty(geometry) != 0 {
-		texts := textsOf(feature)
-		if isBlankRow := len(texts) > 0 && strings.Join(texts, "") == ""; !isBlankRow {
-			layer.Shapeless = append(layer.Shapeless, id)
-		}
-		return
+// shapes are the parts of a feature's geometry that can hold pixels.
+type shapes struct {
+	hasGeometry bool
+	polygons    [][][]Point
+	points      []Point
+}
+
+// shapesOf reads a feature's geometry or, unless they are nil, those columns.
+func shapesOf(feature C.OGRFeatureH, columns *coordinates) (s shapes, err error) {
+	if columns != nil {
+		s.points, err = columns.of(int64(C.OGR_F_GetFID(feature)), textsOf(feature))
+		s.hasGeometry = s.points != nil
+		return s, err
 	}
-	straight := C.OGR_G_GetLinearGeometry(geometry, 0, nil)
-	defer C.OGR_G_DestroyGeometry(straight)
-	switch polygons := appendPolygons(nil, straight, label); {
-	case polygons == nil:
-		layer.NotPolygons = append(layer.NotPolygons, id)
-	case !labelled:
-		layer.Unlabelled = append(layer.Unlabelled, id)
-	default:
-		layer.Polygons = append(layer.Polygons, polygons...)
+	geometry := C.OGR_F_GetGeometryRef(feature)
+	if s.hasGeometry = geometry != nil && C.OGR_G_IsEmpty(geometry) == 0; s.hasGeometry {
+		straight := C.OGR_G_GetLinearGeometry(geometry, 0, nil)
+		defer C.OGR_G_DestroyGeometry(straight)
+		s.collect(straight)
 	}
+	return s, nil
 }
 
 const pointBytes = C.int(unsafe.Sizeof(Point{}))
 
-func appendPolygons(list []Polygon, geometry C.OGRGeometryH, label Polygon) []Polygon {
-	isPolygon := C.OGR_GT_Flatten(C.OGR_G_GetGeometryType(geometry)) == C.wkbPolygon
+func (s *shapes) collect(geometry C.OGRGeometryH) {
+	kind := C.OGR_GT_Flatten(C.OGR_G_GetGeometryType(geometry))
+	if kind == C.wkbPoint && C.OGR_G_IsEmpty(geometry) == 0 {
+		s.points = append(s.points, Point{float64(C.OGR_G_GetX(geometry, 0)), float64(C.OGR_G_GetY(geometry, 0))})
+	}
+	var rings [][]Point
 	for i := range C.OGR_G_GetGeometryCount(geometry) {
 		part := C.OGR_G_GetGeometryRef(geometry, i)
-		if !isPolygon {
-			list = appendPolygons(list, part, label)
+		if kind != C.wkbPolygon {
+			s.collect(part)
 		} else if ring := make([]Point, C.OGR_G_GetPointCount(part)); len(ring) > 2 {
 			C.OGR_G_GetPoints(part, unsafe.Pointer(&ring[0].X), pointBytes, unsafe.Pointer(&ring[0].Y), pointBytes, nil, 0)
-			label.Rings = append(label.Rings, ring)
+			rings = append(rings, ring)
 		}
 	}
-	if label.Rings != nil {
-		list = append(list, label)
+	if rings != nil {
+		s.polygons = append(s.polygons, rings)
 	}
-	return list
+}
+
+// add takes a feature's shapes, or records why it gives none.
+func (layer *VectorLayer) add(feature C.OGRFeatureH, found shapes, label Label, labelled bool) {
+	switch id := int64(C.OGR_F_GetFID(feature)); {
+	case !found.hasGeometry:
+		texts := textsOf(feature)
+		if isBlankRow := len(texts) > 0 && strings.Join(texts, "") == ""; !isBlankRow {
+			layer.Shapeless = append(layer.Shapeless, id)
+		}
+	case found.polygons == nil && found.points == nil:
+		layer.OtherShapes = append(layer.OtherShapes, id)
+	case !labelled:
+		layer.Unlabelled = append(layer.Unlabelled, id)
+	default:
+		for _, rings := range found.polygons {
+			layer.Polygons = append(layer.Polygons, Polygon{rings, float64(len(layer.Labels))})
+		}
+		for _, point := range found.points {
+			layer.Points = append(layer.Points, FeaturePoint{point, len(layer.Labels)})
+		}
+		if layer.Labels = append(layer.Labels, label); layer.HasField {
+			layer.Attributes.add(label, textsOf(feature))
+		}
+	}
 }
 
 // Rasterize fills a window with background, and then gives each polygon's value to the pixels whose

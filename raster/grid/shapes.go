@@ -11,24 +11,31 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// Shapes are polygons in the columns and rows of a grid.
+// Shapes are polygons and points in the columns and rows of a grid.
 type Shapes struct {
+	// PointsOutside lie beyond the grid, and PointsCovered in the pixel of a later one.
+	PointsOutside, PointsCovered int
+
 	polygons []gdal.Polygon
 	extents  []extent
+	dots     []dot // in scan order
+	valueOf  func(feature int) float64
 }
 
-// Shapes places polygons on the grid. It projects them for the whole, so that they fall alike in every part.
-func (f *Frame) Shapes(layer *gdal.VectorLayer) (*Shapes, error) {
+// Shapes places a layer on the grid, to be burned with each feature's value.
+// It projects the layer for the whole grid, so that it falls alike in every part.
+func (f *Frame) Shapes(layer *gdal.VectorLayer, valueOf func(feature int) float64) (*Shapes, error) {
 	if f.Whole.Transform == nil && layer.CRS.WKT != "" {
-		return nil, errors.New("the scene has no geotransform by which to place polygons")
+		return nil, errors.New("the scene has no geotransform by which to place polygons or points")
 	}
 	to, err := newProjection(layer.CRS, f.Whole)
 	if err != nil {
 		return nil, err
 	}
 	defer to.Close()
-	s, part := &Shapes{}, extentOf(f.Part)
+	s, part := &Shapes{valueOf: valueOf}, extentOf(f.Part)
 	for _, p := range layer.Polygons {
+		p.Value = valueOf(int(p.Value))
 		pieces, err := to.pieces(p)
 		if err != nil {
 			return nil, fmt.Errorf("a polygon cannot be brought from %s to %s: %w", layer.CRS.Name, f.Whole.CRS.Name, err)
@@ -40,7 +47,8 @@ func (f *Frame) Shapes(layer *gdal.VectorLayer) (*Shapes, error) {
 			}
 		}
 	}
-	if s.polygons == nil {
+	s.placePoints(layer.Points, to, f.Part)
+	if s.polygons == nil && s.dots == nil {
 		return s, ErrNoOverlap
 	}
 	return s, nil
@@ -71,7 +79,7 @@ func clipped(p gdal.Polygon, e extent) gdal.Polygon {
 	return part
 }
 
-// Burn rasterizes a window: as bytes on a ground of 0, or as floats on a ground of NaN.
+// Burn rasterizes a window, points over polygons: as bytes on a ground of 0, or as floats on a ground of NaN.
 // GDAL tries every edge on every row, so it gets only those near the window.
 func (s *Shapes) Burn(buffer []byte, window image.Rectangle, t pixel.Type) error {
 	near, ground := extentOf(window).grow(1), 0.0
@@ -86,7 +94,9 @@ func (s *Shapes) Burn(buffer []byte, window image.Rectangle, t pixel.Type) error
 			}
 		}
 	}
-	return gdal.Rasterize(buffer, window, t, ground, parts)
+	err := gdal.Rasterize(buffer, window, t, ground, parts)
+	s.burnPoints(buffer, window)
+	return err
 }
 
 // projection brings polygons from their CRS, in which their edges are straight, to a grid's columns and rows.

@@ -1,4 +1,4 @@
-// Package vector loads the polygons of masks and training areas, and gives each a number.
+// Package vector loads the polygons of masks, and the polygons and points of references, and gives each a number.
 package vector
 
 import (
@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -26,16 +25,17 @@ const (
 	maxBytes    = 4 << 30 // docs/limits.md states it
 )
 
-// Layer is the polygons of one layer of a file.
+// Layer is the shapes of one layer of a file.
 type Layer struct {
 	*gdal.VectorLayer
-	Names []string // of each value from 1, if the attribute is text
+	Classes
 	Files []string // that were read
+
+	takesPoints bool
 }
 
-// Load reads a file's layer of that name, or its only one. The attribute, unless it is "", gives the values.
-// notVector is true if GDAL cannot open the file at all.
-func Load(file, layer, attribute string) (l *Layer, notVector bool, err error) {
+// Load reads a file's layer of that name, or its only one. notVector is true if GDAL cannot open the file at all.
+func Load(file, layer string, query gdal.VectorQuery) (l *Layer, notVector bool, err error) {
 	name := vfs.Path(file)
 	if err = checkVectorFile(name); err != nil {
 		return nil, false, err
@@ -43,23 +43,23 @@ func Load(file, layer, attribute string) (l *Layer, notVector bool, err error) {
 	if strings.EqualFold(path.Ext(file), ".zip") && !strings.HasPrefix(file, "/vsizip") { // as shapefiles are passed round
 		name = "/vsizip/{" + name + "}"
 	}
-	layers, files, err := gdal.ReadPolygons(name, attribute, vfs.Config())
+	layers, files, err := gdal.ReadVector(name, query, vfs.Config())
 	if err != nil && files == nil {
 		return nil, true, err
 	} else if err != nil { // of some cuts GDAL says only "missing , or ]"
 		return nil, false, cmp.Or(checkProjectionFile(file, isUnclosed), err)
 	}
-	chosen, err := chooseLayer(layers, layer, attribute)
+	chosen, err := chooseLayer(layers, layer, query)
 	if err == nil && chosen.CRS.WKT == "" {
 		err = checkProjectionFile(file, startsAsWKT.Match)
 	}
 	if err != nil {
 		return nil, false, err
 	}
-	return &Layer{chosen, numberLabels(chosen.Polygons), append([]string{file}, files...)}, false, nil
+	return &Layer{chosen, numberLabels(chosen), append([]string{file}, files...), query.Points}, false, nil
 }
 
-// Skipped says which features of the file with that label gave no polygon, and why.
+// Skipped says which features of the file with that label gave no shape, and why.
 func (l *Layer) Skipped(label string) (texts []string) {
 	report := func(ids []int64, reason string) {
 		if ids != nil {
@@ -67,65 +67,48 @@ func (l *Layer) Skipped(label string) (texts []string) {
 		}
 	}
 	report(l.Shapeless, "for want of a readable geometry")
-	report(l.NotPolygons, "as only polygons hold pixels (buffer points and lines)")
+	if l.takesPoints {
+		report(l.OtherShapes, "as only polygons and points hold pixels (buffer lines)")
+	} else {
+		report(l.OtherShapes, "as only polygons hold pixels (buffer points and lines)")
+	}
 	report(l.Unlabelled, "for want of a class")
 	return texts
 }
 
-func chooseLayer(layers []gdal.VectorLayer, name, attribute string) (*gdal.VectorLayer, error) {
-	names := lists.Map(layers, func(l gdal.VectorLayer) string { return l.Name })
+// chooseLayer needs no name where there is one layer, or one with polygons.
+func chooseLayer(layers []gdal.VectorLayer, name string, query gdal.VectorQuery) (*gdal.VectorLayer, error) {
+	var names []string
+	var withPolygons []int
+	for i, l := range layers {
+		if names = append(names, l.Name); l.Polygons != nil {
+			withPolygons = append(withPolygons, i)
+		}
+	}
+	kinds, inCSV := "polygons", ""
+	if query.Points {
+		kinds, inCSV = "polygons or points", ", or in columns x and y, or lon and lat"
+	}
 	i := slices.Index(names, name)
 	switch {
 	case len(layers) == 0:
-		return nil, errors.New("it has no polygons (those of a CSV file are in a column that its first line names WKT)")
+		return nil, fmt.Errorf("it has no %s (those of a CSV file are in a column that its first line names WKT%s)",
+			kinds, inCSV)
 	case name == "" && len(layers) == 1:
 		i = 0
+	case name == "" && len(withPolygons) == 1 && (layers[withPolygons[0]].HasField || query.Attribute == ""):
+		i = withPolygons[0]
 	case i < 0:
-		return nil, fmt.Errorf("its layers of polygons are %s; choose one as 'FILE%s%s'",
-			strings.Join(names, ", "), LayerOption, names[0])
+		return nil, fmt.Errorf("its layers of %s are %s; choose one as 'FILE%s%s'",
+			kinds, strings.Join(names, ", "), LayerOption, names[0])
 	}
-	if attribute != "" && !layers[i].HasField {
-		return nil, fmt.Errorf("it has no attribute %q, but: %s", attribute, strings.Join(layers[i].Fields, ", "))
+	if query.Attribute != "" && !layers[i].HasField {
+		return nil, fmt.Errorf("it has no attribute %q, but: %s", query.Attribute, strings.Join(layers[i].Fields, ", "))
 	}
-	if layers[i].Polygons == nil {
-		return nil, fmt.Errorf("its attribute %q is empty for every polygon", attribute)
+	if layers[i].Labels == nil {
+		return nil, fmt.Errorf("its attribute %q is empty for every feature", query.Attribute)
 	}
 	return &layers[i], nil
-}
-
-// numberAsText matches a number as programs and spreadsheets write it. A comma before three digits is too doubtful.
-var numberAsText = regexp.MustCompile(`^[-+]?\d+(\.\d*|,\d\d?)?([eE][-+]\d+)?$`)
-
-// numberLabels gives a value to polygons whose attribute is text. A number stands for itself. Names
-// take the lowest numbers from 1 that are left, in alphabetical order. It returns the name of each value from 1.
-func numberLabels(polygons []gdal.Polygon) (labels []string) {
-	taken, valueOf := map[float64]bool{}, map[string]float64{}
-	for i, p := range polygons {
-		if numberAsText.MatchString(p.Text) {
-			polygons[i].Value, _ = strconv.ParseFloat(strings.Replace(p.Text, ",", ".", 1), 64) // too large is infinite
-			taken[polygons[i].Value] = true
-		} else if p.Text != "" {
-			valueOf[p.Text] = 0
-		}
-	}
-	for _, name := range slices.SortedFunc(maps.Keys(valueOf), alphabetically) {
-		for taken[float64(len(labels)+1)] {
-			labels = append(labels, "")
-		}
-		labels = append(labels, name)
-		valueOf[name] = float64(len(labels))
-	}
-	for i, p := range polygons {
-		if value, isName := valueOf[p.Text]; isName {
-			polygons[i].Value = value
-		}
-	}
-	return labels
-}
-
-// alphabetically lets case decide only between names that differ in nothing else.
-func alphabetically(a, b string) int {
-	return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
 }
 
 func listFeatures(ids []int64) string {
