@@ -48,7 +48,7 @@ type Band struct {
 	Calendar string `json:"calendar,omitempty"`
 	Level    Level  `json:"level,omitzero"`
 
-	// Basis is the ID of the rotation that the band is a component of, where signatures record it.
+	// Basis is the ID of the rotation that the band is a component of or was made from, where signatures record it.
 	Basis string `json:"basis,omitempty"`
 
 	Type   pixel.Type `json:"type"`

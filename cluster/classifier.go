@@ -60,6 +60,16 @@ func (c *Classifier) Echo() echo.Classes {
 	return echo.Classes{IDs: c.ids, Floors: c.floors, Freedom: c.freedom}
 }
 
+// Centred returns a point among the classes, and the costs of the rule [Echo] for pixels that are measured from it.
+func (c *Classifier) Centred() (centre []float64, costs pixel.Op) {
+	own, _ := c.Costs.(quadraticCosts)
+	moved := quadraticCosts{whiteners: own.whiteners, floors: own.floors}
+	for _, mean := range own.means {
+		moved.means = append(moved.means, linalg.Minus(mean, c.centre))
+	}
+	return c.centre, moved
+}
+
 // Direct returns an operation that does Costs and then Label(0) in one faster step, or nil if there is none.
 func (c *Classifier) Direct() pixel.Op {
 	q, isQuadratic := c.Costs.(quadraticCosts)

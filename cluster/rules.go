@@ -22,6 +22,7 @@ const (
 	Mahalanobis Rule = "mahalanobis" // Gaussians of one pooled covariance: Fisher's linear discriminant
 	Distance    Rule = "distance"    // the nearest mean
 	Angle       Rule = "angle"       // the smallest spectral angle, in the original bands
+	Echo        Rule = "echo"        // Likelihood, summed over homogeneous fields: package echo
 )
 
 // ruleTraits is all that tells one rule from another.
@@ -40,6 +41,7 @@ var rules = []ruleTraits{
 	{rule: Distance, costs: distanceCosts},
 	{rule: Mahalanobis, costs: mahalanobisCosts, probabilistic: true},
 	{rule: Angle, costs: angleCosts},
+	{rule: Echo, costs: likelihoodCosts, probabilistic: true, ownCovariance: true},
 }
 
 // Rules are the values of a Rule.

@@ -51,6 +51,7 @@ func Cluster(ctx context.Context, job ClusterJob) (_ *ClassResult, err error) {
 		if start, err = saved.ReadSignatures(ctx, job.Start); err != nil {
 			return nil, err
 		}
+		start.Model = nil // it knows only the classes as they were
 		job.Clustering.Classes = cmp.Or(job.Clustering.Classes, len(start.Classes))
 		highest = max(highest, start.HighestID())
 	}

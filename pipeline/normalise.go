@@ -90,6 +90,8 @@ func (l *Labelling) normalise() error {
 	switch {
 	case !(l.Reject >= 0 && l.Reject < 1):
 		return OptionError("--reject must be a fraction from 0 to below 1")
+	case l.Rule == cluster.Echo && (l.Reject > 0 || l.Confidence+l.Probability != ""):
+		return OptionError("--reject, --confidence and --probability describe single pixels, so they do not go with --rule echo")
 	case !l.Rule.IsProbabilistic() && (hasPriors || l.Reject > 0 || l.Confidence+l.Probability != ""):
 		return OptionError("--priors, --reject, --confidence and --probability need " +
 			"--rule likelihood or mahalanobis, not " + string(l.Rule))

@@ -65,7 +65,7 @@ func (sc *screen) masks() [8]*pixel.Mask {
 func (sc *screen) process(index int, part pixel.Part) error {
 	plan, cover := sc.stack.plan, &sc.stack.cover[index]
 	defer plan.Store.Release(index)
-	if *cover == allInvalid {
+	if *cover == allInvalid && !sc.stack.selection.EveryWindow {
 		return nil
 	}
 	fresh, hidden, err := sc.Decode(index, sc.hidesAll)

@@ -32,6 +32,8 @@ type Selection struct {
 	ForNoise bool
 	// OutputBytes is the size of an output pixel, if it can exceed a Float32 for each band.
 	OutputBytes int
+	// EveryWindow passes sinks the windows that have no valid pixel too, for the sake of their extra planes.
+	EveryWindow bool
 	// Findings, if set, come from a whole scan of the same selection, and take the place of a probe.
 	Findings *Findings
 }

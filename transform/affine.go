@@ -56,6 +56,14 @@ func (a Affine) Apply(dst, src *pixel.Chunk) {
 	kernel.Affine(dst.Values, src.Values, src.Stride, src.Padded(), a.W, a.Centre, a.Bias)
 }
 
+// Before returns a sink that passes next what the map makes of each chunk. The identity costs nothing.
+func (a Affine) Before(next pixel.Sink) pixel.Sink {
+	if a.IsIdentity() {
+		return next
+	}
+	return pixel.Through(a, next)
+}
+
 func (a Affine) clone() Affine {
 	return Affine{slices.Clone(a.W), slices.Clone(a.Centre), slices.Clone(a.Bias)}
 }

@@ -37,7 +37,7 @@ type Search struct {
 
 // ClaimClustering is [Claim] for classes that are yet to be found.
 func ClaimClustering(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, s Search) (*Clusterer, error) {
-	l, err := Claim(ctx, sc, out, o, Bounds{s.HighestID, max(s.Classes, s.MaxClasses), s.Dimensions})
+	l, err := Claim(ctx, sc, out, o, Bounds{s.HighestID, max(s.Classes, s.MaxClasses), s.Dimensions, nil})
 	if err != nil {
 		return nil, err
 	}

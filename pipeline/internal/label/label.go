@@ -71,8 +71,24 @@ func (o Options) priors(list *cluster.PriorList, s *cluster.Signatures) (priors 
 	return priors, nil
 }
 
+// suit refuses the options that a model has no use for. Signatures without one, whose model is nil, take all.
+func (o Options) suit(m *cluster.Model) error {
+	switch {
+	case m == nil:
+	case o.Rule != "" || o.Priors != "" && o.Priors != "equal" || o.Reject > 0 || o.Confidence != "":
+		return fmt.Errorf("--rule, --priors, --reject and --confidence need signatures of --model gaussian, "+
+			"and these label by their %s", m.Kind)
+	case o.Probability != "" && m.Kind != cluster.Forest:
+		return fmt.Errorf("--probability needs signatures of --model gaussian or forest, and these label by their %s", m.Kind)
+	}
+	return nil
+}
+
 // Precheck returns the error that labelling any scene with those classes would meet.
 func (o Options) Precheck(ctx context.Context, s *cluster.Signatures) error {
+	if err := o.suit(s.Model); err != nil {
+		return err
+	}
 	list, err := o.readPriors(ctx)
 	if list != nil && err == nil {
 		_, err = o.priors(list, s)
@@ -92,12 +108,15 @@ type Map struct {
 	Raster, SignatureFile, Confidence, Probability string
 }
 
-// Bounds are the most that signatures will have.
-type Bounds struct{ HighestID, Classes, Dimensions int }
+// Bounds are the most that signatures will have, and their model, if they are in hand and have one.
+type Bounds struct {
+	HighestID, Classes, Dimensions int
+	Model                          *cluster.Model
+}
 
 // BoundsOf returns the bounds of signatures that are in hand.
 func BoundsOf(s *cluster.Signatures) Bounds {
-	return Bounds{s.HighestID(), len(s.Classes), s.Dimensions()}
+	return Bounds{s.HighestID(), len(s.Classes), s.Dimensions(), s.Model}
 }
 
 // Labeller makes the rasters of a classification.
@@ -116,7 +135,13 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 	// For each pair of bands: a class holds its covariance and the inverse factor, and a few matrices make those.
 	const bytesPerClass, bytesToPrepare = 16, 60
 	n := int64(min(most.Dimensions, len(sc.Stack.Candidates())))
-	sc.Declare(raster.Needs{Held: (bytesPerClass*int64(most.Classes) + bytesToPrepare) * n * n})
+	sc.Declare(raster.Needs{Held: (bytesPerClass*int64(most.Classes)+bytesToPrepare)*n*n + most.Model.Memory(sc.Workers())})
+	if o.Rule == cluster.Echo {
+		sc.Declare(echoNeeds(sc.Stack.Grid().Size, most.Classes, int(n)))
+	}
+	if err = o.suit(most.Model); err != nil {
+		return nil, err
+	}
 	if l.priorList, err = o.readPriors(ctx); err != nil {
 		return nil, err
 	}
@@ -139,23 +164,23 @@ func (l *Labeller) Add(s *cluster.Signatures, features transform.Affine, further
 		return err
 	}
 	l.noteClasses(s, priors)
-	if l.labels, err = l.scene.Create(l.classes, ClassSpec(l.scene, s)); err != nil {
+	l.result.Signatures = s
+	classifier, spec := s.Classifier(l.Rule, priors, l.Reject > 0 || l.confidence != nil), ClassSpec(l.scene, s)
+	if l.Rule == cluster.Echo {
+		return l.addEcho(classifier, features, spec, further)
+	}
+	if l.labels, err = l.scene.Create(l.classes, spec); err != nil {
 		return err
 	}
-	classifier := s.Classifier(l.Rule, priors, l.Reject > 0 || l.confidence != nil)
 	first, rest, err := l.decide(classifier, pixel.Join(l.labels, further...))
 	if err != nil {
 		return err
 	}
-	switch linear, isLinear := first.(transform.Affine); {
-	case isLinear:
+	if linear, isLinear := first.(transform.Affine); isLinear {
 		l.scene.Feed(pixel.Through(linear.After(features), rest))
-	case features.IsIdentity():
-		l.scene.Feed(pixel.Through(first, rest))
-	default:
-		l.scene.Feed(pixel.Through(features, pixel.Through(first, rest)))
+	} else {
+		l.scene.Feed(features.Before(pixel.Through(first, rest)))
 	}
-	l.result.Signatures = s
 	return nil
 }
 
@@ -230,7 +255,11 @@ func ignoredNotes(s *cluster.Signatures) (notes note.List) {
 }
 
 // SingularNotes names the bands that are ignored, and the classes whose covariance has to be regularised.
+// Neither concerns a model.
 func SingularNotes(s *cluster.Signatures) []note.Note {
+	if s.Model != nil {
+		return nil
+	}
 	notes := ignoredNotes(s)
 	var flat, small []string
 	for _, c := range s.Singular() {

@@ -73,9 +73,7 @@ func Describe(sc *scene.Scene) *cluster.Signatures {
 		return &cluster.Signatures{Rotation: rotation}
 	}
 	for i, b := range used {
-		if mark, marked := components.MarkOf(sc, b); marked {
-			used[i].Basis = mark.Basis
-		}
+		used[i].Basis = components.BasisBehind(sc, b)
 	}
 	return &cluster.Signatures{Bands: used, StackSize: len(sc.Inputs.Bands), Raw: sc.Raw}
 }
@@ -99,8 +97,8 @@ func selectRecorded(
 	rotation := s.Rotation
 	if rotation == nil {
 		for _, b := range bands.Where(sc.Inputs.Bands, isMeasured) {
-			mark, marked := components.MarkOf(sc, b)
-			if marked && !slices.ContainsFunc(s.Bands, func(own bands.Band) bool { return own.Basis == mark.Basis }) {
+			basis := components.BasisBehind(sc, b)
+			if basis != "" && !slices.ContainsFunc(s.Bands, func(own bands.Band) bool { return own.Basis == basis }) {
 				return none, fmt.Errorf("it holds components of a basis that they were not measured in: %v of %s", b, b.Source)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"image"
 	"math"
 	"os"
 	"slices"
@@ -181,7 +182,12 @@ func scaleToFit(lo, hi float64, t pixel.Type) (scale, offset float64) {
 
 // Create starts a raster that [Scene.Write] will finish. The caller adds a sink that feeds it.
 func (sc *Scene) Create(target *output.Raster, spec output.Spec) (*output.Writer, error) {
-	writer, err := target.Create(spec, sc.Stack.Window())
+	return sc.CreateInWindows(target, spec, sc.Stack.Window())
+}
+
+// CreateInWindows is [Scene.Create] for a raster that is fed by a source with windows of that size.
+func (sc *Scene) CreateInWindows(target *output.Raster, spec output.Spec, window image.Point) (*output.Writer, error) {
+	writer, err := target.Create(spec, window)
 	if err == nil {
 		sc.writers = append(sc.writers, writer)
 	}

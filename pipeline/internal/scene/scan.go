@@ -67,7 +67,11 @@ func (sc *Scene) Watch(sink pixel.Sink, check func(context.Context) error) {
 
 // Write is the last scan: it makes all rasters of the job at once.
 func (sc *Scene) Write(ctx context.Context) error {
-	if err := sc.engine.ScanLast(ctx, sc.Stack, "Writing", sc.sinks...); err != nil {
+	stage := "Writing"
+	if sc.writers == nil { // the steps will write
+		stage = "Reading"
+	}
+	if err := sc.engine.ScanLast(ctx, sc.Stack, stage, sc.sinks...); err != nil {
 		return err
 	}
 	if !sc.Stack.Settle() {
@@ -83,6 +87,12 @@ func (sc *Scene) Write(ctx context.Context) error {
 		}
 	}
 	sc.Stack.Close() // converting needs the memory, and perhaps the disk space
+	for _, step := range sc.steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	sc.closeScratch()
 	for _, writer := range sc.writers {
 		sc.noteWritten(writer)
 		if err := writer.Finish(ctx, sc.engine); err != nil {

@@ -54,7 +54,9 @@ type Scene struct {
 	// These belong to the writing scan.
 	sinks   pixel.Tee
 	checks  []func(context.Context) error
+	steps   []func(context.Context) error
 	writers []*output.Writer
+	scratch []*os.File
 }
 
 // errUnsettled ends an attempt whose writing scan was its first, and contradicted the rules that it wrote by.
@@ -95,6 +97,7 @@ func (sc *Scene) close() {
 	for _, w := range sc.writers {
 		w.Close()
 	}
+	sc.closeScratch()
 	if sc.Stack != nil {
 		sc.Stack.Close()
 	}

@@ -47,16 +47,12 @@ func (s *Store) Allocate(memory int64, folder string, spare int64) {
 		return
 	}
 	for range Files {
-		file, err := os.CreateTemp(folder, ".pcraster-scratch-")
-		if err == nil {
-			s.files = append(s.files, file)
-			_ = os.Remove(file.Name()) // the space comes back however the process ends
-			err = system.Reserve(file, s.fileBytes())
-		}
+		file, err := system.NewScratch(folder, s.fileBytes())
 		if err != nil {
 			s.closeFiles()
 			return
 		}
+		s.files = append(s.files, file)
 	}
 }
 

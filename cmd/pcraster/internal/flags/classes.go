@@ -33,12 +33,12 @@ func Clustering() []cli.Flag {
 // Labelling is for giving each pixel its class.
 func Labelling() []cli.Flag {
 	return []cli.Flag{
-		OneOf("rule", "label by `RULE`: likelihood (default), distance, mahalanobis or angle",
+		OneOf("rule", "label by `RULE`: likelihood (default), distance, mahalanobis, angle, or echo for whole fields",
 			cluster.Rules.Names()...),
 		File("priors", "`KIND`: equal (default), sample, or a file of 'id probability' lines", "equal", "sample"),
 		Text("reject", "leave this outermost `FRACTION` of each class unclassified"),
 		File("confidence", "also write levels from 1 (surest) to 14 to `FILE`"),
-		File("probability", "also write a band of posteriors for each class to `FILE`"),
+		File("probability", "also write a band of probabilities for each class to `FILE`"),
 	}
 }
 
