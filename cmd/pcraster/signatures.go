@@ -31,21 +31,27 @@ func signaturesCommand(c *show.Console) *cli.Command {
 func createSignaturesCommand(c *show.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "create",
-		Usage:     "Measure the classes of training polygons or of a class raster.",
+		Usage:     "Measure the classes of training polygons, points or a class raster, and train a model on them.",
 		UsageText: "pcraster signatures create --training FILE [flags] IN... OUT",
 		Flags: slices.Concat([]cli.Flag{
-			flags.File("training", "`FILE` of polygons in any CRS, or a class raster on any grid"),
-			flags.Text("field", "the polygons' attribute `NAME` that holds each class's number or name"),
+			flags.File("training", "`FILE` of polygons or points in any CRS, or a class raster on any grid"),
+			flags.Text("field", "the features' attribute `NAME` that holds each class's number or name"),
+			flags.OneOf("model", "`KIND` of classifier: gaussian (default), svm or forest", cluster.ModelKinds.Names()...),
+			flags.Text("holdout", "keep this `SHARE` of the polygons, points or patches out of training, and print their accuracy"),
+			flags.Text("sample", "train an svm or a forest on at most `N` pixels (default: 50000)"),
+			flags.Text("seed", "`N` chooses another holdout, sample and forest (default: 0)"),
 		}, flags.Input(), flags.Gaps(), flags.Job()),
 		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
+  pcraster signatures create --training survey.csv --field cover --model forest --holdout 30% in.tif forest.json
   pcraster signatures create --training last-year.tif components.tif classes.gsg`,
 		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
 			if o.String("training") == "" {
-				return flags.Usagef("create needs --training, a file of polygons or a class raster")
+				return flags.Usagef("create needs --training, a file of polygons or points, or a class raster")
 			}
 			return perform(o, pipeline.CreateSignatures, c.ShowSignatures, pipeline.CreateSignaturesJob{
 				Input: o.Input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: output,
-				Settings: o.Settings(),
+				Model: flags.Parsed(o, "model", cluster.ModelKinds.Parse), Holdout: flags.Parsed(o, "holdout", flags.ParseFraction),
+				Sampling: o.Sampling(), Settings: o.Settings(),
 			})
 		}),
 	}

@@ -76,11 +76,14 @@ func IsRegular(name string) bool {
 
 // ClaimSignatures returns the step that writes a signature file, in the format that its name says.
 func ClaimSignatures(outputs *output.Set, name string) (save func(*cluster.Signatures) ([]note.Note, error), err error) {
-	isGSG := strings.HasSuffix(strings.ToLower(name), ".gsg")
 	document, err := outputs.ClaimText(name)
 	return func(s *cluster.Signatures) (notes []note.Note, err error) {
 		write := s.Write
-		if isGSG {
+		if IsGSG(name) && s.Model != nil {
+			notes = append(notes, note.Warning("gsg-model", "a .gsg file cannot hold the %s, "+
+				"so it will label by the classes' means and covariances", s.Model.Kind))
+		}
+		if IsGSG(name) {
 			write = s.WriteGSG
 			notes = append(notes, note.New("gsg", "a .gsg file keeps no colours, bands, rotation or filling of gaps, "+
 				"and takes a name as one word of 31 characters"))
@@ -88,6 +91,9 @@ func ClaimSignatures(outputs *output.Set, name string) (save func(*cluster.Signa
 		return notes, document.Write(write)
 	}, err
 }
+
+// IsGSG reports whether signatures of that name are written in ArcGIS's format.
+func IsGSG(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".gsg") }
 
 // readFile reads a file that holds what.
 func readFile[Content any](what, name string, read func(io.Reader) (Content, error)) (content Content, err error) {

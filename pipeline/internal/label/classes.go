@@ -127,6 +127,11 @@ func Trained(sc *scene.Scene, byClass *stats.ByClass, labels raster.PlaneLabels,
 		classes = append(classes, c)
 	}
 	noteLookalikes(sc, labels.Names)
+	if labels.Companion != "" && labels.ByName {
+		sc.Notes.Add("class-ids", "the classes take their ids from the attribute %q", labels.Companion)
+	} else if labels.Companion != "" {
+		sc.Notes.Add("class-ids", "the classes take their names from the attribute %q", labels.Companion)
+	}
 	var missed []string
 	for _, id := range labels.Values {
 		if !slices.Contains(values, id) {
@@ -134,7 +139,7 @@ func Trained(sc *scene.Scene, byClass *stats.ByClass, labels raster.PlaneLabels,
 		}
 	}
 	if len(labels.Values) > 0 && labels.Values[0] == 0 {
-		sc.Notes.Warn("unlabelled", "the polygons of class 0 are left out: 0 is nodata in a class raster")
+		sc.Notes.Warn("unlabelled", "the features of class 0 are left out: 0 is nodata in a class raster")
 		missed = missed[1:]
 	}
 	if len(missed) > 0 {

@@ -64,9 +64,9 @@ func (o *Reader) Clustering() pipeline.Clustering {
 		Classes: classes[0], MaxClasses: classes[1], Iterations: Parsed(o, "iterations", countWithin(1, 1_000_000)),
 		MinClassSize: Parsed(o, "min-class-size", countWithin(1, math.MaxInt32)),
 		Convergence: Parsed(o, "convergence", func(text string) (float64, error) {
-			share, err := parseFraction(text)
+			share, err := ParseFraction(text)
 			if err != nil { // GRASS and ENVI take a bare percentage
-				share, err = parseFraction(text + "%")
+				share, err = ParseFraction(text + "%")
 			}
 			if err != nil || share == 0 {
 				err = fmt.Errorf("%q is not a share such as 99.9%% or 0.999", text)
@@ -79,7 +79,7 @@ func (o *Reader) Clustering() pipeline.Clustering {
 // Labelling reads the flags of [Labelling].
 func (o *Reader) Labelling() pipeline.Labelling {
 	return pipeline.Labelling{
-		Rule: Parsed(o, "rule", cluster.Rules.Parse), Priors: o.String("priors"), Reject: Parsed(o, "reject", parseFraction),
+		Rule: Parsed(o, "rule", cluster.Rules.Parse), Priors: o.String("priors"), Reject: Parsed(o, "reject", ParseFraction),
 		Confidence: o.String("confidence"), Probability: o.String("probability"),
 	}
 }
@@ -93,8 +93,8 @@ func (o *Reader) NeedClasses(flags []cli.Flag) {
 	}
 }
 
-// parseFraction reads "0.01" or "1%".
-func parseFraction(text string) (float64, error) {
+// ParseFraction reads "0.01" or "1%".
+func ParseFraction(text string) (float64, error) {
 	number, isPercent := strings.CutSuffix(text, "%")
 	v, err := strconv.ParseFloat(number, 64)
 	if isPercent {

@@ -13,13 +13,17 @@ import (
 )
 
 type signaturesDocument struct {
-	Output       string         `json:"output,omitempty"`
-	Layers       []string       `json:"layers"`
-	Bands        []bands.Band   `json:"bands"`
-	Classes      []signatureRow `json:"classes"`
-	Separability [][]float64    `json:"separability,omitempty"`
-	Dendrogram   []cluster.Join `json:"dendrogram,omitempty"`
-	Notes        []note.Note    `json:"notes"`
+	Output       string            `json:"output,omitempty"`
+	Layers       []string          `json:"layers"`
+	Bands        []bands.Band      `json:"bands"`
+	Classes      []signatureRow    `json:"classes"`
+	Separability [][]float64       `json:"separability,omitempty"`
+	Dendrogram   []cluster.Join    `json:"dendrogram,omitempty"`
+	Model        cluster.ModelKind `json:"model"`
+	Holdout      *holdoutDocument  `json:"holdout,omitempty"`
+	Notes        []note.Note       `json:"notes"`
+
+	model *cluster.Model
 }
 
 type signatureRow struct {
@@ -31,6 +35,10 @@ type signatureRow struct {
 func describeSignatures(r *pipeline.SignatureResult) signaturesDocument {
 	list, means := r.Signatures.BandMeans()
 	d := signaturesDocument{Output: r.File, Layers: r.Signatures.LayerNames(), Bands: list, Notes: orEmpty(r.Notes)}
+	d.Model, d.model, d.Holdout = cluster.Gaussian, r.Signatures.Model, describeHoldout(r)
+	if d.model != nil {
+		d.Model = d.model.Kind
+	}
 	for i, c := range r.Signatures.Classes {
 		d.Classes = append(d.Classes, signatureRow{classRow{ID: c.ID, Name: c.Name, Colour: c.Colour, Count: c.Count}, c.Mean, means[i]})
 	}
@@ -42,6 +50,7 @@ func (c *Console) ShowSignatures(r *pipeline.SignatureResult) error {
 	d := describeSignatures(r)
 	return emit(c, r.Notes, d, func(p *page) {
 		p.signatureTable(d)
+		p.holdoutTable(d.Holdout)
 		p.wrote(r.File)
 	})
 }
@@ -81,6 +90,9 @@ func (p *page) signatureTable(d signaturesDocument) {
 	p.table(len(rows), columns...)
 	if shown < len(d.Bands) {
 		p.line("  (%d of %d bands; --json has all)", shown, len(d.Bands))
+	}
+	if d.model != nil {
+		p.line("Pixels are labelled by %v.", d.model)
 	}
 }
 
