@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"pcraster/bands"
 	"pcraster/note"
@@ -102,10 +103,21 @@ func (job ProfileJob) on(ctx context.Context, sc *scene.Scene, profile morpholog
 func profileSpec(sc *scene.Scene, profile morphology.Profile, used []bands.Band) output.Spec {
 	spec := sc.NewMapping(pixel.Float32, 0).Spec
 	for _, b := range used {
-		for _, name := range profile.Names(b.Label()) {
+		for _, name := range profile.Names(shortName(b, used)) {
 			made := bands.Band{Name: name, Scale: 1, Unit: b.Unit}
 			spec.Bands = append(spec.Bands, output.Band{Band: made, Metadata: components.MadeFrom(sc, b)})
 		}
 	}
 	return spec
+}
+
+// shortName leaves out what would differ in the profiles of another scene, unless only that tells the bands apart.
+func shortName(b bands.Band, used []bands.Band) string {
+	if len(bands.Where(used, func(other bands.Band) bool { return other.Name == b.Name })) > 1 {
+		return b.Label()
+	}
+	if _, isComponent := components.NumberInName(b); isComponent {
+		return strings.Fields(b.Name)[0] // without its share
+	}
+	return b.Name
 }
