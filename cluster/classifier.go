@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"pcraster/cluster/echo"
+	"pcraster/cluster/forest"
 	"pcraster/internal/kernel"
 	"pcraster/internal/linalg"
 	"pcraster/internal/lists"
@@ -26,7 +27,7 @@ type Classifier struct {
 	ids     []float64
 	floors  []float64 // each class's cost at its own mean
 	freedom int       // of a squared Mahalanobis distance
-	shares  pixel.Op  // maps a forest's costs to probabilities
+	shares  pixel.Op  // maps a forest's costs to probabilities; nil for any other classifier
 }
 
 // Classifier returns a classifier for pixels in the signatures' dimensions. The rule is one of [Rules], or "".
@@ -72,6 +73,9 @@ func (c *Classifier) Centred() (centre []float64, costs pixel.Op) {
 
 // Direct returns an operation that does Costs and then Label(0) in one faster step, or nil if there is none.
 func (c *Classifier) Direct() pixel.Op {
+	if c.shares != nil {
+		return forest.Winner(c.Costs, c.ids)
+	}
 	q, isQuadratic := c.Costs.(quadraticCosts)
 	if q.shortlist != nil {
 		return shortlistLabels{q, c.ids, new(sync.Pool)}

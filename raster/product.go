@@ -258,6 +258,6 @@ func (p *planner) saturationMask(of openProduct) (*openMask, error) {
 		return nil, nil
 	}
 	var err error
-	m.file, err = p.inputs.openOverlay(Overlay{File: of.folder.File(of.SaturationFile)}, of.folder.Label+of.SaturationFile)
+	m.file, err = p.inputs.openOverlay(Overlay{File: of.folder.File(of.SaturationFile)}, of.folder.Label+of.SaturationFile, false)
 	return m, err
 }

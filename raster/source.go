@@ -13,7 +13,7 @@ import (
 func (e *Engine) ScanSource(ctx context.Context, source pixel.Source, held int64, stage string, sink pixel.Sink) error {
 	feeder := int64(source.FeederBytes)
 	part := int64(sink.PartBytes(source.Window.X*source.Window.Y, source.ChunkPixels))
-	held += processBytes + minCache
+	held += processBytes
 	if err := e.checkPeak(held + feeder + part); err != nil {
 		return err
 	}

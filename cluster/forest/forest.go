@@ -90,7 +90,7 @@ func (f *Forest) Leaves() (count int) {
 // Memory estimates what the forest takes while so many threads label pixels, in bytes.
 func (f *Forest) Memory(threads int) int64 {
 	const leafBytes = 2*4 + 12 // two nodes as they are saved, and a fork
-	const workerBytes = 128 << 10
+	const workerBytes = 256 << 10
 	return int64(f.Leaves())*leafBytes + int64(f.cutCount())*int64(2*cellsPerCut+threads*kernel.SetPixels/8) +
 		int64(threads)*workerBytes
 }

@@ -207,3 +207,18 @@ func BenchmarkTrain(b *testing.B) {
 		trained(b, byClass, 0, 1)
 	}
 }
+
+func TestStoppingEarlyChangesNoWinner(t *testing.T) {
+	f, pixels := trained(t, blobs(3, 60, 2, 1, 1), 0, 2), slices.Concat(blobs(3, 500, 2, 1, 2)...)
+	chunks := pixel.Gather(2, len(pixels), func(i, band int) float64 { return pixels[i][band] })
+	for _, trees := range []int{100, 13, 12, 2, 1} { // few trees often tie
+		f.Trees = f.Trees[:trees]
+		got := pixel.Map(Winner(f.Dissent(3), []float64{10, 11, 12}), chunks)
+		for i, d := range dissents(f, 3, pixels) {
+			label := got[i/pixel.GatherCapacity].Plane(0)[i%pixel.GatherCapacity]
+			if want := 10 + slices.Index(d, slices.Min(d)); label != float64(want) {
+				t.Fatalf("of %d trees, the dissent is %v and the winner %v", trees, d, label)
+			}
+		}
+	}
+}

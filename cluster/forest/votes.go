@@ -1,7 +1,6 @@
 package forest
 
 import (
-	"slices"
 	"sync"
 
 	"pcraster/internal/kernel"
@@ -10,7 +9,16 @@ import (
 
 // Dissent returns the operation that gives, for each class, the number of trees that vote for another.
 // The forest must have passed Check with so many classes.
-func (f *Forest) Dissent(classes int) pixel.Op {
+func (f *Forest) Dissent(classes int) pixel.Op { return dissent{f.newVoting(classes)} }
+
+// Winner returns the operation that gives the label of the first class with the least dissent, in about two thirds of
+// the time. It shares its tables with all, which must come from [Forest.Dissent].
+func Winner(all pixel.Op, labels []float64) pixel.Op {
+	d, _ := all.(dissent)
+	return winner{d.voting, labels}
+}
+
+func (f *Forest) newVoting(classes int) *voting {
 	v := &voting{classes: classes}
 	var places []int32 // of each cut's set. Every band has one more set, for the values above its last cut.
 	for _, cuts := range f.Cuts {
@@ -62,14 +70,18 @@ type ballot struct {
 	below   []kernel.Set
 	descent *kernel.Descent
 	dissent [][kernel.SetPixels]uint8 // by class
+	widened []float64                 // the same, and a spare plane
 }
 
-func (v *voting) Outputs() int { return v.classes }
-
-func (v *voting) Apply(dst, src *pixel.Chunk) {
+// eachSet counts the votes on a chunk, set by set, and tells use where each set starts and how long it is.
+// If onlyWinner is true, a pixel's count stops soon after one class has most of the trees.
+func (v *voting) eachSet(src *pixel.Chunk, onlyWinner bool, use func(b *ballot, first, n int)) {
 	b, _ := v.ballots.Get().(*ballot)
 	if b == nil {
-		b = &ballot{kernel.NewSets(v.sets), kernel.NewDescent(v.classes), make([][kernel.SetPixels]uint8, v.classes)}
+		b = &ballot{
+			below: kernel.NewSets(v.sets), descent: kernel.NewDescent(v.classes),
+			dissent: make([][kernel.SetPixels]uint8, v.classes), widened: kernel.Aligned[float64]((v.classes + 1) * kernel.SetPixels),
+		}
 	}
 	defer v.ballots.Put(b)
 	for first := 0; first < src.Padded(); first += kernel.SetPixels {
@@ -80,88 +92,75 @@ func (v *voting) Apply(dst, src *pixel.Chunk) {
 			r.fill(below[:len(r.cuts)+1], src.Plane(band)[first:][:n])
 			below = below[len(r.cuts)+1:]
 		}
-		v.count(b, &valid)
-		for class := range b.dissent {
-			kernel.Widen(dst.Plane(class)[first:], b.dissent[class][:n])
-		}
+		v.count(b, valid, onlyWinner)
+		use(b, first, n)
 	}
 }
 
-func (v *voting) count(b *ballot, pixels *kernel.Set) {
+func (v *voting) count(b *ballot, open kernel.Set, onlyWinner bool) {
 	for i := range b.dissent[0] {
 		b.dissent[0][i] = uint8(len(v.trees))
 	}
 	for class := range b.dissent {
 		b.dissent[class] = b.dissent[0]
 	}
-	for _, forks := range v.trees {
-		b.descent.Run(pixels, forks, b.below)
+	const treesBetweenChecks = 5
+	majority := len(v.trees)/2 + 1
+	for done := 0; done < len(v.trees) && open != (kernel.Set{}); done++ {
+		b.descent.Run(&open, v.trees[done], b.below)
 		for class := range b.dissent {
 			if reached := b.descent.Reached(class); *reached != (kernel.Set{}) {
 				kernel.CountDown(b.dissent[class][:], reached[:])
 				*reached = kernel.Set{}
 			}
 		}
+		if beyond := done + 1 - majority; onlyWinner && beyond >= 0 && beyond%treesBetweenChecks == 0 {
+			b.removeDecided(&open, len(v.trees)-majority)
+		}
 	}
 }
 
-// cellsPerCut makes it rare that a value shares its cell with a cut.
-const cellsPerCut = 32
-
-// ranker counts the cuts of a band that lie below a value. A table over equal cells mostly spares it the search.
-type ranker struct {
-	cuts          []float64
-	origin, scale float64
-	last          float64  // cell
-	before        []uint16 // for each cell, the cuts in earlier ones
+// widen returns a class's dissent as a plane of widened.
+func (b *ballot) widen(class int) []float64 {
+	plane := b.widened[class*kernel.SetPixels:][:kernel.SetPixels]
+	kernel.Widen(plane, b.dissent[class][:])
+	return plane
 }
 
-func newRanker(cuts []float64) ranker {
-	cells := cellsPerCut*len(cuts) + 3
-	r := ranker{cuts: cuts, last: float64(cells - 1), before: make([]uint16, cells+1)}
-	if len(cuts) > 1 { // the first and last cells are left for the values beyond the cuts
-		r.scale = min(float64(cells-4)/(cuts[len(cuts)-1]-cuts[0]), 1e100)
-		r.origin = cuts[0] - 1.5/r.scale
+// removeDecided removes the pixels in which some class has no more dissent than that.
+func (b *ballot) removeDecided(open *kernel.Set, most int) {
+	var decided kernel.Set
+	for class := range b.dissent {
+		kernel.Within(decided[:], b.widen(class), 0, float64(most))
+		pixel.Mask(open[:]).Remove(decided[:])
 	}
-	for _, cut := range cuts {
-		r.before[r.cell(cut)+1]++
-	}
-	for cell := range cells {
-		r.before[cell+1] += r.before[cell]
-	}
-	return r
 }
 
-// cell never falls as the value rises, which is all that makes ranks exact. NaN gets the first.
-func (r *ranker) cell(value float64) int {
-	place := (value - r.origin) * r.scale
-	if !(place > 0) {
-		return 0
-	}
-	if place > r.last {
-		return int(r.last)
-	}
-	return int(place)
+type dissent struct{ *voting }
+
+func (d dissent) Outputs() int { return d.classes }
+
+func (d dissent) Apply(dst, src *pixel.Chunk) {
+	d.eachSet(src, false, func(b *ballot, first, n int) {
+		for class := range b.dissent {
+			kernel.Widen(dst.Plane(class)[first:], b.dissent[class][:n])
+		}
+	})
 }
 
-func (r *ranker) rank(value float64) int {
-	cell := r.cell(value)
-	from, to := int(r.before[cell]), int(r.before[cell+1])
-	if from == to {
-		return from
-	}
-	more, _ := slices.BinarySearch(r.cuts[from:to], value)
-	return from + more
+type winner struct {
+	*voting
+	labels []float64
 }
 
-// fill sets below[i] to the pixels whose values are at most cut i.
-func (r *ranker) fill(below []kernel.Set, values []float64) {
-	if len(r.cuts) == 0 {
-		return
-	}
-	clear(below)
-	for i, value := range values {
-		below[r.rank(value)][uint(i)/kernel.Word] |= 1 << (uint(i) % kernel.Word)
-	}
-	kernel.Accumulate(below)
+func (w winner) Outputs() int { return 1 }
+
+func (w winner) Apply(dst, src *pixel.Chunk) {
+	w.eachSet(src, true, func(b *ballot, first, n int) {
+		for class := range b.dissent {
+			b.widen(class)
+		}
+		spare := b.widened[w.classes*kernel.SetPixels:]
+		kernel.ArgMin(dst.Plane(0)[first:][:n], spare, b.widened, kernel.SetPixels, w.labels)
+	})
 }
