@@ -130,6 +130,13 @@ bench-classes: build scenes
 	bin/pcraster --quiet --overwrite --components 3 build/scenes/multi-raw.tif build/scenes/components.tif
 	/usr/bin/python3 bench/classes.py speed bin/pcraster build/scenes/components.tif $(PEER)
 
+# Needs Debian's python3-skimage. INDIAN_PINES may name a folder with that scene and its splits.
+.PHONY: bench-spatial
+bench-spatial: build scenes
+	/usr/bin/python3 -B bench/spatial.py forest bin/pcraster build/scenes/multi-raw.tif $(PEER)
+	/usr/bin/python3 -B bench/spatial.py profile bin/pcraster build/scenes/multi-raw.tif
+	$(if $(INDIAN_PINES),/usr/bin/python3 -B bench/spatial.py accuracy bin/pcraster $(INDIAN_PINES))
+
 include install.mk
 
 # Needs 8 GB of disk, some minutes, and the Python bindings of the GDAL that pcraster links.

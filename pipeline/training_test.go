@@ -63,7 +63,7 @@ func realScene(t *testing.T, name string) string {
 }
 
 func TestFeaturesThatMarkNoPixelAreListed(t *testing.T) {
-	result := must(trainOn(t, "WKT,crop\n"+topRows+",rye\nPOINT(300100 5899900),oats\n"+topRows+",\n"))(t)
-	wantNote(t, result.Notes, "skipped-features", "points and lines): feature 2")
+	result := must(trainOn(t, "WKT,crop\n"+topRows+",rye\n\"LINESTRING(300100 5899900,300200 5899900)\",oats\n"+topRows+",\n"))(t)
+	wantNote(t, result.Notes, "skipped-features", "buffer lines): feature 2")
 	wantNote(t, result.Notes, "skipped-features", "for want of a class: feature 3")
 }

@@ -47,6 +47,8 @@ var jobs = []*job{
 	{name: "cluster", arguments: "cluster --classes 4 --sample 2000 in/scene.tif out/classes.tif"},
 	{name: "classify", arguments: "classify --signatures in/pc.signatures.json --probability out/p.tif in/scene.tif out/classes.dat"},
 	{name: "create", arguments: "signatures create --training in/training.tif in/scene.tif out/s.json"},
+	{name: "echo", arguments: "classify --signatures in/pc.signatures.json --rule echo in/scene.tif out/classes.tif"},
+	{name: "profile", arguments: "profile --bands 1-2 --radii 2 in/scene.tif out/p.tif"},
 	{name: "edit", arguments: "signatures edit --merge 1,2 in/pc.signatures.json out/s.gsg"},
 	{name: "stretch", arguments: "stretch --bands 1-3 in/scene.tif out/s.png"},
 	{name: "anomaly", arguments: "anomaly in/scene.tif out/a.tif"},

@@ -106,7 +106,7 @@ func chooseLayer(layers []gdal.VectorLayer, name string, query gdal.VectorQuery)
 		return nil, fmt.Errorf("it has no attribute %q, but: %s", query.Attribute, strings.Join(layers[i].Fields, ", "))
 	}
 	if layers[i].Labels == nil {
-		return nil, fmt.Errorf("its attribute %q is empty for every feature", query.Attribute)
+		return nil, fmt.Errorf("its attribute %q is empty for every polygon and point", query.Attribute)
 	}
 	return &layers[i], nil
 }
