@@ -164,7 +164,8 @@ func TestOptionsThatAModelCannotHonour(t *testing.T) {
 		wantError(t, err, "label by their svm")
 		wantError(t, pipeline.ClassifyJob{Signatures: svm, Labelling: l}.Precheck(t.Context()), "label by their svm")
 	}
-	wantError(t, pipeline.Labelling{Rule: cluster.Echo, Reject: 0.1}.Check(), "do not go with --rule echo")
+	wantError(t, (&pipeline.ClassifyJob{Labelling: pipeline.Labelling{Rule: cluster.Echo, Reject: 0.1}}).Normalise(),
+		"do not go with --rule echo")
 	for phrase, job := range map[string]pipeline.CreateSignaturesJob{
 		"cannot hold --model svm": {Model: cluster.SVM, File: temp(t, "s.gsg")},
 		"--sample applies only":   {Sampling: pipeline.Sampling{Size: 9}},

@@ -103,8 +103,9 @@ func TestPolygonsHoldThePixelsWhoseCentresTheyCover(t *testing.T) {
 	}
 	// Longitudes run from 0 to 360, and the polygon, which has a hole, lies at 5 to 1 degrees west.
 	f := must(frameOf(Request{Window: image.Rect(354, 86, 360, 90)}, world(0)))
-	polygon := gdal.Polygon{Rings: [][]gdal.Point{box(-5.2, 0.8, -1.3, 3.9), box(-4, 2, -3, 3)}, Value: 7}
-	shapes := must(f.Shapes(&gdal.VectorLayer{CRS: f.Grid.CRS, Polygons: []gdal.Polygon{polygon}}))
+	polygon := gdal.Polygon{Rings: [][]gdal.Point{box(-5.2, 0.8, -1.3, 3.9), box(-4, 2, -3, 3)}}
+	layer := &gdal.VectorLayer{CRS: f.Grid.CRS, Polygons: []gdal.Polygon{polygon}}
+	shapes := must(f.Shapes(layer, func(int) float64 { return 7 }))
 	want := []byte{
 		0, 7, 7, 7, 7, 0,
 		0, 7, 0, 7, 7, 0,

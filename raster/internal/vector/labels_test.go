@@ -16,13 +16,13 @@ func TestNumbersInTextStandForThemselvesAndNamesIgnoreCase(t *testing.T) {
 		"10 water 1 Bare":    {10, 3, 1, 2},
 		"-1 2.5":             {-1, 2.5},
 	} {
-		var polygons []gdal.Polygon
+		var layer gdal.VectorLayer
 		for _, text := range strings.Fields(texts) {
-			polygons = append(polygons, gdal.Polygon{Text: text})
+			layer.Labels = append(layer.Labels, gdal.Label{Text: text})
 		}
-		names := numberLabels(polygons)
-		for i, p := range polygons {
-			if place := slices.Index(names, p.Text); p.Value != want[i] || place >= 0 && float64(place+1) != want[i] {
+		names := numberLabels(&layer).Names
+		for i, p := range layer.Labels {
+			if place := slices.Index(names, p.Text); p.Value != want[i] || place >= 0 && float64(place) != want[i] {
 				t.Errorf("%s: %s is %v, want %v; the names are %q", texts, p.Text, p.Value, want[i], names)
 			}
 		}
