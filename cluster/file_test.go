@@ -83,7 +83,7 @@ func TestDamagedSignaturesGetTheirLine(t *testing.T) {
 		"line 7: class 3 (Water): its covaria": strings.Replace(gsg, "2 1 2.5", "2 1 0.1", 1),
 		"line 5: class 8: its mean and covari": strings.Replace(asJSON(t), "[30,40]", "[30]", 1),
 		"line 5 is not valid JSON":             strings.Replace(asJSON(t), "[30,40]", "[30 40]", 1),
-		"newer":                                `{"format_version": 2}`,
+		"newer":                                `{"format_version": 3}`,
 		"0 classes":                            `{"format_version": 1}`,
 		"not a text file":                      "II*\x00\x08\x00\x00\x00x",
 	} {

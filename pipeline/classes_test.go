@@ -216,7 +216,7 @@ func TestSignaturesFromTraining(t *testing.T) {
 	inside := observations(r, func(x, y int) bool { return x < 30 && y >= 22 && y < 30 || x < 5 && y >= 35 && y < 38 })
 	near(t, crop.Name, append(crop.Covariance[0], crop.Mean[0], float64(crop.Count)), append(mat.Row(nil, 0, covariance(inside)), stat.Mean(mat.Col(nil, 0, inside), nil), 255), 1e-9)
 	wantNote(t, result.Notes, "small-classes", "class 3 (dune) has 3 pixels")
-	wantNote(t, result.Notes, "small-classes", "class 4 elsewhere")
+	wantNote(t, result.Notes, "small-classes", "class 10 elsewhere")
 	classified := must(tryClassify(t, result.File, pipeline.Labelling{}, file))(t).Raster
 	wantBelts(t, classified)
 

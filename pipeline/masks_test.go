@@ -144,7 +144,7 @@ func TestExtraPlanes(t *testing.T) {
 		check(t, in.AddPlane(o))
 	}
 	wantError(t, in.AddPlane(raster.Overlay{File: areas, Attribute: "kind"}), `no attribute "kind"`, "class, id")
-	if texts, numbers := in.LabelsOf(0).Names[1:], in.LabelsOf(1).Names[1:]; !slices.Equal(texts, []string{"crop", "water"}) || len(numbers) > 0 {
+	if texts, numbers := in.LabelsOf(0).Names[1:], in.LabelsOf(1).Names[1:]; !slices.Equal(texts, []string{"crop", "water"}) || numbers[6] != "crop" {
 		t.Fatalf("labels %v and %v", texts, numbers)
 	}
 	stack := must(in.Select(raster.Selection{Bands: []bands.Choice{{Index: 0}}}))(t)
