@@ -35,6 +35,9 @@ func (s *Signatures) Write(w io.Writer) error {
 		whole.Rotation = &Rotation{new(*r.Basis), r.Components}
 		whole.Rotation.Gaps = new(*r.Gaps)
 	}
+	if s.Model != nil {
+		whole.Model = s.Model.copyOfParts()
+	}
 	return textfile.WriteLarge(context.Background(), w, &whole, 1)
 }
 
@@ -51,6 +54,12 @@ func (f *file) Matrices() (list []*[][]float64) {
 	}
 	for i := range f.Classes {
 		list = append(list, &f.Classes[i].Covariance)
+	}
+	if m := f.Model; m != nil && m.SVM != nil {
+		list = append(list, &m.SVM.Weights)
+	}
+	if m := f.Model; m != nil && m.Forest != nil {
+		list = append(list, &m.Forest.Cuts)
 	}
 	return list
 }

@@ -16,7 +16,7 @@ const (
 "classes": [{"id": 9, "count": 5, "mean": [3], "covariance": [[1]]}, {"id": 4, "count": 5, "mean": [0], "covariance": [[1]]},
 {"id": 7, "count": 5, "mean": [1.5], "covariance": [[1]]}], "model": {"ids": [4, 7, 9], `
 	forestText = withModel + `"kind": "forest",
-"forest": {"cuts": [[1, 2]], "trees": [[1, -1, -3], [0, -1, 1, -2, -3], [0, -2, -3]]}}}`
+"forest": {"cuts": [[1, 2]], "trees": [{"nodes": [1, -1, -3]}, {"nodes": [0, -1, 1, -2, -3]}, {"nodes": [0, -2, -3]}]}}}`
 	svmText = withModel + `"kind": "svm", "svm": {"centre": [1], "weights": [[-1], [-1], [-1]], "biases": [0, 0.5, 1]}}}`
 )
 
@@ -62,6 +62,10 @@ func TestOnlyAModelNeedsTheNewFormat(t *testing.T) {
 		}
 		if again := read(t, text.String()); again.FormatVersion != want || (again.Model != nil) != (want == 2) {
 			t.Errorf("version %d, want %d, with the model %v", again.FormatVersion, want, again.Model)
+		}
+		if want == 2 { // writing leaves the model whole
+			wantLabels(t, s, 4, 4, 9)
+			wantLabels(t, read(t, text.String()), 4, 4, 9)
 		}
 		s.Model = nil
 	}

@@ -28,7 +28,12 @@ func (e *Engine) ScanSource(ctx context.Context, source pixel.Source, held int64
 	for range workers {
 		group.Go(func() error {
 			feed := source.NewFeeder()
-			return queue.work(ctx, func(i int, part pixel.Part) error { return feed(source.Bounds(i), part) })
+			return queue.work(ctx, func(i int, part pixel.Part) error {
+				if err := feed(source.Bounds(i), part); err != nil {
+					return err
+				}
+				return pixel.Seal(part, source.Bounds(i))
+			})
 		})
 	}
 	return group.Wait()

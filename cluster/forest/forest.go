@@ -18,10 +18,15 @@ const (
 // Forest is decision trees that vote, as they are saved.
 type Forest struct {
 	// Cuts has, for each band, the ascending values at which trees part it. They are numbered from 0 through all bands.
-	Cuts [][]float64 `json:"cuts"`
-	// Trees list their nodes depth first. A fork is the number of its cut, and is followed by the side for values up to
+	Cuts  [][]float64 `json:"cuts"`
+	Trees []Tree      `json:"trees"`
+}
+
+// Tree is a decision tree, as it is saved.
+type Tree struct {
+	// Nodes are listed depth first. A fork is the number of its cut, and is followed by the side for values up to
 	// the cut, and then the other. A leaf is -1 for the first class, -2 for the second, and so on.
-	Trees [][]int32 `json:"trees"`
+	Nodes []int32 `json:"nodes"`
 }
 
 // Check finds what would make a forest from outside give a wrong result or a panic.
@@ -43,7 +48,7 @@ func (f *Forest) Check(bands, classes int) error {
 		return fmt.Errorf("it has %d trees, not 1 to %d", len(f.Trees), MaxTrees)
 	}
 	for i, tree := range f.Trees {
-		if err := checkTree(tree, f.cutCount(), classes); err != nil {
+		if err := checkTree(tree.Nodes, f.cutCount(), classes); err != nil {
 			return fmt.Errorf("tree %d %w", i+1, err)
 		}
 	}
@@ -82,7 +87,7 @@ func (f *Forest) cutCount() (count int) {
 // Leaves counts the leaves of all trees.
 func (f *Forest) Leaves() (count int) {
 	for _, tree := range f.Trees {
-		count += (len(tree) + 1) / 2
+		count += (len(tree.Nodes) + 1) / 2
 	}
 	return count
 }

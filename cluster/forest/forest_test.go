@@ -86,7 +86,7 @@ func TestVotesEqualAWalkDownEachTree(t *testing.T) {
 	training := blobs(4, 40, 3, 1, 1)
 	training[0][0][0], training[1][0][1] = 1e30, -1e30 // these crowd all other cuts into a cell
 	f := trained(t, training, 0, 2)
-	f.Trees = append(f.Trees[:20], []int32{-2})
+	f.Trees = append(f.Trees[:20], Tree{[]int32{-2}})
 	pixels := append(slices.Concat(blobs(4, 200, 3, 1, 2)...), []float64{math.Inf(1), math.Inf(-1), 1e300})
 	for i := range 30 { // on a cut, and just above it
 		on := []float64{f.Cuts[0][i], f.Cuts[1][2*i], f.Cuts[2][3*i]}
@@ -95,7 +95,7 @@ func TestVotesEqualAWalkDownEachTree(t *testing.T) {
 	for i, got := range dissents(f, 4, pixels) {
 		want := slices.Repeat([]float64{21}, 4)
 		for _, tree := range f.Trees {
-			want[walk(f, tree, pixels[i])]--
+			want[walk(f, tree.Nodes, pixels[i])]--
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("%v has the dissent %v, want %v", pixels[i], got, want)
@@ -170,13 +170,13 @@ func TestCancelling(t *testing.T) {
 func TestDamage(t *testing.T) {
 	cuts := [][]float64{{1, 2}}
 	for want, f := range map[string]Forest{
-		"for 0 bands":   {nil, [][]int32{{-1}}},
-		"do not ascend": {[][]float64{{2, 2}}, [][]int32{{-1}}},
+		"for 0 bands":   {nil, []Tree{{[]int32{-1}}}},
+		"do not ascend": {[][]float64{{2, 2}}, []Tree{{[]int32{-1}}}},
 		"0 trees":       {cuts, nil},
-		"cut short":     {cuts, [][]int32{{0, -1}}},
-		"goes on":       {cuts, [][]int32{{-1, -1}}},
-		"uses cut 2":    {cuts, [][]int32{{2, -1, -2}}},
-		"leaf -3":       {cuts, [][]int32{{1, -1, -3}}},
+		"cut short":     {cuts, []Tree{{[]int32{0, -1}}}},
+		"goes on":       {cuts, []Tree{{[]int32{-1, -1}}}},
+		"uses cut 2":    {cuts, []Tree{{[]int32{2, -1, -2}}}},
+		"leaf -3":       {cuts, []Tree{{[]int32{1, -1, -3}}}},
 	} {
 		if err := f.Check(1, 2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -16,10 +16,10 @@ const Trees = 100
 // bands at each fork by Gini impurity, and grows until its leaves are pure. Threads do not change the result.
 func Train(ctx context.Context, byClass [][][]float64, seed uint64, threads int) (*Forest, error) {
 	s := newSample(byClass, threads)
-	f := &Forest{Cuts: s.cuts, Trees: make([][]int32, Trees)}
+	f := &Forest{Cuts: s.cuts, Trees: make([]Tree, Trees)}
 	parallel.Each(Trees, threads, func(i int) {
 		if ctx.Err() == nil {
-			f.Trees[i] = s.growTree(rand.New(rand.NewPCG(seed, uint64(i))))
+			f.Trees[i].Nodes = s.growTree(rand.New(rand.NewPCG(seed, uint64(i))))
 		}
 	})
 	if err := context.Cause(ctx); err != nil {
@@ -179,7 +179,7 @@ func (g *grower) commonest() (chosen int) {
 func (f *Forest) dropUnusedCuts() {
 	used, numbers := make([]bool, f.cutCount()), make([]int32, f.cutCount())
 	for _, tree := range f.Trees {
-		for _, node := range tree {
+		for _, node := range tree.Nodes {
 			if node >= 0 {
 				used[node] = true
 			}
@@ -197,9 +197,9 @@ func (f *Forest) dropUnusedCuts() {
 		}
 	}
 	for _, tree := range f.Trees {
-		for i, node := range tree {
+		for i, node := range tree.Nodes {
 			if node >= 0 {
-				tree[i] = numbers[node]
+				tree.Nodes[i] = numbers[node]
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func (f *Forest) newVoting(classes int) *voting {
 		v.sets += len(cuts) + 1
 	}
 	for _, tree := range f.Trees {
-		v.trees = append(v.trees, forksOf(tree, places))
+		v.trees = append(v.trees, forksOf(tree.Nodes, places))
 	}
 	return v
 }
