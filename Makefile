@@ -10,7 +10,7 @@ PEER := build/peer/bin/python
 # The licences of the code and fonts in the binary. They are gathered as it is built, since `sudo make install` may lack Go.
 NOTICES := bin/third-party-notices.txt
 
-.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family fuzz
+.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family bench-rotations fuzz
 .PHONY: bench-batch check-slurm check-kubernetes
 
 build: gdal
@@ -161,6 +161,10 @@ fuzz:
 bench-family: build scenes
 	/usr/bin/python3 bench/family.py speed bin/pcraster build/scenes/hyper.bil
 	/usr/bin/python3 bench/change.py speed bin/pcraster build/scenes/multi-raw.tif $(PEER)
+
+# Also needs Debian's python3-spectral, python3-sklearn and python3-gdal.
+bench-rotations: build scenes
+	/usr/bin/python3 bench/rotations.py speed bin/pcraster build/scenes/multi-deflate.tif $(PEER)
 
 gdal:
 	@scripts/ensure-gdal

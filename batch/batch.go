@@ -62,8 +62,9 @@ type Stretch struct{ Clip bands.Optional }
 
 // Anomaly is what a [pipeline.AnomalyJob] has beyond the main job. It writes each scene's name + ".anomaly.tif".
 type Anomaly struct {
-	Score  pipeline.Score
-	Target string
+	Score        pipeline.Score
+	Target       string
+	OtherTargets []string
 }
 
 // Change compares each scene with one earlier date. It writes each scene's name + ".change.tif".

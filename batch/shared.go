@@ -105,6 +105,7 @@ func (job Job) runShared(ctx context.Context, scenes []scene.Scene) (*Result, er
 func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 	each := &job.Each
 	uncentered := each.Rotation.Uncentered
+	keepsComponents := !job.isDerived() || !each.Rotation.Keep.IsZero()
 	job.Stats = basis.Stats
 	each.Rotation, each.Sampling, each.Clustering = pipeline.Rotation{}, pipeline.Sampling{}, pipeline.Clustering{}
 	each.Input.Bands, each.Input.Exclude, each.Input.Raw = bands.Selection{}, bands.Selection{}, false
@@ -112,9 +113,10 @@ func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 	if basis.Classes != nil {
 		job.Signatures = basis.Classes.SignatureFile
 	}
-	if job.isDerived() { // a residual is by default of what the fit kept
+	if job.isDerived() {
 		each.Rotation.Uncentered = uncentered
-	} else {
+	}
+	if keepsComponents {
 		each.Rotation.Keep, err = transform.ParsePick(bands.FormatNumbers(basis.Components))
 	}
 	return job, err
@@ -172,6 +174,10 @@ func rotationOfParts(whole pipeline.Rotation) pipeline.Rotation {
 	parts := pipeline.Rotation{Gaps: whole.Gaps, NoiseMask: whole.NoiseMask}
 	if whole.Method.MeasuresNoise() {
 		parts.Method, parts.Noise = whole.Method, whole.Noise
+		parts.Robust = whole.Robust // only a part can keep its outliers out of the differences between neighbours
+	}
+	if whole.Method.WeighsAreas() {
+		parts.Method = whole.Method
 	}
 	if whole.Gaps == pipeline.FillGaps { // it says how gaps are filled
 		parts.Matrix = whole.Matrix

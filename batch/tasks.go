@@ -12,6 +12,7 @@ import (
 	"pcraster/internal/sidefile"
 	"pcraster/note"
 	"pcraster/pipeline"
+	"pcraster/transform"
 )
 
 // task is what a batch does to each scene. The options that it is given are [Job.Each].
@@ -80,19 +81,24 @@ func (job Job) besideComponents() (endings []string) {
 	case job.findsClasses():
 		endings = append(endings, saved.SignaturesEnding)
 	}
+	if job.Each.Rotation.Method == transform.EOF {
+		endings = append(endings, saved.CoefficientsEnding)
+	}
 	return append([]string{saved.StatsEnding}, endings...)
 }
 
 func (job Job) stretchJob(each pipeline.RotateJob) pipeline.StretchJob {
 	return pipeline.StretchJob{
 		Input: each.Input, Stats: job.Stats, Matrix: each.Rotation.Matrix, Gaps: each.Rotation.Gaps, Sampling: each.Sampling,
-		Clip: job.Stretch.Clip, Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
+		Robust: each.Rotation.Robust, Clip: job.Stretch.Clip,
+		Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
 	}
 }
 
 func (job Job) anomalyJob(each pipeline.RotateJob) pipeline.AnomalyJob {
 	return pipeline.AnomalyJob{
-		Input: each.Input, Stats: job.Stats, Score: job.Anomaly.Score, Target: job.Anomaly.Target, Rotation: each.Rotation,
+		Input: each.Input, Stats: job.Stats, Score: job.Anomaly.Score, Rotation: each.Rotation,
+		Target: job.Anomaly.Target, OtherTargets: job.Anomaly.OtherTargets,
 		Sampling: each.Sampling, Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
 	}
 }

@@ -12,12 +12,12 @@ import (
 	"pcraster/internal/textfile"
 )
 
-// FormatVersion is the newest version of the signature file. Version 2 adds the model.
+// FormatVersion is the newest version of the signature file. Version 2 adds the model, and the rotations of that version.
 const FormatVersion = 2
 
 // leastVersion is the oldest version that holds the signatures, so that older releases read all that they can.
 func (s *Signatures) leastVersion() int {
-	if s.Model != nil {
+	if s.Model != nil || s.Rotation != nil && s.Rotation.Basis != nil && s.Rotation.FormatVersion > 1 {
 		return 2
 	}
 	return 1
@@ -31,9 +31,8 @@ func (s *Signatures) Write(w io.Writer) error {
 	if s.Gaps != nil {
 		whole.Gaps = new(*s.Gaps)
 	}
-	if r := s.Rotation; r != nil && r.Gaps != nil {
-		whole.Rotation = &Rotation{new(*r.Basis), r.Components}
-		whole.Rotation.Gaps = new(*r.Gaps)
+	if r := s.Rotation; r != nil {
+		whole.Rotation = &Rotation{r.Detached(), r.Components}
 	}
 	if s.Model != nil {
 		whole.Model = s.Model.copyOfParts()
@@ -49,8 +48,8 @@ func (f *file) Matrices() (list []*[][]float64) {
 	if f.Gaps != nil {
 		list = append(list, &f.Gaps.Loadings)
 	}
-	if r := f.Rotation; r != nil && r.Basis != nil && r.Gaps != nil {
-		list = append(list, &r.Gaps.Loadings)
+	if r := f.Rotation; r != nil && r.Basis != nil {
+		list = append(list, r.Matrices()...)
 	}
 	for i := range f.Classes {
 		list = append(list, &f.Classes[i].Covariance)

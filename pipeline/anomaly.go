@@ -9,7 +9,6 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/choice"
-	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/pipeline/internal/pictures"
 	"pcraster/pipeline/internal/scene"
@@ -38,7 +37,10 @@ type AnomalyJob struct {
 	Score Score
 	// Target is a file with a spectrum, after scale and offset. Its matched filter is then the score.
 	Target string
-	// Rotation gives the components of the Residual. Gaps applies to every score, and Uncentered to a Target.
+	// OtherTargets are more such files. Each adds a band.
+	OtherTargets []string
+	// Rotation gives the components of the Residual, and any that a Target is sought in.
+	// Gaps and Robust apply to every score, and Uncentered to a Target.
 	Rotation Rotation
 	Sampling Sampling
 	Output   Output
@@ -56,58 +58,61 @@ func (job *AnomalyJob) Normalise() error {
 	if err := normalise("--score", &job.Score, Scores); err != nil {
 		return err
 	}
+	hasTargets := len(job.targetFiles()) > 0
 	switch r := job.Rotation; {
-	case job.Target != "" && job.Score != "":
+	case hasTargets && job.Score != "":
 		return OptionError("give --score or --target, not both")
-	case job.Target == "" && r.Uncentered:
+	case !hasTargets && r.Uncentered:
 		return OptionError("--uncentered applies only with --target")
-	case job.Score != Residual && (!r.Keep.IsZero() || r.Method != "" || r.Matrix != ""):
-		return OptionError("--components, --pick, --method and --matrix apply only with --score residual")
+	case job.Score != Residual && !hasTargets && (!r.Keep.IsZero() || r.Method != "" || r.Matrix != ""):
+		return OptionError("--components, --pick, --method and --matrix apply only with --score residual or --target")
+	case hasTargets && r.Keep.IsZero() && (r.Method != "" || r.Matrix != ""):
+		return OptionError("with --target, --method and --matrix apply only with --components or --pick")
 	case job.Score == Residual && r.Keep.IsZero() && job.Stats == "":
 		return OptionError("--score residual needs --components or --pick: all components together leave no error")
 	}
-	return cmp.Or(job.background().check(), job.Rotation.normalise(), job.Reporting.Check())
+	if err := cmp.Or(job.background().check(), job.Rotation.normalise(), job.Reporting.Check()); err != nil {
+		return err
+	}
+	if err := job.Rotation.Method.Refuse("anomaly"); err != nil {
+		return OptionError(err.Error())
+	}
+	return nil
 }
 
 // Precheck is as [RotateJob.Precheck].
 func (job AnomalyJob) Precheck(ctx context.Context) error {
-	spectrum, err := job.readTarget(ctx)
+	targets, err := job.readTargets(ctx)
 	if err != nil {
 		return err
 	}
 	model, _, err := job.background().precheck(ctx)
-	switch {
-	case err != nil || model == nil:
-	case job.Score == Residual:
-		_, err = residualComponents(model, job.Rotation.Keep)
-	case job.Target != "" && len(spectrum.Values) < len(model.Bands): // a longer one may be for all of a scene's bands
-		_, err = targetValues(job.Target, spectrum, model.Used(), model.StackSize)
+	if err == nil && model != nil {
+		_, err = job.components(model)
+	}
+	for _, t := range targets {
+		if err == nil && model != nil && len(t.Values) < len(model.Bands) { // a longer one may be for all of a scene's bands
+			_, err = t.valuesFor(model.Used(), model.StackSize)
+		}
 	}
 	if err != nil {
 		return err
 	}
-	return job.Output.precheck(ctx, 1)
+	return job.Output.precheck(ctx, max(1, len(targets)))
 }
 
-// readTarget normalises the job, and reads the spectrum of its target if it has one.
-func (job *AnomalyJob) readTarget(ctx context.Context) (bands.Spectrum, error) {
-	if err := job.Normalise(); err != nil || job.Target == "" {
-		return bands.Spectrum{}, err
-	}
-	return saved.Read(ctx, "target spectrum", job.Target, bands.ReadSpectrum)
-}
-
-// Anomaly writes a raster of one score for each pixel. The result's Components are those of the Residual.
+// Anomaly writes a raster of one score for each pixel, or one for each target.
+// The result's Components are those that the scores go by, if not by all bands.
 func Anomaly(ctx context.Context, job AnomalyJob) (*Result, error) {
-	spectrum, err := job.readTarget(ctx)
+	targets, err := job.readTargets(ctx)
 	if err != nil {
 		return nil, err
 	}
-	setup := job.setup(job.Input, job.Output.File, job.Stats, job.Target)
-	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, spectrum) })
+	setup := job.setup(job.Input, job.Output.File, append(job.targetFiles(), job.Stats)...)
+	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, targets) })
 }
 
-func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, spectrum bands.Spectrum) (*Result, error) {
+func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target) (*Result, error) {
 	b := job.background()
 	model, err := b.selectStack(ctx, sc)
 	if err != nil {
@@ -117,13 +122,14 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, spectrum bands.Sp
 	if err != nil {
 		return nil, err
 	}
-	// The scan may yet drop a band, but no spectrum is longer than the stack.
-	if len(spectrum.Values) > len(sc.Inputs.Bands) {
-		_, err = targetValues(job.Target, spectrum, sc.Stack.Bands(), len(sc.Inputs.Bands))
-		return nil, err
+	for _, t := range targets {
+		if len(t.Values) > len(sc.Inputs.Bands) { // the scan may yet drop a band, but no spectrum is longer than the stack
+			_, err = t.valuesFor(sc.Stack.Bands(), len(sc.Inputs.Bands))
+			return nil, err
+		}
 	}
-	p := sc.NewMapping(job.Output.Type, 1)
-	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, 1)
+	p := sc.NewMapping(job.Output.Type, max(1, len(targets)))
+	raster, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
 	if err != nil {
 		return nil, err
 	}
@@ -134,17 +140,19 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, spectrum bands.Sp
 		}
 	}
 	result := &Result{Model: model, Raster: job.Output.File}
-	if job.Score == Residual {
-		if result.Components, err = residualComponents(model, job.Rotation.Keep); err != nil {
-			return nil, err
-		}
-	} else { // no other score depends on the bands' units
+	if result.Components, err = job.components(model); err != nil {
+		return nil, err
+	}
+	if result.Components == nil { // no other score depends on the bands' units
 		sc.Notes = slices.DeleteFunc(slices.Clone(sc.Notes), func(n note.Note) bool { return n.Kind == transform.NoteUnits })
 	}
 	product := report.Product{Title: "Anomalies"}
-	if job.Target != "" {
-		product.Title, p.Spec.Bands[0].Name = "Target scores", "Matched filter"
-		p.Values, err = job.matchedFilter(ctx, sc, spectrum, model)
+	if targets != nil {
+		for i, name := range bandNames(targets) {
+			p.Spec.Bands[i].Name = name
+		}
+		product.Title = "Target scores"
+		p.Values, err = job.matchedFilters(ctx, sc, targets, model, result.Components)
 	} else {
 		p.Values = transform.Identity(1)
 		p.Spec.Bands[0].Name, p.First, err = distance(ctx, sc, model, result.Components)
@@ -152,7 +160,7 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, spectrum bands.Sp
 	if err != nil {
 		return nil, err
 	}
-	if err = sc.AddRaster(ctx, target, p, reporter.ProductSinks(product, p.Spec)...); err != nil {
+	if err = sc.AddRaster(ctx, raster, p, reporter.ProductSinks(product, p.Spec)...); err != nil {
 		return nil, err
 	}
 	return b.write(ctx, sc, reporter, result)
@@ -177,52 +185,26 @@ func distance(ctx context.Context, sc *scene.Scene, model *transform.Model, kept
 	return name, distance.FromStored(sc.Scaling()), nil
 }
 
-// residualComponents are those asked for, or else those that the fit kept.
-func residualComponents(model *transform.Model, keep transform.Keep) (numbers []int, err error) {
+// components returns those that the score goes by, or nil if it takes all bands.
+// A residual is by default that of the components which the fit kept.
+func (job AnomalyJob) components(model *transform.Model) (numbers []int, err error) {
+	keep := job.Rotation.Keep
+	if job.Score != Residual && keep.IsZero() {
+		return nil, nil
+	}
+	if err = model.Method.Refuse("anomaly"); err != nil {
+		return nil, err
+	}
 	numbers = model.Components
 	if !keep.IsZero() {
 		numbers, err = model.Choose(keep)
 	}
 	switch {
-	case err != nil:
+	case err != nil || job.Score != Residual:
 	case len(numbers) == 0:
 		err = errors.New("the statistics do not say which components were kept; give --components")
 	case len(numbers) == len(model.Bands):
 		err = fmt.Errorf("all %d components together leave no error; keep fewer with --components", len(numbers))
 	}
 	return numbers, err
-}
-
-// targetValues returns the value for each used band of a stack, of the spectrum from the named file.
-func targetValues(name string, spectrum bands.Spectrum, used []bands.Band, stackSize int) ([]float64, error) {
-	values, err := spectrum.For(used, stackSize)
-	if err != nil {
-		err = fmt.Errorf("the target spectrum in %s does not fit the input: %w", name, err)
-	}
-	return values, err
-}
-
-// matchedFilter returns the map from stored values to the target's score.
-func (job AnomalyJob) matchedFilter(
-	ctx context.Context, sc *scene.Scene, spectrum bands.Spectrum, model *transform.Model,
-) (transform.Affine, error) {
-	values, err := targetValues(job.Target, spectrum, sc.Stack.Bands(), len(sc.Inputs.Bands))
-	if err != nil {
-		return transform.Affine{}, err
-	}
-	outside := 0
-	for i, b := range model.Bands {
-		if values[i] < b.Minimum || values[i] > b.Maximum {
-			outside++
-		}
-	}
-	if 2*outside > len(values) {
-		sc.Notes.Warn("target", "the target lies outside the background's range in %d of %d bands; "+
-			"it must be in the bands' units, after scale and offset", outside, len(values))
-	}
-	filter, err := model.MatchedFilter(ctx, values, job.Rotation.Uncentered, job.workers())
-	if err != nil {
-		return filter, err
-	}
-	return filter.FromStored(sc.Scaling()), nil
 }

@@ -103,6 +103,30 @@ func TestMatchedFilter(t *testing.T) {
 	wantNote(t, must(tryAnomaly(t, pipeline.AnomalyJob{Target: write(t, target, "900,800,700,600,500")}, file))(t).Notes, "target", "5 of 5 bands")
 }
 
+// Each band must be the matched filter, over all bands, of a raster of the components.
+func TestSeveralTargetsAmongComponents(t *testing.T) {
+	r := scene(5, pixel.Uint8)
+	file, job := save(t, r), precisely
+	job.Rotation = pipeline.Rotation{Keep: transform.First(3), Uncentered: true}
+	components := rotate(t, job, file).Raster
+	spectrumAt := func(file, name string, i int) string {
+		return write(t, temp(t, name), strings.Trim(fmt.Sprint(observations(load(t, file), nil).RawRowView(i)), "[]"))
+	}
+	for _, uncentered := range []bool{false, true} {
+		got := load(t, must(tryAnomaly(t, pipeline.AnomalyJob{
+			Target: spectrumAt(file, "tree.csv", 77), OtherTargets: []string{spectrumAt(file, "soil.csv", 78)},
+			Rotation: pipeline.Rotation{Keep: transform.First(3), Uncentered: uncentered},
+		}, file))(t).Raster)
+		for i, name := range []string{"tree", "soil"} {
+			alone := pipeline.AnomalyJob{Target: spectrumAt(components, "t.csv", 77+i), Rotation: pipeline.Rotation{Uncentered: uncentered}}
+			near(t, name, got.Bands[i].Values, anomalies(t, alone, components), 1e-5)
+			if got.Bands[i].Description != name {
+				t.Errorf("band %d is %q", i+1, got.Bands[i].Description)
+			}
+		}
+	}
+}
+
 func stretch(t *testing.T, job pipeline.StretchJob, files ...string) *synthetic.Raster {
 	t.Helper()
 	job.Input.Files, job.Output.File = files, temp(t, "stretched.tif")

@@ -67,6 +67,9 @@ func readBasis(ctx context.Context, file string, keep transform.Keep, by bands.S
 	if err != nil {
 		return nil, nil, err
 	}
+	if err = model.Method.Refuse("--orient"); err != nil && !by.IsZero() {
+		return nil, nil, err
+	}
 	orient, err := model.Orientation(by)
 	if orient > 0 {
 		model.Reorient(orient)
@@ -127,7 +130,8 @@ func (job ApplyJob) on(
 		return nil, err
 	}
 	if s != nil {
-		features := s.Rotation.Forward(s.Rotation.Components).FromStored(bands.Scaling(sc.Stack.Bands(), s.Rotation.Raw))
+		scale, offset := bands.Scaling(sc.Stack.Bands(), s.Rotation.Raw)
+		features := s.Rotation.Scores(s.Rotation.Components, scale, offset)
 		match.WatchClasses(sc, s, features)
 		if err = labeller.Add(s, features, reporter.ClassSinks()...); err != nil {
 			return nil, err

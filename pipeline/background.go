@@ -25,10 +25,11 @@ type background struct {
 // check refuses the options that saved statistics decide.
 func (b background) check() error {
 	r := b.rotation
-	choosesFit := r.Noise != "" || r.NoiseMask.File != "" || r.Method != "" || r.Matrix != "" || b.sampling != Sampling{}
+	choosesFit := r.Noise != "" || r.NoiseMask.File != "" || r.Method != "" || r.Matrix != "" || r.Robust ||
+		b.sampling != Sampling{}
 	if b.stats != "" && (b.input.checkSaved() != nil || choosesFit) {
 		return OptionError("with --stats, the file decides --bands, --exclude-bands, --raw, --fit-mask, " +
-			"--noise, --noise-mask, --method, --matrix, --sample and --seed")
+			"--noise, --noise-mask, --method, --matrix, --robust, --sample and --seed")
 	}
 	return nil
 }

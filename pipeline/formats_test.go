@@ -26,6 +26,22 @@ func TestFilesOfFormatOneStillWork(t *testing.T) {
 	}
 }
 
+func TestFilesOfFormatTwoStillWork(t *testing.T) {
+	const folder = "../testdata/format-2/"
+	source := load(t, exampleScene).Crop(image.Rect(60, 40, 100, 70))
+	file := save(t, source)
+	for _, name := range []string{"eof", "kernel"} {
+		components, applied := load(t, folder+name+".tif"), load(t, must(tryApply(t, folder+name+".stats.json", file))(t).Raster)
+		applied.Bands = applied.Bands[:len(components.Bands)]
+		samePixels(t, applied, components, 1e-3)
+	}
+	samePixels(t, invert(t, pipeline.InverseJob{}, folder+"eof.tif"), source, 0)
+	for _, input := range []string{folder + "kernel.tif", file} {
+		result := must(tryClassify(t, folder+"kernel.signatures.json", pipeline.Labelling{}, input))(t)
+		samePixels(t, load(t, result.Raster), load(t, folder+"kernel.classes.tif"), 0)
+	}
+}
+
 func TestSignaturesListNoDroppedBandsAsAnEmptyList(t *testing.T) {
 	fresh := rotate(t, pipeline.RotateJob{Clustering: pipeline.Clustering{Classes: 3}}, save(t, belts())).Classes.SignatureFile
 	edited := temp(t, "edited.json") // from a file that has null

@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"pcraster/bands"
 	"pcraster/note"
@@ -71,7 +73,13 @@ func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.
 		selection.Bands = append(selection.Bands, bands.Choice{Index: c.Band.Number - 1, Named: true})
 		kept, result.Components = append(kept, c.Component), append(result.Components, c.Number)
 	}
-	p := components.Restoration(basis.Source, kept, job.Output.Type)
+	t := job.Output.Type
+	if last := len(basis.Bands); basis.Method.IsMeanMap(last, last) && !slices.Contains(result.Components, last) {
+		t = cmp.Or(t, pixel.Float32) // the source's own type may not hold them
+		sc.Notes.Add("anomalies", "the result is anomalies, each pixel's departures from its own mean; "+
+			"to get values back, keep the mean map too, as with --pick 1-3,%d", last)
+	}
+	p := components.Restoration(basis.Source, kept, t)
 	selection.OutputBytes = len(p.Spec.Bands) * max(4, p.Spec.Type.Size())
 	if err = sc.Select(selection, false); err != nil {
 		return nil, err

@@ -100,8 +100,8 @@ func Merge(ctx context.Context, job MergeJob) (_ *Result, err error) {
 // solve returns the model of the pooled parts, and their sample if one is needed.
 func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk, error) {
 	parts, sample, err := pool.Read(ctx, job.Parts, pool.Options{
-		Method: job.Rotation.Method, WantSample: job.Clustering.most() > 0, SkipMisfits: job.SkipMisfits,
-		Threads: job.workers(),
+		Method: job.Rotation.Method, Robust: job.Rotation.Robust, WantSample: job.Clustering.most() > 0,
+		SkipMisfits: job.SkipMisfits, Threads: job.workers(),
 	})
 	if err != nil {
 		return nil, nil, err
@@ -110,17 +110,30 @@ func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk
 	if err != nil {
 		return nil, nil, err
 	}
-	model, err := transform.Solve(ctx, transform.Evidence{
+	evidence := transform.Evidence{
 		Bands: parts.Source.Used(), Moments: parts.Moments, Differences: parts.Differences, Pixels: parts.Count,
-		Sample: sample, Raw: parts.Source.Raw, StackSize: parts.Source.StackSize, Dropped: parts.Source.Dropped,
-	}, fit.Rotation(rotation).Request(job.Seed, job.workers()))
+		Anomalies: parts.Anomalies,
+		Sample:    sample, Raw: parts.Source.Raw, StackSize: parts.Source.StackSize, Dropped: parts.Source.Dropped,
+	}
+	count := parts.Count
+	switch {
+	case rotation.Robust && sample == nil && parts.RobustParts == len(parts.Options):
+		evidence.Robust = &parts.Robust // each part has set aside its own outliers
+	case rotation.Robust:
+		if err = evidence.SetOutliersAside(ctx, job.workers()); err != nil {
+			return nil, nil, err
+		}
+		count = evidence.Pixels
+	}
+	model, err := transform.Solve(ctx, evidence, fit.Rotation(rotation).Request(job.Seed, job.workers()))
 	if err != nil {
 		return nil, nil, err
 	}
 	if model.Gaps, err = parts.Gaps(ctx, model, job.workers()); err != nil {
 		return nil, nil, err
 	}
-	model.Count, model.Pixels, model.Parts, model.ZeroIsFill = parts.Count, parts.Pixels, parts.Parts, parts.ZeroIsFill
+	model.Count, model.Population = count, parts.Moments.Count
+	model.Pixels, model.Parts, model.ZeroIsFill = parts.Pixels, parts.Parts, parts.ZeroIsFill
 	model.Notes = slices.Concat(parts.Warnings, parts.InputNotes(scene.NoteAlphaMask, scene.NoteNoDataFlag),
 		scene.DroppedNotes(model.Dropped), scene.CensusNotes(model.Pixels), model.Remarks())
 	model.Notes = append(model.Notes, parts.Dominance(model)...)
@@ -141,6 +154,8 @@ func inheritRotation(asked Rotation, parts *transform.Pool) (Rotation, error) {
 			flag = "--whiten"
 		case !asked.Uncentered && other.Uncentered != first.Uncentered:
 			flag = "--uncentered"
+		case !asked.Robust && parts.RobustParts%len(parts.Options) != 0:
+			flag = "--robust"
 		case asked.Orient.IsZero() && other.Orient != first.Orient:
 			flag = "--orient"
 		default:
@@ -150,11 +165,18 @@ func inheritRotation(asked Rotation, parts *transform.Pool) (Rotation, error) {
 	}
 	asked.Matrix, asked.Method = cmp.Or(asked.Matrix, first.Matrix), cmp.Or(asked.Method, first.Method)
 	asked.Whiten, asked.Uncentered = asked.Whiten || first.Whiten, asked.Uncentered || first.Uncentered
+	asked.Robust = asked.Robust || parts.RobustParts > 0
 	if asked.Method.MeasuresNoise() && asked.Noise == "" && asked.NoiseMask.File == "" && len(parts.NoiseRequests) > 0 {
 		if len(parts.NoiseRequests) > 1 {
 			return asked, errors.New("the parts differ in --noise; give that flag to merge, or fit them alike")
 		}
 		asked.Noise = parts.NoiseRequests[0]
+	}
+	if asked.Method == transform.Kernel && asked.Gamma == 0 && len(parts.Gammas) > 0 {
+		if len(parts.Gammas) > 1 {
+			return asked, errors.New("the parts differ in --gamma; give that flag to merge, or fit them alike")
+		}
+		asked.Gamma = parts.Gammas[0]
 	}
 	if asked.Orient.IsZero() && first.Orient > 0 {
 		asked.Orient = bands.Only(parts.Source.Bands[first.Orient-1].Band)

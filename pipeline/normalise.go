@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +53,22 @@ func (r *Rotation) normalise() error {
 	if err := r.normaliseNames(); err != nil {
 		return err
 	}
+	for _, option := range []struct {
+		flag    string
+		isGiven bool
+	}{
+		{"--matrix", r.Matrix == transform.Correlation}, {"--uncentered", r.Uncentered}, {"--robust", r.Robust},
+		{"--orient", !r.Orient.IsZero()},
+	} {
+		if err := r.Method.Refuse(option.flag); err != nil && option.isGiven {
+			return OptionError(err.Error())
+		}
+	}
 	switch byNoise := r.Method.MeasuresNoise(); {
+	case r.Gamma != 0 && r.Method != transform.Kernel:
+		return OptionError("--gamma applies only to --method kernel")
+	case !(r.Gamma >= 0 && r.Gamma <= math.MaxFloat64):
+		return OptionError("--gamma must be a number above 0")
 	case !byNoise && r.NoiseMask.File != "":
 		return OptionError("--noise-mask applies only to --method mnf")
 	case !byNoise && r.Noise != "":

@@ -44,6 +44,10 @@ type Rotation struct {
 	// NoiseMask limits the estimate of MNF's noise to a uniform area:
 	// polygons, or where a raster is neither 0 nor nodata.
 	NoiseMask raster.Overlay
+	// Robust takes the statistics from a sample without its outliers, such as clouds and hot pixels.
+	Robust bool
+	// Gamma is that of the kernel exp(−Gamma·d²); by default 1 over the median of d².
+	Gamma float64
 }
 
 // Output is a raster to write.

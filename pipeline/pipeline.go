@@ -91,8 +91,8 @@ type Result struct {
 	Notes  []note.Note
 	// Classes is the class map, if one was asked for.
 	Classes *ClassMap
-	// Raster and Stats are the files written, or "".
-	Raster, Stats string
+	// Raster, Stats and the table of EOFs' Coefficients are the files written, or "".
+	Raster, Stats, Coefficients string
 	// Reports are the reports and the preview written.
 	Reports []string
 }

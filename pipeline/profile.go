@@ -13,6 +13,7 @@ import (
 	"pcraster/raster/focal"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
+	"pcraster/transform"
 	"pcraster/transform/morphology"
 )
 
@@ -76,7 +77,7 @@ func (job ProfileJob) on(ctx context.Context, sc *scene.Scene, profile morpholog
 	if err != nil {
 		return nil, err
 	}
-	sc.Feed(sc.Unscaling().Before(spool))
+	sc.Feed(transform.Before(sc.Unscaling(), spool))
 	sc.Then(func(ctx context.Context) error {
 		source := spool.Through(profile.Of(len(used)))
 		writer, err := sc.CreateInWindows(target, spec, source.Window)

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"io"
 
 	"pcraster/cluster"
 	"pcraster/internal/saved"
@@ -11,9 +12,12 @@ import (
 	"pcraster/pipeline/internal/label"
 	"pcraster/pipeline/internal/pictures"
 	"pcraster/pipeline/internal/scene"
+	"pcraster/raster/output"
+	"pcraster/report"
+	"pcraster/transform"
 )
 
-// RotateJob is the main job.
+// RotateJob is the main job. EOFs' time coefficients go to the output's stem + ".coefficients.csv".
 type RotateJob struct {
 	Input    Input
 	Rotation Rotation
@@ -86,6 +90,14 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	result := &Result{Raster: job.Output.File, Stats: job.Stats}
+	var coefficients output.Document
+	if plan.Method == transform.EOF {
+		result.Coefficients = saved.WithEnding(job.Output.File, saved.CoefficientsEnding)
+		if coefficients, err = sc.Outputs.ClaimDocument(result.Coefficients); err != nil {
+			return nil, err
+		}
+	}
 	var clusterer *label.Clusterer
 	if classes > 0 {
 		plan.Wanted = cluster.DefaultSample
@@ -116,7 +128,12 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 		return nil, err
 	}
 
-	result := &Result{Model: model, Components: model.Components, Raster: job.Output.File, Stats: job.Stats}
+	result.Model, result.Components = model, model.Components
+	if result.Coefficients != "" {
+		if err = coefficients.Write(func(w io.Writer) error { return report.WriteCoefficients(w, model) }); err != nil {
+			return nil, err
+		}
+	}
 	if clusterer != nil {
 		result.Classes = (*ClassMap)(clusterer.Finish())
 	}

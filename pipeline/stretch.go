@@ -21,9 +21,11 @@ import (
 type StretchJob struct {
 	Input Input
 	// Stats is a statistics file to read, so that scenes get the same colours; by default the input is fitted.
-	Stats    string
-	Matrix   transform.Matrix
-	Gaps     Gaps
+	Stats  string
+	Matrix transform.Matrix
+	Gaps   Gaps
+	// Robust is that of a [Rotation]. A picture is then also clipped by the pixels that were kept.
+	Robust   bool
 	Sampling Sampling
 	// Clip is the percentage of pixels that a picture saturates at each end of each band; by default 2.
 	Clip bands.Optional
@@ -51,7 +53,7 @@ func tailSample(clip float64) int {
 }
 
 func (job StretchJob) background() background {
-	rotation := Rotation{Matrix: job.Matrix, Gaps: job.Gaps}
+	rotation := Rotation{Matrix: job.Matrix, Gaps: job.Gaps, Robust: job.Robust}
 	return background{stats: job.Stats, input: job.Input, rotation: rotation, sampling: job.Sampling}
 }
 
@@ -183,8 +185,12 @@ func display(
 ) transform.Display {
 	var lo, hi []float64
 	if sample != nil {
+		pixels := "the pixels"
+		if model.Robust != nil {
+			sample, pixels = model.Robust.Rule.Kept(sample), "the pixels that were not set aside"
+		}
 		lo, hi = stats.Tails(pixel.Map(stretch, sample), clip)
-		sc.Notes.Add("clipped", "%g%% of the pixels are clipped at each end of each band", clip)
+		sc.Notes.Add("clipped", "%g%% of %s are clipped at each end of each band", clip, pixels)
 		return transform.NewDisplay(stretch, lo, hi)
 	}
 	deviations := -distuv.UnitNormal.Quantile(max(clip/100, 0.5/float64(model.Population)))

@@ -43,17 +43,16 @@ func analyse(m *transform.Model) *analysis {
 			a.judged = pca
 		}
 	}
-	variances, keptShare := m.Variances(), a.keptShare()
+	keptShare := a.keptShare()
 	for _, axis := range m.Pick(m.Components) {
 		c := component{number: axis.Number, name: a.Name(axis.Number), share: a.shares[axis.Number-1],
 			eigenvector: slices.Clone(m.Eigenvectors[axis.Number-1])}
-		c.correlations, c.contributions = make([]float64, n), make([]float64, n)
+		c.correlations, c.contributions = m.BandCorrelations(axis), make([]float64, n)
+		if m.Kernel != nil { // its weights are for landmarks
+			c.eigenvector = slices.Clone(c.correlations)
+		}
 		floats.Scale(1/max(floats.Norm(c.eigenvector, 2), 1e-300), c.eigenvector)
 		for b, weight := range c.eigenvector {
-			// Scores are uncorrelated, so a loading is the slope of the band on the score, whatever the method.
-			if variances[b] > 0 {
-				c.correlations[b] = max(-1, min(1, axis.Loadings[b]*math.Sqrt(axis.Variance)/math.Sqrt(variances[b])))
-			}
 			c.contributions[b] = weight * weight
 			a.explained[b] = min(1, a.explained[b]+c.correlations[b]*c.correlations[b])
 			if keptShare > 0 {
@@ -105,8 +104,13 @@ func (a *analysis) judge(rule, meaning string) verdict {
 func (a *analysis) reading(c component) string {
 	strongest := floats.Norm(c.correlations, math.Inf(1))
 	closest := slices.IndexFunc(c.correlations, func(r float64) bool { return math.Abs(r) == strongest })
-	if c.number > a.Rank || closest < 0 {
+	switch {
+	case a.Method.IsMeanMap(c.number, len(a.Bands)):
+		return "Each pixel’s mean over the dates, which the patterns leave out."
+	case c.number > a.Rank || closest < 0:
 		return "It lies beyond the rank of the data, and holds only rounding error."
+	case a.isPattern(c.number):
+		return a.patternReading(c)
 	}
 	pattern := c.eigenvector
 	if a.Method != transform.PCA { // these weights mostly cancel noise or other sources, and say little of this one

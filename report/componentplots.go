@@ -145,17 +145,17 @@ func fillOutline(c draw.Canvas, colour color.Color, fractions []vg.Point) {
 	c.FillPolygon(colour, points)
 }
 
-// histogram has a strip below it that gives each score's grey in the thumbnail.
-func histogram(p stats.Picture, s spread) drawing {
-	span, stretch := s.within(histogramTail), s.within(stretchTail)
+// histogram has a strip below it that gives each score's colour in the thumbnail.
+func histogram(p stats.Picture, s spread, stretch interval, ramp color.Palette) drawing {
+	span := s.within(histogramTail)
 	c := newChart("Score", span, "", interval{0, 1})
 	c.Y.Tick.Marker = plot.ConstantTicks{}
 	c.add(func(in area) {
 		const stripHeight = 7
 		fillOutline(draw.Crop(in.Canvas, 0, 0, stripHeight+2, 0), blue, outline(p, span, binsFor(len(s), 64)))
-		strip := image.NewGray(image.Rect(0, 0, 256, 8))
+		strip := image.NewPaletted(image.Rect(0, 0, 256, 8), ramp)
 		for i := range strip.Pix {
-			strip.Pix[i] = stretch.level(float32(span.lo+(span.hi-span.lo)*float64(i%256)/255), 256)
+			strip.Pix[i] = stretch.level(float32(span.lo+(span.hi-span.lo)*float64(i%256)/255), len(ramp))
 		}
 		in.DrawImage(vg.Rectangle{Min: in.Min, Max: vg.Point{X: in.Max.X, Y: in.Min.Y + stripHeight}}, strip)
 	})

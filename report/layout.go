@@ -22,6 +22,7 @@ type layout struct {
 	Title, Summary string
 
 	Composite, Density, Scree, Spectrum    *figure
+	Outliers                               *figure
 	Cards                                  []card
 	Tiles                                  []tile
 	Correlations, Explained, Contribution  *figure
@@ -32,6 +33,7 @@ type layout struct {
 // figure is a plot or a picture. It is made only when it is shown, so that all can be made side by side.
 type figure struct {
 	Title, Caption string
+	IsWide         bool // it takes two places of a card
 	plot           func() drawing
 	picture        func() image.Image
 	embedded
@@ -91,10 +93,7 @@ func (r Run) Inputs() (names []string) {
 }
 
 func (l *layout) addRotation(a *analysis) {
-	ofWhole, weights := " of the "+a.Method.Measure(), "Eigenvector"
-	if a.Method != transform.PCA {
-		weights = "Weights, scaled to unit length"
-	}
+	ofWhole := " of the " + a.Method.Measure()
 	l.Summary = fmt.Sprintf("%d of %s kept, with %s.", len(a.kept), english.Plural(len(a.shares), "component", ""),
 		percent(a.keptShare())+ofWhole)
 	if n := a.judge("99%", ""); len(a.kept) == len(a.shares) && a.judged == a.Model && n.Count < len(a.kept) {
@@ -118,40 +117,67 @@ func (l *layout) addRotation(a *analysis) {
 		"Its squared weights in the kept components, averaged by their shares.", func() drawing {
 			return a.axis.profile(a.contribution, interval{0, max(0.001, slices.Max(a.contribution))}, plotWidth, plotHeight)
 		})
+	if a.Kernel != nil {
+		l.Explained.Caption = "How much of a band’s variance a linear fit to the kept components gives back."
+		l.Contribution.Caption = "Its part of the squared correlations of the kept components, averaged by their shares."
+	}
 	for i, c := range a.kept[:min(len(a.kept), mostCards)] {
-		card := card{Name: c.name, Share: percent(c.share) + ofWhole, Reading: a.reading(c)}
+		var p stats.Picture
 		if len(l.Scores) > 1 {
-			p := l.Scores[1].Pictures[i]
-			s := spreadOf(p)
-			card.Figures = []*figure{
-				pictured("Scores", "", func() image.Image { return grey(p, s.within(stretchTail), 63) }),
-				plotted("Histogram", "", func() drawing { return histogram(p, s) }),
-			}
+			p = l.Scores[1].Pictures[i]
 		}
-		largest, strongest := floats.Norm(c.eigenvector, math.Inf(1)), 1.0
-		if !a.axis.isFew() { // a curve has no labels, so a faint one is enlarged
-			strongest = min(1, max(0.01, 1.5*floats.Norm(c.correlations, math.Inf(1))))
-		}
-		card.Figures = append(card.Figures,
-			plotted(weights, "", func() drawing {
-				return a.axis.profile(c.eigenvector, interval{-largest, largest}, cardWidth, cardHeight)
-			}),
-			plotted("Correlation with each band", "", func() drawing {
-				return a.axis.profile(c.correlations, interval{-strongest, strongest}, cardWidth, cardHeight)
-			}))
-		l.Cards = append(l.Cards, card)
+		l.Cards = append(l.Cards, card{c.name, percent(c.share) + ofWhole, a.reading(c), a.cardFigures(c, p)})
 	}
 	if len(l.Scores) > 0 {
 		l.addOverview(a.names(l.Scores[0].Numbers), l.Scores[0].Pictures)
+	}
+	if l.Kept.Values != nil {
+		l.addOutliers()
 	}
 	if len(l.Scores) > 2 {
 		for i, p := range l.Scores[2].Pictures {
 			c := a.kept[mostCards+i]
 			l.Tiles = append(l.Tiles, tile{c.name, percent(c.share),
-				pictured(c.name, "", func() image.Image { return grey(p, spreadOf(p).within(stretchTail), 15) }),
+				pictured(c.name, "", func() image.Image {
+					if a.isPattern(c.number) {
+						return signedMap(p, muted)
+					}
+					return grey(p, spreadOf(p).within(stretchTail), 15)
+				}),
 				plotted("Histogram of "+c.name, "", func() drawing { return sparkline(p, spreadOf(p)) })})
 		}
 	}
+}
+
+// cardFigures show one component. Its picture may have no values.
+func (a *analysis) cardFigures(c component, p stats.Picture) (figures []*figure) {
+	if a.isPattern(c.number) {
+		return a.patternFigures(c, p)
+	}
+	if p.Values != nil {
+		s := spreadOf(p)
+		figures = []*figure{
+			pictured("Scores", "", func() image.Image { return grey(p, s.within(stretchTail), 63) }),
+			plotted("Histogram", "", func() drawing { return histogram(p, s, s.within(stretchTail), greys(256)) }),
+		}
+	}
+	profile := func(title string, values []float64, reach float64) *figure {
+		return plotted(title, "", func() drawing { return a.axis.profile(values, interval{-reach, reach}, cardWidth, cardHeight) })
+	}
+	largest, strongest := floats.Norm(c.eigenvector, math.Inf(1)), 1.0
+	if !a.axis.isFew() { // a curve has no labels, so a faint one is enlarged
+		strongest = min(1, max(0.01, 1.5*floats.Norm(c.correlations, math.Inf(1))))
+	}
+	correlations := profile("Correlation with each band", c.correlations, strongest)
+	switch a.Method {
+	case transform.EOF: // its mean map
+		return figures
+	case transform.Kernel:
+		return append(figures, correlations)
+	case transform.PCA:
+		return append(figures, profile("Eigenvector", c.eigenvector, largest), correlations)
+	}
+	return append(figures, profile("Weights, scaled to unit length", c.eigenvector, largest), correlations)
 }
 
 // stretchCaption tells of [stretchTail].
@@ -163,6 +189,9 @@ func compositeTitle(names []string) string {
 
 func (l *layout) addOverview(names []string, pictures []stats.Picture) {
 	l.Composite = pictured(compositeTitle(names), stretchCaption, func() image.Image { return composite(pictures) })
+	if l.analysis.isPattern(1) {
+		l.Composite = pictured(names[0], signedCaption, func() image.Image { return signedMap(pictures[0], muted) })
+	}
 	if len(names) > 1 {
 		l.Density = plotted(names[1]+" against "+names[0],
 			"The picture’s pixels by their scores, shaded on a logarithmic scale. Clumps are often kinds of cover.", func() drawing {

@@ -61,7 +61,7 @@ func (f *figure) embed() {
 }
 
 func (l *layout) writePage(w io.Writer) error {
-	figures := []*figure{l.Composite, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
+	figures := []*figure{l.Composite, l.Outliers, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
 		l.Contribution, l.Spectra, l.Separability, l.Dendrogram}
 	figures = append(figures, l.Dates...)
 	for _, c := range l.Cards {
@@ -109,8 +109,17 @@ func (l *layout) HasGaps() bool { return !l.analysis.axis.isFew() && len(l.analy
 func (l *layout) Method() string {
 	m := l.Model
 	text := fmt.Sprintf("%s of the %s matrix, of rank %d", strings.ToUpper(string(m.Method)), m.Matrix, m.Rank)
+	if m.Anomalies != nil {
+		text = fmt.Sprintf("EOFs of the anomalies, weighted by area, of rank %d", m.Rank)
+	}
+	if k := m.Kernel; k != nil {
+		text = fmt.Sprintf("Kernel PCA with a gamma of %s and %d landmarks", rounded(k.Gamma), len(k.Landmarks))
+	}
 	if m.Noise != nil {
 		text += "; noise by " + string(m.Noise.Estimate)
+	}
+	if m.Robust != nil {
+		text += "; robust"
 	}
 	if m.Whiten {
 		text += "; whitened"

@@ -27,8 +27,8 @@ const (
 	mostTiles = 500 // and those after them that get a small picture
 )
 
-// PictureBytes is the most memory that the pictures of a report take: the composite, and a product or a class map.
-const PictureBytes = 4 * (6*MapPixels + mostCards*cardPixels + allTiles)
+// PictureBytes is the most memory that the pictures of a report take: the composite, the outliers, and a product or a class map.
+const PictureBytes = 4 * (7*MapPixels + mostCards*cardPixels + allTiles)
 
 // Wanted asks for pictures of some components, of at most so many pixels each.
 type Wanted struct {
@@ -112,12 +112,16 @@ const (
 	histogramTail = 0.002
 )
 
-// grey stretches a picture over so many levels. Nodata is transparent.
-func grey(p stats.Picture, stretch interval, levels int) image.Image {
-	palette := color.Palette{color.Transparent}
+func greys(levels int) (ramp color.Palette) {
 	for level := range levels {
-		palette = append(palette, color.Gray{uint8(255 * level / (levels - 1))})
+		ramp = append(ramp, color.Gray{uint8(255 * level / (levels - 1))})
 	}
+	return ramp
+}
+
+// grey stretches a picture over so many levels. Nodata is transparent.
+func grey(p stats.Picture, stretch interval, levels int) *image.Paletted {
+	palette := append(color.Palette{color.Transparent}, greys(levels)...)
 	img := image.NewPaletted(image.Rectangle{Max: p.Size}, palette)
 	for i, v := range p.Values {
 		if isValid(v) {

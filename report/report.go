@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/png"
 	"io"
 	"path/filepath"
@@ -25,7 +26,9 @@ type Report struct {
 	Run
 	Model *transform.Model
 	// Scores has the pictures that [Pictures] asks for, in that order, or none.
-	Scores  []Scores
+	Scores []Scores
+	// Kept is 0 where a robust fit set a pixel aside, and has the size of the first scores.
+	Kept    stats.Picture
 	Classes *Classes
 	// Product, if set, takes the place of the components' composite.
 	Product *Product
@@ -112,11 +115,13 @@ func (r *Report) Write(w io.Writer, f Format) error {
 	return fmt.Errorf("there is no report format %q", f)
 }
 
-// WritePreview writes as a PNG the product, the colour composite or, without a rotation, the class map. Nodata is transparent.
+// WritePreview writes as a PNG the product, the first EOF, the colour composite or, without a rotation, the class map. Nodata is transparent.
 func (r *Report) WritePreview(w io.Writer) error {
 	switch {
 	case r.Product != nil && r.Product.Pictures != nil:
 		return encodePNG(w, r.Product.picture())
+	case len(r.Scores) > 0 && r.Model.Method == transform.EOF:
+		return encodePNG(w, signedMap(r.Scores[0].Pictures[0], color.Transparent))
 	case len(r.Scores) > 0:
 		return encodePNG(w, composite(r.Scores[0].Pictures))
 	case r.Classes != nil && r.Classes.Map.Values != nil:

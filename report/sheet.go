@@ -22,6 +22,9 @@ const (
 func (l *layout) sheet() drawing {
 	rows := []drawing{heading(20, l.Title, ""), heading(13, "", l.Summary), space(12),
 		row(plotWidth, l.Composite, l.Scree, l.Spectrum)}
+	if l.Outliers != nil {
+		rows = append(rows, rule(), row(plotWidth, l.Outliers))
+	}
 	for _, c := range l.Cards {
 		rows = append(rows, rule(), heading(14, c.Name, c.Share+". "+c.Reading), row(cardWidth, c.Figures...))
 	}
@@ -106,6 +109,9 @@ func row(width vg.Length, figures ...*figure) drawing {
 			drawings[i] = f.plot()
 			size.Y = max(size.Y, drawings[i].size.Y+titleHeight+4)
 		}
+	}
+	if size.Y == 0 { // no plot gives the pictures a height
+		size.Y = plotHeight + titleHeight
 	}
 	for i, f := range figures {
 		if f.picture != nil {

@@ -69,14 +69,21 @@ func (a *analysis) tables() []Table {
 		statistics = append(statistics, "wavelength")
 	}
 	kept, correlations := a.names(a.Components), a.Correlations()
-	return []Table{
+	tables := []Table{
 		byBand("Band statistics", statistics, func(b, column int) float64 {
 			return []float64{a.Bands[b].Minimum, a.Bands[b].Maximum, a.Mean[b], math.Sqrt(a.Covariance[b][b]), a.axis.at[b]}[column]
 		}),
 		byBand("Covariance matrix", names, func(b, other int) float64 { return a.Covariance[b][other] }),
 		byBand("Correlation matrix", names, func(b, other int) float64 { return correlations[b][other] }),
 		{"Eigenvalues", all, []Row{{1, "eigenvalue", a.Eigenvalues}}},
-		byBand("Eigenvectors", all, func(b, k int) float64 { return a.Eigenvectors[k][b] }),
+	}
+	weight := func(b, k int) float64 { return a.Eigenvectors[k][b] }
+	if a.Anomalies != nil {
+		tables = append(tables, byBand("Time coefficients", all, weight))
+	} else if a.Kernel == nil { // whose weights are for landmarks
+		tables = append(tables, byBand("Eigenvectors", all, weight))
+	}
+	return append(tables,
 		shares,
 		rules,
 		byBand("Band-to-component correlations", kept, func(b, k int) float64 { return a.kept[k].correlations[b] }),
@@ -87,7 +94,7 @@ func (a *analysis) tables() []Table {
 			return 100 * a.kept[k].contributions[b]
 		}),
 		byBand("Variance explained by the kept components", []string{"percent"}, func(b, _ int) float64 { return 100 * a.explained[b] }),
-	}
+	)
 }
 
 func (c *Classes) table(title string, columns []string, values func(class int) []float64) Table {

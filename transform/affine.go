@@ -31,6 +31,12 @@ func (a Affine) IsIdentity() bool {
 	return slices.Equal(a.Centre, a.Bias) && slices.Equal(a.W, Identity(len(a.Bias)).W)
 }
 
+// IsIdentity reports whether an operation is an affine map that changes nothing.
+func IsIdentity(op pixel.Op) bool {
+	a, isAffine := op.(Affine)
+	return isAffine && a.IsIdentity()
+}
+
 // At returns the image of one point.
 func (a Affine) At(x []float64) []float64 {
 	y := slices.Clone(a.Bias)
@@ -56,12 +62,12 @@ func (a Affine) Apply(dst, src *pixel.Chunk) {
 	kernel.Affine(dst.Values, src.Values, src.Stride, src.Padded(), a.W, a.Centre, a.Bias)
 }
 
-// Before returns a sink that passes next what the map makes of each chunk. The identity costs nothing.
-func (a Affine) Before(next pixel.Sink) pixel.Sink {
-	if a.IsIdentity() {
+// Before returns a sink that passes next what an operation makes of each chunk. The identity costs nothing.
+func Before(op pixel.Op, next pixel.Sink) pixel.Sink {
+	if IsIdentity(op) {
 		return next
 	}
-	return pixel.Through(a, next)
+	return pixel.Through(op, next)
 }
 
 func (a Affine) clone() Affine {

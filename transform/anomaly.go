@@ -3,7 +3,6 @@ package transform
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -84,35 +83,4 @@ func (m *Model) Residual(ctx context.Context, numbers []int, threads int) (Dista
 		floats.Scale(1/(divisor*math.Sqrt(float64(n))), rows[b])
 	}
 	return newDistance(ctx, rows, m.Mean, true, threads)
-}
-
-// MatchedFilter returns the map of least variance over the fitted pixels that is 1 at the target and 0 at their mean.
-// If uncentered, it is the map of least energy that is 1 at the target and 0 at zero: constrained energy minimisation.
-func (m *Model) MatchedFilter(ctx context.Context, target []float64, uncentered bool, threads int) (Affine, error) {
-	if len(target) != len(m.Mean) {
-		return Affine{}, fmt.Errorf("the target has %d values for %d bands", len(target), len(m.Mean))
-	}
-	background := m
-	if uncentered {
-		background = &Model{Source: Source{Mean: make([]float64, len(target))}}
-		for b, row := range m.Covariance {
-			energy := floats.ScaleTo(make([]float64, len(row)), float64(m.Count-1)/float64(m.Count), row)
-			floats.AddScaled(energy, m.Mean[b], m.Mean)
-			background.Covariance = append(background.Covariance, energy)
-		}
-	}
-	rows, err := background.whitening(ctx, threads)
-	if err != nil {
-		return Affine{}, err
-	}
-	contrast, weights := floats.SubTo(make([]float64, len(target)), target, background.Mean), make([]float64, len(target))
-	for _, row := range rows {
-		floats.AddScaled(weights, floats.Dot(row, contrast), row)
-	}
-	squaredDistance := floats.Dot(weights, contrast)
-	if !(squaredDistance > 1e-12) || math.IsInf(squaredDistance, 0) {
-		return Affine{}, errors.New("the target does not differ from the background in any direction in which the pixels vary, or is too large to compare")
-	}
-	floats.Scale(1/squaredDistance, weights)
-	return Affine{weights, background.Mean, []float64{0}}, nil
 }

@@ -54,25 +54,28 @@ func (m *Model) check() error {
 	if err := m.Source.check(); err != nil {
 		return err
 	}
-	n := len(m.Bands)
-	isSquare := func(matrix [][]float64) bool {
-		return len(matrix) == n && !slices.ContainsFunc(matrix, func(row []float64) bool { return len(row) != n })
-	}
+	n, count := len(m.Bands), len(m.Eigenvalues)
+	isLinear := m.Kernel == nil
+	isSquare := func(matrix [][]float64) bool { return isMatrix(matrix, n, n) }
 	switch {
 	case !slices.Contains(Methods, m.Method):
 		return fmt.Errorf("its method is %q, which this release does not know", m.Method)
 	case m.Matrix != Covariance && m.Matrix != Correlation:
 		return fmt.Errorf("its matrix is %q, neither covariance nor correlation", m.Matrix)
+	case (m.Method == Kernel) == isLinear:
+		return fmt.Errorf("its kernel, or its lack, does not go with its method, %s", m.Method)
 	case m.Count < 2 || m.Population < m.Count:
 		return fmt.Errorf("its count is %d and its population %d", m.Count, m.Population)
 	case m.Population > maxCount || m.Noise != nil && m.Noise.Count > 4*maxCount:
 		return errors.New("its count is more than the limit of 2^50 pixels")
-	case !isSquare(m.Covariance) || !isSquare(m.Eigenvectors) || len(m.Eigenvalues) != n:
+	case !isSquare(m.Covariance) || count == 0 || isLinear && (!isSquare(m.Eigenvectors) || count != n):
 		return fmt.Errorf("its covariance, eigenvalues and eigenvectors are not all for %d bands", n)
-	case (m.Method != PCA || m.Loadings != nil) && !isSquare(m.Loadings):
+	case isLinear && (!m.Method.traits().isOrthogonal || m.Loadings != nil) && !isSquare(m.Loadings):
 		return fmt.Errorf("its loadings are not for %d bands", n)
 	case (m.Method == MNF) != (m.Noise != nil) || (m.Method == ICA) != (m.Unmixing != nil):
 		return fmt.Errorf("its noise or unmixing does not go with its method, %s", m.Method)
+	case m.Method.WeighsAreas() != (m.Anomalies != nil):
+		return fmt.Errorf("its anomalies, or their lack, do not go with its method, %s", m.Method)
 	case m.Noise != nil && m.Noise.Estimate != ShiftNoise && m.Noise.Estimate != RegressionNoise:
 		return fmt.Errorf("its noise's estimate is %q, which this release does not know", m.Noise.Estimate)
 	case m.Noise != nil && m.Noise.Requested != AutoNoise && m.Noise.Requested != m.Noise.Estimate:
@@ -83,16 +86,20 @@ func (m *Model) check() error {
 	case m.Noise != nil && (m.Noise.Count < 2 || !isSquare(m.Noise.Covariance)),
 		m.Noise != nil && m.Noise.Estimate == ShiftNoise && len(m.Noise.Mean) != n:
 		return fmt.Errorf("its noise is not for %d bands", n)
-	case m.Rank < 0 || m.Rank > n || m.Orient < 0 || m.Orient > n:
+	case m.Robust != nil && (m.Robust.SetAside < 0 || m.Robust.SetAside >= m.Robust.Sample || m.Robust.Sample > maxCount):
+		return fmt.Errorf("it sets aside %d of %d pixels", m.Robust.SetAside, m.Robust.Sample)
+	case m.Rank < 0 || m.Rank > count || m.Orient < 0 || m.Orient > n:
 		return fmt.Errorf("its rank or orient is outside 0 to %d", n)
-	case slices.ContainsFunc(m.Components, func(c int) bool { return c < 1 || c > n }):
-		return fmt.Errorf("its components, %s, are not within 1 to %d", bands.FormatNumbers(m.Components), n)
+	case slices.ContainsFunc(m.Components, func(c int) bool { return c < 1 || c > count }):
+		return fmt.Errorf("its components, %s, are not within 1 to %d", bands.FormatNumbers(m.Components), count)
 	}
 	for i, variance := range m.Variances() {
 		if variance < 0 || variance == 0 && m.Matrix == Correlation {
 			return fmt.Errorf("the variance of %v is %g", m.Bands[i].Band, variance)
 		}
-		if m.Eigenvalues[i] < 0 || i > 0 && m.Eigenvalues[i] > m.Eigenvalues[i-1] {
+	}
+	for i, eigenvalue := range m.Eigenvalues {
+		if eigenvalue < 0 || i > 0 && eigenvalue > m.Eigenvalues[i-1] {
 			return errors.New("its eigenvalues must descend and not be negative")
 		}
 	}
@@ -101,10 +108,11 @@ func (m *Model) check() error {
 			return err
 		}
 	}
-	if m.Method != PCA {
-		return m.checkInverse()
-	}
-	return m.checkDecomposition()
+	return m.Method.traits().check(m)
+}
+
+func isMatrix(matrix [][]float64, rows, columns int) bool {
+	return len(matrix) == rows && !slices.ContainsFunc(matrix, func(row []float64) bool { return len(row) != columns })
 }
 
 // checkInverse is checkDecomposition for components that are not orthogonal: the loadings must undo

@@ -11,10 +11,12 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/lists"
+	"pcraster/raster/pixel"
 )
 
 // Component is one axis of a rotation. Its score is Weights·(x − mean) + Centre,
 // and it adds Loadings·(score − Centre) to the mean in a reconstruction.
+// With a kernel, x is the pixel's likeness to each landmark.
 type Component struct {
 	Number   int       `json:"number"` // from 1
 	Centre   float64   `json:"centre"`
@@ -27,24 +29,24 @@ type Component struct {
 func (m *Model) Component(number int) Component {
 	vector, eigenvalue := m.Eigenvectors[number-1], m.Eigenvalues[number-1]
 	c := Component{Number: number, Variance: eigenvalue, Weights: slices.Clone(vector), Loadings: slices.Clone(vector)}
-	if m.Method != PCA {
+	if !m.Method.traits().isOrthogonal {
 		c.Loadings = slices.Clone(m.Loadings[number-1])
 	}
 	divisor, varies := 1.0, number <= m.Rank && eigenvalue > 0
 	switch {
+	case m.Method.IsMeanMap(number, len(m.Bands)):
+		divisor = math.Sqrt(float64(len(m.Bands)))
 	case varies && m.Method == ICA:
 		c.Variance = 1
 	case varies && m.Whiten:
 		divisor, c.Variance = math.Sqrt(eigenvalue), 1
 	}
-	for b, bandDivisor := range m.divisors() {
-		factor := divisor
-		if m.Method == PCA { // other methods' weights have it in them
-			factor *= bandDivisor
-		}
-		c.Weights[b] /= factor
-		c.Loadings[b] *= factor
+	factors := slices.Repeat([]float64{divisor}, max(len(c.Weights), len(c.Loadings)))
+	if m.Method.traits().isOrthogonal { // other methods' weights have the bands' divisors in them
+		floats.Mul(factors, m.divisors())
 	}
+	floats.Div(c.Weights, factors[:len(c.Weights)])
+	floats.Mul(c.Loadings, factors[:len(c.Loadings)])
 	if m.Uncentered {
 		c.Centre = floats.Dot(c.Weights, m.Mean)
 	}
@@ -92,6 +94,12 @@ func (s Source) Inverse(components []Component) Affine {
 	return a
 }
 
+// Forward is [Source.Forward] for the model's components.
+func (m *Model) Forward(components []Component) Affine { return m.scored().Forward(components) }
+
+// Inverse is [Source.Inverse] for the model's components.
+func (m *Model) Inverse(components []Component) Affine { return m.scored().Inverse(components) }
+
 // Shares returns each eigenvalue's fraction of their sum, or zeros if that is zero.
 func Shares(eigenvalues []float64) []float64 {
 	shares := make([]float64, len(eigenvalues))
@@ -135,8 +143,9 @@ func (s Source) UsedBand(selection bands.Selection) (int, error) {
 }
 
 // Scores returns the map from the stored values of the model's bands to those components.
-func (m *Model) Scores(numbers []int) Affine {
-	return m.Forward(m.Pick(numbers)).FromStored(bands.Scaling(m.Used(), m.Raw))
+func (m *Model) Scores(numbers []int) pixel.Op {
+	scale, offset := bands.Scaling(m.Used(), m.Raw)
+	return (&Basis{Source: m.scored(), Kernel: m.Kernel}).Scores(m.Pick(numbers), scale, offset)
 }
 
 // Keeping returns a shallow copy of the model that keeps those components.

@@ -29,6 +29,9 @@ func (m *Model) decompose(ctx context.Context, threads int) (err error) {
 
 // decomposed returns the matrix whose eigenvectors the principal components are.
 func (m *Model) decomposed() [][]float64 {
+	if m.Anomalies != nil {
+		return m.Anomalies.Products
+	}
 	if m.Matrix == Correlation {
 		return m.Correlations()
 	}

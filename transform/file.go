@@ -23,6 +23,12 @@ func (f *file) Matrices() []*[][]float64 {
 	if f.Differences != nil {
 		list = append(list, &f.Differences.Covariance)
 	}
+	if f.Anomalies != nil {
+		list = append(list, &f.Anomalies.Products)
+	}
+	if f.Kernel != nil {
+		list = append(list, &f.Kernel.Landmarks)
+	}
 	if f.Gaps != nil {
 		list = append(list, &f.Gaps.Loadings)
 	}
@@ -33,6 +39,7 @@ func (f *file) Matrices() []*[][]float64 {
 func (m *Model) Write(ctx context.Context, w io.Writer, threads int) error {
 	whole := file(*m)
 	whole.Noise, whole.Differences, whole.Gaps = copyOf(m.Noise), copyOf(m.Differences), copyOf(m.Gaps)
+	whole.Anomalies, whole.Kernel = copyOf(m.Anomalies), copyOf(m.Kernel)
 	whole.Parts, whole.Notes = append([]string{}, m.Parts...), append([]note.Note{}, m.Notes...) // [] rather than null
 	return textfile.WriteLarge(ctx, w, &whole, threads)
 }

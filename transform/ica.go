@@ -109,10 +109,7 @@ func (m *Model) Unmix(ctx context.Context, count int, sample []*pixel.Chunk, see
 	if err := m.checkWhitening(); err != nil { // the components that are not unmixed are whitened too
 		return err
 	}
-	m.Unmixing = &Unmixing{Components: count, Seed: seed}
-	for _, c := range sample {
-		m.Unmixing.Sample += c.Count
-	}
+	m.Unmixing = &Unmixing{Components: count, Sample: int(pixelsIn(sample)), Seed: seed}
 	whiten := Affine{slices.Concat(s.weights[:count]...), m.Mean, make([]float64, count)}
 	whitened := pixel.Map(whiten.FromStored(bands.Scaling(m.Used(), m.Raw)), sample)
 	rotation, err := m.Unmixing.iterate(ctx, whitened, threads)

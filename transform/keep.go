@@ -89,13 +89,6 @@ func (k Keep) Numbers(eigenvalues []float64) (numbers []int, err error) {
 	return lists.Indexes(1, n), nil
 }
 
-// AtMost returns the most components that can be kept of so many bands, before their eigenvalues are known.
-func (k Keep) AtMost(bands int) (int, error) {
-	k.rule = nil
-	numbers, err := k.Numbers(make([]float64, bands))
-	return len(numbers), err
-}
-
 func aboveMean(times float64) func([]float64) int {
 	return func(shares []float64) int {
 		return floats.Count(func(share float64) bool { return share*float64(len(shares)) > times+1e-12 }, shares)

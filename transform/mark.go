@@ -29,12 +29,34 @@ type Basis struct {
 	Variances   []float64 `json:"variances"` // of the used bands
 	Eigenvalues []float64 `json:"eigenvalues"`
 	// Gaps is how the fit filled them, which classes in these components need to label the original bands.
-	Gaps *gaps.Model `json:"gaps,omitempty"`
+	Gaps   *gaps.Model `json:"gaps,omitempty"`
+	Kernel *Gaussian   `json:"kernel,omitempty"`
 }
 
 // Basis returns the part of the model that goes into a component raster.
 func (m *Model) Basis() *Basis {
-	return &Basis{FormatVersion, m.ID(), m.Method, m.Count, m.Source, m.Variances(), m.Eigenvalues, m.Gaps}
+	return &Basis{
+		FormatVersion: m.Method.formatVersion(), ID: m.ID(), Method: m.Method, Count: m.Count, Source: m.scored(),
+		Variances: m.Explainable(), Eigenvalues: m.Eigenvalues, Gaps: m.Gaps, Kernel: m.Kernel,
+	}
+}
+
+// Matrices lists those of the basis, for a file that holds it and is a [textfile.Large].
+func (b *Basis) Matrices() (list []*[][]float64) {
+	if b.Gaps != nil {
+		list = append(list, &b.Gaps.Loadings)
+	}
+	if b.Kernel != nil {
+		list = append(list, &b.Kernel.Landmarks)
+	}
+	return list
+}
+
+// Detached returns a copy whose matrices can be taken out, and leave b as it is.
+func (b *Basis) Detached() *Basis {
+	detached := *b
+	detached.Gaps, detached.Kernel = copyOf(b.Gaps), copyOf(b.Kernel)
+	return &detached
 }
 
 // Mark is what one band of a component raster carries.
@@ -54,8 +76,16 @@ func ParseBasis(text string) (*Basis, error) {
 
 // Check finds what would make a basis from outside give a wrong result or a panic.
 func (b *Basis) Check() error {
-	if len(b.Variances) != len(b.Bands) || len(b.Eigenvalues) != len(b.Bands) || b.Count < 2 {
+	if len(b.Variances) != len(b.Bands) || b.Kernel == nil && len(b.Eigenvalues) != len(b.Bands) || b.Count < 2 {
 		return errors.New("its variances and eigenvalues do not fit its bands")
+	}
+	if (b.Method == Kernel) != (b.Kernel != nil) {
+		return fmt.Errorf("its kernel, or its lack, does not go with its method, %s", b.Method)
+	}
+	if b.Kernel != nil {
+		if err := b.Kernel.Check(len(b.Bands)); err != nil {
+			return err
+		}
 	}
 	if b.Gaps != nil {
 		return cmp.Or(b.check(), b.Gaps.Check(len(b.Bands)))
@@ -65,10 +95,14 @@ func (b *Basis) Check() error {
 
 // Accept returns an error unless the mark is of a component of this basis.
 func (b *Basis) Accept(mark Mark) error {
+	weights := len(b.Bands)
+	if b.Kernel != nil {
+		weights = len(b.Kernel.Landmarks)
+	}
 	switch {
 	case mark.Basis != b.ID:
 		return fmt.Errorf("it is a component of another basis (%s, not %s)", mark.Basis, b.ID)
-	case mark.Number < 1 || mark.Number > len(b.Bands) || len(mark.Loadings) != len(b.Bands) || len(mark.Weights) != len(b.Bands):
+	case mark.Number < 1 || mark.Number > len(b.Eigenvalues) || len(mark.Loadings) != len(b.Bands) || len(mark.Weights) != weights:
 		return errors.New("its mark is damaged")
 	}
 	return nil
@@ -86,7 +120,10 @@ func (b *Basis) RMSError(components []Component) (byBand []float64, overall floa
 		for _, c := range components {
 			unexplained -= c.Loadings[i] * c.Loadings[i] * c.Variance
 		}
-		meanSquare := max(unexplained, 0) * float64(b.Count-1) / float64(b.Count)
+		meanSquare := max(unexplained, 0)
+		if b.Method != EOF { // whose products are means already
+			meanSquare *= float64(b.Count-1) / float64(b.Count)
+		}
 		byBand[i] = math.Sqrt(meanSquare)
 		overall += meanSquare / float64(len(byBand))
 	}

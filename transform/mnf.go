@@ -91,11 +91,12 @@ func (m *Model) noiseless(weights []float64) string {
 	return fmt.Sprintf("a combination of bands %s has no noise", bands.Format(list))
 }
 
-func remarkOnPart(m *Model) (notes note.List) {
-	if m.NoiseRequest() != "" {
-		notes.Add("noise", "this part cannot estimate the noise by itself, "+
-			"so it holds principal components until it is merged")
+func remarkOnPCA(m *Model) (notes note.List) {
+	if m.NoiseRequest() == "" {
+		return remarkOnMeanMap(m)
 	}
+	notes.Add("noise", "this part cannot estimate the noise by itself, "+
+		"so it holds principal components until it is merged")
 	return notes
 }
 

@@ -12,9 +12,9 @@ import (
 	"pcraster/transform/gaps"
 )
 
-// FormatVersion is the version of the statistics file, and of the marks in a
-// component raster, that this release writes.
-const FormatVersion = 1
+// FormatVersion is the newest version of the statistics file, and of the marks
+// in a component raster. Only the methods that came with version 2 write it.
+const FormatVersion = 2
 
 // Model is a fitted rotation with all that went into it: the statistics file.
 // With n used bands, vectors have n values in the order of Bands.
@@ -38,12 +38,15 @@ type Model struct {
 	Eigenvalues []float64 `json:"eigenvalues"`
 	// Eigenvectors has a row for each component: a unit vector for PCA, and else its weights.
 	Eigenvectors [][]float64 `json:"eigenvectors"`
-	// Loadings are the rows that undo those weights. PCA has none: its eigenvectors undo themselves.
-	Loadings [][]float64 `json:"loadings,omitempty"`
-	Noise    *Noise      `json:"noise,omitempty"`    // for MNF
-	Unmixing *Unmixing   `json:"unmixing,omitempty"` // for ICA
+	// Loadings are the rows that undo those weights. PCA and EOFs have none: their eigenvectors undo themselves.
+	Loadings  [][]float64 `json:"loadings,omitempty"`
+	Noise     *Noise      `json:"noise,omitempty"`     // for MNF
+	Unmixing  *Unmixing   `json:"unmixing,omitempty"`  // for ICA
+	Anomalies *Anomalies  `json:"anomalies,omitempty"` // for EOFs
+	Kernel    *Gaussian   `json:"kernel,omitempty"`    // for kernel PCA, whose weights are those of its landmarks
 	// Differences are kept where they are not the noise, since a merge may yet need them.
 	Differences *Differences `json:"differences,omitempty"`
+	Robust      *Robust      `json:"robust,omitempty"`
 	// Gaps fills the bands that a pixel lacks. With it, all statistics are of the filled pixels.
 	Gaps *gaps.Model `json:"gaps,omitempty"`
 	// Rank counts the correlation matrix's eigenvalues above 1e-10 of the largest.
@@ -83,10 +86,30 @@ func (s Source) Used() []bands.Band {
 }
 
 // Variances returns the variance of each used band.
-func (m *Model) Variances() []float64 {
-	variances := make([]float64, len(m.Covariance))
-	for i, row := range m.Covariance {
-		variances[i] = row[i]
+func (m *Model) Variances() []float64 { return diagonal(m.Covariance) }
+
+// Explainable returns what the components of each used band add up to: its variance or, for EOFs, its mean squared anomaly.
+func (m *Model) Explainable() []float64 {
+	if m.Anomalies != nil {
+		return diagonal(m.Anomalies.Products)
 	}
-	return variances
+	return m.Variances()
+}
+
+func diagonal(matrix [][]float64) []float64 {
+	values := make([]float64, len(matrix))
+	for i, row := range matrix {
+		values[i] = row[i]
+	}
+	return values
+}
+
+// scored returns the source with the mean that scores are measured from. The weights
+// of an EOF sum to zero, and so take out each pixel's own mean in place of each band's.
+func (m *Model) scored() Source {
+	source := m.Source
+	if m.Anomalies != nil {
+		source.Mean = make([]float64, len(m.Mean))
+	}
+	return source
 }

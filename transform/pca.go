@@ -45,6 +45,22 @@ const tieTolerance = 1e-9
 // which are after scale and offset. It keeps all components, and leaves what
 // concerns the input as a whole for the caller to fill in. The threads change no result.
 func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options Options, threads int) (*Model, error) {
+	m, err := describe(used, moments, options)
+	if err != nil {
+		return nil, err
+	}
+	if err = m.decompose(ctx, threads); err == nil && options.Whiten {
+		err = m.checkWhitening()
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Reorient(options.Orient)
+	return m, nil
+}
+
+// describe returns a model that has the bands' statistics, and as yet no components.
+func describe(used []bands.Band, moments *stats.Moments, options Options) (*Model, error) {
 	if moments.Count < 2 {
 		return nil, fmt.Errorf("a covariance needs 2 valid pixels, and there are %d", moments.Count)
 	}
@@ -54,7 +70,7 @@ func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options
 	}
 	options.Method = PCA
 	m := &Model{
-		FormatVersion: FormatVersion, Options: options, Count: moments.Count, Population: moments.Count,
+		FormatVersion: PCA.formatVersion(), Options: options, Count: moments.Count, Population: moments.Count,
 		Source: Source{StackSize: len(used), Mean: moments.Mean}, Covariance: moments.Covariance(),
 	}
 	for i, b := range used {
@@ -68,13 +84,6 @@ func Fit(ctx context.Context, used []bands.Band, moments *stats.Moments, options
 			return nil, fmt.Errorf("%v is constant, so it has no correlation; leave it out of the fit with --exclude-bands", b)
 		}
 	}
-	if err = m.decompose(ctx, threads); err == nil && options.Whiten {
-		err = m.checkWhitening()
-	}
-	if err != nil {
-		return nil, err
-	}
-	m.Reorient(options.Orient)
 	return m, nil
 }
 
@@ -97,14 +106,18 @@ func (m *Model) Correlations() [][]float64 {
 // no weight to speak of, the largest weight decides: the first, if several tie.
 func (m *Model) Reorient(band int) {
 	m.Orient = band
-	for k, v := range m.Eigenvectors {
+	deciding := m.Eigenvectors
+	if m.Kernel != nil { // whose weights depend on the landmarks that were drawn
+		deciding = m.Loadings
+	}
+	for k, v := range deciding {
 		largest, length := floats.Norm(v, math.Inf(1)), floats.Norm(v, 2)
 		decisive := slices.IndexFunc(v, func(w float64) bool { return math.Abs(w) >= largest-tieTolerance*length })
 		if band > 0 && math.Abs(v[band-1]) > 1e-14*length {
 			decisive = band - 1
 		}
 		if v[decisive] < 0 {
-			negate(v)
+			negate(m.Eigenvectors[k])
 			if m.Loadings != nil {
 				negate(m.Loadings[k])
 			}

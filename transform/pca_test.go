@@ -109,7 +109,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		"no format_version":       "{}",
 		"line 5":                  strings.Replace(good, `"whiten":false`, `"whiten":no`, 1),
 		"not valid JSON":          good[:len(good)/2],
-		"newer":                   `{"bands": [{"type": "float8"}], "format_version": 2}`,
+		"newer":                   `{"bands": [{"type": "float8"}], "format_version": 3}`,
 		`"count" cannot hold`:     strings.Replace(good, `"count":1025`, `"count":"many"`, 1),
 		`"mean" cannot hold`:      strings.Replace(good, `"mean":[0,`, `"mean":["n/a",`, 1),
 		"null in place":           strings.Replace(good, `"mean":[0,`, `"mean":[null,`, 1),

@@ -25,11 +25,18 @@ type Pool struct {
 	Moments *stats.Moments
 	// Differences are those between neighbouring pixels, or nil unless every part has them.
 	Differences *stats.Moments
-	Count       int64 // pixels fitted
-	Pixels      pixel.Census
-	ZeroIsFill  bool // in the first part
-	Parts       []string
-	Options     []Options // of each part
+	// Anomalies are nil unless every part has them.
+	Anomalies  *Anomalies
+	Count      int64 // pixels fitted
+	Pixels     pixel.Census
+	ZeroIsFill bool // in the first part
+	Parts      []string
+	Options    []Options // of each part
+	// Gammas are those that the parts with a kernel were given, each once, with 0 for none.
+	Gammas []float64
+	// Robust sums the samples of the parts that set outliers aside, and RobustParts counts those parts.
+	Robust      Robust
+	RobustParts int
 	// NoiseRequests are the estimates that the parts of MNF were asked for, each once.
 	NoiseRequests []NoiseEstimate
 	// Warnings say where the parts may not belong together, once for each kind.
@@ -75,8 +82,20 @@ func (p *Pool) Add(name string, part *Model) error {
 	case p.Differences != nil:
 		p.Differences.Merge(differences)
 	}
+	if part.Anomalies == nil {
+		p.Anomalies = nil
+	} else if p.Moments == nil || p.Anomalies != nil {
+		p.Anomalies = p.Anomalies.pooled(part.Anomalies, order)
+	}
 	p.suspect.consider(name, part, order)
 	p.gaps.add(part)
+	if part.Kernel != nil && !slices.Contains(p.Gammas, part.Kernel.givenGamma()) {
+		p.Gammas = append(p.Gammas, part.Kernel.givenGamma())
+	}
+	if own := part.Robust; own != nil {
+		p.Robust.Sample, p.Robust.SetAside = p.Robust.Sample+own.Sample, p.Robust.SetAside+own.SetAside
+		p.RobustParts++
+	}
 	moments := part.moments(order)
 	if p.Moments == nil {
 		p.Moments = moments
@@ -212,6 +231,12 @@ func (s Source) Accepts(part *Model) bool {
 // DominantPixels is the kind of the warning that a few pixels hold most of a leading component's variance.
 const DominantPixels = "dominant-pixels"
 
+// CanBeDominated reports whether to look for a few pixels that rule a component. A robust fit has left them
+// out, a kernel bounds each pixel's part, and the pixels of EOFs count unequally.
+func (m *Model) CanBeDominated() bool {
+	return m.Robust == nil && m.Kernel == nil && m.Anomalies == nil
+}
+
 // Leading returns the numbers of the components that make the colour composite, as far as they vary.
 func (m *Model) Leading() []int {
 	return slices.DeleteFunc([]int{1, 2, 3}, func(k int) bool { return k > m.Rank || m.Eigenvalues[k-1] <= 0 })
@@ -235,7 +260,7 @@ func (s *suspect) consider(name string, part *Model, order []int) {
 // the pooled fit. A few pixels that rule one small part of many are no concern of the whole.
 func (p *Pool) Dominance(m *Model) []note.Note {
 	s := p.suspect
-	if s.moments == nil {
+	if s.moments == nil || !m.CanBeDominated() {
 		return nil
 	}
 	covariance := s.moments.Covariance()

@@ -21,10 +21,12 @@ type Evidence struct {
 	Moments *stats.Moments // after scale and offset
 	// Differences are the moments of a [stats.Differences], after scale. Regression does without them.
 	Differences *stats.Moments
+	Anomalies   *Anomalies // for a method that weighs areas
 	// Pixels counts those behind the moments. Of sampled parts they are fewer than the pooled moments stand for.
 	Pixels int64
 	Sample []*pixel.Chunk // of stored values
 	Gaps   *gaps.Model    // by which the pixels were filled
+	Robust *Robust        // if outliers were set aside
 	// Raw, StackSize and Dropped are those of the model's [Source].
 	Raw       bool
 	StackSize int
@@ -37,6 +39,7 @@ type Request struct {
 	OrientBy bands.Selection
 	Keep     Keep
 	Noise    NoiseEstimate
+	Gamma    float64 // of a kernel, or 0 to take it from the pixels
 	// IsPart says that the model is made to be merged, so it need not be able to estimate the noise by itself.
 	IsPart  bool
 	Seed    uint64
@@ -56,7 +59,8 @@ func Solve(ctx context.Context, e Evidence, r Request) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Raw, m.StackSize, m.Dropped, m.Gaps = e.Raw, e.StackSize, e.Dropped, e.Gaps
+	m.FormatVersion = m.Method.formatVersion()
+	m.Raw, m.StackSize, m.Dropped, m.Gaps, m.Robust = e.Raw, e.StackSize, e.Dropped, e.Gaps, e.Robust
 	orient, err := m.Orientation(r.OrientBy)
 	if err != nil {
 		return nil, err
@@ -93,8 +97,9 @@ const dominantShare = 0.9
 
 // Remarks says what may surprise in a fitted rotation.
 func (m *Model) Remarks() (notes note.List) {
+	notes = m.Robust.notes(m.Population)
 	used, shares := m.Used(), Shares(m.Variances())
-	if m.Matrix == Covariance && !m.Method.MeasuresNoise() && len(used) > 1 {
+	if m.Matrix == Covariance && !m.Method.MeasuresNoise() && m.Method.Refuse("--matrix") == nil && len(used) > 1 {
 		const advice = "; consider --matrix correlation"
 		declared := bands.Where(used, func(b bands.Band) bool { return b.Unit != "" })
 		other := bands.Where(declared, func(b bands.Band) bool { return !strings.EqualFold(b.Unit, declared[0].Unit) })
@@ -104,7 +109,7 @@ func (m *Model) Remarks() (notes note.List) {
 			notes.Add(NoteUnits, "%v holds %.1f%% of the variance"+advice, used[top], 100*shares[top])
 		}
 	}
-	if m.Rank < len(used) {
+	if m.Rank < len(m.Eigenvalues) && !m.Method.IsMeanMap(m.Rank+1, len(used)) {
 		text := "the %d bands have rank %d: later components hold only rounding error"
 		if m.Whiten {
 			text += ", and are not whitened"

@@ -58,7 +58,8 @@ func batchCommand(c *show.Console) *cli.Command {
 			}, `  pcraster batch stretch --out-dir out --bands 6,4,2 scenes/*.tif
   pcraster batch stretch --out-dir out --basis shared --bands 6,4,2 tiles/*.tif`),
 			derivedBatchCommand(c, anomalyCommand(c), func(o *flags.Reader, job *batch.Job) {
-				job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse), Target: o.String("target")}
+				job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse)}
+				job.Anomaly.Target, job.Anomaly.OtherTargets = targetsOf(o)
 			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
   pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
 			changeBatchCommand(c),

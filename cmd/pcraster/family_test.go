@@ -21,10 +21,14 @@ import (
 var family = []struct{ name, own, saved, fit, ending, title string }{
 	{"mnf", "--method mnf --components 2", "apply --components 2", "--method mnf", "", "Minimum noise fraction"},
 	{"ica", "--method ica --components 2", "apply --components 2", "--method ica --components 2", "", "Independent components"},
+	{"robust", "--robust --components 2", "apply --components 2", "--robust", "", "Principal components"},
+	{"eof", "--method eof --gaps fill --components 2", "apply --components 2", "--method eof --gaps fill", "", "Empirical orthogonal"},
+	{"kernel", "--method kernel --gamma 1e-4 --pick 1-2", "apply --pick 1-2", "--method kernel --gamma 1e-4", "", "Kernel principal"},
 	{"gaps", "--gaps fill --components 2", "apply --components 2", "--gaps fill", "", "Principal components"},
 	{"stretch", "stretch", "stretch", "", ".stretch", "Decorrelation stretch"},
 	{"rx", "anomaly --gaps fill", "anomaly", "--gaps fill", ".anomaly", "Anomalies"},
 	{"residual", "anomaly --score residual --method mnf --components 2", "anomaly --score residual", "--method mnf --components 2", ".anomaly", "Anomalies"},
+	{"targets", "anomaly --target t.csv --target t.csv --pick 1-2", "anomaly --target t.csv --target t.csv --pick 1-2", "", ".anomaly", "Target scores"},
 	{"target", "anomaly --target t.csv --uncentered", "anomaly --target t.csv --uncentered", "", ".anomaly", "Target scores"},
 }
 

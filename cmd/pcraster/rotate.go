@@ -26,6 +26,9 @@ func rotateCommand(c *show.Console) *cli.Command {
 		Description: `  pcraster --bands 1-6 --components 3 in.tif out.tif
   pcraster --components 3 --classes 12 --report out.html in.tif out.tif
   pcraster --method mnf --components 10 cube.bil out.tif
+  pcraster --robust --components 3 cloudy.tif out.tif
+  pcraster --method eof --components 4 --report out.html series.nc out.tif
+  pcraster --method kernel --components 12 cube.bil out.tif
   pcraster --gaps fill --components 5 cloudy-series.tif out.tif
   pcraster --components 99% --matrix correlation B2.tif B3.tif B4.tif B5.tif out.tif
   pcraster --exclude-bands 1340-1460nm --components 10 --format COG cube.bil out.tif`,

@@ -21,7 +21,7 @@ func stretchCommand(c *show.Console) *cli.Command {
 		UsageText: "pcraster stretch [flags] IN... OUT",
 		Flags: slices.Concat(flags.Input(), flags.Stats("statistics `FILE` to read, so that scenes get the same colours"), flags.Matrix(),
 			[]cli.Flag{flags.Text("clip", "saturate this `PERCENT` of a picture's pixels at each end of each band (default: 2)")},
-			flags.Gaps(), flags.Sampling(), flags.Raster("uint8 for three bands, else float32"),
+			flags.Robust(), flags.Gaps(), flags.Sampling(), flags.Raster("uint8 for three bands, else float32"),
 			flags.Report("the first three bands"), flags.Job()),
 		Description: `  pcraster stretch --bands 6,4,2 in.tif picture.tif
   pcraster stretch --bands 3,2,1 --clip 0.5 in.tif picture.png
@@ -30,7 +30,8 @@ func stretchCommand(c *show.Console) *cli.Command {
 			rotation := o.Rotation()
 			return perform(o, pipeline.Stretch, c.ShowRaster, pipeline.StretchJob{
 				Input: o.Input(inputs), Stats: o.String("stats"), Matrix: rotation.Matrix, Gaps: rotation.Gaps, Sampling: o.Sampling(),
-				Clip: flags.Parsed(o, "clip", parseClip), Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
+				Robust: rotation.Robust, Clip: flags.Parsed(o, "clip", parseClip),
+				Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
 			})
 		}),
 	}

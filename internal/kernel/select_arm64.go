@@ -6,7 +6,7 @@ package kernel
 func assembly() []routines {
 	neon := routines{
 		name: "NEON", within: withinNEON, blank: blankNEON, centre: centreNEON, argMin: argMinNEON, softMin: softMinNEON,
-		differ: differNEON, nearer: nearerNEON, eliminate: eliminateNEON,
+		differ: differNEON, nearer: nearerNEON, eliminate: eliminateNEON, powerOfTwo: powerOfTwoNEON,
 		multiplyTile: multiplyTileNEON, tileColumns: 8, dotAndAdd: dotAndAddNEON, sweep: sweepNEON,
 		gram: gramNEON, gramInt16: gramInt16NEON, int32Lanes: 4, runningSum: runningSumNEON, halve: halveNEON,
 	}

@@ -137,6 +137,9 @@ func leastQuadratic6AVX2(label *float64, src *float64, stride int, n int, centre
 func softMinAVX2(dst *float64, costs *float64, least *float64, stride int, n int, planes int, constants *float64)
 
 //go:noescape
+func powerOfTwoAVX2(x *float64, n int, lowest float64, constants *float64)
+
+//go:noescape
 func eliminateAVX2(dst *float64, x *float64, scale *float64, a *float64, b *float64, aStride int, bStride int, n int, planes int)
 
 //go:noescape
@@ -291,6 +294,9 @@ func leastQuadratic6AVX512(label *float64, src *float64, stride int, n int, cent
 
 //go:noescape
 func softMinAVX512(dst *float64, costs *float64, least *float64, stride int, n int, planes int, constants *float64)
+
+//go:noescape
+func powerOfTwoAVX512(x *float64, n int, lowest float64, constants *float64)
 
 //go:noescape
 func eliminateAVX512(dst *float64, x *float64, scale *float64, a *float64, b *float64, aStride int, bStride int, n int, planes int)

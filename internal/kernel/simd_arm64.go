@@ -134,6 +134,9 @@ func leastQuadratic6NEON(label *float64, src *float64, stride int, n int, centre
 func softMinNEON(dst *float64, costs *float64, least *float64, stride int, n int, planes int, constants *float64)
 
 //go:noescape
+func powerOfTwoNEON(x *float64, n int, lowest float64, constants *float64)
+
+//go:noescape
 func eliminateNEON(dst *float64, x *float64, scale *float64, a *float64, b *float64, aStride int, bStride int, n int, planes int)
 
 //go:noescape

@@ -128,9 +128,10 @@ func checkLoadable(file *os.File) error {
 
 // The endings of the files that jobs write beside a raster, after its stem.
 const (
-	StatsEnding      = ".stats.json"
-	ClassesEnding    = ".classes.tif"
-	SignaturesEnding = ".signatures.json"
+	StatsEnding        = ".stats.json"
+	ClassesEnding      = ".classes.tif"
+	SignaturesEnding   = ".signatures.json"
+	CoefficientsEnding = ".coefficients.csv"
 )
 
 // WithEnding replaces the extension of a name.

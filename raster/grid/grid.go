@@ -112,11 +112,21 @@ func (g Grid) resized(x, y float64) Grid {
 // PixelArea returns a function that gives the area of a pixel of each row in
 // square metres, or nil if that is unknown. It is the area on the map for a
 // projected grid, and on the ellipsoid for a geographic one.
-func (g Grid) PixelArea() func(row int) float64 {
+func (g Grid) PixelArea() func(row int) float64 { return g.areaBy(g.CRS.Measures()) }
+
+// AreaOnSphere is [Grid.PixelArea] as climatology takes it, in proportion to the
+// cosine of the latitude. It is nil unless the grid is geographic.
+func (g Grid) AreaOnSphere() func(row int) float64 {
+	m := g.CRS.Measures()
+	m.Metres, m.SemiMinor = 0, m.SemiMajor
+	return g.areaBy(m)
+}
+
+func (g Grid) areaBy(m gdal.Measures) func(row int) float64 {
 	if g.Transform == nil {
 		return nil
 	}
-	t, m := *g.Transform, g.CRS.Measures()
+	t := *g.Transform
 	if m.Metres > 0 {
 		return func(int) float64 { return math.Abs(t[1]*t[5]-t[2]*t[4]) * m.Metres * m.Metres }
 	}

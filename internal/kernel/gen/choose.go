@@ -37,36 +37,22 @@ func (s isa) argMin() {
 	end()
 }
 
-// softMin computes each exponential as 2^whole · 2^fraction, the latter by a polynomial.
 func (s isa) softMin() {
 	s.begin("softMin", "func(dst, costs, least *float64, stride, n, planes int, constants *float64)")
 	dst, costs, least, stride, constants := load("dst"), load("costs"), load("least"), load("stride"), load("constants")
 	const width = 2
-	const toPower, lowestPower, rounding, firstTerm, lastTerm = 0, 1, 2, 3, 14 // places in softMinConstants
 	constant := func(i int) VecVirtual { return s.broadcastAt(at(constants, 8*i)) }
 	repeat("pixels", load("n"), width*s.lanes(), func() {
 		lowest, sums, from, to := s.loadRun(least, width), s.zeros(width), clone(costs), clone(dst)
 		repeat("exponentials", load("planes"), 1, func() {
 			x := s.loadRun(from, width)
-			powers := s.each(width, func(i int, whole VecVirtual) {
-				rounder, rounded := constant(rounding), s.vec()
+			for i := range x {
 				VSUBPD(x[i], lowest[i], x[i])
 				VMULPD(constant(toPower), x[i], x[i])
 				VMAXPD(constant(lowestPower), x[i], x[i])
-				VADDPD(rounder, x[i], whole)
-				VSUBPD(rounder, whole, rounded)
-				VSUBPD(rounded, x[i], x[i])
-				VPSLLQ(U8(52), whole, whole)
-			})
-			y := s.each(width, func(_ int, v VecVirtual) { VBROADCASTSD(at(constants, 8*firstTerm), v) })
-			for term := firstTerm + 1; term <= lastTerm; term++ {
-				coefficient := constant(term)
-				for i := range y {
-					VFMADD213PD(coefficient, x[i], y[i])
-				}
 			}
+			y := s.powersOfTwo(x, constants)
 			for i := range y {
-				VMULPD(powers[i], y[i], y[i])
 				VADDPD(y[i], sums[i], sums[i])
 			}
 			s.storeRun(to, y)

@@ -57,6 +57,7 @@ func (s isa) kernels() {
 		s.leastQuadratic(bands)
 	}
 	s.softMin()
+	s.powerOfTwo()
 	s.eliminate()
 	s.multiplyTile()
 	s.dotAndAdd()

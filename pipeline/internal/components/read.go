@@ -95,6 +95,9 @@ func Identify(sc *scene.Scene, model *transform.Model) (basis *transform.Basis, 
 	if basis, err = FindBasis(sc, model); err != nil {
 		return nil, nil, err
 	}
+	if err = basis.Method.Refuse("inverse"); err != nil {
+		return nil, nil, err
+	}
 	holders := bands.Where(sc.Inputs.Bands, func(b bands.Band) bool { return b.Colour != "alpha" })
 	for i, b := range holders {
 		var c transform.Component

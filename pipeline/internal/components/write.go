@@ -47,11 +47,14 @@ func Add(
 		}
 		b := &p.Spec.Bands[i]
 		b.Name = fmt.Sprintf("%s (%.1f%%)", model.Name(number), 100*shares[number-1])
+		if model.Method.IsMeanMap(number, len(model.Bands)) {
+			b.Name = model.Name(number)
+		}
 		if isReoriented {
 			b.Name += fmt.Sprint(orientLabel, model.Orient)
 		}
 		b.Metadata = []string{transform.MarkKey + "=" + string(text)}
 	}
-	p.Values = model.Scores(model.Components)
+	p.SetValues(model.Scores(model.Components))
 	return sc.AddRaster(ctx, target, p)
 }

@@ -24,7 +24,7 @@ func fewOf(count int64) int { return int(min(100, max(10, count/1000), count/100
 
 // dominance judges whether a few pixels hold most of the variance of a model's leading components.
 type dominance struct {
-	scores  transform.Affine
+	scores  pixel.Op
 	centres []float64
 	totals  []float64 // each component's sum of squares over the fitted pixels
 	few     int
@@ -118,7 +118,7 @@ func noteDominantPixels(ctx context.Context, sc *scene.Scene, model *transform.M
 			subject = "in the sample, " + subject
 		}
 		sc.Notes.Warn(transform.DominantPixels, "%s %.0f%% of the variance of %s, %s. "+
-			"To keep hot pixels, fires or glints out of the fit, use --fit-mask; for a fill value, --nodata",
+			"To keep hot pixels, fires or glints out of the fit, use --robust or --fit-mask; for a fill value, --nodata",
 			subject, 100*h.share, model.Name(k+1), describePlaces(sc.Stack.Grid(), farthest.Pixels[k][:h.count]))
 	}
 	return nil

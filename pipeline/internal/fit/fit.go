@@ -36,7 +36,7 @@ func Select(sc *scene.Scene, r Rotation, outputBytes int) (most int, err error) 
 
 // Model makes the scene's first scans. It returns the model and, if one was taken, the sample of stored values.
 func Model(ctx context.Context, sc *scene.Scene, p Plan) (*transform.Model, []*pixel.Chunk, error) {
-	size := p.Sampling.Pixels(sc.Stack, max(p.Wanted, p.Method.SamplePixels()))
+	size := p.Sampling.Pixels(sc.Stack, p.samplePixels())
 	sc.Declare(p.needs(sc, size))
 	if !p.triesRegressionFirst(len(sc.Stack.Candidates())) {
 		return p.solve(ctx, sc, size)
@@ -64,6 +64,12 @@ func (p Plan) solve(ctx context.Context, sc *scene.Scene, size int) (*transform.
 	}
 	found.Bands, found.Dropped = sc.Stack.Bands(), sc.Stack.Dropped()
 	found.Raw, found.StackSize = sc.Raw, len(sc.Inputs.Bands)
+	sample, id := found.Sample, partID(sc, found.Moments)
+	if p.Robust {
+		if err = p.setOutliersAside(ctx, sc, &found.Evidence); err != nil {
+			return nil, nil, err
+		}
+	}
 	request := p.Request(p.Sampling.Seed, sc.Workers())
 	request.IsPart, request.Progress = p.IsPart, sc.Progress
 	model, err := transform.Solve(ctx, found.Evidence, request)
@@ -74,18 +80,45 @@ func (p Plan) solve(ctx context.Context, sc *scene.Scene, size int) (*transform.
 		return nil, nil, err
 	}
 	model.Pixels, model.Population, model.ZeroIsFill = sc.Stack.Census(), sc.Stack.Fitted(), sc.Stack.ZeroIsFill()
-	model.Parts = []string{partID(sc, found.Moments)}
+	model.Parts = []string{id}
 	noteModel(sc, model)
-	err = noteDominantPixels(ctx, sc, model, found, p.Sampling.Size > 0)
+	if model.CanBeDominated() {
+		err = noteDominantPixels(ctx, sc, model, found, p.isSampled())
+	}
 	model.Notes = sc.Notes
-	return model, found.Sample, err
+	return model, sample, err
+}
+
+// setOutliersAside also scans for the differences between the neighbours that are kept, if the method may need them.
+func (p Plan) setOutliersAside(ctx context.Context, sc *scene.Scene, e *transform.Evidence) error {
+	if err := e.SetOutliersAside(ctx, sc.Workers()); err != nil || !p.comparesNeighbours() || p.withoutDifferences {
+		return err
+	}
+	differences := p.newDifferences(sc)
+	err := sc.RescanFitted(ctx, "Noise", pixel.Through(e.Robust.Rule.Screen(), differences))
+	e.Differences = momentsOf(sc, differences)
+	return err
+}
+
+func (p Plan) newDifferences(sc *scene.Scene) *stats.Differences {
+	differences := stats.NewDifferences(sc.Stack.Types(), sc.Stack.Grid().Size.X)
+	differences.Masked = p.NoiseMask.File != ""
+	return differences
+}
+
+// momentsOf returns the moments of differences, after scale.
+func momentsOf(sc *scene.Scene, differences *stats.Differences) *stats.Moments {
+	scale, _ := sc.Scaling()
+	moments := differences.Moments()
+	moments.Rescale(scale, make([]float64, len(scale)))
+	return moments
 }
 
 func noteModel(sc *scene.Scene, model *transform.Model) {
 	sc.NoteStack()
 	sc.NotePixels()
 	sc.NoteFitted()
-	if model.Count < model.Population {
+	if model.Count < model.Population && model.Robust == nil {
 		sc.Notes.Add("sampled", "fitted on %s of %s valid pixels", humanize.Comma(model.Count), humanize.Comma(model.Population))
 	}
 	if model.Noise != nil && model.Noise.Estimate == transform.RegressionNoise { // repeated pixels do not hide that noise
@@ -101,16 +134,17 @@ type measured struct {
 }
 
 // measure returns the moments, a sample of that size, and what else the method needs.
-// If the user asked for the sample the moments are its own, all but the extremes.
+// If the fit is sampled the moments are its own, all but the extremes.
 func (p Plan) measure(ctx context.Context, sc *scene.Scene, size int) (found measured, err error) {
 	if found.Gaps, err = fill.Learn(ctx, sc, p.Gaps, p.Matrix == transform.Correlation, p.Sampling.Seed); err != nil {
 		return found, err
 	}
-	isSampled := p.Sampling.Size > 0
+	isSampled := p.isSampled()
 	var differences *stats.Differences
 	var fold *stats.Fold
 	var sample *stats.Sample
 	var extremes *stats.Extremes
+	byArea := areas{scene: sc}
 	err = sc.ScanToFit(ctx, "Statistics", func() pixel.Sink {
 		types := sc.Stack.Types()
 		fold, extremes = stats.NewFold(types), stats.NewExtremes(len(types))
@@ -118,6 +152,9 @@ func (p Plan) measure(ctx context.Context, sc *scene.Scene, size int) (found mea
 		var sinks pixel.Tee
 		for _, newSink := range p.Further {
 			sinks = append(sinks, newSink())
+		}
+		if p.Method.WeighsAreas() {
+			sinks = append(sinks, byArea.newSink())
 		}
 		if size > 0 {
 			sinks = append(sinks, sample)
@@ -128,9 +165,8 @@ func (p Plan) measure(ctx context.Context, sc *scene.Scene, size int) (found mea
 			fold.KeepExtremePixels()
 			sinks = append(sinks, fold)
 		}
-		if p.comparesNeighbours() && !p.withoutDifferences {
-			differences = stats.NewDifferences(types, sc.Stack.Grid().Size.X)
-			differences.Masked = p.NoiseMask.File != ""
+		if p.comparesNeighbours() && !p.withoutDifferences && !p.Robust {
+			differences = p.newDifferences(sc)
 			sinks = append(sinks, differences)
 		}
 		return sinks
@@ -146,12 +182,13 @@ func (p Plan) measure(ctx context.Context, sc *scene.Scene, size int) (found mea
 	} else {
 		found.Moments, found.extremes = fold.Moments(), fold.ExtremePixels()
 	}
-	scale, offset := sc.Scaling()
-	found.Moments.Rescale(scale, offset)
+	found.Moments.Rescale(sc.Scaling())
 	found.Pixels = found.Moments.Count
+	if p.Method.WeighsAreas() {
+		found.Anomalies = byArea.anomalies(found.Moments)
+	}
 	if differences != nil {
-		found.Differences = differences.Moments()
-		found.Differences.Rescale(scale, make([]float64, len(offset)))
+		found.Differences = momentsOf(sc, differences)
 	}
 	return found, nil
 }

@@ -23,6 +23,8 @@ type Rotation struct {
 	Gaps       gaps.Policy
 	Noise      transform.NoiseEstimate
 	NoiseMask  raster.Overlay
+	Robust     bool
+	Gamma      float64
 }
 
 // Request returns what to ask of [transform.Solve].
@@ -31,7 +33,9 @@ func (r Rotation) Request(seed uint64, threads int) transform.Request {
 		r.Noise = transform.ShiftNoise
 	}
 	options := transform.Options{Method: r.Method, Matrix: r.Matrix, Whiten: r.Whiten, Uncentered: r.Uncentered}
-	return transform.Request{Options: options, OrientBy: r.Orient, Keep: r.Keep, Noise: r.Noise, Seed: seed, Threads: threads}
+	return transform.Request{
+		Options: options, OrientBy: r.Orient, Keep: r.Keep, Noise: r.Noise, Gamma: r.Gamma, Seed: seed, Threads: threads,
+	}
 }
 
 // AtMost returns the most components that can be kept of those bands of a stack, and refuses to orient by another.
@@ -41,7 +45,7 @@ func (r Rotation) AtMost(candidates []bands.Band, stackSize int) (int, error) {
 	if _, err := possible.Orientation(r.Orient); err != nil {
 		return 0, err
 	}
-	return r.Keep.AtMost(len(possible.Bands))
+	return r.Method.AtMost(r.Keep, len(possible.Bands))
 }
 
 // Sampling is pipeline.Sampling.
@@ -92,5 +96,21 @@ func (p Plan) needs(sc *scene.Scene, size int) raster.Needs {
 	if p.comparesNeighbours() {
 		method = stats.DifferencesMemory(sc.Stack.Types(), sc.Stack.Grid().Size.X)
 	}
-	return fill.Needs(sc, p.Gaps).Plus(raster.Needs{Held: stats.SampleMemory(size, n) + method})
+	if p.Robust {
+		method += transform.RobustMemory(n, size)
+	}
+	own := raster.Needs{Held: stats.SampleMemory(size, n) + method, Rescans: p.Robust && p.comparesNeighbours()}
+	return fill.Needs(sc, p.Gaps).Plus(own)
 }
+
+// samplePixels returns the size of the sample that the job and the fit want.
+func (p Plan) samplePixels() int {
+	wanted := max(p.Wanted, p.Method.SamplePixels())
+	if p.Robust {
+		return max(wanted, transform.RobustPixels)
+	}
+	return wanted
+}
+
+// isSampled reports whether the moments are those of a sample.
+func (p Plan) isSampled() bool { return p.Sampling.Size > 0 || p.Robust }

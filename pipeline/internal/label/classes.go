@@ -50,7 +50,7 @@ func ClaimClustering(ctx context.Context, sc *scene.Scene, out scene.Output, o O
 // Add finds classes in a sample of stored values, saves them in s, and does [Labeller.Add].
 // If s has classes, it starts from those.
 func (c *Clusterer) Add(
-	ctx context.Context, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk, further ...pixel.Sink,
+	ctx context.Context, s *cluster.Signatures, features pixel.Op, sample []*pixel.Chunk, further ...pixel.Sink,
 ) error {
 	outcome, notes, err := Cluster(ctx, s, features, sample, c.options, c.scene.Workers())
 	if err != nil {
@@ -67,10 +67,10 @@ func (c *Clusterer) Add(
 
 // Cluster puts in s the classes of a sample of stored values, which features maps to their dimensions.
 func Cluster(
-	ctx context.Context, s *cluster.Signatures, features transform.Affine, sample []*pixel.Chunk,
+	ctx context.Context, s *cluster.Signatures, features pixel.Op, sample []*pixel.Chunk,
 	o iso.Options, threads int,
 ) (outcome cluster.Outcome, notes note.List, err error) {
-	if !features.IsIdentity() {
+	if !transform.IsIdentity(features) {
 		sample = pixel.Map(features, sample)
 	}
 	outcome, err = iso.Find(ctx, s, sample, o, threads)

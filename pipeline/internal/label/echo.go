@@ -24,7 +24,7 @@ func echoNeeds(size image.Point, classes, dimensions int) raster.Needs {
 
 // addEcho labels by fields. They grow in the order of whole rows, which a scan does not keep.
 // So the scan spools the features, or the costs if those are fewer.
-func (l *Labeller) addEcho(c *cluster.Classifier, features transform.Affine, spec output.Spec, further []pixel.Sink) error {
+func (l *Labeller) addEcho(c *cluster.Classifier, features pixel.Op, spec output.Spec, further []pixel.Sink) error {
 	sc, size := l.scene, spec.Grid.Size
 	spool, err := scene.NewSpool[float32](sc, min(features.Outputs(), c.Costs.Outputs()))
 	if err != nil {
@@ -40,10 +40,10 @@ func (l *Labeller) addEcho(c *cluster.Classifier, features transform.Affine, spe
 		centre, costs := c.Centred() // so that Float32 keeps the digits that tell classes apart
 		features.Bias = slices.Clone(features.Bias)
 		floats.Sub(features.Bias, centre)
-		sc.Feed(features.Before(spool))
+		sc.Feed(transform.Before(features, spool))
 		spooled = pixel.Through(costs, fields)
 	} else {
-		sc.Feed(features.Before(pixel.Through(c.Costs, spool)))
+		sc.Feed(transform.Before(features, pixel.Through(c.Costs, spool)))
 	}
 	sc.Then(func(ctx context.Context) error {
 		if err := sc.ScanSource(ctx, "Fields", spool.Strips(fields.StripRows()), spooled); err != nil {

@@ -13,6 +13,7 @@ import (
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
+	"pcraster/transform"
 )
 
 // Test is pipeline.Holdout.
@@ -82,7 +83,8 @@ func (h *Holdout) Test(ctx context.Context, s *cluster.Signatures) (*Test, error
 	}
 	classifier, confusion := s.Classifier("", nil, false), holdout.NewConfusion(ids)
 	labelling := pixel.Through(classifier.Costs, pixel.Through(classifier.Label(0), confusion))
-	if err := h.scene.RescanFitted(ctx, "Testing", h.split.Testing(h.scene.Unscaling().Before(labelling))); err != nil {
+	testing := h.split.Testing(transform.Before(h.scene.Unscaling(), labelling))
+	if err := h.scene.RescanFitted(ctx, "Testing", testing); err != nil {
 		return nil, err
 	}
 	one, several := h.unit()

@@ -158,7 +158,7 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 
 // Add adds the classification to the writing scan. features maps the stack's stored
 // values to the signatures' dimensions. The further sinks get the labels too.
-func (l *Labeller) Add(s *cluster.Signatures, features transform.Affine, further ...pixel.Sink) error {
+func (l *Labeller) Add(s *cluster.Signatures, features pixel.Op, further ...pixel.Sink) error {
 	priors, err := l.priors(l.priorList, s)
 	if err != nil {
 		return err
@@ -176,10 +176,11 @@ func (l *Labeller) Add(s *cluster.Signatures, features transform.Affine, further
 	if err != nil {
 		return err
 	}
-	if linear, isLinear := first.(transform.Affine); isLinear {
-		l.scene.Feed(pixel.Through(linear.After(features), rest))
+	before, isAffine := features.(transform.Affine)
+	if linear, isLinear := first.(transform.Affine); isLinear && isAffine {
+		l.scene.Feed(pixel.Through(linear.After(before), rest))
 	} else {
-		l.scene.Feed(features.Before(pixel.Through(first, rest)))
+		l.scene.Feed(transform.Before(features, pixel.Through(first, rest)))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package match
 import (
 	"context"
 
+	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/scene"
@@ -16,19 +17,21 @@ const watchedPixels, watchedValues = 2048, 1 << 17
 
 // WatchFit is [WatchClasses] for the pixels of a saved fit. The stack's bands are the model's.
 func WatchFit(sc *scene.Scene, model *transform.Model) {
-	leading := lists.Indexes(1, min(cluster.CoverageAxes, len(model.Eigenvectors), max(1, model.Rank)))
+	leading := lists.Indexes(1, min(cluster.CoverageAxes, len(model.Bands), max(1, model.Rank)))
+	axes := model.Axes(leading)
 	fitted := cluster.Class{ID: 1, Count: model.Count, Mean: model.Mean, Covariance: model.Covariance}
-	s := &cluster.Signatures{Classes: []cluster.Class{fitted.Mapped(model.Forward(model.Pick(leading)))}}
-	watch(sc, s, model.Scores(leading), "the saved fit, which therefore does not describe this scene")
+	s := &cluster.Signatures{Classes: []cluster.Class{fitted.Mapped(axes)}}
+	features := axes.FromStored(bands.Scaling(model.Used(), model.Raw))
+	watch(sc, s, features, "the saved fit, which therefore does not describe this scene")
 }
 
 // WatchClasses has the writing scan warn if most of the scene lies outside the saved classes.
 // features maps the stack's stored values to their dimensions.
-func WatchClasses(sc *scene.Scene, s *cluster.Signatures, features transform.Affine) {
+func WatchClasses(sc *scene.Scene, s *cluster.Signatures, features pixel.Op) {
 	watch(sc, s, features, "every class, so their labels mean little")
 }
 
-func watch(sc *scene.Scene, s *cluster.Signatures, features transform.Affine, what string) {
+func watch(sc *scene.Scene, s *cluster.Signatures, features pixel.Op, what string) {
 	n := len(sc.Stack.Bands())
 	sample := stats.NewSample(n, min(watchedPixels, max(128, watchedValues/n)), 0)
 	sc.Watch(sample, func(ctx context.Context) error {

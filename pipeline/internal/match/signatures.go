@@ -12,13 +12,14 @@ import (
 	"pcraster/pipeline/internal/fill"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
+	"pcraster/raster/pixel"
 	"pcraster/transform"
 	"pcraster/transform/gaps"
 )
 
 // Features returns signatures that say what classes are measured in, and the map to that from the stack's stored
 // values. Call it once the stack's bands are settled.
-type Features func() (*cluster.Signatures, transform.Affine, error)
+type Features func() (*cluster.Signatures, pixel.Op, error)
 
 // Signatures makes the stack for the signatures from that file, or for new ones if s is nil.
 // Where they record their bands, it fills gaps as they did, if asked allows it.
@@ -26,10 +27,10 @@ func Signatures(sc *scene.Scene, s *cluster.Signatures, file string, asked gaps.
 	const misfit = "the signatures in %s do not fit the input: "
 	selection := raster.Selection{OutputBytes: outputBytes, Fixed: s != nil}
 	if s == nil || !s.RecordsBands() {
-		return func() (*cluster.Signatures, transform.Affine, error) {
+		return func() (*cluster.Signatures, pixel.Op, error) {
 			own, count := Describe(sc), len(sc.Stack.Bands())
 			if s != nil && count != s.Dimensions() {
-				return nil, transform.Affine{}, fmt.Errorf(misfit+"they are for %d bands, and it has %d; "+
+				return nil, nil, fmt.Errorf(misfit+"they are for %d bands, and it has %d; "+
 					"choose them with --bands", file, s.Dimensions(), count)
 			}
 			if s != nil {
@@ -45,8 +46,7 @@ func Signatures(sc *scene.Scene, s *cluster.Signatures, file string, asked gaps.
 	if err != nil {
 		return nil, fmt.Errorf(misfit+"%w", file, err)
 	}
-	features = features.FromStored(sc.Scaling())
-	return func() (*cluster.Signatures, transform.Affine, error) { return s, features, nil }, nil
+	return func() (*cluster.Signatures, pixel.Op, error) { return s, features, nil }, nil
 }
 
 // CheckRecorded refuses the options that the signatures in that file decide.
@@ -90,37 +90,42 @@ func holdsComponents(sc *scene.Scene) bool {
 	})
 }
 
-// selectRecorded finds the bands or components that signatures record, and returns the map from their values.
+// selectRecorded finds the bands or components that signatures record, and returns the map from their stored values.
 func selectRecorded(
 	sc *scene.Scene, selection raster.Selection, s *cluster.Signatures, asked gaps.Policy,
-) (none transform.Affine, err error) {
+) (_ pixel.Op, err error) {
 	rotation := s.Rotation
 	if rotation == nil {
 		for _, b := range bands.Where(sc.Inputs.Bands, isMeasured) {
 			basis := components.BasisBehind(sc, b)
 			if basis != "" && !slices.ContainsFunc(s.Bands, func(own bands.Band) bool { return own.Basis == basis }) {
-				return none, fmt.Errorf("it holds components of a basis that they were not measured in: %v of %s", b, b.Source)
+				return nil, fmt.Errorf("it holds components of a basis that they were not measured in: %v of %s", b, b.Source)
 			}
 		}
 		if err = selectMatching(sc, selection, savedBands{s.Bands, s.StackSize, s.Raw, s.Notes}); err != nil {
-			return none, err
+			return nil, err
 		}
-		return transform.Identity(len(s.Bands)), fillAsSignatures(sc, s.Gaps, asked)
+		return sc.Unscaling(), fillAsSignatures(sc, s.Gaps, asked)
 	}
 	if holdsComponents(sc) {
 		if given := noDataInNotes(s.Notes); given != givenNoData(rotation.Used(), s.Notes) {
 			selection.Inherited = inherit(sc, given) // it was given for the components themselves
 		}
-		return selectComponents(sc, selection, rotation)
+		features, err := selectComponents(sc, selection, rotation)
+		if err != nil {
+			return nil, err
+		}
+		return features.FromStored(sc.Scaling()), nil
 	}
 	selection.ForNoise = rotation.Method.MeasuresNoise()
 	err = selectMatching(sc, selection, savedBands{rotation.Used(), rotation.StackSize, rotation.Raw, s.Notes})
 	if err != nil {
-		return none, fmt.Errorf("%w; if it holds components that have lost their metadata, "+
+		return nil, fmt.Errorf("%w; if it holds components that have lost their metadata, "+
 			"describe its bands as PC1, PC2 and so on", err)
 	}
 	sc.Notes.Add("rotated", "the input is taken as the original bands, and rotated as the signatures were")
-	return rotation.Forward(rotation.Components), fillAsSignatures(sc, rotation.Gaps, asked)
+	scale, offset := sc.Scaling()
+	return rotation.Scores(rotation.Components, scale, offset), fillAsSignatures(sc, rotation.Gaps, asked)
 }
 
 func fillAsSignatures(sc *scene.Scene, model *gaps.Model, asked gaps.Policy) error {

@@ -83,6 +83,7 @@ type Reporter struct {
 	wanted   []report.Wanted
 	scores   []*stats.Thumbnail // for each of wanted
 	classMap *stats.Thumbnail
+	kept     *stats.Thumbnail // 0 where a robust fit set a pixel aside
 	// product describes a raster that is not components, and productMap is its thumbnail.
 	product    *report.Product
 	productMap *stats.Thumbnail
@@ -138,6 +139,10 @@ func (p *Reporter) AddScores(model *transform.Model) {
 		thumbnail := stats.NewMappedThumbnail(grid, wanted.Pixels, model.Scores(wanted.Numbers))
 		p.scores, sinks = append(p.scores, thumbnail), append(sinks, thumbnail)
 	}
+	if r := model.Robust; r != nil && r.Rule != nil && p.files.hasFigures {
+		p.kept = stats.NewMappedThumbnail(grid, p.wanted[0].Pixels, r.Rule)
+		sinks = append(sinks, p.kept)
+	}
 	if p.source == nil {
 		p.scene.Feed(sinks)
 		return
@@ -183,6 +188,9 @@ func (p *Reporter) Write(model *transform.Model, classes *label.Map, software st
 	for i, thumbnail := range p.scores {
 		content.Scores = append(content.Scores, report.Scores{Numbers: p.wanted[i].Numbers, Pictures: thumbnail.Pictures()})
 		p.scores[i] = nil // frees its memory
+	}
+	if p.kept != nil {
+		content.Kept = p.kept.Pictures()[0]
 	}
 	if p.productMap != nil {
 		content.Product.Pictures = p.productMap.Pictures()

@@ -20,6 +20,7 @@ import (
 // Options say how parts are pooled.
 type Options struct {
 	Method transform.Method // that the merge asks for, if any
+	Robust bool             // likewise
 	// WantSample asks for the parts' samples whatever the method.
 	WantSample bool
 	// SkipMisfits leaves out, with a warning, a part that repeats another or has other bands than most.
@@ -34,7 +35,7 @@ func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool,
 			return nil, nil, err
 		}
 	}
-	samples := &pooledSample{method: o.Method, wanted: o.WantSample}
+	samples := &pooledSample{method: o.Method, robust: o.Robust, wanted: o.WantSample}
 	pool, err = poolParts(ctx, parts, o, samples)
 	if err == nil && samples.wanted {
 		sample = samples.sample.Chunks(samples.size)

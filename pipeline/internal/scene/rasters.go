@@ -104,6 +104,14 @@ func (sc *Scene) NewMapping(t pixel.Type, count int) Mapping {
 	return Mapping{Spec: spec, FitToType: !t.IsFloat()}
 }
 
+// SetValues makes the bands the outputs of any operation.
+func (p *Mapping) SetValues(op pixel.Op) {
+	var isAffine bool
+	if p.Values, isAffine = op.(transform.Affine); !isAffine {
+		p.First, p.Values = op, transform.Identity(op.Outputs())
+	}
+}
+
 // through returns the sink that passes to next what First and then that map make of the stack.
 func (p Mapping) through(values transform.Affine, next pixel.Sink) pixel.Sink {
 	if p.First == nil || !values.IsIdentity() {

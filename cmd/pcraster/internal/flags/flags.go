@@ -68,7 +68,7 @@ func Orient() []cli.Flag {
 // Method chooses the rotation.
 func Method() []cli.Flag {
 	return []cli.Flag{
-		OneOf("method", "`METHOD` of rotation: pca (default), mnf or ica", transform.Methods.Names()...),
+		OneOf("method", "`METHOD` of rotation: pca (default), mnf, ica, eof or kernel", transform.Methods.Names()...),
 		OneOf("noise", "`KIND` of noise estimate for MNF: auto (default), regression or shift",
 			transform.NoiseEstimates.Names()...),
 	}
@@ -78,6 +78,11 @@ func Method() []cli.Flag {
 func Matrix() []cli.Flag {
 	return []cli.Flag{OneOf("matrix", "`KIND` of matrix: covariance (default) or correlation",
 		transform.Matrices.Names()...)}
+}
+
+// Robust keeps outliers out of the statistics.
+func Robust() []cli.Flag {
+	return []cli.Flag{Toggle("robust", "keep clouds, hot pixels and other outliers out of the statistics; all pixels are still scored")}
 }
 
 // NoiseMask limits the estimate of noise.
@@ -96,7 +101,8 @@ func Rotation() []cli.Flag { return slices.Concat(Basis(), NoiseMask(), Gaps()) 
 
 // Basis is the part of Rotation that needs only statistics.
 func Basis() []cli.Flag {
-	return slices.Concat(Keep(), Method(), Matrix(), []cli.Flag{
+	return slices.Concat(Keep(), Method(), Matrix(), Robust(), []cli.Flag{
+		Text("gamma", "`G` of the kernel exp(-G d^2), for --method kernel (default: 1 over the median of d^2)"),
 		Toggle("whiten", "give the scores unit variance"),
 		Toggle("uncentered", "leave the mean in the scores"),
 	}, Orient())

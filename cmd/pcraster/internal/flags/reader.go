@@ -96,6 +96,7 @@ func (o *Reader) Rotation() pipeline.Rotation {
 		Matrix: Parsed(o, "matrix", transform.Matrices.Parse), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
 		Orient: o.Orient(), Keep: o.Keep(), Method: Parsed(o, "method", transform.Methods.Parse), Gaps: o.Gaps(),
 		Noise: Parsed(o, "noise", transform.NoiseEstimates.Parse), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
+		Robust: o.Bool("robust"), Gamma: Parsed(o, "gamma", parsePositive),
 	}
 }
 
@@ -119,6 +120,14 @@ func (o *Reader) Settings() pipeline.Settings {
 		Threads: Parsed(o, "threads", countWithin(1, 1024)), Memory: Parsed(o, "memory", parseMemory),
 		Warn: func(text string) { o.Console.Say("warning", text) },
 	}
+}
+
+func parsePositive(text string) (float64, error) {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(value > 0) || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("%q is not a number above 0", text)
+	}
+	return value, nil
 }
 
 func countWithin(least, most int) func(string) (int, error) {

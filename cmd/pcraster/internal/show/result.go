@@ -20,17 +20,18 @@ import (
 )
 
 type resultDocument struct {
-	Output     string            `json:"output,omitempty"`
-	Stats      string            `json:"stats,omitempty"`
-	Pixels     pixel.Census      `json:"pixels"`
-	Bands      []transform.Band  `json:"bands"`
-	Dropped    []bands.Dropped   `json:"dropped_bands"`
-	Mean       []float64         `json:"mean"`
-	Rank       int               `json:"rank"`
-	Components []componentRow    `json:"components"`
-	ClassMap   *classMapDocument `json:"class_map,omitempty"`
-	Notes      []note.Note       `json:"notes"`
-	Reports    []string          `json:"reports,omitempty"`
+	Output       string            `json:"output,omitempty"`
+	Stats        string            `json:"stats,omitempty"`
+	Coefficients string            `json:"coefficients,omitempty"`
+	Pixels       pixel.Census      `json:"pixels"`
+	Bands        []transform.Band  `json:"bands"`
+	Dropped      []bands.Dropped   `json:"dropped_bands"`
+	Mean         []float64         `json:"mean"`
+	Rank         int               `json:"rank"`
+	Components   []componentRow    `json:"components"`
+	ClassMap     *classMapDocument `json:"class_map,omitempty"`
+	Notes        []note.Note       `json:"notes"`
+	Reports      []string          `json:"reports,omitempty"`
 }
 
 type componentRow struct {
@@ -41,6 +42,8 @@ type componentRow struct {
 	Share      float64   `json:"share"`
 	Cumulative float64   `json:"cumulative"`
 	Weights    []float64 `json:"weights"`
+
+	areCorrelations bool
 }
 
 // ShowResult prints a rotation.
@@ -51,9 +54,9 @@ func (c *Console) ShowResult(r *pipeline.Result) error {
 	for i, share := range m.Shares() {
 		cumulative += share
 		rows = append(rows, componentRow{i + 1, m.Name(i + 1), slices.Contains(r.Components, i+1), m.Eigenvalues[i],
-			share, cumulative, m.Eigenvectors[i]})
+			share, cumulative, m.Eigenvectors[i], false})
 	}
-	document := resultDocument{r.Raster, r.Stats, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows,
+	document := resultDocument{r.Raster, r.Stats, r.Coefficients, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows,
 		describeClassMap(r.Classes), orEmpty(r.Notes), r.Reports}
 	return emit(c, r.Notes, document, func(p *page) {
 		used, kept := m.Used(), 0.0
@@ -71,9 +74,16 @@ func (c *Console) ShowResult(r *pipeline.Result) error {
 			heading(m), m.Rank, bands.FormatNumbers(r.Components), percent(kept), m.Method.Measure())
 		p.line("score = %s", formula(m))
 		p.gap()
+		if m.Kernel != nil { // its weights are for landmarks
+			p.line("In place of its weights, each component shows its correlations with the bands.")
+			rows = slices.Clone(rows[:min(len(rows), max(leadingRows, slices.Max(r.Components)))])
+			for i := range rows {
+				rows[i].Weights, rows[i].areCorrelations = m.BandCorrelations(m.Component(i+1)), true
+			}
+		}
 		p.componentTable(rows, used)
 		p.classTable(document.ClassMap, r.Pixels.Valid)
-		p.wrote(slices.Concat([]string{r.Raster, r.Stats}, document.ClassMap.files(), r.Reports)...)
+		p.wrote(slices.Concat([]string{r.Raster, r.Stats, r.Coefficients}, document.ClassMap.files(), r.Reports)...)
 	})
 }
 
@@ -81,6 +91,10 @@ func heading(m *transform.Model) string {
 	switch m.Method {
 	case transform.MNF:
 		return "Minimum noise fraction components (an eigenvalue of 1 is noise alone)"
+	case transform.EOF:
+		return "Empirical orthogonal functions (the weights are the time coefficients)"
+	case transform.Kernel:
+		return "Kernel principal components"
 	case transform.ICA:
 		return fmt.Sprintf("Independent components of the %s matrix", m.Matrix)
 	}
@@ -92,10 +106,15 @@ func formula(m *transform.Model) string {
 	if !m.Raw && slices.ContainsFunc(m.Used(), bands.Band.IsScaled) {
 		term = "stored * scale + offset"
 	}
-	if !m.Uncentered {
+	if m.Method == transform.EOF {
+		term += " - the pixel's own mean"
+	} else if !m.Uncentered {
 		term += " - mean"
 	}
 	text := "sum of weight * (" + term + ")"
+	if m.Kernel != nil {
+		text = "sum over the landmarks of weight * (exp(-gamma * squared distance) - its mean)"
+	}
 	if m.Matrix == transform.Correlation && m.Method == transform.PCA {
 		text += " / std dev"
 	}
@@ -164,7 +183,7 @@ func (r componentRow) label() string {
 
 // weight has fixed decimals in a unit vector, and else significant digits: those weights depend on the bands' units.
 func (r componentRow) weight(band int, fixed, significant string) string {
-	if math.Abs(floats.Norm(r.Weights, 2)-1) < 1e-9 {
+	if r.areCorrelations || math.Abs(floats.Norm(r.Weights, 2)-1) < 1e-9 {
 		return fmt.Sprintf(fixed, r.Weights[band])
 	}
 	return fmt.Sprintf(significant, r.Weights[band])

@@ -1,0 +1,113 @@
+"""Check robust and kernel components and EOFs on real rasters, and time them.
+
+usage: rotations.py quality PCRASTER DATA_DIR
+       rotations.py speed PCRASTER multi-deflate.tif PYTHON
+
+Needs Debian's python3-gdal, python3-spectral and python3-sklearn. PYTHON is the peer's, with rasterio and scikit-learn.
+It exits 1 where a target is missed.
+"""
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from osgeo import gdal, gdal_array
+from scipy import ndimage
+from sklearn.decomposition import KernelPCA
+
+from family import Cube, Finding, Runner, read
+from timing import MAX_MIB, compare, race
+
+PEER = Path(__file__).with_name("peer_kernel.py")
+MOST_DEGREES, LEAST_CORRELATION, MOST_COST, KERNEL_TARGET = 2.0, 0.99, 1.3, 5.0
+# As the eofs package gives them, with weights of the root of the cosine of the latitude.
+SST_SHARES = (48.99, 12.92, 7.13, 6.39)
+# scikit-learn takes minutes for a whole scene.
+KERNEL_WINDOW = (2000, 2000, 3000, 3000)
+
+
+def saved(ours: Runner, cube: Cube) -> Path:
+    gdal_array.SaveArray(cube.astype(np.float32), str(ours.folder / "in.tif"))
+    return ours.folder / "in.tif"
+
+
+def first_axis(ours: Runner, cube: Cube, *flags: str) -> NDArray[np.float64]:
+    ours.run(*flags, "--components", "1", saved(ours, cube))
+    return np.array(ours.statistics()["eigenvectors"][0])
+
+
+def clouded(cube: Cube, share: float) -> Cube:
+    """Cover a share of the pixels with bright patches that thin out towards their edges."""
+    rng = np.random.default_rng(1)
+    field = ndimage.gaussian_filter(rng.standard_normal(cube.shape[1:]), 4)
+    opacity = np.clip((field - np.quantile(field, 1 - share)) / (0.3 * field.std()), 0, 1)
+    cloud = 230 + rng.normal(0, 8, cube.shape[1:]) + rng.normal(0, 3, cube.shape)
+    return np.clip(cube + opacity * (cloud - cube), 0, 255).round()
+
+
+def robust(ours: Runner, olinda: Path) -> Finding:
+    clean = read(olinda)
+    plain, turned = (
+        np.degrees(np.arccos(abs(first_axis(ours, clean, *flags) @ first_axis(ours, clouded(clean, 0.1), *flags))))
+        for flags in ((), ("--robust",)))
+    return f"clouds on a tenth of Olinda turn PC1 by {plain:.1f} degrees, and by {turned:.2f} with --robust", turned <= MOST_DEGREES
+
+
+def kernel(ours: Runner, source: Path, count: int = 12) -> Finding:
+    cube = read(source)
+    pixels = np.random.default_rng(1).permutation(cube.reshape(len(cube), -1).T)[:2000]
+    scores = read(ours.run("--method", "kernel", "--components", str(count), saved(ours, pixels.T.reshape(-1, 40, 50))))
+    fitted = ours.statistics()["kernel"]
+    exact = KernelPCA(count, kernel="rbf", gamma=fitted["gamma"]).fit_transform(pixels)
+    least = min(abs(np.corrcoef(own.ravel(), theirs)[0, 1]) for own, theirs in zip(scores, exact.T))
+    text = f"{source.parent.name}: {count} kernel components by {len(fitted['landmarks'])} landmarks"
+    return f"{text} correlate at {least:.5f} or more with exact ones", least >= LEAST_CORRELATION
+
+
+def eofs(ours: Runner, sst: Path) -> Finding:
+    ours.run("--method", "eof", "--components", "4", sst)
+    eigenvalues = np.array(ours.statistics()["eigenvalues"])
+    shares = 100 * eigenvalues[:4] / eigenvalues.sum()
+    return f"the EOFs of the Pacific have shares of {shares.round(3)}", np.abs(shares - SST_SHARES).max() <= 0.01
+
+
+def quality(ours: Runner, data: Path) -> Iterator[Finding]:
+    olinda = data / "landsat7-olinda" / "L7_ETMs.tif"
+    yield robust(ours, olinda)
+    yield kernel(ours, olinda)
+    yield kernel(ours, data / "aviris-indian-pines" / "cube.tif")
+    yield eofs(ours, data / "sst-pacific" / "sst_ndjfm_anom.nc")
+
+
+def cost(program: str, scene: Path, *flags: str) -> bool:
+    row = compare(" ".join(flags), lambda out: [program, *flags, "--components", "3", scene, out],
+                  lambda out: [program, "--components", "3", scene, out])
+    print(f"{row}, so {1 / row.ratio():.2f} times the cost of PCA (target {MOST_COST} in {MAX_MIB} MiB)", flush=True)
+    return 1 / row.ratio() <= MOST_COST and row.ours.mib <= MAX_MIB
+
+
+def kernel_speed(ours: Runner, scene: Path, python: str) -> bool:
+    crop, flags = ours.folder / "crop.tif", ("--method", "kernel", "--components", "3")
+    gdal.Translate(str(crop), str(scene), srcWin=KERNEL_WINDOW, creationOptions=["TILED=YES", "COMPRESS=DEFLATE"])
+    ours.run(*flags, crop)
+    return race(f"kernel scores by {len(ours.statistics()['kernel']['landmarks'])} landmarks",
+                lambda out: [ours.program, *flags, crop, out],
+                lambda out: [python, PEER, ours.folder / "out.stats.json", "3", out, crop], KERNEL_TARGET)
+
+
+def main(task: str, program: str, source: str, python: str = sys.executable) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        ours, scene = Runner(program, Path(scratch)), Path(source)
+        if task == "speed":
+            return all([cost(program, scene, "--robust"), cost(program, scene, "--method", "eof"), kernel_speed(ours, scene, python)])
+        passed = True
+        for text, met in quality(ours, Path(source)):
+            print("ok    " if met else "MISSED", text, flush=True)
+            passed = passed and met
+        return passed
+
+
+if __name__ == "__main__":
+    sys.exit(not main(*sys.argv[1:]))
