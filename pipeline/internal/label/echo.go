@@ -3,9 +3,6 @@ package label
 import (
 	"context"
 	"image"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"pcraster/cluster"
 	"pcraster/cluster/echo"
@@ -38,9 +35,13 @@ func (l *Labeller) addEcho(c *cluster.Classifier, features pixel.Op, spec output
 	var spooled pixel.Sink = fields
 	if features.Outputs() < c.Costs.Outputs() {
 		centre, costs := c.Centred() // so that Float32 keeps the digits that tell classes apart
-		features.Bias = slices.Clone(features.Bias)
-		floats.Sub(features.Bias, centre)
-		sc.Feed(transform.Before(features, spool))
+		centring := transform.Identity(len(centre))
+		centring.Centre = centre
+		if linear, isLinear := features.(transform.Affine); isLinear {
+			sc.Feed(transform.Before(centring.After(linear), spool))
+		} else {
+			sc.Feed(pixel.Through(features, pixel.Through(centring, spool)))
+		}
 		spooled = pixel.Through(costs, fields)
 	} else {
 		sc.Feed(transform.Before(features, pixel.Through(c.Costs, spool)))
