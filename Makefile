@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 LINTER := build/tools/golangci-lint
 LINTER_MODULE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # The packages that must build without GDAL.
-PURE := ./accuracy ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
+PURE := ./accuracy ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./raster/internal/fill ./raster/internal/composite ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
 CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
@@ -153,7 +153,8 @@ bench-cubes: build $(PEER)
 fuzz:
 	for target in FuzzLandsat FuzzSentinel2 FuzzNames FuzzManifests FuzzPRISMA; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
 	for target in FuzzDates FuzzAxes; do go test ./internal/cf -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
-	go test ./internal/textfile ./internal/fileset ./internal/sidefile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
+	go test ./bands/formula -run '^$$' -fuzz FuzzParse -fuzztime 30s
+	go test ./internal/textfile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
 	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
 	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
 

@@ -48,6 +48,8 @@ type Band struct {
 	Calendar string `json:"calendar,omitempty"`
 	Level    Level  `json:"level,omitzero"`
 
+	Computed *Computed `json:"computed,omitempty"` // nil for a band that is stored
+
 	// Basis is the ID of the rotation that the band is a component of or was made from, where signatures record it.
 	Basis string `json:"basis,omitempty"`
 
@@ -113,4 +115,12 @@ type Dropped struct {
 	// Position is its place, from 1, among the used and dropped bands together.
 	Position int      `json:"position"`
 	Value    Optional `json:"value,omitzero"` // of a constant band, after scale and offset
+}
+
+// CountWithoutAlpha is the size of a stack, less an alpha band at its end, which another copy of the scene may lack.
+func CountWithoutAlpha(list []Band) int {
+	if list[len(list)-1].Colour == "alpha" {
+		return len(list) - 1
+	}
+	return len(list)
 }

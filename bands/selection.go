@@ -111,7 +111,7 @@ func describeExtras(all []Band) string {
 	if i := slices.IndexFunc(extras, func(b Band) bool { return b.Holds != "" }); i >= 0 {
 		return fmt.Sprintf("%s; %s holds %s, not measurements", Format(extras), extras[i].Source, extras[i].Holds)
 	}
-	return someNames(extras)
+	return SomeNames(extras)
 }
 
 // Resolve returns the bands that s lists, in its order. Numbers count through the whole list,
@@ -160,7 +160,7 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 	case err != nil:
 		return nil, err
 	}
-	return nil, fmt.Errorf("no band is named %q; the names are %s", item, someNames(list))
+	return nil, fmt.Errorf("no band is named %q; the names are %s", item, SomeNames(list))
 }
 
 // byNames finds a name, or else a range of names. The names themselves may hold hyphens.
@@ -259,7 +259,8 @@ func byWavelength(match []string, list []Band) (found []Choice, err error) {
 	return found, nil
 }
 
-func someNames(list []Band) string {
+// SomeNames lists the first few names of a list, for a message.
+func SomeNames(list []Band) string {
 	const most = 12
 	names := lists.Map(list[:min(most, len(list))], func(b Band) string { return strconv.Quote(b.Name) })
 	if len(list) > most {

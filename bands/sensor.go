@@ -33,8 +33,8 @@ func (s serial) compare(other serial) int {
 	return cmp.Or(cmp.Compare(s.number, other.number), cmp.Compare(s.suffix, other.suffix))
 }
 
-// hasSensorNumber reports whether the band is a known sensor's band n.
-func (b Band) hasSensorNumber(n int) bool {
+// HasSensorNumber reports whether the band is a known sensor's band n.
+func (b Band) HasSensorNumber(n int) bool {
 	if b.Common == "" {
 		return false
 	}
@@ -43,7 +43,7 @@ func (b Band) hasSensorNumber(n int) bool {
 }
 
 // isMisnumbered reports whether the band is a known sensor's, and has another number there than in its stack.
-func (b Band) isMisnumbered() bool { return b.Common != "" && !b.hasSensorNumber(b.Number) }
+func (b Band) isMisnumbered() bool { return b.Common != "" && !b.HasSensorNumber(b.Number) }
 
 // Format writes a list that --bands takes for these bands: "1-5,7", or "B4,B5,B7" where numbers would be refused.
 func Format(list []Band) string {
@@ -88,7 +88,7 @@ func (s Selection) checkSensorNumbers(list []Band) error {
 			if n <= len(list) {
 				placed = list[n-1]
 			}
-			if i := slices.IndexFunc(list, func(b Band) bool { return b.hasSensorNumber(n) }); i >= 0 {
+			if i := slices.IndexFunc(list, func(b Band) bool { return b.HasSensorNumber(n) }); i >= 0 {
 				own = list[i]
 			}
 			bySensor.add(own.Name, own.Number > 0)
@@ -107,7 +107,7 @@ func (s Selection) checkSensorNumbers(list []Band) error {
 	}
 	ways := slices.Concat(bySensor.advice("for the sensor's own numbers"), byPlace.advice("for the bands in those places"))
 	if ways == nil {
-		ways = []string{"the names are " + someNames(list)}
+		ways = []string{"the names are " + SomeNames(list)}
 	}
 	return fmt.Errorf("%s, since the sensor numbers its bands differently; give names: %s", conflict, strings.Join(ways, ", or "))
 }

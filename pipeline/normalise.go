@@ -131,9 +131,9 @@ func (p Reporting) Check() error {
 // checkSaved refuses the options that a saved fit decides.
 func (in Input) checkSaved() error {
 	hasFitMask := slices.ContainsFunc(in.Masks, func(m raster.Mask) bool { return m.FitOnly })
-	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw || hasFitMask {
+	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Indices != nil || in.Raw || hasFitMask {
 		return OptionError("this job estimates nothing and takes its bands from the fit: " +
-			"leave out Bands, Exclude, Raw and fit-only masks")
+			"leave out Bands, Exclude, Indices, Raw and fit-only masks")
 	}
 	return nil
 }
@@ -147,7 +147,12 @@ func (in Input) possibleBands() (possible []bands.Band, err error) {
 	for i := range all {
 		all[i].Number, all[i].Name = i+1, bands.DefaultName(i+1)
 	}
-	if !isNumbered(in.Bands) {
+	for _, i := range in.Indices {
+		if err = i.Check(); err != nil {
+			return nil, OptionError("--index: " + err.Error())
+		}
+	}
+	if !isNumbered(in.Bands) || in.Indices != nil {
 		return all, nil
 	}
 	if !isNumbered(in.Exclude) {

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"pcraster/bands"
+	"pcraster/bands/index"
 	"pcraster/cluster"
 	"pcraster/cluster/iso"
 	"pcraster/internal/saved"
@@ -21,7 +22,9 @@ type Input struct {
 	// Files are rasters, by any name that GDAL opens, or products, folders and archives.
 	Files          []string
 	Bands, Exclude bands.Selection
-	NoData         raster.NoData
+	// Indices are bands to compute. They are used beside Bands, unless that names some of them.
+	Indices []index.Index
+	NoData  raster.NoData
 	// Raw uses stored values, ignoring declared scales and offsets.
 	Raw bool
 	// View is the masks, the part of the scene and the grid.

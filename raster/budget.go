@@ -121,11 +121,15 @@ func (e *Engine) planBudget(s *Stack) {
 	sources := &s.inputs.sources
 	d := demand{
 		Needs: s.needs, Layout: s.plan.Layout, Cost: s.plan.Cost(), budget: e.Budget(), sources: sources.IdleBytes(),
-		threads: e.Workers(), bands: len(s.selection.Bands), outputBytes: s.selection.outputBytes(),
+		threads: e.Workers(), bands: len(s.members), outputBytes: s.selection.outputBytes(),
 	}
 	readers, pool := sources.PlanPool(s.plan.Uses, d.threads, d.available()/3)
 	d.sources += pool * 3 / 2 // sources that one thread opens and another closes leave holes in the C heap
 	readers, withScratch := sources.PlanFiles(readers, store.Files)
+	if s.mosaic != nil {
+		d.sources += s.mosaic.idleBytes()
+		readers = s.mosaic.planFiles(readers)
+	}
 	s.budget = d.divide(readers)
 	gdal.SetCacheSize(int(s.budget.cache))
 	var scratch string

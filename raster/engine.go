@@ -50,7 +50,7 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 	}
 	count := s.plan.Count()
 	seen, err := e.scan(ctx, s, pass{count, func(i int) int { return i }, fitting, sinks, e.counter(stage, count)})
-	if err = cmp.Or(s.inputs.sources.CheckUnchanged(), err); err == nil && s.tally == nil {
+	if err = cmp.Or(s.inputs.checkUnchanged(), err); err == nil && s.tally == nil {
 		s.tally = seen
 	}
 	if err == nil && fitting {
@@ -65,6 +65,11 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 	s.needs = needs
 	if err := e.judgeUnmixed(ctx, s, true); err != nil {
 		return err
+	}
+	if s.mosaic != nil {
+		if err := e.judgeTiles(ctx, s.mosaic, Needs{Held: needs.Held}); err != nil {
+			return err
+		}
 	}
 	e.planBudget(s)
 	if s.plan.Staged && !s.plan.Store.HoldsAll() {
@@ -95,6 +100,9 @@ func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 		}
 		e.planBudget(s)
 		_ = e.checkPeak(s.budget.peak) // it warns; a probe needs little of that
+	}
+	if s.mosaic != nil { // its bands are those of its first input, and each input is judged as it is read
+		return nil
 	}
 	if err := s.readCorners(); err != nil || s.selection.Findings != nil {
 		return err

@@ -110,12 +110,12 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 	r := fillRules{values: make([][]float64, len(s.members)), black: make([]bool, len(s.scenes))}
 	for n, sc := range s.scenes {
 		if !sc.blackOnly {
-			screened := sc.withRole(roles, roleData, roleEmpty)
+			screened := sc.withRole(roles, roleData, roleOperand, roleEmpty)
 			for i, values := range fill.Find(evidence(screened)) {
 				r.values[screened[i]] = values
 			}
 		}
-		used := sc.withRole(roles, roleData)
+		used := sc.withRole(roles, roleData, roleOperand)
 		if len(used) < 2 {
 			continue
 		}
@@ -192,8 +192,8 @@ func (s *Stack) readCorners() error {
 	if s.seesCorners || s.scenes == nil || s.zeroAtCorner != nil {
 		return nil
 	}
-	for _, corner := range cornersOf(s.frame.Whole.Size) {
-		spot := s.frame.At(image.Rectangle{corner, corner.Add(image.Pt(1, 1))})
+	for _, corner := range cornersOf(s.corners.Whole.Size) {
+		spot := s.corners.At(image.Rectangle{corner, corner.Add(image.Pt(1, 1))})
 		zero, err := zeroBytesAt(spot, s.members, s.inputs.view.Resampling)
 		if err != nil {
 			return err
@@ -249,7 +249,7 @@ func (s *Stack) hasHiddenBlackCorner(members []int) bool {
 func (s *Stack) cornersToProbe() (places []image.Point) {
 	corners := cornersOf(s.plan.Size)
 	for _, sc := range s.scenes {
-		used := sc.withRole(s.rules.roles, roleData)
+		used := sc.withRole(s.rules.roles, roleData, roleOperand)
 		if len(used) == 0 || s.members.declareMissing(used, s.rules.roles) {
 			continue
 		}

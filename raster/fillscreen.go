@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"pcraster/internal/kernel"
 	"pcraster/raster/internal/source"
 	"pcraster/raster/pixel"
 )
@@ -31,7 +30,7 @@ func (s *Stack) newFillScreen(pixels int) fillScreen {
 		for _, i := range sc.members {
 			f.searched[i] = true
 		}
-		used := sc.withRole(s.rules.roles, roleData)
+		used := sc.withRole(s.rules.roles, roleData, roleOperand)
 		if len(used) < 2 || !f.surveying && !s.rules.fill.black[n] {
 			continue
 		}
@@ -118,20 +117,13 @@ func (sc *screen) hasCorner(pixels pixel.Mask) bool {
 
 // markBlackGaps makes one scene's collar a gap, which the other scenes can fill.
 func (sc *screen) markBlackGaps(scene int) {
-	plane := 0
-	for member, role := range sc.stack.rules.roles {
-		if role != roleData {
-			continue
-		}
-		if slices.Contains(sc.scenesOf[member], scene) {
-			values := sc.chunk.Plane(plane)
+	for member, scenes := range sc.scenesOf {
+		if slices.Contains(scenes, scene) {
+			values := sc.plane(member)
 			collar := sc.within(values, 0, 0) // not what is a gap already
 			collar.Keep(sc.black[scene])
-			for i := range collar.All() {
-				sc.lacking[i]++
-			}
-			kernel.Blank(values, collar.Invert(), math.NaN())
+			copy(sc.inBand, collar.Invert())
+			sc.markGaps(member, values, sc.inBand)
 		}
-		plane++
 	}
 }

@@ -53,9 +53,12 @@ func (sc *screen) showOnly(kept pixel.Mask, belongs func(*member) bool) {
 	}
 }
 
-// markGaps makes a band NaN where it is not valid, and counts that against each pixel.
-func (sc *screen) markGaps(plane []float64, valid pixel.Mask) {
+// markGaps makes a band NaN where it is not valid, and counts that against each pixel if it is used.
+func (sc *screen) markGaps(member int, plane []float64, valid pixel.Mask) {
 	kernel.Blank(plane, valid, math.NaN())
+	if sc.stack.rules.roles[member] != roleData {
+		return
+	}
 	copy(sc.found, sc.shown)
 	sc.found.Remove(valid)
 	for i := range sc.found.All() {

@@ -39,6 +39,9 @@ type Inputs struct {
 	sources    source.Set
 	otherFiles []string // that are read
 	notes      note.List
+	// mosaic has all inputs of a mosaic, of which the fields above describe the first.
+	mosaic     []*mosaicInput
+	hasThermal bool
 }
 
 // origin is where a band is stored.
@@ -57,7 +60,11 @@ func Open(view View, names ...string) (*Inputs, error) {
 		return nil, errors.New("no input was given")
 	}
 	in := newInputs(view)
-	if err := in.open(names); err != nil {
+	open := in.open
+	if view.Mosaic != "" {
+		open = in.openMosaic
+	}
+	if err := open(names); err != nil {
 		in.Close()
 		return nil, err
 	}
@@ -203,7 +210,22 @@ func (in *Inputs) addBand(b bands.Band, h origin) {
 func (in *Inputs) Close() { in.sources.Close() }
 
 // Files lists every file that is read: headers, masks and the sources of a VRT too.
-func (in *Inputs) Files() []string { return slices.Concat(in.otherFiles, in.sources.Files()) }
+func (in *Inputs) Files() []string {
+	files := slices.Concat(in.otherFiles, in.sources.Files())
+	for _, m := range in.mosaic {
+		files = append(files, m.Files()...)
+	}
+	return files
+}
+
+// checkUnchanged finds a raster that was replaced or cut since it was opened.
+func (in *Inputs) checkUnchanged() error {
+	err := in.sources.CheckUnchanged()
+	for _, m := range in.mosaic {
+		err = cmp.Or(err, m.checkUnchanged())
+	}
+	return err
+}
 
 // FileTag returns a metadata item of the file that holds b, or "".
 func (in *Inputs) FileTag(b bands.Band, key string) string {

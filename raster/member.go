@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
 )
@@ -13,16 +14,18 @@ import (
 // MaxBands is the most that a stack can have. docs/limits.md states it.
 const MaxBands = 4096
 
-// member is a band that is read: one that was selected, or an alpha band that may be a mask.
+// member is a band that is read or computed: one that was selected, an operand of such, or an alpha band that may be a mask.
 type member struct {
 	band bands.Band
 	origin
-	values    *fetch.Layer
-	ownMask   *fetch.Layer // nil for most formats
-	unmixed   *unmixed     // if its pixels are mixed; values.Index is its place there
-	footprint *fetch.Layer // of a warped band: 0 where it has no value
+	values      *fetch.Layer
+	ownMask     *fetch.Layer // nil for most formats
+	unmixed     *unmixed     // if its pixels are mixed; values.Index is its place there
+	footprint   *fetch.Layer // of a warped band: 0 where it has no value
+	computation *computation // in place of all those
 
 	selected   bool
+	isOperand  bool
 	hasMask    bool // its file stores one for it
 	nearNoData bool // see [source.Band]
 	mayBeMask  bool // it is tagged alpha, and was not asked for by name
@@ -32,30 +35,46 @@ type member struct {
 	value       bands.Optional // of a constant band
 }
 
-// members are the selected bands in their order, and then the alpha bands of their files.
+// members are the selected bands in their order, then other operands, and then the alpha bands of their files.
 type members []*member
 
-func (in *Inputs) membersOf(selection Selection) (list members, err error) {
-	chosen, inUse := make([]bool, len(in.Bands)), map[*source.Source]bool{}
+func (in *Inputs) newMember(index int, selection Selection) (*member, error) {
+	m := &member{band: in.Bands[index], origin: in.origins[index]}
+	if m.err != nil || m.band.IsComputed() {
+		return m, m.err
+	}
+	if selection.NoData.Replace {
+		m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
+		m.tagged = source.Declaration{Halves: m.tagged.Halves}
+	} else if selection.Inherited.Value.Set {
+		m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
+	}
 	keepsAll := selection.NoData.isNone() || !selection.NoData.Replace && selection.Inherited.isNone()
+	isProduct := slices.ContainsFunc(in.products, func(p openProduct) bool { return p.input == m.band.Input })
+	m.mayHaveFill = !keepsAll && (!isProduct || m.blackIsFill) && !isWholeOutput(m.source)
+	return m, nil
+}
+
+func (in *Inputs) membersOf(selection Selection) (list members, err error) {
 	for _, choice := range selection.Bands {
-		m := &member{band: in.Bands[choice.Index], origin: in.origins[choice.Index], selected: true}
-		if m.err != nil {
-			return nil, m.err
+		m, err := in.newMember(choice.Index, selection)
+		if err != nil {
+			return nil, err
 		}
-		m.mayBeMask = m.band.Colour == "alpha" && !choice.Named
+		m.selected, m.mayBeMask = true, m.band.Colour == "alpha" && !choice.Named
 		if m.band.Bad && !choice.Named {
 			m.excluded = bands.Flagged
 		}
-		if selection.NoData.Replace {
-			m.band.NoData, m.alsoInvalid = selection.NoData.Value, nil
-			m.tagged = source.Declaration{Halves: m.tagged.Halves}
-		} else if selection.Inherited.Value.Set {
-			m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
-		}
-		isProduct := slices.ContainsFunc(in.products, func(p openProduct) bool { return p.input == m.band.Input })
-		m.mayHaveFill = m.excluded == "" && !keepsAll && (!isProduct || m.blackIsFill) && !isWholeOutput(m.source)
-		list, chosen[choice.Index], inUse[m.source] = append(list, m), true, true
+		list = append(list, m)
+	}
+	list, err = list.withOperands(func(index int) (*member, error) { return in.newMember(index, selection) })
+	if err != nil {
+		return nil, err
+	}
+	chosen, inUse := make([]bool, len(in.Bands)), map[*source.Source]bool{}
+	for _, m := range list {
+		m.mayHaveFill = m.mayHaveFill && m.excluded == ""
+		chosen[m.band.Number-1], inUse[m.source] = true, true
 	}
 	for i, b := range in.Bands {
 		if b.Colour == "alpha" && !chosen[i] && inUse[in.origins[i].source] {
@@ -77,8 +96,26 @@ func (ms members) where(is func(*member) bool) members {
 
 // read returns the members that are read, in file order.
 func (ms members) read() members {
-	list := ms.where(func(m *member) bool { return m.excluded == "" })
+	list := ms.where(func(m *member) bool { return m.excluded == "" && m.computation == nil })
 	slices.SortFunc(list, func(a, b *member) int { return a.band.Number - b.band.Number })
+	return list
+}
+
+// inputs returns the grids of the members that are read.
+func (ms members) inputs() (list []*grid.Input) {
+	for _, m := range ms.read() {
+		list = append(list, &m.source.Input)
+	}
+	return slices.Compact(list)
+}
+
+// copies returns members of the same stored bands, for another stack.
+func (ms members) copies() (list members) {
+	for _, m := range ms {
+		list = append(list, &member{
+			band: m.band, origin: m.origin, selected: m.selected || m.isOperand, mayBeMask: m.mayBeMask, mayHaveFill: m.mayHaveFill,
+		})
+	}
 	return list
 }
 

@@ -26,6 +26,8 @@ type planner struct {
 	plan    *fetch.Plan
 	masks   []*fetch.Layer // stored masks that hide a whole input
 	unmixed []*unmixed
+	mosaic  *mosaic
+	covered *fetch.Layer // 0 where a mosaic has no valid pixel
 	notes   note.List
 }
 
@@ -39,11 +41,12 @@ func (in *Inputs) Select(selection Selection) (s *Stack, err error) {
 	if selection.ForNoise && request.Resolution == (Resolution{}) {
 		request.Resolution.Coarsest = true
 	}
-	var inputs []*grid.Input
-	for _, m := range p.members.read() {
-		inputs = append(inputs, &m.source.Input)
+	if in.mosaic != nil {
+		err = p.planMosaic(request)
+	} else {
+		p.frame, err = grid.NewFrame(p.members.inputs(), request, &p.notes)
 	}
-	if p.frame, err = grid.NewFrame(slices.Compact(inputs), request, &p.notes); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return p.newStack()
@@ -54,7 +57,9 @@ func (p *planner) newStack() (*Stack, error) {
 	for _, m := range read {
 		bySource[m.source] = append(bySource[m.source], m)
 	}
-	p.plan = fetch.NewPlan(p.frame.Grid)
+	if p.mosaic == nil {
+		p.plan = fetch.NewPlan(p.frame.Grid)
+	}
 	for _, m := range read {
 		if m.values != nil { // it was planned with an earlier one
 			continue
@@ -70,11 +75,15 @@ func (p *planner) newStack() (*Stack, error) {
 	if err = p.plan.Finish(len(p.selection.Bands), p.selection.outputBytes()); err != nil {
 		return nil, err
 	}
+	if p.mosaic != nil {
+		p.plan.Store.Wanted = p.mosaic.countWindows(p.plan.Layout)
+	}
 	p.noteReads(read)
 	hidesPixels := slices.ContainsFunc(filters, func(f filter) bool { return !f.FitOnly })
 	s := &Stack{
 		inputs: p.inputs, selection: p.selection, members: p.members, scenes: p.members.findScenes(), notes: p.notes,
 		masks: p.masks, filters: filters, planes: planes, unmixed: p.unmixed, frame: p.frame, plan: p.plan,
+		mosaic: p.mosaic, covered: p.covered, corners: p.frame,
 		seesCorners: p.frame.Part == p.frame.Whole.Bounds() && !hidesPixels,
 	}
 	if p.selection.Findings != nil {

@@ -162,6 +162,9 @@ func (in *Inputs) labelScenes() {
 
 // cloudMasks opens the quality layers of the products whose bands are read.
 func (p *planner) cloudMasks() (masks []*openMask, err error) {
+	if p.mosaic != nil { // each input applies its own
+		return nil, nil
+	}
 	for _, of := range p.inputs.products {
 		if !slices.ContainsFunc(p.members, func(m *member) bool { return m.band.Input == of.input }) {
 			continue

@@ -11,10 +11,11 @@ import (
 type role uint8
 
 const (
-	roleData   role = iota
-	roleMask        // an alpha band that hides pixels
-	roleEmpty       // presumed to have no valid pixel; watched in case it has
-	roleUnused      // flagged bad, constant, or a false alpha band that was not selected
+	roleData    role = iota
+	roleOperand      // it is screened as data is, but only a formula takes its values
+	roleMask         // an alpha band that hides pixels
+	roleEmpty        // presumed to have no valid pixel; watched in case it has
+	roleUnused       // flagged bad, constant, or a false alpha band that was not selected
 )
 
 // rules are the decisions that depend on the pixels. A probe makes them, and a
@@ -25,10 +26,21 @@ type rules struct {
 }
 
 // Findings are the rules that a whole scan has corrected. A job that must start again hands them to its next stack.
-type Findings struct{ rules rules }
+type Findings struct {
+	rules rules
+	tiles []tileRules
+}
 
 // Findings returns the rules as they stand.
-func (s *Stack) Findings() *Findings { return &Findings{s.rules} }
+func (s *Stack) Findings() *Findings {
+	found := &Findings{rules: s.rules}
+	if s.mosaic != nil {
+		for _, t := range s.mosaic.tiles {
+			found.tiles = append(found.tiles, t.rules)
+		}
+	}
+	return found
+}
 
 func (s *Stack) setRules(r rules) {
 	s.rules, s.tally, s.cover = r, nil, make([]coverage, s.plan.Count())
@@ -40,6 +52,8 @@ func (s *Stack) rulesFrom(t *tally) rules {
 	anyValid := false
 	for i, m := range s.members {
 		switch seen := t.members[i]; {
+		case m.isOperand && (m.excluded != "" || !m.selected):
+			r.roles[i] = roleOperand
 		case m.excluded != "":
 			r.roles[i] = roleUnused
 		case m.mayBeMask && m.provesMask(seen):
@@ -50,9 +64,9 @@ func (s *Stack) rulesFrom(t *tally) rules {
 			anyValid = anyValid || seen.valid > 0
 		}
 	}
-	for i := range s.members {
+	for i, m := range s.members {
 		// Where no band has a valid pixel, the error should name them all.
-		if r.roles[i] == roleData && t.members[i].valid == 0 && anyValid && !s.selection.Fixed {
+		if r.roles[i] == roleData && t.members[i].valid == 0 && anyValid && !s.selection.Fixed && !m.isOperand {
 			r.roles[i] = roleEmpty
 		}
 	}
@@ -70,7 +84,14 @@ func (m *member) provesMask(seen memberTally) bool {
 
 // Settle checks the rules against the last whole scan. If that contradicts
 // them it corrects them and returns false: the scan's results are void.
-func (s *Stack) Settle() bool { return s.settle(s.tally) }
+func (s *Stack) Settle() bool {
+	if s.mosaic != nil && s.mosaic.surveying && !s.mosaic.settle() {
+		s.plan.ForgetSupplied()
+		s.setRules(s.rules)
+		return false
+	}
+	return s.settle(s.tally)
+}
 
 func (s *Stack) settle(t *tally) bool {
 	next := s.rulesFrom(t)

@@ -16,12 +16,13 @@ type screen struct {
 	*fetch.Reader
 	gapScreen
 	fillScreen
+	computeScreen
 	stack *Stack
 	chunk *pixel.Chunk
 	tally *tally
-	// used are the layers of the chunk's planes.
-	used  []*fetch.Layer
-	tests []valueTest // by member
+	// planeOf is each member's plane in the chunk, or -1. Those of operands come after the chunk's bands.
+	planeOf []int
+	tests   []valueTest // by member
 	// fitting applies the masks that are for the fit only.
 	fitting bool
 
@@ -34,7 +35,7 @@ type screen struct {
 func (s *Stack) newScreen(reader *fetch.Reader, fitting bool) *screen {
 	n := s.plan.Chunk
 	sc := &screen{
-		Reader: reader, stack: s, tally: s.newTally(), fillScreen: s.newFillScreen(n),
+		Reader: reader, stack: s, tally: s.newTally(), fillScreen: s.newFillScreen(n), computeScreen: s.newComputeScreen(n),
 		spare: kernel.Aligned[float64](n), bitScratch: kernel.Aligned[byte](8 * n),
 		fitting: fitting && slices.ContainsFunc(s.filters, func(f filter) bool { return f.FitOnly }),
 	}
@@ -44,13 +45,20 @@ func (s *Stack) newScreen(reader *fetch.Reader, fitting bool) *screen {
 	for _, m := range sc.masks() {
 		*m = pixel.NewMask(n)
 	}
-	for i, m := range s.members {
-		if s.rules.roles[i] == roleData {
-			sc.used = append(sc.used, m.values)
-		}
-		sc.tests = append(sc.tests, m.valueTest())
+	for _, m := range s.members {
+		sc.tests, sc.planeOf = append(sc.tests, m.valueTest()), append(sc.planeOf, -1)
 	}
-	sc.chunk = pixel.NewChunk(len(sc.used), n)
+	planes := 0
+	for _, wanted := range []role{roleData, roleOperand} {
+		for i, role := range s.rules.roles {
+			if role == wanted {
+				sc.planeOf[i] = planes
+				planes++
+			}
+		}
+	}
+	sc.chunk = pixel.NewChunk(planes, n)
+	sc.chunk.Bands = len(s.Bands())
 	for range s.planes {
 		sc.chunk.Extra = append(sc.chunk.Extra, kernel.Aligned[float64](n))
 	}
@@ -66,6 +74,12 @@ func (sc *screen) process(index int, part pixel.Part) error {
 	plan, cover := sc.stack.plan, &sc.stack.cover[index]
 	defer plan.Store.Release(index)
 	if *cover == allInvalid && !sc.stack.selection.EveryWindow {
+		return nil
+	}
+	if m := sc.stack.mosaic; m != nil && m.tilesAt(plan.Bounds(index)) == nil {
+		pixels := int64(plan.Bounds(index).Dx() * plan.Bounds(index).Dy())
+		sc.tally.Add(pixel.Census{Total: pixels, NoData: pixels})
+		*cover = allInvalid
 		return nil
 	}
 	fresh, hidden, err := sc.Decode(index, sc.hidesAll)
@@ -93,9 +107,7 @@ func (sc *screen) feed(window, rows image.Rectangle, known coverage, part pixel.
 	for start := (rows.Min.Y - window.Min.Y) * window.Dx(); start < end; start += c.Capacity() {
 		sc.moveTo(window, start, end)
 		if known == allValid && !sc.stack.allowsGaps() {
-			for b, l := range sc.used {
-				sc.Unpack(c.Plane(b), l)
-			}
+			sc.unpackAll()
 		} else {
 			sc.unpackAndScreen()
 		}
@@ -122,6 +134,24 @@ func (sc *screen) moveTo(window image.Rectangle, start, end int) {
 	}
 }
 
+// plane returns a member's plane in the chunk, or else the spare one.
+func (sc *screen) plane(member int) []float64 {
+	if sc.planeOf[member] < 0 {
+		return sc.spare[:sc.chunk.Padded()]
+	}
+	return sc.chunk.Plane(sc.planeOf[member])
+}
+
+// unpackAll fills a chunk whose pixels are known to be valid.
+func (sc *screen) unpackAll() {
+	for i, m := range sc.stack.members {
+		if sc.planeOf[i] >= 0 && m.computation == nil {
+			sc.Unpack(sc.plane(i), m.values)
+		}
+	}
+	sc.compute(nil)
+}
+
 func (sc *screen) unpackAndScreen() {
 	c, s := sc.chunk, sc.stack
 	for _, m := range sc.masks() {
@@ -130,18 +160,19 @@ func (sc *screen) unpackAndScreen() {
 	sc.startChunk(c.Len)
 	sc.applyMasks()
 	copy(sc.visible, sc.shown)
-	shown, plane := sc.shown.Count(), 0
+	if s.covered != nil {
+		sc.declared.Keep(sc.positive(sc.unpackSpare(s.covered)))
+		sc.shown.Keep(sc.declared)
+	}
+	shown := sc.shown.Count()
 	for i, m := range s.members {
-		switch s.rules.roles[i] {
-		case roleData:
-			sc.Unpack(c.Plane(plane), m.values)
-			sc.screenBand(i, c.Plane(plane), shown, true)
-			plane++
-		case roleEmpty:
-			sc.screenBand(i, sc.unpackSpare(m.values), shown, false)
+		if m.computation == nil && (sc.planeOf[i] >= 0 || s.rules.roles[i] == roleEmpty) {
+			sc.Unpack(sc.plane(i), m.values)
+			sc.screenBand(i, sc.plane(i), shown)
 		}
 	}
 	sc.screenBlack()
+	sc.compute(func(member int) { sc.screenComputed(member, shown) })
 	if s.allowsGaps() {
 		sc.admitGaps()
 	}
@@ -221,8 +252,8 @@ func (sc *screen) unpackAlpha(m *member) []float64 {
 }
 
 // screenBand counts a member's valid pixels and, if it is used, removes its invalid ones from the joint sets.
-func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) {
-	test, m := sc.tests[member], sc.stack.members[member]
+func (sc *screen) screenBand(member int, plane []float64, shown int) {
+	test, m, used := sc.tests[member], sc.stack.members[member], sc.planeOf[member] >= 0
 	valid, narrowed := sc.inBand, false
 	drop := func(invalid, joint pixel.Mask) {
 		if invalid.IsEmpty() {
@@ -272,7 +303,7 @@ func (sc *screen) screenBand(member int, plane []float64, shown int, used bool) 
 		shown = valid.Count()
 	}
 	if narrowed && used && sc.stack.allowsGaps() {
-		sc.markGaps(plane, valid)
+		sc.markGaps(member, plane, valid)
 	}
 	sc.tally.members[member].valid += int64(shown)
 }

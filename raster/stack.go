@@ -26,6 +26,8 @@ type Selection struct {
 	NoData NoData
 	// Inherited is the --nodata of a saved fit. Unless NoData replaces it, its value is invalid too.
 	Inherited NoData
+	// Raw keeps the inputs of a mosaic from being brought to one scale.
+	Raw bool
 	// Fixed keeps every band, even an empty one, as saved statistics need.
 	Fixed bool
 	// ForNoise says that neighbouring pixels are compared, now or in a saved fit: the default grid must repeat none.
@@ -51,12 +53,15 @@ type Stack struct {
 	filters   []filter       // the masks of products and of the view
 	planes    []overlay
 	unmixed   []*unmixed
+	mosaic    *mosaic      // or nil
+	covered   *fetch.Layer // 0 where the mosaic has no valid pixel
 	frame     *grid.Frame
 	plan      *fetch.Plan
 	notes     note.List
 	// seesCorners says that scans meet the corners of the whole raster. Then they judge those
 	// themselves, since to read them apart would decode a PNG or a JPEG twice.
 	seesCorners  bool
+	corners      *grid.Frame        // whose corners those are
 	zeroAtCorner []map[*member]bool // otherwise: the members that are 0 at each corner
 
 	gaps   Gaps
@@ -78,7 +83,9 @@ func (s *Stack) IsPrepared() bool { return s.budget != nil }
 func (s *Stack) Grid() Grid { return s.frame.Grid }
 
 // Notes returns what was decided about the inputs and the grid.
-func (s *Stack) Notes() []note.Note { return slices.Concat(s.inputs.notes, s.notes, s.fillNotes()) }
+func (s *Stack) Notes() []note.Note {
+	return slices.Concat(s.inputs.notes, s.notes, s.fillNotes(), s.mosaic.notes())
+}
 
 // Window returns the size of the windows of a scan. Those at the edges are smaller.
 func (s *Stack) Window() image.Point { return s.plan.Window }
@@ -117,6 +124,8 @@ func (s *Stack) Types() (types []pixel.Type) {
 	for _, b := range s.Bands() {
 		if s.allowsGaps() {
 			b.Type = pixel.Float64
+		} else if s.mosaic != nil {
+			b.Type = b.Type.Union(s.mosaic.typ)
 		}
 		types = append(types, b.Type)
 	}
@@ -147,6 +156,9 @@ func (s *Stack) DropConstant(number int, value float64) {
 	s.members[i].excluded, s.members[i].value = bands.Constant, bands.Some(value)
 	next := rules{roles: slices.Clone(s.rules.roles), fill: s.rules.fill}
 	next.roles[i] = roleUnused
+	if s.members[i].isOperand {
+		next.roles[i] = roleOperand
+	}
 	s.setRules(next)
 }
 

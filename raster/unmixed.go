@@ -71,12 +71,7 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 // stackOver makes a stack of copies of the members, over a part of their own grid.
 func (u *unmixed) stackOver(part image.Rectangle) (*Stack, error) {
 	p := u.planner
-	p.frame, p.members = p.frame.At(part), nil
-	for _, m := range u.planner.members {
-		p.members = append(p.members, &member{
-			band: m.band, origin: m.origin, selected: m.selected, mayBeMask: m.mayBeMask, mayHaveFill: m.mayHaveFill,
-		})
-	}
+	p.frame, p.members = p.frame.At(part), p.members.copies()
 	return p.newStack()
 }
 

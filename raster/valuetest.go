@@ -36,6 +36,9 @@ func newValueTest(t pixel.Type, tagged source.Declaration, noData ...bands.Optio
 
 // valueTest returns the test of a member's values.
 func (m *member) valueTest() valueTest {
+	if m.values != nil && m.values.IsSupplied() { // each input's own screen has judged them
+		return valueTest{}
+	}
 	if m.unmixed != nil { // what it declares was applied before the mixing
 		return valueTest{isFloat: true, nanIsNoData: true}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ import (
 // View says which pixels of the inputs to use, and on what grid. The zero value takes
 // their common extent at the finest resolution, without the clouds of a product.
 type View struct {
+	// Mosaic, if set, makes the inputs more pixels of one scene, over the union of their extents.
+	Mosaic MosaicRule
 	// Masks must all keep a pixel.
 	Masks []Mask
 	// KeepClouds uses a product's quality layer for fill only.
@@ -110,6 +113,8 @@ func (v View) check() error {
 		return errors.New("give --window or --bbox, not both")
 	case v.Resampling != "" && !v.Resampling.IsKnown():
 		return fmt.Errorf("--resampling: there is no method %q", v.Resampling)
+	case v.Mosaic != "" && !slices.Contains(MosaicRules, v.Mosaic):
+		return fmt.Errorf("--mosaic: %q is neither first nor median", v.Mosaic)
 	case !(v.Resolution.Size >= 0):
 		return errors.New("--resolution must be positive")
 	}

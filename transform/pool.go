@@ -147,7 +147,7 @@ func (p *Pool) match(name string, part *Model) (order []int, err error) {
 		for i, pair := range pairs {
 			order, matched[i] = append(order, pair.Index), have[pair.Index]
 		}
-		if err = p.checkConstants(part); err == nil && !part.Raw {
+		if err = cmp.Or(bands.CheckFormulas(want, matched), p.checkConstants(part)); err == nil && !part.Raw {
 			err = bands.CheckScaling(want, matched)
 		}
 		if err == nil {

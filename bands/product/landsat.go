@@ -134,6 +134,9 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 		p.Remarks = append(p.Remarks, "it predates Collection 2 and has no QA_PIXEL layer, so clouds are not masked")
 		return p, nil
 	}
+	if p.Temperature, err = readTemperature(mtl); err != nil {
+		return nil, err
+	}
 	qa := mtl.get(files, "FILE_NAME_QUALITY_L1_PIXEL")
 	p.Quality = qaPixel(qa)
 	if qa == "" {
@@ -143,6 +146,24 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 		err = flagSaturation(p, mtl.get(files, "FILE_NAME_QUALITY_L1_RADIOMETRIC_SATURATION"))
 	}
 	return p, cmp.Or(err, checkInside(qa))
+}
+
+// readTemperature returns the surface temperature band of a Level-2 product, or nil.
+func readTemperature(mtl fields) (*Band, error) {
+	const factors = "LEVEL2_SURFACE_TEMPERATURE_PARAMETERS"
+	for _, identity := range thermal {
+		identity.Name = "ST_" + identity.Name
+		b := &Band{Identity: identity, File: mtl.get("PRODUCT_CONTENTS", "FILE_NAME_BAND_"+identity.Name), Fill: bands.Some(0)}
+		gain, bias := "TEMPERATURE_MULT_BAND_"+identity.Name, "TEMPERATURE_ADD_BAND_"+identity.Name
+		if b.File == "" || mtl.get(factors, gain) == "" {
+			continue
+		}
+		var scaleErr, offsetErr error
+		b.Scale, scaleErr = parseFactor(gain, mtl.get(factors, gain))
+		b.Offset, offsetErr = parseFactor(bias, mtl.get(factors, bias))
+		return b, cmp.Or(scaleErr, offsetErr, checkInside(b.File))
+	}
+	return nil, nil
 }
 
 // flagSaturation names the QA_RADSAT file of Landsat 4 to 7, whose 8-bit sensors saturate over snow, sand and cloud.

@@ -27,6 +27,8 @@ type Product struct {
 	Kind  string // such as "Landsat 8 Level 2"
 	Date  string // YYYY-MM-DD
 	Bands []Band
+	// Temperature is the surface's in kelvin, or nil. It is read only for an index.
+	Temperature *Band
 	// Quality are the layers that mark clouds; none if the product has none that we read.
 	Quality []Quality
 	// SaturationFile is a layer whose bits flag the bands that are saturated, or "". It may be missing.

@@ -91,7 +91,18 @@ func TestRecipes(t *testing.T) {
 		}
 		return value(b, x, y)
 	}))
+	for _, folder := range []string{"today", "2070"} {
+		if err = os.Mkdir(folder, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		for b, name := range []string{"bio1", "bio12", "bio4"} {
+			put(t, folder+"/"+name+".tif", derived(1, 1, func(_, x, y int) float64 { return value(2*b, x, y) }))
+		}
+	}
 	runRecipes(t, string(page))
+	if moved := distance(reopen(t, "2070-pc.tif"), reopen(t, "today-pc.tif")); moved != 0 {
+		t.Errorf("the same climate has scores that differ by %v", moved)
+	}
 
 	for name, area := range map[string]image.Rectangle{"hydroxyl.tif": altered, "iron-oxide.tif": altered, "nir-change.tif": plot, "change.tif": plot} {
 		values, centre := reopen(t, name).Bands[0].Values, area.Min.Add(area.Max).Div(2)

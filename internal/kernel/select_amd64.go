@@ -13,7 +13,7 @@ func assembly() []routines {
 	}
 	avx2 := routines{
 		name: "AVX2", within: withinAVX2, blank: blankAVX2, centre: centreAVX2, argMin: argMinAVX2, softMin: softMinAVX2,
-		differ: differAVX2, nearer: nearerAVX2, eliminate: eliminateAVX2, powerOfTwo: powerOfTwoAVX2,
+		differ: differAVX2, nearer: nearerAVX2, eliminate: eliminateAVX2, order: orderAVX2, powerOfTwo: powerOfTwoAVX2,
 		multiplyTile: multiplyTileAVX2, tileColumns: 8, dotAndAdd: dotAndAddAVX2, sweep: sweepAVX2,
 		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, runningSum: runningSumAVX2, halve: halveAVX2,
 	}
@@ -38,7 +38,7 @@ func assembly() []routines {
 	}
 	avx512 := routines{
 		name: "AVX-512", within: withinAVX512, blank: blankAVX512, centre: centreAVX512, argMin: argMinAVX512, softMin: softMinAVX512,
-		differ: differAVX512, nearer: nearerAVX512, eliminate: eliminateAVX512, powerOfTwo: powerOfTwoAVX512,
+		differ: differAVX512, nearer: nearerAVX512, eliminate: eliminateAVX512, order: orderAVX512, powerOfTwo: powerOfTwoAVX512,
 		multiplyTile: multiplyTileAVX512, tileColumns: 32, dotAndAdd: dotAndAddAVX512, sweep: sweepAVX512,
 		gram: gramAVX512, gramInt16: gramInt16AVX512, int32Lanes: 16, deinterleave: avx2.deinterleave, runningSum: avx2.runningSum,
 		interleave: avx2.interleave, subtract: avx2.subtract, halve: avx2.halve,

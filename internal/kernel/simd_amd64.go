@@ -188,6 +188,9 @@ func affine5AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowS
 func affine6AVX2(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
 
 //go:noescape
+func orderAVX2(lo *float64, hi *float64, n int)
+
+//go:noescape
 func extremeLowestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
 
 //go:noescape
@@ -345,3 +348,6 @@ func affine5AVX512(dst *float64, src *float64, stride int, n int, w *float64, ro
 
 //go:noescape
 func affine6AVX512(dst *float64, src *float64, stride int, n int, w *float64, rowStride int, centre *float64, bias *float64, bands int)
+
+//go:noescape
+func orderAVX512(lo *float64, hi *float64, n int)

@@ -3883,6 +3883,45 @@ bands:
 	VZEROUPPER
 	RET
 
+// func orderAVX2(lo *float64, hi *float64, n int)
+// Requires: AVX
+TEXT ·orderAVX2(SB), NOSPLIT, $0-24
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ n+16(FP), DX
+
+pixels:
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD (CX), Y4
+	VMOVUPD 32(CX), Y5
+	VMOVUPD 64(CX), Y6
+	VMOVUPD 96(CX), Y7
+	VMINPD  Y0, Y4, Y8
+	VMINPD  Y1, Y5, Y9
+	VMINPD  Y2, Y6, Y10
+	VMINPD  Y3, Y7, Y11
+	VMOVUPD Y8, (AX)
+	VMOVUPD Y9, 32(AX)
+	VMOVUPD Y10, 64(AX)
+	VMOVUPD Y11, 96(AX)
+	VMAXPD  Y0, Y4, Y0
+	VMAXPD  Y1, Y5, Y1
+	VMAXPD  Y2, Y6, Y2
+	VMAXPD  Y3, Y7, Y3
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	JG      pixels
+	VZEROUPPER
+	RET
+
 // func extremeLowestAVX2(dst *float32, start *float32, src *float32, n int, offsets *int, count int)
 // Requires: AVX
 TEXT ·extremeLowestAVX2(SB), NOSPLIT, $0-48
@@ -8153,5 +8192,44 @@ bands:
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x00000020, DI
 	JG           pixels
+	VZEROUPPER
+	RET
+
+// func orderAVX512(lo *float64, hi *float64, n int)
+// Requires: AVX, AVX512F
+TEXT ·orderAVX512(SB), NOSPLIT, $0-24
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ n+16(FP), DX
+
+pixels:
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	VMOVUPD 128(AX), Z2
+	VMOVUPD 192(AX), Z3
+	VMOVUPD (CX), Z4
+	VMOVUPD 64(CX), Z5
+	VMOVUPD 128(CX), Z6
+	VMOVUPD 192(CX), Z7
+	VMINPD  Z0, Z4, Z8
+	VMINPD  Z1, Z5, Z9
+	VMINPD  Z2, Z6, Z10
+	VMINPD  Z3, Z7, Z11
+	VMOVUPD Z8, (AX)
+	VMOVUPD Z9, 64(AX)
+	VMOVUPD Z10, 128(AX)
+	VMOVUPD Z11, 192(AX)
+	VMAXPD  Z0, Z4, Z0
+	VMAXPD  Z1, Z5, Z1
+	VMAXPD  Z2, Z6, Z2
+	VMAXPD  Z3, Z7, Z3
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000020, DX
+	JG      pixels
 	VZEROUPPER
 	RET

@@ -99,7 +99,7 @@ func (f *Frame) common(inputs []*Input, request Request) (Grid, error) {
 	for _, in := range inputs {
 		first.CRS = cmp.Or(first.CRS, f.own[in].CRS)
 	}
-	const advice = "several inputs are more bands of one scene, so mosaic neighbours first, with gdalbuildvrt"
+	const advice = "several inputs are more bands of one scene, so give --mosaic first to make them more pixels"
 	lattice, chosenScale, shared := first, 1.0, extentOf(first.Bounds())
 	for _, in := range inputs[1:] {
 		own := f.own[in]
@@ -116,24 +116,13 @@ func (f *Frame) common(inputs []*Input, request Request) (Grid, error) {
 			return first, fmt.Errorf("the inputs barely overlap: %s and those before it, from %s on, share %.2g%% of the "+
 				"smaller's ground; %s, or ask for what they share with --bbox", in.Label, firstLabel, 100*share, advice)
 		}
-		const tie = 1.02 // the same pixel in a neighbouring zone
-		if resolution.Coarsest && o.scale < chosenScale*tie || !resolution.Coarsest && o.scale > chosenScale/tie {
-			continue
+		if resolution.prefers(o.scale, chosenScale) {
+			chosenScale, lattice = o.scale, latticeOf(own, first, o.scale)
 		}
-		chosenScale, lattice = o.scale, own // an input on its own lattice needs no resampling
-		if own.CRS.Differs(first.CRS) {
-			x, y := first.PixelSize()
-			lattice = first.resized(x*o.scale, y*o.scale)
-		}
-		lattice.CRS = first.CRS
 	}
-	const units = "--resolution is in the units of the CRS"
-	if resolution.Size > 0 {
-		if finest := min(lattice.PixelSize()); finest > maxRefinement*resolution.Size {
-			return first, fmt.Errorf("the inputs have pixels of %g, and pixels of %g are past the limit of %d times finer; %s",
-				finest, resolution.Size, maxRefinement, units)
-		}
-		lattice = first.resized(resolution.Size, resolution.Size)
+	lattice, err := resolution.resize(lattice, first)
+	if err != nil {
+		return first, err
 	}
 	m, err := gdal.NewMapping(first.Location, lattice.Location)
 	if err != nil {
@@ -145,7 +134,40 @@ func (f *Frame) common(inputs []*Input, request Request) (Grid, error) {
 		x, _ := lattice.PixelSize()
 		own, _ := first.PixelSize()
 		return first, fmt.Errorf("the inputs' common extent, of %.0f x %.0f pixels of %g, makes no grid of pixels of %g; %s",
-			shared.width(), shared.height(), own, x, units)
+			shared.width(), shared.height(), own, x, resolutionUnits)
 	}
 	return lattice.Crop(pixels), nil
+}
+
+const resolutionUnits = "--resolution is in the units of the CRS"
+
+// prefers reports whether pixels of that scale are better than those chosen so far.
+func (r Resolution) prefers(scale, chosen float64) bool {
+	const tie = 1.02 // the same pixel in a neighbouring zone
+	if r.Coarsest {
+		return scale >= chosen*tie
+	}
+	return scale <= chosen/tie
+}
+
+// latticeOf returns pixels of that scale in the first grid's CRS: an input's own if it can, as those need no resampling.
+func latticeOf(own, first Grid, scale float64) Grid {
+	if own.CRS.Differs(first.CRS) {
+		x, y := first.PixelSize()
+		own = first.resized(x*scale, y*scale)
+	}
+	own.CRS = first.CRS
+	return own
+}
+
+// resize returns the lattice, unless a size is asked for.
+func (r Resolution) resize(lattice, first Grid) (Grid, error) {
+	if r.Size == 0 {
+		return lattice, nil
+	}
+	if finest := min(lattice.PixelSize()); finest > maxRefinement*r.Size {
+		return first, fmt.Errorf("the inputs have pixels of %g, and pixels of %g are past the limit of %d times finer; %s",
+			finest, r.Size, maxRefinement, resolutionUnits)
+	}
+	return first.resized(r.Size, r.Size), nil
 }

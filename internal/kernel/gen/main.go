@@ -74,6 +74,7 @@ func (s isa) kernels() {
 
 // amd64Kernels have no NEON version, so arm64 runs their twins.
 func (s isa) amd64Kernels() {
+	s.order()
 	if s == avx2 { // AVX-512 uses these too
 		morphology()
 		descend()

@@ -53,8 +53,12 @@ type savedBands struct {
 
 // selectMatching makes the stack of the bands that correspond to those fitted.
 func selectMatching(sc *scene.Scene, selection raster.Selection, from savedBands) error {
-	fitted, stackSize, raw := from.used, from.stackSize, from.raw
-	selection.Fixed, selection.Inherited = true, inherit(sc, givenNoData(fitted, from.notes))
+	used, fitted, stackSize, err := storedFor(sc, from)
+	if err != nil {
+		return err
+	}
+	raw := from.raw
+	selection.Fixed, selection.Inherited = true, inherit(sc, givenNoData(from.used, from.notes))
 	have, indexes := comparableBands(sc.Inputs.Bands, fitted, stackSize)
 	size := len(have)
 	if have[size-1].Colour == "alpha" && size == stackSize+1 {
@@ -64,13 +68,17 @@ func selectMatching(sc *scene.Scene, selection raster.Selection, from savedBands
 	if err != nil {
 		return err
 	}
-	var scaledAsFitted []bands.Band
+	var scaledAsFitted, matched []bands.Band
+	found, storedBands := map[int]int{}, len(sc.Inputs.Bands)
 	for i, pair := range pairs {
 		b := &sc.Inputs.Bands[indexes[pair.Index]]
 		if !raw && b.ScaleAs(fitted[i]) {
 			scaledAsFitted = append(scaledAsFitted, *b)
 		}
-		selection.Bands = append(selection.Bands, bands.Choice{Index: b.Number - 1, Named: true})
+		matched, found[fitted[i].Number] = append(matched, *b), b.Number-1
+	}
+	for _, b := range used {
+		selection.Bands = append(selection.Bands, bands.Choice{Index: indexOf(sc, b, found, storedBands), Named: true})
 	}
 	if scaledAsFitted != nil {
 		sc.Notes.Add("scale", "the fit is from pcraster 0.1.0, so the scale of %s is taken as that release took it",
@@ -79,8 +87,8 @@ func selectMatching(sc *scene.Scene, selection raster.Selection, from savedBands
 	if err = sc.Select(selection, raw); err != nil {
 		return err
 	}
-	noteMatching(sc, fitted, sc.Stack.Bands(), pairs)
-	for i, b := range sc.Stack.Bands() {
+	noteMatching(sc, fitted, matched, pairs)
+	for i, b := range matched {
 		if was := fitted[i]; b.Type.Size() != was.Type.Size() && !b.IsScaled() && !was.IsScaled() {
 			sc.Notes.Warn("matched", "%v is %v, and was %v in the fit: check that their values are in the same unit",
 				b, b.Type, was.Type)
@@ -90,7 +98,7 @@ func selectMatching(sc *scene.Scene, selection raster.Selection, from savedBands
 	if raw {
 		return nil
 	}
-	return bands.CheckScaling(fitted, sc.Stack.Bands())
+	return bands.CheckScaling(fitted, matched)
 }
 
 // comparableBands returns the scene's bands that may have a place in a fitted stack of that size, numbered afresh, and

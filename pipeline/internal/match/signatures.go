@@ -51,8 +51,8 @@ func Signatures(sc *scene.Scene, s *cluster.Signatures, file string, asked gaps.
 
 // CheckRecorded refuses the options that the signatures in that file decide.
 func CheckRecorded(in scene.Input, name string) error {
-	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Raw {
-		return fmt.Errorf("--bands, --exclude-bands and --raw do not apply: %s records its bands", name)
+	if !in.Bands.IsZero() || !in.Exclude.IsZero() || in.Indices != nil || in.Raw {
+		return fmt.Errorf("--bands, --exclude-bands, --index and --raw do not apply: %s records its bands", name)
 	}
 	return nil
 }

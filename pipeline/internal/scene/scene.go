@@ -10,6 +10,7 @@ import (
 	"runtime"
 
 	"pcraster/bands"
+	"pcraster/bands/index"
 	"pcraster/internal/batching"
 	"pcraster/note"
 	"pcraster/raster"
@@ -22,6 +23,7 @@ import (
 type Input struct {
 	Files          []string
 	Bands, Exclude bands.Selection
+	Indices        []index.Index
 	NoData         raster.NoData
 	Raw            bool
 	raster.View
@@ -114,7 +116,7 @@ func (sc *Scene) AddPlane(o raster.Overlay) error {
 
 // SelectChosen is [Scene.Select] for the bands that the user chose.
 func (sc *Scene) SelectChosen(selection raster.Selection) (err error) {
-	if selection.Bands, err = bands.Choose(sc.Inputs.Bands, sc.Input.Bands, sc.Input.Exclude); err != nil {
+	if selection.Bands, err = sc.Choose(); err != nil {
 		return err
 	}
 	return sc.Select(selection, sc.Input.Raw)
@@ -123,6 +125,7 @@ func (sc *Scene) SelectChosen(selection raster.Selection) (err error) {
 // Select makes the stack, with the input's NoData, and asks whether the job is to go on.
 func (sc *Scene) Select(selection raster.Selection, raw bool) (err error) {
 	sc.Raw, selection.NoData, selection.Findings = raw, sc.Input.NoData, sc.findings
+	selection.Raw = raw
 	given := selection.NoData
 	if !given.Replace {
 		given = selection.Inherited

@@ -121,3 +121,10 @@ func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []b
 	}
 	return block
 }
+
+// SwapBuffers exchanges the memory of two readers, but not their files.
+func (r *Reader) SwapBuffers(other *Reader) {
+	r.stored, other.stored = other.stored, r.stored
+	r.decoded, other.decoded = other.decoded, r.decoded
+	r.split, other.split = other.split, r.split
+}

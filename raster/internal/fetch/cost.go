@@ -32,6 +32,10 @@ type Cost struct {
 // Cost returns what each reader of a finished plan takes.
 func (p *Plan) Cost() Cost {
 	c := Cost{Buffers: int64(bufferBytes(p.flatBytes+p.decodedBytes, p.Window))}
+	if p.supply != nil {
+		c = p.supply.Cost
+		c.Buffers += int64(bufferBytes(p.flatBytes+p.decodedBytes, p.Window))
+	}
 	var warper int64 // one runs at a time
 	chunkCaches := 0
 	for _, r := range p.Reads {

@@ -49,6 +49,11 @@ func (l Layout) IndexAt(p image.Point) int { return p.Y/l.Window.Y*l.columns() +
 
 func (p *Plan) chooseLayout(bands, outputBytes int) {
 	p.Size, p.Chunk = p.grid.Size, chunkPixels(outputBytes/4)
+	if p.supply != nil {
+		p.Window = p.supply.Window
+		p.SliceRows = p.chooseSliceRows(bands)
+		return
+	}
 	var block image.Point // the largest
 	side := 0             // what divides the width of all blocks
 	for _, r := range p.Reads {

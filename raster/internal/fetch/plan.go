@@ -30,6 +30,7 @@ type Plan struct {
 	readers                 []*Reader // kept from scan to scan with their handles and buffers
 	outer                   *Plan     // whose mixing read this plan serves, or nil
 	spill                   *cube.Spill
+	supply                  *Supply       // nil for most
 	stopWarps               *atomic.Int32 // allocated apart, because C reads it
 }
 
@@ -45,6 +46,7 @@ type Read struct {
 
 	shapes      *grid.Shapes
 	unmixed     *Unmixed    // of a read that mixes pixels, or nil
+	supply      *Supply     // in place of a source, or nil
 	isMask      bool        // read the mask of Bands[0] instead
 	interleaved bool        // keep a flat file's pixel order, which makes the read a mere copy
 	block       image.Point // as it lies on the grid
@@ -153,7 +155,7 @@ func (r *Read) Add(band int) *Layer {
 	return &Layer{r, len(r.Bands) - 1}
 }
 
-// Footprint returns the layer that is 0 where a warp found no pixel, or nil if the read is no warp, or mixes.
+// Footprint returns the layer that is 0 where a warp found no pixel, or a supply none. It is nil for other reads.
 // It follows the bands, so add those first.
 func (r *Read) Footprint() *Layer {
 	if !r.hasFootprint() {
@@ -162,7 +164,7 @@ func (r *Read) Footprint() *Layer {
 	return &Layer{r, len(r.Bands)}
 }
 
-func (r *Read) hasFootprint() bool { return r.Warped && r.unmixed == nil }
+func (r *Read) hasFootprint() bool { return r.Warped && r.unmixed == nil || r.supply != nil }
 
 // IsFlat reports whether the read is copied straight from its file in every scan, a few rows at a time.
 func (r *Read) IsFlat() bool {

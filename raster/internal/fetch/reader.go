@@ -121,6 +121,9 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 		}
 		return nil
 	}
+	if rd.supply != nil {
+		return r.supplied(buffer, rd.supply, bounds)
+	}
 	if rd.unmixed != nil {
 		return r.mix(buffer, rd, bounds)
 	}
@@ -178,6 +181,7 @@ type handles struct {
 	borrows     bool              // it starts with the sources' own handles
 	direct      direct.Reader
 	cubes       *cube.Reader // shared with the inner readers
+	supplier    Supplier     // made on first use
 }
 
 func (p *Plan) newReader(borrows bool) *Reader {
@@ -216,6 +220,7 @@ func (h *handles) drop(s *source.Source) {
 }
 
 func (h *handles) closeDatasets() {
+	h.closeSupplier()
 	for s := range h.datasets {
 		h.drop(s)
 	}

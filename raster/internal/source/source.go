@@ -148,6 +148,19 @@ func (s *Source) BlockOf(band int) image.Point {
 	return cmp.Or(s.members.block, s.Dataset.Band(band).BlockSize())
 }
 
+// CheapestRead returns the least part of a band that can be read without waste.
+func (s *Source) CheapestRead(band int) image.Point {
+	const run = 256 // pixels of a row that are worth a call
+	switch block := s.BlockOf(band); {
+	case s.Sequential:
+		return s.Grid.Size
+	case s.Flat != nil:
+		return image.Pt(min(block.X, run), 1)
+	default:
+		return block
+	}
+}
+
 // MaskBlockOf is [Source.BlockOf] for a band's stored mask.
 func (s *Source) MaskBlockOf(band int) image.Point {
 	return cmp.Or(s.members.block, s.Dataset.Band(band).Mask().BlockSize())

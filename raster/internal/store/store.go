@@ -15,8 +15,10 @@ import (
 // Workers may use it at once for different windows.
 type Store struct {
 	WindowBytes int
-	slots       []int32 // by window: 1 + its slot, or 0
-	used        atomic.Int32
+	// Wanted is how many windows may be put. It is all of them, unless the owner lowers it before [Store.Allocate].
+	Wanted int
+	slots  []int32 // by window: 1 + its slot, or 0
+	used   atomic.Int32
 
 	memory     []byte              // the first slots
 	files      []*os.File          // the rest, or nil
@@ -32,7 +34,7 @@ const Files, filesInTurn = 32, 4
 
 // New returns a store that has no room until [Store.Allocate].
 func New(windows, windowBytes int) *Store {
-	return &Store{WindowBytes: windowBytes, slots: make([]int32, windows)}
+	return &Store{WindowBytes: windowBytes, Wanted: windows, slots: make([]int32, windows)}
 }
 
 // Allocate gives the store memory and, if all the rest fits in folder with spare bytes left over, files.
@@ -40,7 +42,7 @@ func (s *Store) Allocate(memory int64, folder string, spare int64) {
 	if s.WindowBytes == 0 {
 		return
 	}
-	all := int64(len(s.slots)) * int64(s.WindowBytes)
+	all := int64(s.Wanted) * int64(s.WindowBytes)
 	s.memory = system.Allocate(int(min(all, memory/int64(s.WindowBytes)*int64(s.WindowBytes))))
 	rest := all - int64(len(s.memory))
 	if rest == 0 || folder == "" || system.FreeSpace(folder) < rest+spare {
@@ -57,7 +59,7 @@ func (s *Store) Allocate(memory int64, folder string, spare int64) {
 }
 
 func (s *Store) slotsInFile() int {
-	return ints.CeilDiv(len(s.slots)-len(s.memory)/s.WindowBytes, Files)
+	return ints.CeilDiv(s.Wanted-len(s.memory)/s.WindowBytes, Files)
 }
 
 func (s *Store) fileBytes() int64 { return int64(s.slotsInFile()) * int64(s.WindowBytes) }
@@ -78,7 +80,7 @@ func (s *Store) Close() {
 
 // HoldsAll reports whether there is a slot for every window.
 func (s *Store) HoldsAll() bool {
-	return s.files != nil || len(s.memory) == len(s.slots)*s.WindowBytes
+	return s.files != nil || len(s.memory) == s.Wanted*s.WindowBytes
 }
 
 // locate returns a slot's memory, or else the index of its file, or -1, and its offset there.
@@ -148,9 +150,15 @@ func (s *Store) Release(index int) {
 
 // Put keeps a window if there is room.
 func (s *Store) Put(index int, window []byte) {
-	if slot := int(s.used.Add(1)) - 1; slot < len(s.slots) && s.Write(slot, 0, window) == nil {
+	if slot := int(s.used.Add(1)) - 1; slot < s.Wanted && s.Write(slot, 0, window) == nil {
 		s.slots[index] = int32(slot + 1)
 	}
+}
+
+// Forget empties the store, and keeps its room.
+func (s *Store) Forget() {
+	clear(s.slots)
+	s.used.Store(0)
 }
 
 // Get returns a kept window, in buffer if it has to be read, or nil.

@@ -46,8 +46,9 @@ func Input() []cli.Flag { return slices.Concat(Bands(), Scene(), fitMask()) }
 // Bands choose the bands.
 func Bands() []cli.Flag {
 	return []cli.Flag{
-		Text("bands", "`LIST` of bands to use: 1-6, 5,1,3-4, 10-, B04, red, 2:red, 400-1300nm"),
+		Text("bands", "`LIST` of bands to use: 1-6, 5,1,3-4, 10-, B04, red, ndvi, 2:red, 400-1300nm"),
 		Text("exclude-bands", "`LIST` of bands to leave out"),
+		Repeating("index", "add a computed band, `NAME[=FORMULA]`: ndvi, or \"ratio=b4/b3\"; repeats"),
 		Toggle("raw", "use stored values, ignoring declared scale and offset"),
 	}
 }

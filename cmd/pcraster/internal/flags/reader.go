@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"pcraster/bands"
+	"pcraster/bands/index"
 	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -56,8 +57,19 @@ func Parsed[T any](o *Reader, name string, parse func(string) (T, error)) (value
 func (o *Reader) Input(files []string) pipeline.Input {
 	return pipeline.Input{
 		Files: files, Bands: Parsed(o, "bands", bands.Parse), Exclude: Parsed(o, "exclude-bands", bands.Parse),
-		NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
+		Indices: o.indices(), NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
 	}
+}
+
+func (o *Reader) indices() (list []index.Index) {
+	for _, text := range o.StringSlice("index") {
+		i, err := index.Parse(text)
+		if err != nil {
+			o.Refuse("--index: %w", err)
+		}
+		list = append(list, i)
+	}
+	return list
 }
 
 func (o *Reader) noData() raster.NoData {

@@ -14,6 +14,8 @@ import (
 // Scene is for every command that reads rasters.
 func Scene() []cli.Flag {
 	return []cli.Flag{
+		OneOf("mosaic", "the inputs are tiles or dates of one scene; where they overlap take this `RULE`: first valid, or median",
+			raster.MosaicRules.Names()...),
 		Text("nodata", "`V` replaces the declared nodata; none makes every finite value data"),
 		OneOf("clouds", "`WHAT` to do with a product's clouds: mask (default) or keep", "mask", "keep"),
 		Text("band-axis", "a cube's bands lie along this `AXIS`, by name or by number from 1, where its file does not tell"),
@@ -37,6 +39,7 @@ func fitMask() []cli.Flag {
 func (o *Reader) view() raster.View {
 	v := raster.View{
 		Masks: o.masks(), KeepClouds: Parsed(o, "clouds", Either("mask", "keep")), BandAxis: o.String("band-axis"),
+		Mosaic:     Parsed(o, "mosaic", raster.MosaicRules.Parse),
 		Box:        Parsed(o, "bbox", raster.ParseBox),
 		Resolution: Parsed(o, "resolution", raster.ParseResolution), Resampling: Parsed(o, "resampling", raster.ParseResampling),
 	}

@@ -1,0 +1,110 @@
+package formula
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"pcraster/internal/kernel"
+)
+
+// operation is an operator or a function. apply may be given one of its arguments as dst.
+type operation struct {
+	names []string
+	arity int
+	apply func(dst []float64, x [3][]float64)
+}
+
+// operations is all that a formula can do. Each gives NaN for NaN, so that a gap stays one.
+var operations = []operation{
+	{[]string{"+"}, 2, func(dst []float64, x [3][]float64) { floats.AddTo(dst, x[0], x[1]) }},
+	{[]string{"-"}, 2, func(dst []float64, x [3][]float64) { floats.SubTo(dst, x[0], x[1]) }},
+	{[]string{"*"}, 2, func(dst []float64, x [3][]float64) { kernel.Eliminate(dst, x[0], x[1], x[0], x[0], 0, 0, 0) }},
+	{[]string{"/"}, 2, func(dst []float64, x [3][]float64) { floats.DivTo(dst, x[0], x[1]) }},
+	{[]string{"+"}, 1, func(dst []float64, x [3][]float64) { copy(dst, x[0]) }},
+	{[]string{"-"}, 1, func(dst []float64, x [3][]float64) { floats.ScaleTo(dst, -1, x[0]) }},
+	binary(math.Pow, "^", "**", "pow"),
+	binary(func(a, b float64) float64 { return min(a, b) }, "min", "minimum"),
+	binary(func(a, b float64) float64 { return max(a, b) }, "max", "maximum"),
+	binary(math.Atan2, "atan2"),
+	test(func(a, b float64) bool { return a < b }, "<"),
+	test(func(a, b float64) bool { return a <= b }, "<="),
+	test(func(a, b float64) bool { return a > b }, ">"),
+	test(func(a, b float64) bool { return a >= b }, ">="),
+	test(func(a, b float64) bool { return a == b }, "=="),
+	test(func(a, b float64) bool { return a != b }, "!="),
+	test(func(a, b float64) bool { return a != 0 && b != 0 }, "&&", "and"),
+	test(func(a, b float64) bool { return a != 0 || b != 0 }, "||", "or"),
+	unary(math.Abs, "abs"), unary(math.Sqrt, "sqrt"), unary(math.Exp, "exp"),
+	unary(math.Log, "log", "ln"), unary(math.Log10, "log10"), unary(math.Log2, "log2"),
+	unary(math.Sin, "sin"), unary(math.Cos, "cos"), unary(math.Tan, "tan"), unary(math.Tanh, "tanh"),
+	unary(math.Asin, "asin"), unary(math.Acos, "acos"), unary(math.Atan, "atan"),
+	unary(math.Floor, "floor"), unary(math.Ceil, "ceil"), unary(math.Round, "round"),
+	{[]string{"where"}, 3, choose},
+}
+
+func unary(f func(float64) float64, names ...string) operation {
+	return operation{names, 1, func(dst []float64, x [3][]float64) {
+		for i, v := range x[0] {
+			dst[i] = f(v)
+		}
+	}}
+}
+
+func binary(f func(a, b float64) float64, names ...string) operation {
+	return operation{names, 2, func(dst []float64, x [3][]float64) {
+		for i, a := range x[0] {
+			dst[i] = f(a, x[1][i])
+		}
+	}}
+}
+
+// test gives 1 where it holds, and else 0.
+func test(holds func(a, b float64) bool, names ...string) operation {
+	return binary(func(a, b float64) float64 {
+		switch {
+		case math.IsNaN(a) || math.IsNaN(b):
+			return math.NaN()
+		case holds(a, b):
+			return 1
+		}
+		return 0
+	}, names...)
+}
+
+func choose(dst []float64, x [3][]float64) {
+	for i, condition := range x[0] {
+		switch {
+		case math.IsNaN(condition):
+			dst[i] = condition
+		case condition != 0:
+			dst[i] = x[1][i]
+		default:
+			dst[i] = x[2][i]
+		}
+	}
+}
+
+func lookUp(name string, arity int) (*operation, error) {
+	var functions []string
+	err := error(nil)
+	for i, op := range operations {
+		switch {
+		case !slices.Contains(op.names, strings.ToLower(name)):
+		case op.arity == arity:
+			return &operations[i], nil
+		default:
+			err = fmt.Errorf("%s is given %d values, and takes %d", name, arity, op.arity)
+		}
+		if first := op.names[0]; first >= "a" && first < "|" {
+			functions = append(functions, first)
+		}
+	}
+	if err == nil {
+		err = fmt.Errorf("there is no %s; there are + - * / ^, comparisons, and %s", name, strings.Join(functions, ", "))
+	}
+	return nil, err
+}

@@ -1,0 +1,130 @@
+package pipeline_test
+
+import (
+	"math"
+	"path/filepath"
+	"testing"
+
+	"pcraster/bands/index"
+	"pcraster/internal/synthetic"
+	"pcraster/pipeline"
+	"pcraster/raster/pixel"
+)
+
+func computing(t *testing.T, list string, formulas ...string) pipeline.RotateJob {
+	job := precisely
+	if list != "" {
+		job.Input.Bands = selection(t, list)
+	}
+	for _, text := range formulas {
+		job.Input.Indices = append(job.Input.Indices, must(index.Parse(text))(t))
+	}
+	return job
+}
+
+// derivedFrom returns bands that are functions of a pixel's values after scale and offset.
+func derivedFrom(r *synthetic.Raster, formulas ...func(v []float64) float64) *synthetic.Raster {
+	return synthetic.New(r.Size.X, r.Size.Y, len(formulas), pixel.Float64, func(b, x, y int) float64 {
+		var values []float64
+		for i, band := range r.Bands {
+			values = append(values, valueAt(r, i, x, y)*band.Scale+band.Offset)
+		}
+		return formulas[b](values)
+	})
+}
+
+// The expected values are the published formulas, written out for Landsat 8, whose B2 is v[1].
+func TestBuiltInIndicesOfAProduct(t *testing.T) {
+	f := landsat8(t, "2024-06-01", 7)
+	normalised := func(a, b float64) float64 { return (a - b) / (a + b) }
+	for name, want := range map[string]func(v []float64) float64{
+		"ndvi":  func(v []float64) float64 { return normalised(v[4], v[3]) },
+		"evi":   func(v []float64) float64 { return 2.5 * (v[4] - v[3]) / (v[4] + 6*v[3] - 7.5*v[1] + 1) },
+		"savi":  func(v []float64) float64 { return 1.5 * (v[4] - v[3]) / (v[4] + v[3] + 0.5) },
+		"ndwi":  func(v []float64) float64 { return normalised(v[2], v[4]) },
+		"mndwi": func(v []float64) float64 { return normalised(v[2], v[5]) },
+		"ndmi":  func(v []float64) float64 { return normalised(v[4], v[5]) },
+		"nbr":   func(v []float64) float64 { return normalised(v[4], v[6]) },
+		"ndbi":  func(v []float64) float64 { return normalised(v[5], v[4]) },
+		"ndbsi": func(v []float64) float64 {
+			built := normalised(2*v[5]/(v[5]+v[4]), v[4]/(v[4]+v[3])+v[2]/(v[2]+v[5]))
+			return (normalised(v[5]+v[3], v[4]+v[1]) + built) / 2
+		},
+		"WETNESS": func(v []float64) float64 {
+			return 0.1511*v[1] + 0.1973*v[2] + 0.3283*v[3] + 0.3407*v[4] - 0.7117*v[5] - 0.4559*v[6]
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkFit(t, rotate(t, computing(t, "red,"+name), f.folder).Model, derivedFrom(f.want, func(v []float64) float64 { return v[3] }, want), f.clear)
+		})
+	}
+	later := landsat8(t, "2024-07-03", 4)
+	wantLabels(t, rotate(t, computing(t, "ndvi"), f.folder, later.folder), "ndvi 2024-06-01,ndvi 2024-07-03")
+}
+
+func TestFormulasAreSavedAppliedAndInverted(t *testing.T) {
+	named := func(r *synthetic.Raster) *synthetic.Raster {
+		for b, name := range []string{"green", "red", "nir"} {
+			r.Bands[b].Description = name
+		}
+		return scaled(r, 0.5, -10).WithNoData(-1)
+	}
+	// Green is only an operand, and yet its holes count. The ratio is infinite where red is 20.
+	r := named(punch(scene(3, pixel.Int16), 0, -1, left))
+	want := derivedFrom(r, func(v []float64) float64 { return v[2] }, func(v []float64) float64 { return v[2]/v[1] + v[0] })
+	valid := func(x, y int) bool { return !left(x, y) && valueAt(r, 1, x, y) != 20 }
+	job := computing(t, "nir,sum", "sum = ratio + green", "ratio=b3/red")
+	job.Clustering.Classes = 3
+	result := rotate(t, job, save(t, r))
+	checkFit(t, result.Model, want, valid)
+	if result.Pixels.NoData != 9*height || result.Pixels.NonFinite == 0 {
+		t.Errorf("counted %+v", result.Pixels)
+	}
+
+	reordered := pipeline.Input{Files: []string{save(t, r.Pick(2, 0, 1))}}
+	applied := must(pipeline.Apply(t.Context(), pipeline.ApplyJob{Stats: result.Stats, Input: reordered, Output: pipeline.Output{File: temp(t, "a.tif")}}))(t)
+	checkScores(t, applied, want, valid)
+	signatures := filepath.Join(filepath.Dir(result.Raster), "out.signatures.json")
+	classes := must(pipeline.Classify(t.Context(), pipeline.ClassifyJob{Signatures: signatures, Input: reordered, Output: pipeline.Output{File: temp(t, "c.tif")}}))(t)
+	samePixels(t, load(t, classes.Raster), load(t, result.Classes.Raster), 0)
+
+	back := invert(t, pipeline.InverseJob{}, result.Raster)
+	punch(want, -1, math.NaN(), func(x, y int) bool { return !valid(x, y) })
+	if near(t, "sum", back.Bands[1].Values, want.Bands[1].Values, 1e-4); back.Bands[1].Description != "sum" {
+		t.Errorf("the computed band came back as %q", back.Bands[1].Description)
+	}
+
+	other := rotate(t, computing(t, "nir,sum", "sum=nir+green"), save(t, named(synthetic.Correlated(width, height, 3, pixel.Int16, 2))))
+	_, err := tryMerge(t, result.Stats, other.Stats)
+	wantError(t, err, "sum is ratio + green in one")
+}
+
+func TestAnIndexIsAddedUnlessTheListPlacesIt(t *testing.T) {
+	file := save(t, scene(3, pixel.Int16))
+	wantLabels(t, rotate(t, computing(t, "", "p=b1*b2"), file), "Band 1,Band 2,Band 3,p")
+	wantLabels(t, rotate(t, computing(t, "3", "p=b1*b2"), file), "Band 3,p")
+	wantLabels(t, rotate(t, computing(t, "q,3", "p=b1*b2", "q=sqrt(p)"), file), "q,Band 3")
+}
+
+func TestIndicesThatCannotBeComputed(t *testing.T) {
+	r := scene(4, pixel.Uint16)
+	unnamed := save(t, r)
+	for b, name := range []string{"blue", "green", "red", "nir"} {
+		r.Bands[b].Description = name
+	}
+	file := save(t, r)
+	for phrase, job := range map[string]pipeline.RotateJob{
+		`no band is named "swir"`:   computing(t, "", "a=swir/nir"),
+		"cycle: a uses b uses a":    computing(t, "", "a=b+nir", "b=a*2"),
+		"a is given twice":          computing(t, "", "a=nir", "a=red"),
+		"named nir already":         computing(t, "", "nir=red"),
+		"needs reflectance":         computing(t, "evi"),
+		"has published weights":     computing(t, "brightness"),
+		`no band is named "thermal`: computing(t, "lst"),
+	} {
+		_, err := tryRotate(t, job, file)
+		wantError(t, err, phrase)
+	}
+	_, err := tryRotate(t, computing(t, "ndvi"), unnamed)
+	wantError(t, err, "say which with a formula")
+}
