@@ -162,6 +162,7 @@ func TestAutoTakesShiftWhereTheBandsDoNotAllowRegression(t *testing.T) {
 	for objection, r := range map[string]*synthetic.Raster{
 		"needs 20 bands, and has 12": few,
 		"only 12 of 24":              few.Pick(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11),
+		"only 12 of 108":             few.Pick(slices.Repeat([]int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, 9)...), // takes a second scan
 		"too little in common":       synthetic.New(width, height, 24, pixel.Float32, func(int, int, int) float64 { return rng.Float64() }),
 	} {
 		file := save(t, r)

@@ -7,6 +7,7 @@ import (
 
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
+	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
 
@@ -94,8 +95,19 @@ func (a *Arrays) Write(name, driver string, fileOptions []string, options ...str
 		if v.IsText {
 			err = cmp.Or(err, file.WriteTexts(v, a.texts[v]))
 		} else {
-			err = cmp.Or(err, file.WriteNumbers(v, a.numbers[v]))
+			err = cmp.Or(err, writePacked(file, v, a.numbers[v]))
 		}
 	}
 	return cmp.Or(err, file.Close())
+}
+
+// writePacked converts the values here, because GDAL does it one at a time.
+func writePacked(file *gdal.Arrays, v *cf.Variable, values []float64) error {
+	packed := kernel.Aligned[byte](len(values) * v.Type.Size())
+	v.Type.Pack(packed, values)
+	var count []int
+	for _, d := range v.Dimensions {
+		count = append(count, d.Size)
+	}
+	return file.Write(packed, v, make([]int, len(count)), count, v.Type)
 }

@@ -2,12 +2,13 @@ package cube_test
 
 import (
 	"archive/zip"
-	"fmt"
 	"image"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"pcraster/internal/cf"
@@ -115,8 +116,7 @@ func TestAnyOrderDirectionChunkingAndContainerGivesOneMap(t *testing.T) {
 				slices.Sort(numbers)
 			}
 			checkRead(t, reader, c, bounds, numbers, func(band, x, y int) float64 {
-				var day int
-				_, _ = fmt.Sscanf(c.Bands[band].Date, "2020-01-%d", &day)
+				day, _ := strconv.Atoi(strings.TrimPrefix(c.Bands[band].Date, "2020-01-"))
 				return valueAt(day-1+times*int(c.Bands[band].Level.Value), x, y)
 			})
 		}
