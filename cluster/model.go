@@ -151,7 +151,8 @@ func (m *Model) withIDs(newIDs map[int]int) (*Model, error) {
 	changed.IDs = nil
 	for _, id := range m.IDs {
 		if newIDs[id] == 0 {
-			return nil, fmt.Errorf("class %d cannot be deleted from a trained %s; train it again without that class", id, m.Kind)
+			return nil, fmt.Errorf("class %d cannot be deleted from a trained %s; train it again without that class",
+				id, m.Kind)
 		}
 		changed.IDs = append(changed.IDs, newIDs[id])
 	}

@@ -103,7 +103,9 @@ func TestAPatchIsHeldOutWholeAcrossMaskedWindows(t *testing.T) {
 	const rows = 3000
 	r := synthetic.Correlated(320, rows, 2, pixel.Float64, 1)
 	columns := synthetic.New(320, rows, 1, pixel.Uint8, func(_, x, _ int) float64 { return float64(1 + x/80%2) })
-	mask := synthetic.New(320, rows, 1, pixel.Uint8, func(_, _, y int) float64 { return float64(min(1, max(0, 5-y, y-rows+6))) })
+	mask := synthetic.New(320, rows, 1, pixel.Uint8, func(_, _, y int) float64 {
+		return float64(min(1, max(0, 5-y, y-rows+6)))
+	})
 	job := pipeline.CreateSignaturesJob{Training: save(t, columns), File: temp(t, "s.json"), Holdout: 0.5}
 	job.Input.Files, job.Input.Masks = []string{save(t, r)}, []raster.Mask{maskOf(save(t, mask, "COMPRESS=DEFLATE"))}
 	h := must(pipeline.CreateSignatures(t.Context(), job))(t).Holdout
@@ -144,7 +146,8 @@ func TestAModelOfComponentsLabelsTheOriginalBands(t *testing.T) {
 
 func TestAForestsProbabilitiesAreItsVotes(t *testing.T) {
 	file := save(t, belts())
-	result := must(tryClassify(t, beltModel(t, cluster.Forest, file), pipeline.Labelling{Probability: temp(t, "p.tif")}, file))(t)
+	model := beltModel(t, cluster.Forest, file)
+	result := must(tryClassify(t, model, pipeline.Labelling{Probability: temp(t, "p.tif")}, file))(t)
 	wantBelts(t, result.Raster)
 	shares := load(t, result.Probability).Bands
 	for i := range width * height {
@@ -159,7 +162,9 @@ func TestAForestsProbabilitiesAreItsVotes(t *testing.T) {
 func TestOptionsThatAModelCannotHonour(t *testing.T) {
 	file := save(t, belts())
 	svm := beltModel(t, cluster.SVM, file)
-	for _, l := range []pipeline.Labelling{{Rule: cluster.Echo}, {Priors: "sample"}, {Reject: 0.1}, {Probability: temp(t, "p.tif")}} {
+	for _, l := range []pipeline.Labelling{
+		{Rule: cluster.Echo}, {Priors: "sample"}, {Reject: 0.1}, {Probability: temp(t, "p.tif")},
+	} {
 		_, err := tryClassify(t, svm, l, file)
 		wantError(t, err, "label by their svm")
 		wantError(t, pipeline.ClassifyJob{Signatures: svm, Labelling: l}.Precheck(t.Context()), "label by their svm")
@@ -204,7 +209,8 @@ func TestAccuracyOnIndianPines(t *testing.T) {
 	const folder = "aviris-indian-pines/"
 	mnf := pipeline.Rotation{Method: transform.MNF, Noise: transform.ShiftNoise, Keep: transform.First(15)}
 	components := rotate(t, pipeline.RotateJob{Rotation: mnf}, realScene(t, folder+"cube.tif")).Raster
-	profiles := must(tryProfile(t, pipeline.ProfileJob{Input: pipeline.Input{Bands: selection(t, "1-10")}}, components))(t).Raster
+	leading := pipeline.ProfileJob{Input: pipeline.Input{Bands: selection(t, "1-10")}}
+	profiles := must(tryProfile(t, leading, components))(t).Raster
 	for _, c := range []struct {
 		file   string
 		model  cluster.ModelKind

@@ -71,6 +71,7 @@ func TestIDsAndNamesStayTogether(t *testing.T) {
 		{"id,crop,height", "1,rye,12 2,oats,9", "1 oats, 2 rye"}, // row numbers and measurements are no ids
 		{"crop,code", "rye,20 oats,20 rye,20", "1 oats, 2 rye"},
 		{"crop,code", "rye,0 oats,1 rye,0", "1 oats, 2 rye"},
+		{"crop,code", "ma\u00efs,3 mai\u0308s,3", "3 ma\u00efs"},
 		{"crop,owner", "4,ann 6,bob", "4 Class 4, 6 Class 6"},
 	} {
 		text := "x,y," + c.heading + "\n"

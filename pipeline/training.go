@@ -135,7 +135,8 @@ func (t *training) selectStack() error {
 	t.labels = sc.Inputs.LabelsOf(0)
 	switch {
 	case t.labels.IsVector && t.Field == "":
-		return fmt.Errorf("say with --field which attribute of %s holds the class; it has %q", t.Training, t.labels.Attributes)
+		return fmt.Errorf("say with --field which attribute of %s holds the class; it has %q",
+			t.Training, t.labels.Attributes)
 	case !t.labels.IsVector && t.Field != "":
 		return fmt.Errorf("--field does not apply: %s is a raster", t.Training)
 	}

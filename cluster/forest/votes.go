@@ -80,7 +80,8 @@ func (v *voting) eachSet(src *pixel.Chunk, onlyWinner bool, use func(b *ballot, 
 	if b == nil {
 		b = &ballot{
 			below: kernel.NewSets(v.sets), descent: kernel.NewDescent(v.classes),
-			dissent: make([][kernel.SetPixels]uint8, v.classes), widened: kernel.Aligned[float64]((v.classes + 1) * kernel.SetPixels),
+			dissent: make([][kernel.SetPixels]uint8, v.classes),
+			widened: kernel.Aligned[float64]((v.classes + 1) * kernel.SetPixels),
 		}
 	}
 	defer v.ballots.Put(b)

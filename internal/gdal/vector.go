@@ -17,6 +17,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"golang.org/x/text/unicode/norm"
+
 	"pcraster/raster/pixel"
 )
 
@@ -144,8 +146,9 @@ func textsOf(feature C.OGRFeatureH) (texts []string) {
 	return texts
 }
 
+// textOf composes accents, so that a name typed on macOS equals the same name typed elsewhere.
 func textOf(feature C.OGRFeatureH, field C.int) string {
-	return strings.TrimSpace(C.GoString(C.OGR_F_GetFieldAsString(feature, field)))
+	return norm.NFC.String(strings.TrimSpace(C.GoString(C.OGR_F_GetFieldAsString(feature, field))))
 }
 
 // swallowedRow matches an attribute that a stray quote has run on into the next row of a CSV file.

@@ -7,16 +7,19 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// windowBytes bounds a window's input and output together, unless the window is the smallest.
-const windowBytes = 8 << 20
+// windowSide keeps a window's input and output together within 8 MiB, or within 40 MiB where it would be so small
+// that its margin took most of the time.
+func windowSide(pixelBytes int) int {
+	side := 512
+	for side > 64 && side*side*pixelBytes > 8<<20 || side > 16 && side*side*pixelBytes > 40<<20 {
+		side /= 2
+	}
+	return side
+}
 
 // Through returns what op makes of a spool that has been filled. Its windows are squares that suit a tiled output.
 func (s *Spool[T]) Through(op Op[T]) pixel.Source {
-	const smallest, largest = 16, 512
-	side := largest
-	for side > smallest && side*side*(s.bands+op.Outputs())*sizeOf[T]() > windowBytes {
-		side /= 2
-	}
+	side := windowSide((s.bands + op.Outputs()) * sizeOf[T]())
 	source := s.newSource(image.Pt(side, side), op.Margin(), op.Outputs())
 	first := source.Bounds(0)
 	outer := first.Inset(-op.Margin())

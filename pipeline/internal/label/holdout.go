@@ -91,7 +91,8 @@ func (h *Holdout) Test(ctx context.Context, s *cluster.Signatures) (*Test, error
 	h.scene.Notes.Add("holdout", "kept out of training, as a test: %d of %s", h.split.Held,
 		note.Counted(h.split.Units, one, several))
 	if untested != nil {
-		h.scene.Notes.Warn("untested", "not tested, as the only %s is needed for training: %s", one, strings.Join(untested, ", "))
+		h.scene.Notes.Warn("untested", "not tested, as the only %s is needed for training: %s",
+			one, strings.Join(untested, ", "))
 	}
 	return &Test{Unit: several, Held: h.split.Held, Units: h.split.Units, Matrix: confusion.Matrix}, nil
 }
