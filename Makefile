@@ -149,6 +149,11 @@ bench-products: build
 bench-cubes: build $(PEER)
 	$(PEER) bench/cubes.py bin/pcraster build/cubes
 
+# Needs 14 GB of disk.
+.PHONY: bench-mosaics
+bench-mosaics: build scenes
+	$(GDAL_PYTHON) bench/mosaics.py bin/pcraster build/scenes/multi-deflate.tif build/mosaics $(PEER)
+
 # The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
 fuzz:
 	for target in FuzzLandsat FuzzSentinel2 FuzzNames FuzzManifests FuzzPRISMA; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done

@@ -9,15 +9,17 @@ import (
 	"io"
 	"slices"
 
+	"pcraster/bands"
 	"pcraster/internal/textfile"
 )
 
-// FormatVersion is the newest version of the signature file. Version 2 adds the model, and the rotations of that version.
+// FormatVersion is the newest version of the signature file. Version 2 adds the model, computed bands, and the rotations of that version.
 const FormatVersion = 2
 
 // leastVersion is the oldest version that holds the signatures, so that older releases read all that they can.
 func (s *Signatures) leastVersion() int {
-	if s.Model != nil || s.Rotation != nil && s.Rotation.Basis != nil && s.Rotation.FormatVersion > 1 {
+	hasLaterRotation := s.Rotation != nil && s.Rotation.Basis != nil && s.Rotation.FormatVersion > 1
+	if s.Model != nil || hasLaterRotation || slices.ContainsFunc(s.Bands, bands.Band.IsComputed) {
 		return 2
 	}
 	return 1

@@ -30,15 +30,17 @@ func TestFilesOfFormatTwoStillWork(t *testing.T) {
 	const folder = "../testdata/format-2/"
 	source := load(t, exampleScene).Crop(image.Rect(60, 40, 100, 70))
 	file := save(t, source)
-	for _, name := range []string{"eof", "kernel"} {
+	for _, name := range []string{"eof", "kernel", "index"} {
 		components, applied := load(t, folder+name+".tif"), load(t, must(tryApply(t, folder+name+".stats.json", file))(t).Raster)
 		applied.Bands = applied.Bands[:len(components.Bands)]
 		samePixels(t, applied, components, 1e-3)
 	}
 	samePixels(t, invert(t, pipeline.InverseJob{}, folder+"eof.tif"), source, 0)
-	for _, input := range []string{folder + "kernel.tif", file} {
-		result := must(tryClassify(t, folder+"kernel.signatures.json", pipeline.Labelling{}, input))(t)
-		samePixels(t, load(t, result.Raster), load(t, folder+"kernel.classes.tif"), 0)
+	for _, name := range []string{"kernel", "index"} {
+		for _, input := range []string{folder + name + ".tif", file} {
+			result := must(tryClassify(t, folder+name+".signatures.json", pipeline.Labelling{}, input))(t)
+			samePixels(t, load(t, result.Raster), load(t, folder+name+".classes.tif"), 0)
+		}
 	}
 }
 

@@ -77,6 +77,9 @@ func TestFormulasAreSavedAppliedAndInverted(t *testing.T) {
 	job.Clustering.Classes = 3
 	result := rotate(t, job, save(t, r))
 	checkFit(t, result.Model, want, valid)
+	if result.Model.FormatVersion != 2 {
+		t.Error("release 0.1.0 would take the computed band for a stored one")
+	}
 	if result.Pixels.NoData != 9*height || result.Pixels.NonFinite == 0 {
 		t.Errorf("counted %+v", result.Pixels)
 	}

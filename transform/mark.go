@@ -36,7 +36,7 @@ type Basis struct {
 // Basis returns the part of the model that goes into a component raster.
 func (m *Model) Basis() *Basis {
 	return &Basis{
-		FormatVersion: m.Method.formatVersion(), ID: m.ID(), Method: m.Method, Count: m.Count, Source: m.scored(),
+		FormatVersion: m.leastVersion(), ID: m.ID(), Method: m.Method, Count: m.Count, Source: m.scored(),
 		Variances: m.Explainable(), Eigenvalues: m.Eigenvalues, Gaps: m.Gaps, Kernel: m.Kernel,
 	}
 }

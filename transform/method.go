@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/bands"
 	"pcraster/internal/choice"
 	"pcraster/internal/lists"
 	"pcraster/note"
@@ -122,9 +123,9 @@ func (m Method) Refuse(flag string) error {
 	return nil
 }
 
-// formatVersion is the oldest that holds the method's components, so that older releases read all that they can.
-func (m Method) formatVersion() int {
-	if m.traits().isLater {
+// leastVersion is the oldest that holds the model, so that older releases read all that they can.
+func (m *Model) leastVersion() int {
+	if m.Method.traits().isLater || slices.ContainsFunc(m.Used(), bands.Band.IsComputed) {
 		return 2
 	}
 	return 1

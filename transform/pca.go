@@ -70,7 +70,7 @@ func describe(used []bands.Band, moments *stats.Moments, options Options) (*Mode
 	}
 	options.Method = PCA
 	m := &Model{
-		FormatVersion: PCA.formatVersion(), Options: options, Count: moments.Count, Population: moments.Count,
+		FormatVersion: 1, Options: options, Count: moments.Count, Population: moments.Count,
 		Source: Source{StackSize: len(used), Mean: moments.Mean}, Covariance: moments.Covariance(),
 	}
 	for i, b := range used {

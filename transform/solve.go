@@ -59,7 +59,7 @@ func Solve(ctx context.Context, e Evidence, r Request) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.FormatVersion = m.Method.formatVersion()
+	m.FormatVersion = m.leastVersion()
 	m.Raw, m.StackSize, m.Dropped, m.Gaps, m.Robust = e.Raw, e.StackSize, e.Dropped, e.Gaps, e.Robust
 	orient, err := m.Orientation(r.OrientBy)
 	if err != nil {

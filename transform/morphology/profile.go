@@ -139,7 +139,9 @@ func (w *worker) filter(d kernel.Direction, plane []float32) {
 }
 
 // chord returns how far a disc reaches to either side, so far from its centre.
-func chord(radius, distance int) int { return int(math.Sqrt(float64(radius*radius - distance*distance))) }
+func chord(radius, distance int) int {
+	return int(math.Sqrt(float64(radius*radius - distance*distance)))
+}
 
 // reconstruct spreads a marker, which it overwrites, within the plane. Each step needs less of the margin.
 func (w *worker) reconstruct(d kernel.Direction, marker, plane []float32, steps int) []float32 {
