@@ -3,9 +3,10 @@
 usage: rotations.py quality PCRASTER DATA_DIR
        rotations.py speed PCRASTER multi-deflate.tif PYTHON
 
-Needs Debian's python3-gdal, python3-spectral and python3-sklearn. PYTHON is the peer's, with rasterio and scikit-learn.
+Needs Debian's gdal-bin, python3-gdal, python3-spectral and python3-sklearn. PYTHON is the peer's, with rasterio and scikit-learn.
 It exits 1 where a target is missed.
 """
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from osgeo import gdal, gdal_array
+from osgeo import gdal_array
 from scipy import ndimage
 from sklearn.decomposition import KernelPCA
 
@@ -90,7 +91,9 @@ def cost(program: str, scene: Path, *flags: str) -> bool:
 
 def kernel_speed(ours: Runner, scene: Path, python: str) -> bool:
     crop, flags = ours.folder / "crop.tif", ("--method", "kernel", "--components", "3")
-    gdal.Translate(str(crop), str(scene), srcWin=KERNEL_WINDOW, creationOptions=["TILED=YES", "COMPRESS=DEFLATE"])
+    # In a process of its own, since a child's peak of memory starts from its parent's.
+    options = ("-q", "-srcwin", *map(str, KERNEL_WINDOW), "-co", "TILED=YES", "-co", "COMPRESS=DEFLATE")
+    subprocess.run(["gdal_translate", *options, scene, crop], check=True)
     ours.run(*flags, crop)
     return race(f"kernel scores by {len(ours.statistics()['kernel']['landmarks'])} landmarks",
                 lambda out: [ours.program, *flags, crop, out],

@@ -112,7 +112,11 @@ def accuracy(program: str, data: Path, folder: Path) -> bool:
         mnf = ["--method", "mnf", "--noise", "shift", "--components", str(count)]
         run(program, *mnf, data / "cube.tif", folder / f"mnf{count}.tif")
     run(program, "profile", folder / "mnf10.tif", folder / "profiles.tif")
+    for method in ("pca", "kernel"):
+        run(program, "--method", method, "--components", "12", data / "cube.tif", folder / f"{method}12.tif")
+        run(program, "profile", folder / f"{method}12.tif", folder / f"{method}-profiles.tif")
     return all([
+        *(score(f"{method}-profiles.tif", model, [], 0) for method in ("pca", "kernel") for model in ("svm", "forest")),
         score("mnf15.tif", "gaussian", [], 0),
         score("mnf15.tif", "gaussian", ["--rule", "echo"], 0.84),
         score("mnf10.tif", "svm", [], 0),
