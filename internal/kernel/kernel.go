@@ -60,6 +60,8 @@ type routines struct {
 	spread         [2]func(dst, limit, src *float32, n, stride int, start float32)
 	descend        func(queue *uint64, waiting, forks *int32, cuts *uint64)
 	countDown      func(counts *uint8, mask *uint64, n int)
+	slideCounts    func(counts, entering, leaving *uint16, n int, class uint16)
+	vote           func(winners, most, own, counts *uint16, n, side int, class uint16)
 }
 
 // supported lists what this processor can run, the Go twins first and the fastest last.

@@ -47,6 +47,12 @@ func runningSumAVX2(dst *uint16, src *uint16, n int)
 func halveAVX2(dst *float64, upper *float64, lower *float64, n int)
 
 //go:noescape
+func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, class uint16)
+
+//go:noescape
+func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
+
+//go:noescape
 func widenUint8AVX2(dst *float64, src *byte, n int)
 
 //go:noescape

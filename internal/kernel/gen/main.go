@@ -79,5 +79,7 @@ func (s isa) amd64Kernels() {
 		morphology()
 		descend()
 		countDown()
+		slideCounts()
+		vote()
 	}
 }
