@@ -62,13 +62,18 @@ func (s *Signatures) leadingAxes(ctx context.Context) (transform.Affine, error) 
 		axes.W, axes.Bias = axes.W[:count*n], axes.Bias[:count]
 		return axes, nil
 	}
+	return s.principalAxes(ctx, CoverageAxes)
+}
+
+// principalAxes returns the map to at most so many principal components of all classes together.
+func (s *Signatures) principalAxes(ctx context.Context, most int) (transform.Affine, error) {
 	all := pool(s.Classes...)
 	variances, directions, err := linalg.Eigen(ctx, all.Covariance(), 1)
 	if err != nil {
 		return transform.Affine{}, err
 	}
 	count := 1
-	for count < CoverageAxes && variances[count] > singular*variances[0] {
+	for count < min(most, len(variances)) && variances[count] > singular*variances[0] {
 		count++
 	}
 	return transform.Affine{W: slices.Concat(directions[:count]...), Centre: all.Mean, Bias: make([]float64, count)}, nil

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,13 +11,14 @@ import (
 	"strconv"
 	"strings"
 
+	"pcraster/cluster/palette"
 	"pcraster/internal/textfile"
 )
 
 // Deleted is the new id of a class that is to go, as in ArcGIS's remap files.
 const Deleted = -9999
 
-// Edit is a change to signatures. Every id that it looks up is one from before the change.
+// Edit is a change to signatures, or to a map's classes. Every id that it looks up is one from before the change.
 type Edit struct {
 	Names   map[int]string
 	Colours map[int]Colour
@@ -38,7 +40,9 @@ func (e *Edit) Move(id, to int) error {
 	if earlier, moved := e.NewIDs[id]; moved && earlier != to {
 		return fmt.Errorf("class %d is merged, deleted or remapped twice", id)
 	}
-	if to != Deleted && (to < 1 || to > MaxID) {
+	// A map from elsewhere may have a class 0, which stays, and can take in those that are merged into it.
+	zerosID, isListed := e.NewIDs[0]
+	if mayBeZero := to == 0 && (id == 0 || isListed && zerosID == 0); to != Deleted && !mayBeZero && (to < 1 || to > MaxID) {
 		return fmt.Errorf("%d is not an id from 1 to %d, nor %d to delete", to, MaxID, Deleted)
 	}
 	if e.NewIDs == nil {
@@ -74,74 +78,143 @@ func (e Edit) WithRemap(r io.Reader) (Edit, error) {
 	return e, err
 }
 
-// Apply returns the changed signatures.
-func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
+// Over returns e on top of an earlier edit of the same classes. A class that e merges into another follows that
+// one's earlier move, and a name or colour of e's holds for all that its class ends up with.
+func (e Edit) Over(earlier Edit, classes []Class) Edit {
+	moves := map[int]int{}
+	maps.Copy(moves, earlier.NewIDs)
+	for id, to := range e.NewIDs {
+		if stays, isMoved := e.NewIDs[to]; isMoved && stays == to {
+			to = earlier.target(to)
+		}
+		moves[id] = to
+	}
+	e.NewIDs = moves
+	e.Names, e.Colours = overlaid(e, classes, e.Names, earlier.Names), overlaid(e, classes, e.Colours, earlier.Colours)
+	return e
+}
+
+func overlaid[T comparable](e Edit, classes []Class, later, earlier map[int]T) map[int]T {
+	all, isSettled := map[int]T{}, map[int]bool{}
+	for id, value := range later {
+		all[id], isSettled[e.target(id)] = value, true
+	}
+	for _, c := range classes {
+		if value, isGiven := earlier[c.ID]; isGiven && !isSettled[e.target(c.ID)] {
+			all[c.ID] = value
+		}
+	}
+	return all
+}
+
+// target is the id that a class is moved to, or else its own.
+func (e *Edit) target(id int) int {
+	if to, isMoved := e.NewIDs[id]; isMoved {
+		return to
+	}
+	return id
+}
+
+// Group is a class after an edit, without statistics, and the indexes of the classes that it is made of.
+type Group struct {
+	Class
+	Members []int
+}
+
+// Regroup returns what the edit makes of the identities of some classes, in the order of the new ids.
+// A class whose new name tells of another kind of cover takes the usual colour of that, unless it is given one.
+func (e *Edit) Regroup(classes []Class) ([]Group, error) {
+	if err := e.check(&Signatures{Classes: classes}); err != nil {
+		return nil, err
+	}
+	members := map[int][]int{}
+	for i, c := range classes {
+		if to := e.target(c.ID); to == c.ID {
+			members[to] = slices.Insert(members[to], 0, i)
+		} else if to != Deleted {
+			members[to] = append(members[to], i)
+		}
+	}
+	if len(members) == 0 {
+		return nil, errors.New("no class would be left")
+	}
+	var identities []Class
+	ids := slices.Sorted(maps.Keys(members))
+	for i, id := range ids {
+		c := e.identity(classes, members[id])
+		isUnnamed := c.Name == DefaultName(c.ID) || c.Name == DefaultName(id)
+		if e.Renumber {
+			id = i + 1
+		}
+		if isUnnamed {
+			c.Name = DefaultName(id)
+		}
+		c.ID = id
+		identities = append(identities, c)
+	}
+	Complete(identities)
+	groups := make([]Group, len(ids))
+	for i, id := range ids {
+		groups[i] = Group{identities[i], members[id]}
+	}
+	return groups, nil
+}
+
+func (e *Edit) check(s *Signatures) error {
 	if err := e.headings.check(s); err != nil {
-		return nil, fmt.Errorf("in the remap file, %w", err)
+		return fmt.Errorf("in the remap file, %w", err)
 	}
 	named, coloured := slices.Sorted(maps.Keys(e.Names)), slices.Sorted(maps.Keys(e.Colours))
 	for _, id := range slices.Concat(slices.Sorted(maps.Keys(e.NewIDs)), named, coloured) {
 		if line := e.lines[id]; s.index(id) < 0 && line > 0 {
-			return nil, fmt.Errorf("line %d of the remap file: there is no class %d", line, id)
+			return fmt.Errorf("line %d of the remap file: there is no class %d", line, id)
 		} else if s.index(id) < 0 {
-			return nil, fmt.Errorf("there is no class %d", id)
+			return fmt.Errorf("there is no class %d", id)
 		}
 	}
-	groups := map[int][]Class{}
-	for _, c := range s.Classes {
-		to, moved := e.NewIDs[c.ID]
-		if !moved {
-			to = c.ID
-		}
-		if to == c.ID {
-			groups[to] = slices.Insert(groups[to], 0, c)
-		} else if to != Deleted {
-			groups[to] = append(groups[to], c)
-		}
+	return nil
+}
+
+// identity is that of a group's first class. A name or colour given to any of them applies.
+func (e *Edit) identity(classes []Class, members []int) Class {
+	first := classes[members[0]]
+	c := Class{ID: first.ID, Name: first.Name}
+	for _, i := range slices.Backward(members) {
+		c.Name = cmp.Or(e.Names[classes[i].ID], c.Name)
+		c.Colour = cmp.Or(e.Colours[classes[i].ID], c.Colour)
 	}
-	if len(groups) == 0 {
-		return nil, errors.New("no class would be left")
+	before, _ := palette.Usual(first.Name)
+	if after, isUsual := palette.Usual(c.Name); !isUsual || after == before {
+		c.Colour = cmp.Or(c.Colour, first.Colour)
+	}
+	return c
+}
+
+// Apply returns the changed signatures. A merged class has the pixels of all its members.
+func (e *Edit) Apply(s *Signatures) (*Signatures, error) {
+	groups, err := e.Regroup(s.Classes)
+	if err != nil {
+		return nil, err
 	}
 	changed := *s
 	changed.Classes = nil
 	newIDs := map[int]int{}
-	for i, id := range slices.Sorted(maps.Keys(groups)) {
-		group := groups[id]
-		merged := e.merge(group)
-		if e.Renumber {
-			id = i + 1
+	for _, g := range groups {
+		var members []Class
+		for _, i := range g.Members {
+			members, newIDs[s.Classes[i].ID] = append(members, s.Classes[i]), g.ID
 		}
-		if merged.Name == defaultName(merged.ID) {
-			merged.Name = defaultName(id)
+		merged := members[0]
+		if len(members) > 1 {
+			merged = joined(members...)
 		}
-		merged.ID = id
+		merged.ID, merged.Name, merged.Colour = g.ID, g.Name, g.Colour
 		changed.Classes = append(changed.Classes, merged)
-		for _, c := range group {
-			newIDs[c.ID] = id
-		}
 	}
 	if s.Model != nil {
-		var err error
 		if changed.Model, err = s.Model.withIDs(newIDs); err != nil {
 			return nil, err
 		}
 	}
 	return &changed, nil
-}
-
-// merge pools a group under the identity of its first class. A name or colour given to any of them applies.
-func (e *Edit) merge(group []Class) Class {
-	merged := group[0]
-	if len(group) > 1 {
-		merged = joined(group...)
-	}
-	for _, c := range slices.Backward(group) {
-		if name, given := e.Names[c.ID]; given {
-			merged.Name = name
-		}
-		if colour, given := e.Colours[c.ID]; given {
-			merged.Colour = colour
-		}
-	}
-	return merged
 }

@@ -89,15 +89,7 @@ func Read(r io.Reader) (*Signatures, error) {
 	if s.FormatVersion > s.leastVersion() {
 		return nil, fmt.Errorf("it is damaged: its format_version is %d, but it lacks its model", s.FormatVersion)
 	}
-	for i := range s.Classes {
-		c := &s.Classes[i]
-		if c.Name == "" {
-			c.Name = defaultName(c.ID)
-		}
-		if c.Colour == (Colour{}) {
-			c.Colour = defaultColour(c.ID)
-		}
-	}
+	Complete(s.Classes)
 	err = s.Check()
 	if problem := (classError{}); errors.As(err, &problem) {
 		if starts := lines(); problem.index < len(starts) {

@@ -54,7 +54,7 @@ func asJSON(t testing.TB) string {
 
 func TestBothFormatsHoldTheSameSignatures(t *testing.T) {
 	want := &Signatures{FormatVersion: 1, Classes: []Class{
-		{3, "Water", defaultColour(3), 4, []float64{10, 20}, [][]float64{{4, 1}, {1, 2.5}}},
+		{3, "Water", Colour{0x2f, 0x74, 0xc8, 255}, 4, []float64{10, 20}, [][]float64{{4, 1}, {1, 2.5}}},
 		{8, "Class 8", defaultColour(8), 6, []float64{30, 40}, [][]float64{{9, 0}, {0, 9}}},
 	}}
 	var again bytes.Buffer
@@ -130,11 +130,11 @@ func remapped(t *testing.T, e Edit, remap string) (*Signatures, error) {
 
 func TestEdit(t *testing.T) {
 	// By hand: the mean is (4·10 + 6·30)/10, and the variance (3·4 + 5·9 + 2.4·20²)/9.
-	s, err := remapped(t, Edit{Names: map[int]string{3: "Lake"}, Renumber: true}, "3 : 8")
+	s, err := remapped(t, Edit{Names: map[int]string{3: "Mixed"}, Renumber: true}, "3 : 8")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c := s.Classes[0]; len(s.Classes) != 1 || c.ID != 1 || c.Name != "Lake" || c.Colour != defaultColour(8) || c.Count != 10 ||
+	if c := s.Classes[0]; len(s.Classes) != 1 || c.ID != 1 || c.Name != "Mixed" || c.Colour != defaultColour(8) || c.Count != 10 ||
 		!floats.EqualApprox([]float64{c.Mean[0], c.Covariance[0][0]}, []float64{22, 113}, 1e-14) {
 		t.Errorf("got %+v", s.Classes)
 	}

@@ -30,7 +30,7 @@ func (s *Signatures) WriteGSG(w io.Writer) error {
 	line("\n# Type, classes, layers, parametric layers\n1 %d %d %d", len(s.Classes), n, n)
 	for _, c := range s.Classes {
 		name := []rune(oneWord(c.Name))
-		if c.Name == defaultName(c.ID) {
+		if c.Name == DefaultName(c.ID) {
 			name = nil
 		}
 		line("\n# Class, cells, name\n%s", strings.TrimSpace(fmt.Sprintf("%d %d %s", c.ID, c.Count, string(name[:min(len(name), 31)]))))

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -62,16 +64,23 @@ type Rotation struct {
 
 // NewClass returns a class with the default name and colour of its ID.
 func NewClass(id int, m *stats.Moments) Class {
-	return Class{id, defaultName(id), defaultColour(id), m.Count, m.Mean, m.Covariance()}
+	return Class{id, DefaultName(id), defaultColour(id), m.Count, m.Mean, m.Covariance()}
 }
 
 // Identify gives a class an ID, with its default name and colour.
-func (c *Class) Identify(id int) { c.ID, c.Name, c.Colour = id, defaultName(id), defaultColour(id) }
+func (c *Class) Identify(id int) { c.ID, c.Name, c.Colour = id, DefaultName(id), defaultColour(id) }
 
-func defaultName(id int) string { return fmt.Sprint("Class ", id) }
+// DefaultName is the name of a class that has no other.
+func DefaultName(id int) string { return fmt.Sprint("Class ", id) }
+
+// IsDefaultName reports whether a name is the default one of some id.
+func IsDefaultName(name string) bool {
+	id, _ := strconv.Atoi(strings.TrimPrefix(name, "Class "))
+	return name == DefaultName(id)
+}
 
 func (c Class) String() string {
-	if c.Name == defaultName(c.ID) {
+	if c.Name == DefaultName(c.ID) {
 		return fmt.Sprint("class ", c.ID)
 	}
 	return fmt.Sprintf("class %d (%s)", c.ID, c.Name)

@@ -97,3 +97,12 @@ func (a Affine) ToStored(scale, offset []float64) Affine {
 	}
 	return a
 }
+
+// Rows returns the map that gives only those outputs, counted from 0.
+func (a Affine) Rows(outputs ...int) Affine {
+	some, n := Affine{Centre: a.Centre}, len(a.Centre)
+	for _, row := range outputs {
+		some.W, some.Bias = append(some.W, a.W[row*n:][:n]...), append(some.Bias, a.Bias[row])
+	}
+	return some
+}

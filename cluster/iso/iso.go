@@ -106,7 +106,7 @@ func (s *search) number(classes []cluster.Class) []cluster.Class {
 	for i := range classes {
 		c := &classes[i]
 		floats.Add(c.Mean, s.offset)
-		c.Identify(i + 1)
+		c.ID, c.Name, c.Colour = i+1, cluster.DefaultName(i+1), cluster.Colour{}
 		if keepsIdentities {
 			c.ID, c.Name, c.Colour = s.start[i].ID, s.start[i].Name, s.start[i].Colour
 		}

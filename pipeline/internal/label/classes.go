@@ -73,7 +73,9 @@ func Cluster(
 	if !transform.IsIdentity(features) {
 		sample = pixel.Map(features, sample)
 	}
-	outcome, err = iso.Find(ctx, s, sample, o, threads)
+	if outcome, err = iso.Find(ctx, s, sample, o, threads); err == nil {
+		err = s.ColourByLook(ctx)
+	}
 	if outcome.Shortfall != "" {
 		notes.Warn("fewer-classes", "found %s, not %d: %s",
 			note.Counted(len(s.Classes), "class", "classes"), o.Classes, outcome.Shortfall)
@@ -118,14 +120,13 @@ func Trained(sc *scene.Scene, byClass *stats.ByClass, labels raster.PlaneLabels,
 	for i, id := range values {
 		moments[i].Rescale(sc.Scaling())
 		c := cluster.NewClass(int(id), moments[i])
-		if name := nameOf(id); name != "" {
-			c.Name = name
-		}
+		c.Name, c.Colour = nameOf(id), cluster.Colour{}
 		if k := slices.IndexFunc(labels.Legend, func(own output.Category) bool { return own.Value == c.ID }); k >= 0 {
 			c.Colour = cluster.Colour(labels.Legend[k].Colour)
 		}
 		classes = append(classes, c)
 	}
+	cluster.Complete(classes)
 	noteLookalikes(sc, labels.Names)
 	if labels.Companion != "" && labels.ByName {
 		sc.Notes.Add("class-ids", "the classes take their ids from the attribute %q", labels.Companion)
