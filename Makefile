@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 LINTER := build/tools/golangci-lint
 LINTER_MODULE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # The packages that must build without GDAL.
-PURE := ./accuracy ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./raster/internal/fill ./raster/internal/composite ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
+PURE := ./accuracy ./classmap ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./raster/internal/fill ./raster/internal/composite ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
 CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python
@@ -11,7 +11,7 @@ PEER := build/peer/bin/python
 NOTICES := bin/third-party-notices.txt
 
 .PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family bench-rotations fuzz
-.PHONY: bench-batch check-slurm check-kubernetes
+.PHONY: bench-batch bench-cleaning check-slurm check-kubernetes
 
 build: gdal
 	go build -o bin/pcraster ./cmd/pcraster
@@ -136,6 +136,12 @@ bench-spatial: build scenes
 	/usr/bin/python3 -B bench/spatial.py forest bin/pcraster build/scenes/multi-raw.tif $(PEER)
 	/usr/bin/python3 -B bench/spatial.py profile bin/pcraster build/scenes/multi-raw.tif
 	$(if $(INDIAN_PINES),/usr/bin/python3 -B bench/spatial.py accuracy bin/pcraster $(INDIAN_PINES))
+
+# Also needs Debian's grass-core, gdal-bin, python3-scipy and python3-gdal.
+bench-cleaning: build scenes
+	/usr/bin/python3 bench/cleaning.py equal bin/pcraster
+	bin/pcraster cluster --quiet --overwrite --classes 12 build/scenes/multi-raw.tif build/scenes/clusters.tif
+	/usr/bin/python3 bench/cleaning.py speed bin/pcraster build/scenes/clusters.tif
 
 include install.mk
 

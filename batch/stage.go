@@ -96,7 +96,7 @@ func describe(w io.Writer, path string, v reflect.Value, files saved.Kept) {
 
 // furtherOutputs are the options that name a file, which a batch takes as endings.
 func furtherOutputs(job *pipeline.RotateJob) []*string {
-	all := []*string{&job.Labelling.Confidence, &job.Labelling.Probability, &job.Reporting.Preview}
+	all := []*string{&job.Labelling.Confidence, &job.Labelling.Probability, &job.Reporting.Preview, &job.Reporting.Legend}
 	job.Reporting.Files = slices.Clone(job.Reporting.Files) // copies of the job share the list
 	for i := range job.Reporting.Files {
 		all = append(all, &job.Reporting.Files[i])

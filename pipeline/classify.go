@@ -107,6 +107,9 @@ func (job ClassifyJob) on(ctx context.Context, sc *scene.Scene, s *cluster.Signa
 	if err = labeller.Add(s, features, reporter.ClassSinks()...); err != nil {
 		return nil, err
 	}
+	if err = reporter.AddLook(ctx, s, features); err != nil {
+		return nil, err
+	}
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

@@ -105,6 +105,9 @@ func (job ClusterJob) on(ctx context.Context, sc *scene.Scene, start *cluster.Si
 	if err = clusterer.Add(ctx, s, features, sample.Chunks(), reporter.ClassSinks()...); err != nil {
 		return nil, err
 	}
+	if err = reporter.AddLook(ctx, s, features); err != nil {
+		return nil, err
+	}
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

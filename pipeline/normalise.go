@@ -125,6 +125,9 @@ func (p Reporting) Check() error {
 	if p.Preview != "" && !strings.EqualFold(filepath.Ext(p.Preview), ".png") {
 		return OptionError(fmt.Sprintf("the name of a preview ends in .png, and %q does not", p.Preview))
 	}
+	if p.Legend != "" && !strings.EqualFold(filepath.Ext(p.Legend), ".csv") {
+		return OptionError(fmt.Sprintf("the name of a legend ends in .csv, and %q does not", p.Legend))
+	}
 	return nil
 }
 

@@ -127,4 +127,6 @@ type Reporting struct {
 	Preview string
 	// Command is what a page gives as the way to repeat the run.
 	Command []string
+	// Legend is a CSV file of the classes of a job that makes some, to be filled in for [EditClasses]; or "".
+	Legend string
 }

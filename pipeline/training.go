@@ -129,17 +129,11 @@ func (t *training) run(ctx context.Context) (*SignatureResult, error) {
 // selectStack opens the reference beside the bands, and declares what the scans will need.
 func (t *training) selectStack() error {
 	sc := t.scene
-	if err := sc.AddPlane(raster.Overlay{File: t.Training, Attribute: t.Field}); err != nil {
+	labels, err := sc.AddLabels(raster.Overlay{File: t.Training, Attribute: t.Field})
+	if err != nil {
 		return err
 	}
-	t.labels = sc.Inputs.LabelsOf(0)
-	switch {
-	case t.labels.IsVector && t.Field == "":
-		return fmt.Errorf("say with --field which attribute of %s holds the class; it has %q",
-			t.Training, t.labels.Attributes)
-	case !t.labels.IsVector && t.Field != "":
-		return fmt.Errorf("--field does not apply: %s is a raster", t.Training)
-	}
+	t.labels = labels
 	if err := label.CheckIDs(t.labels.Values, t.Training); err != nil {
 		return err
 	}

@@ -1,10 +1,13 @@
 package raster
 
 import (
+	"math"
 	"slices"
 
+	"pcraster/bands"
 	"pcraster/internal/gdal"
 	"pcraster/raster/grid"
+	"pcraster/raster/internal/source"
 )
 
 // PlaneLabels is what an extra plane's file says about its values.
@@ -19,7 +22,7 @@ type PlaneLabels struct {
 	// if it holds numbers, their names; or "".
 	ByName    bool
 	Companion string
-	// Legend is that of a class raster of ours.
+	// Legend has the values to which a raster gives a name or a colour.
 	Legend []gdal.Category
 }
 
@@ -27,11 +30,7 @@ type PlaneLabels struct {
 func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 	f := in.planes[plane]
 	if f.polygons == nil {
-		if f.source.Cube != nil {
-			return PlaneLabels{}
-		}
-		band := f.source.Dataset.Band(f.band)
-		return PlaneLabels{Names: band.CategoryNames(), Legend: band.Legend()}
+		return rasterLabels(legendOf(f.source, f.band))
 	}
 	layer := f.polygons
 	l := PlaneLabels{
@@ -43,6 +42,28 @@ func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 	slices.Sort(l.Values)
 	l.Values = slices.Compact(l.Values)
 	return l
+}
+
+func rasterLabels(legend []gdal.Category) PlaneLabels {
+	l := PlaneLabels{Legend: legend}
+	for _, c := range legend {
+		if c.Name != "" && c.Value >= 0 && c.Value <= math.MaxUint16 {
+			l.Names = append(append(l.Names, make([]string, c.Value-len(l.Names))...), c.Name)
+		}
+	}
+	return l
+}
+
+// LegendOf returns the values to which a band gives a name or a colour.
+func (in *Inputs) LegendOf(b bands.Band) []gdal.Category {
+	return legendOf(in.origins[b.Number-1].source, b.SourceBand)
+}
+
+func legendOf(s *source.Source, band int) []gdal.Category {
+	if s.Cube != nil {
+		return s.TagsOf(band).Classes()
+	}
+	return s.Dataset.Band(band).Classes()
 }
 
 // SkippedFeatures says which features of the masks and extra planes gave no shape, and why.

@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lucasb-eyer/go-colorful"
 	"gonum.org/v1/plot/vg"
 
+	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/internal/lists"
 )
@@ -17,7 +19,7 @@ import (
 const mostPaired = 64
 
 func (c *Classes) arePaired() bool {
-	return len(c.Signatures.Classes) > 1 && len(c.Signatures.Classes) <= mostPaired
+	return !c.isFinished() && len(c.Signatures.Classes) > 1 && len(c.Signatures.Classes) <= mostPaired
 }
 
 // cover falls back on the pixels that a signature was measured on.
@@ -57,28 +59,44 @@ const mostSpectra = 32
 func (c *Classes) spectra() drawing {
 	list, means := c.Signatures.BandMeans()
 	means = means[:min(len(means), mostSpectra)]
+	chart, axis := spectrumChart(list, means, plotWidth)
+	chart.add(func(in area) {
+		for i, mean := range means {
+			axis.curve(in, mean, visible(c.Signatures.Classes[i].Colour), 1.75)
+		}
+		c.nameCurves(in, means, slices.Index(axis.at, slices.Max(axis.at)))
+	})
+	return chart.drawn(plotWidth, plotHeight, 0).inset(0, 26)
+}
+
+// spectrumChart returns empty axes of that width, which hold all the means.
+func spectrumChart(list []bands.Band, means [][]float64, width vg.Length) (chart, bandAxis) {
 	axis, all := newBandAxis(list), slices.Concat(means...)
 	span := widened(slices.Min(all), slices.Max(all))
 	span = interval{span.lo - (span.hi-span.lo)/25, span.hi + (span.hi-span.lo)/25}
-	var chart chart
+	var c chart
 	if axis.isFew() {
 		axis.runs = [][]int{nil}
 		for i := range list {
 			axis.at[i], axis.runs[0] = float64(i), append(axis.runs[0], i)
 		}
-		chart = newChart("", interval{-0.3, float64(len(list)) - 0.7}, "", span)
-		chart.nameColumns(axis.labels, plotWidth-70)
+		c = newChart("", interval{-0.3, float64(len(list)) - 0.7}, "", span)
+		c.nameColumns(axis.labels, width-70)
 	} else {
-		chart = axis.newChart(span)
+		c = axis.newChart(span)
 	}
-	chart.addGrid()
-	chart.add(func(in area) {
-		for i, mean := range means {
-			axis.curve(in, mean, color.RGBA(c.Signatures.Classes[i].Colour), 1.75)
-		}
-		c.nameCurves(in, means, slices.Index(axis.at, slices.Max(axis.at)))
-	})
-	return chart.drawn(plotWidth, plotHeight, 0).inset(0, 26)
+	c.addGrid()
+	return c, axis
+}
+
+// visible darkens a colour, such as a cloud's, that would be lost as a line on white.
+func visible(c cluster.Colour) color.Color {
+	const lightest = 0.78
+	colour, _ := colorful.MakeColor(color.RGBA(c))
+	if lightness, a, b := colour.Lab(); lightness > lightest {
+		return colorful.Lab(lightest, a, b).Clamped()
+	}
+	return color.RGBA(c)
 }
 
 // nameCurves puts each class's ID after its curve's end, moved as far as it takes to clear the others.
@@ -94,7 +112,7 @@ func (c *Classes) nameCurves(in area, means [][]float64, lastBand int) {
 		class, end := c.Signatures.Classes[i], in.y(means[i][lastBand])
 		y := min(max(end, floor), in.Max.Y-vg.Length((len(order)-1-k)*gap))
 		floor = y + gap
-		in.dot(color.RGBA(class.Colour), 3, vg.Point{X: in.Max.X + 8, Y: y})
+		in.dot(visible(class.Colour), 3, vg.Point{X: in.Max.X + 8, Y: y})
 		write(in.Canvas, leftLabel(labelSize-1), vg.Point{X: in.Max.X + 14, Y: y}, fmt.Sprint(class.ID))
 	}
 }
@@ -140,7 +158,7 @@ func (c *Classes) dendrogram() drawing {
 			tips[join.Into] = vg.Point{X: x, Y: (a.Y + b.Y) / 2}
 		}
 		for i, class := range leaves {
-			in.dot(color.RGBA(class.Colour), 4.5, in.at(0, -float64(i)))
+			in.dot(visible(class.Colour), 4.5, in.at(0, -float64(i)))
 		}
 	})
 	return chart.drawn(plotWidth, vg.Length(max(plotHeight, 13*len(leaves)+50)), 0)

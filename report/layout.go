@@ -28,6 +28,8 @@ type layout struct {
 	Correlations, Explained, Contribution  *figure
 	Map, Spectra, Separability, Dendrogram *figure
 	Dates                                  []*figure
+	Scene, Estimates                       *figure
+	ClassCards                             []card
 }
 
 // figure is a plot or a picture. It is made only when it is shown, so that all can be made side by side.
@@ -39,8 +41,9 @@ type figure struct {
 	embedded
 }
 
-// card shows one component in full.
+// card shows one component or class in full.
 type card struct {
+	Colour               string // of a class
 	Name, Share, Reading string
 	Figures              []*figure
 }
@@ -68,8 +71,13 @@ func (r *Report) layOut() *layout {
 	if r.Product != nil {
 		l.addProduct(r.Product)
 	}
+	if r.Look != nil {
+		l.Scene = r.Look.figure()
+	}
 	if r.Change != nil {
 		l.addChange(r.Change)
+	} else if r.Classes.isFinished() {
+		l.addMap(r.Classes)
 	} else if r.Classes != nil {
 		l.addClasses(r.Classes)
 	}
@@ -126,7 +134,9 @@ func (l *layout) addRotation(a *analysis) {
 		if len(l.Scores) > 1 {
 			p = l.Scores[1].Pictures[i]
 		}
-		l.Cards = append(l.Cards, card{c.name, percent(c.share) + ofWhole, a.reading(c), a.cardFigures(c, p)})
+		l.Cards = append(l.Cards, card{
+			Name: c.name, Share: percent(c.share) + ofWhole, Reading: a.reading(c), Figures: a.cardFigures(c, p),
+		})
 	}
 	if len(l.Scores) > 0 {
 		l.addOverview(a.names(l.Scores[0].Numbers), l.Scores[0].Pictures)
@@ -216,6 +226,7 @@ func (l *layout) addClasses(c *Classes) {
 	l.Spectra = plotted("Mean spectra", caption, c.spectra)
 	if c.Map.Values != nil {
 		l.Map = pictured("Class map", "", c.picture)
+		l.addClassCards(c)
 	}
 	if c.arePaired() {
 		l.Separability = plotted("Separability",

@@ -62,9 +62,9 @@ func (f *figure) embed() {
 
 func (l *layout) writePage(w io.Writer) error {
 	figures := []*figure{l.Composite, l.Outliers, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
-		l.Contribution, l.Spectra, l.Separability, l.Dendrogram}
+		l.Contribution, l.Spectra, l.Separability, l.Dendrogram, l.Scene, l.Estimates}
 	figures = append(figures, l.Dates...)
-	for _, c := range l.Cards {
+	for _, c := range slices.Concat(l.Cards, l.ClassCards) {
 		figures = append(figures, c.Figures...)
 	}
 	for _, t := range l.Tiles {
@@ -195,9 +195,9 @@ type legendRow struct {
 func (l *layout) Legend() legend {
 	c, total := l.Classes, l.Classes.total()
 	t := legend{Title: c.coverTitle()}
-	unit, size := AreaUnit(total.Area)
+	unit, size := areaUnit(total.Area)
 	if total.Area > 0 {
-		t.AreaUnit = strings.Replace(unit, "2", "²", 1)
+		t.AreaUnit = unit
 	}
 	for i, class := range c.Signatures.Classes {
 		cover := c.cover(i)

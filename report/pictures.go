@@ -27,8 +27,9 @@ const (
 	mostTiles = 500 // and those after them that get a small picture
 )
 
-// PictureBytes is the most memory that the pictures of a report take: the composite, the outliers, and a product or a class map.
-const PictureBytes = 4 * (7*MapPixels + mostCards*cardPixels + allTiles)
+// PictureBytes is the most memory that the pictures of a report take: the scene, the composite,
+// the outliers, and a product or a class map.
+const PictureBytes = 4 * (10*MapPixels + mostCards*cardPixels + allTiles)
 
 // Wanted asks for pictures of some components, of at most so many pixels each.
 type Wanted struct {
@@ -154,29 +155,39 @@ func compositeBy(pictures []stats.Picture, stretchOf func(stats.Picture) interva
 	return img
 }
 
+// places returns the place of each pixel's class among all, from 1, or 0 for nodata.
+func (c *Classes) places() []uint16 {
+	placeOf, places := map[float32]uint16{}, make([]uint16, len(c.Map.Values))
+	for i, class := range c.Signatures.Classes {
+		placeOf[float32(class.ID)] = uint16(i + 1)
+	}
+	for i, id := range c.Map.Values {
+		if i > 0 && id == c.Map.Values[i-1] {
+			places[i] = places[i-1]
+		} else if isValid(id) {
+			places[i] = placeOf[id]
+		}
+	}
+	return places
+}
+
 // picture paints the map.
 func (c *Classes) picture() image.Image {
 	classes, bounds := c.Signatures.Classes, image.Rectangle{Max: c.Map.Size}
-	palette, places := color.Palette{color.Transparent}, make([]int, c.Signatures.HighestID()+1)
-	for i, class := range classes {
-		palette, places[class.ID] = append(palette, color.RGBA(class.Colour)), i+1
-	}
-	place := func(i int) int {
-		if v := c.Map.Values[i]; isValid(v) {
-			return places[int(v)]
-		}
-		return 0
+	palette, places := color.Palette{color.Transparent}, c.places()
+	for _, class := range classes {
+		palette = append(palette, color.RGBA(class.Colour))
 	}
 	if len(palette) > 256 {
 		img := image.NewRGBA(bounds)
 		for i := range c.Map.Values {
-			img.Set(i%bounds.Dx(), i/bounds.Dx(), palette[place(i)])
+			img.Set(i%bounds.Dx(), i/bounds.Dx(), palette[places[i]])
 		}
 		return img
 	}
 	img := image.NewPaletted(bounds, palette)
 	for i := range img.Pix {
-		img.Pix[i] = uint8(place(i))
+		img.Pix[i] = uint8(places[i])
 	}
 	return img
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/classmap"
 	"pcraster/cluster"
 	"pcraster/note"
 	"pcraster/raster/pixel"
@@ -33,6 +34,10 @@ type Report struct {
 	// Product, if set, takes the place of the components' composite.
 	Product *Product
 	Change  *Change
+	// Look, if set, shows the scene itself.
+	Look *Look
+	// Comparison, if set, is of the Classes of a finished map.
+	Comparison *Comparison
 }
 
 // Run says where the results came from.
@@ -55,6 +60,7 @@ type Scores struct {
 
 // Classes is a classification.
 type Classes struct {
+	// Signatures have no statistics for a finished map: see [OfLegend].
 	Signatures *cluster.Signatures
 	// Cover has an entry for each class, and Map holds their IDs. Saved signatures have neither.
 	Cover []Cover
@@ -62,10 +68,7 @@ type Classes struct {
 }
 
 // Cover is how much of the map a class takes.
-type Cover struct {
-	Pixels int64
-	Area   float64 // in square metres, or 0 if unknown
-}
+type Cover = classmap.Cover
 
 // Format is a kind of report, named by its file extension.
 type Format string
@@ -103,6 +106,9 @@ func (r *Report) Write(w io.Writer, f Format) error {
 	case Text:
 		return writeText(w, r.Tables())
 	case CSV:
+		if r.Change == nil && r.Classes.isFinished() {
+			return writeRows(w, r.plainTable())
+		}
 		return writeCSV(w, r.Tables())
 	case HTML:
 		return r.layOut().writePage(w)

@@ -37,8 +37,12 @@ func (l *layout) sheet() drawing {
 		rows = append(rows, row(plotWidth, l.Dates...))
 	}
 	if l.Classes != nil {
-		rows = append(rows, rule(), row(plotWidth, l.Map, plotted(l.Classes.coverTitle(), "", l.Classes.areas),
-			l.Spectra), row(plotWidth, l.Separability, l.Dendrogram))
+		areas := plotted(l.Classes.coverTitle(), "", l.Classes.areas)
+		figures := []*figure{l.Scene, l.Map, areas, l.Spectra, l.Separability, l.Dendrogram, l.Estimates}
+		rows = append(rows, rule())
+		for three := range slices.Chunk(slices.DeleteFunc(figures, func(f *figure) bool { return f == nil }), 3) {
+			rows = append(rows, row(plotWidth, three...))
+		}
 	}
 	size := vg.Point{X: sheetWidth + 2*sheetMargin, Y: 2 * sheetMargin}
 	for _, r := range rows {
@@ -155,7 +159,7 @@ func (c *Classes) areas() drawing {
 	for i, class := range c.Signatures.Classes[:min(len(c.Signatures.Classes), mostPaired)] {
 		names = append(names, label(class))
 		shares = append(shares, float64(c.cover(i).Pixels)/total)
-		colours = append(colours, color.RGBA(class.Colour))
+		colours = append(colours, visible(class.Colour))
 	}
 	return bars(names, shares, colours, interval{0, max(0.001, slices.Max(shares))}, plotWidth, plotHeight)
 }

@@ -35,6 +35,9 @@ func (r *Report) Tables() (tables []Table) {
 	if r.Classes != nil {
 		tables = append(tables, r.Classes.tables()...)
 	}
+	if r.Comparison != nil {
+		tables = append(tables, r.Comparison.tables()...)
+	}
 	return tables
 }
 
@@ -117,6 +120,9 @@ func (c *Classes) coverTable() Table {
 }
 
 func (c *Classes) tables() []Table {
+	if c.isFinished() {
+		return []Table{c.coverTable()}
+	}
 	names := lists.Map(c.Signatures.Classes, func(class cluster.Class) string { return class.Name })
 	list, means := c.Signatures.BandMeans()
 	tables := []Table{c.coverTable(), c.table("Class means", bandNames(list), func(i int) []float64 { return means[i] })}

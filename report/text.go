@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"pcraster/internal/textfile"
 )
 
 // textDigits is how many significant digits the aligned tables show.
@@ -112,13 +114,5 @@ func writeCSV(w io.Writer, tables []Table) error {
 	return out.Error()
 }
 
-// inert keeps a spreadsheet from taking a name for a formula, also one that splits lines at semicolons.
-func inert(name string) string {
-	parts := strings.Split(printable(name), ";")
-	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
-			parts[i] = "'" + part
-		}
-	}
-	return strings.Join(parts, ";")
-}
+// inert keeps a name on one line, and from being taken for a formula.
+func inert(name string) string { return textfile.Inert(printable(name)) }

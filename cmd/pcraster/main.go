@@ -88,7 +88,7 @@ func newApp(c *show.Console) *cli.App {
 		Commands: []*cli.Command{
 			infoCommand(c), fitCommand(c), applyCommand(c), inverseCommand(c), mergeCommand(c), reportCommand(c),
 			stretchCommand(c), anomalyCommand(c), changeCommand(c), clusterCommand(c), classifyCommand(c), signaturesCommand(c),
-			profileCommand(c), batchCommand(c),
+			classesCommand(c), profileCommand(c), batchCommand(c),
 		},
 		CustomAppHelpTemplate: helpTemplate(root, true),
 		HideHelpCommand:       true, DisableSliceFlagSeparator: true,

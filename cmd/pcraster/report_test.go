@@ -240,7 +240,7 @@ func TestPageInABrowser(t *testing.T) {
 			wantShown(t, fmt.Sprint("class ", id), page.Tables["legend"][id][2+column], want)
 		}
 	}
-	if got := page.Labels["PC1 Eigenvector"][:2]; !slices.Equal(got, names[:2]) || page.Pictures != 5 || !strings.HasPrefix(page.Command, "pcraster '<b>.tif' out.tif --") {
+	if got := page.Labels["PC1 Eigenvector"][:2]; !slices.Equal(got, names[:2]) || page.Pictures != 11 || !strings.HasPrefix(page.Command, "pcraster '<b>.tif' out.tif --") {
 		t.Errorf("got the labels %q, %d pictures and the command %s", got, page.Pictures, page.Command)
 	}
 	lines := need(csv.NewReader(strings.NewReader(string(need(os.ReadFile("out.csv"))(t)))).ReadAll())(t)
@@ -254,11 +254,11 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	put(t, "cube.tif", synthetic.Landscape(60, 40, wavelengths, 1))
 	command(t, 0, "fit cube.tif cube.json --exclude-bands 1340-1460nm --components 12 --report cube.html")
-	if page = open("cube.html"); page.Pictures != 13 || !slices.Contains(page.Labels["PC1 Eigenvector"], "Wavelength (nm)") {
+	if page = open("cube.html"); page.Pictures != 14 || !slices.Contains(page.Labels["PC1 Eigenvector"], "Wavelength (nm)") {
 		t.Errorf("got %d pictures and the labels %q", page.Pictures, page.Labels["PC1 Eigenvector"])
 	}
 	command(t, 0, "cluster cube.tif many.tif --bands 1-16 --classes 18 --report many.html")
-	if page = open("many.html"); page.Pictures != 1 || len(page.Labels["Dendrogram"]) <= 18 {
+	if page = open("many.html"); page.Pictures != 1+len(page.Tables["legend"]) || len(page.Labels["Dendrogram"]) <= 18 {
 		t.Errorf("got %d pictures and the labels %q", page.Pictures, page.Labels["Dendrogram"])
 	}
 }

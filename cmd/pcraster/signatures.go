@@ -62,14 +62,7 @@ func editSignaturesCommand(c *show.Console) *cli.Command {
 		Name:      "edit",
 		Usage:     "Merge, delete, renumber, name and colour classes. All ids are those of IN.",
 		UsageText: "pcraster signatures edit [flags] IN OUT",
-		Flags: slices.Concat([]cli.Flag{
-			flags.Repeating("merge", "merge this `LIST` of classes into its first"),
-			flags.Repeating("delete", "delete this `LIST` of classes"),
-			flags.File("remap", "`FILE` of 'old : new' lines; a shared new id merges, and -9999 deletes"),
-			flags.Repeating("name", "name a class: `ID=TEXT`"),
-			flags.Repeating("colour", "colour a class: `ID=#RRGGBB`", "color"),
-			flags.Toggle("renumber", "then number the classes from 1"),
-		}, flags.Overwrite(), flags.Messages()),
+		Flags:     slices.Concat(editFlags(), flags.Overwrite(), flags.Messages()),
 		Description: `  pcraster signatures edit --merge 3,4 --delete 9-12 --renumber in.json out.json
   pcraster signatures edit --name 1=Water --colour 1=#2458c0 in.json out.json
   pcraster signatures edit in.json for-arcgis.gsg`,
@@ -84,6 +77,41 @@ func editSignaturesCommand(c *show.Console) *cli.Command {
 	}
 }
 
+// editFlags are shared with 'classes edit'.
+func editFlags() []cli.Flag {
+	return []cli.Flag{
+		flags.Repeating("merge", "merge this `LIST` of classes into its first"),
+		flags.Repeating("delete", "delete this `LIST` of classes"),
+		flags.File("remap", "`FILE` of 'old : new' lines; a shared new id merges, and -9999 deletes"),
+		flags.Repeating("name", "name a class: `ID=TEXT`"),
+		flags.Repeating("colour", "colour a class: `ID=#RRGGBB`", "color"),
+		flags.Toggle("renumber", "then number the classes from 1"),
+	}
+}
+
+// parseIDs reads a list such as "2,4-6". A map from elsewhere may have a class 0, which can stand in it alone.
+func parseIDs(text string) (ids []int, err error) {
+	for item := range strings.SplitSeq(text, ",") {
+		if strings.TrimSpace(item) == "0" {
+			ids = append(ids, 0)
+			continue
+		}
+		list, err := bands.ParseNumbers(item)
+		if err != nil {
+			return nil, err
+		}
+		some, err := list.Expand(cluster.MaxID, "class")
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(ids, func(id int) bool { return slices.Contains(some, id) }); i >= 0 {
+			return nil, fmt.Errorf("class %d is listed twice", ids[i])
+		}
+		ids = append(ids, some...)
+	}
+	return ids, nil
+}
+
 func readEdit(o *flags.Reader) cluster.Edit {
 	e := cluster.Edit{Renumber: o.Bool("renumber"), Names: map[int]string{}, Colours: map[int]cluster.Colour{}}
 	each := func(flag string, take func(value string) error) {
@@ -95,11 +123,7 @@ func readEdit(o *flags.Reader) cluster.Edit {
 	}
 	move := func(to func(ids []int) int) func(string) error {
 		return func(value string) error {
-			list, err := bands.ParseNumbers(value)
-			if err != nil {
-				return err
-			}
-			ids, err := list.Expand(cluster.MaxID, "class")
+			ids, err := parseIDs(value)
 			for i := 0; i < len(ids) && err == nil; i++ {
 				err = e.Move(ids[i], to(ids))
 			}

@@ -18,10 +18,14 @@ type Category struct {
 }
 
 // SetLegend gives a band a colour table, category names and an attribute table.
+// The names also go in its metadata, which a GeoTIFF holds without a side file.
 // The categories ascend, and all other values are transparent.
 func (b Band) SetLegend(categories []Category, withArea bool) error {
 	var s cStrings
 	defer s.free()
+	if err := b.AddMetadata("", nameItems(categories)...); err != nil {
+		return err
+	}
 	return b.config.call(func() bool {
 		colours, table := C.GDALCreateColorTable(C.GPI_RGB), C.GDALCreateRasterAttributeTable()
 		defer C.GDALDestroyColorTable(colours)

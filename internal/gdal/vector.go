@@ -247,15 +247,8 @@ func Rasterize(buffer []byte, window image.Rectangle, t pixel.Type, background f
 	defer func() { _ = target.Close() }() // it is only memory
 	geometries, values := make([]C.OGRGeometryH, len(polygons)), make([]C.double, len(polygons))
 	for i, p := range polygons {
-		geometries[i], values[i] = C.OGR_G_CreateGeometry(C.wkbPolygon), C.double(p.Value)
+		geometries[i], values[i] = newPolygon(p.Rings), C.double(p.Value)
 		defer C.OGR_G_DestroyGeometry(geometries[i])
-		for _, points := range p.Rings {
-			ring := C.OGR_G_CreateGeometry(C.wkbLinearRing)
-			C.OGR_G_SetPoints(ring, C.int(len(points)), unsafe.Pointer(&points[0].X), pointBytes,
-				unsafe.Pointer(&points[0].Y), pointBytes, nil, 0)
-			C.OGR_G_AddGeometryDirectly(geometries[i], ring)
-		}
-		C.OGR_G_CloseRings(geometries[i])
 	}
 	band, transform := C.int(1), [6]C.double{C.double(window.Min.X), 1, 0, C.double(window.Min.Y), 0, 1}
 	err = Config(nil).call(func() bool {

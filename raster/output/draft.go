@@ -159,6 +159,9 @@ func (d *draftStore) finish(ctx context.Context, engine *raster.Engine) error {
 	if err := d.pixels.file.Close(); err != nil {
 		return err
 	}
+	if v := d.w.raster.vector; v != nil {
+		return v.writePatches(ctx, spec, stage(engine, "Tracing"))
+	}
 	if f.isNative() {
 		return cmp.Or(promoteAuxiliary(t), os.Rename(t.Draft(), t.Path()))
 	}

@@ -2,8 +2,13 @@ package output
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 
+	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/sidefile"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -45,14 +50,16 @@ type histogram struct {
 // fewValues is the most for which a vector pass for each value beats one scalar pass.
 const fewValues = 24
 
-func newHistogram(legend []Category, area func(int) float64) *histogram {
+func newHistogram(spec Spec, area func(int) float64) *histogram {
+	legend := spec.Legend
+	highest := max(legend[len(legend)-1].Value, int(spec.NoData.Value))
 	return &histogram{
-		legend: legend, area: area, pending: make([][4]int32, legend[len(legend)-1].Value+1),
+		legend: legend, area: area, pending: make([][4]int32, highest+1),
 		counts: make([]int64, len(legend)), areas: make([]float64, len(legend)),
 	}
 }
 
-// add counts a chunk's plane, in which invalid pixels are 0.
+// add counts a chunk's plane, in which invalid pixels are nodata.
 func (h *histogram) add(c *pixel.Chunk, plane []float64) {
 	for row := range c.Rows() {
 		if h.area != nil {
@@ -62,14 +69,15 @@ func (h *histogram) add(c *pixel.Chunk, plane []float64) {
 			}
 		}
 		values := plane[row.Start:][:row.Len]
-		if len(h.pending) > fewValues {
+		if len(h.legend) > fewValues || len(h.pending) > 256 {
 			for i, v := range values {
 				h.pending[int(v)][i&3]++
 			}
 			continue
 		}
 		pixel.Uint8.Pack(h.packed[:], values)
-		for v := 1; v < len(h.pending); v++ {
+		for i := range h.legend {
+			v := h.legend[i].Value
 			h.pending[v][0] += int32(bytes.Count(h.packed[:row.Len], []byte{byte(v)}))
 		}
 	}
@@ -94,4 +102,34 @@ func (h *histogram) commit() {
 	}
 	clear(h.counts)
 	clear(h.areas)
+}
+
+// Thematic describes a raster of one band with that name and legend, whose values are from 0 to 65535.
+// Nodata is 0 or, if that is a class, the type's highest value.
+func Thematic(grid raster.Grid, name string, legend []Category) Spec {
+	highest, noData := float64(legend[len(legend)-1].Value), 0.0
+	if legend[0].Value == 0 {
+		highest++
+	}
+	t := pixel.Uint8
+	if !t.Holds(highest) {
+		t = pixel.Uint16
+	}
+	if legend[0].Value == 0 {
+		_, noData = t.Range()
+	}
+	band := Band{Band: bands.Band{Name: name, Scale: 1}}
+	return Spec{Grid: grid, Type: t, NoData: bands.Some(noData), Legend: legend, Bands: []Band{band}}
+}
+
+// tableItem returns the attribute table that GDAL put beside a draft, as the item of a TIFF's own metadata in which
+// GDAL 3.12 and later look for it. Those releases put it there themselves, and then the result is nil.
+func tableItem(draft string) []byte {
+	const start, end = "<GDALRasterAttributeTable", "</GDALRasterAttributeTable>"
+	text, _ := os.ReadFile(draft + sidefile.Auxiliary) // the raster is whole without the item
+	from, to := bytes.Index(text, []byte(start)), bytes.Index(text, []byte(end))
+	if from < 0 || to < from {
+		return nil
+	}
+	return fmt.Appendf(nil, `<Item name="DEFAULT_RASTER_ATTRIBUTE_TABLE" sample="0" role="rat">%s</Item>`, text[from:to+len(end)])
 }

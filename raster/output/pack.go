@@ -58,7 +58,7 @@ func (p *part) allocate(chunkPixels int) {
 	w := p.w
 	p.packed = kernel.Aligned[byte](len(w.planes) * w.planeBytes())
 	if w.spec.Legend != nil {
-		p.histogram = newHistogram(w.spec.Legend, w.area)
+		p.histogram = newHistogram(w.spec, w.area)
 	}
 	p.scratch = kernel.Aligned[float64](chunkPixels)
 	p.stored = kernel.Aligned[byte](8 * chunkPixels)

@@ -26,7 +26,7 @@ type Spec struct {
 	NoData   bands.Optional
 	Bands    []Band
 	Metadata []string // KEY=VALUE
-	// Legend makes a raster of one band thematic. Its values ascend from 1, and nodata is 0.
+	// Legend makes a raster of one band thematic. Its values ascend, and none is nodata.
 	Legend []Category
 }
 
@@ -54,6 +54,8 @@ type Raster struct {
 	target    *fileset.Target
 	format    format
 	resources tiles.Resources
+	// vector, if set, makes the file hold the polygons of a thematic raster's patches in place of its pixels.
+	vector *Vector
 }
 
 // ClaimRaster checks that a raster like sample can be written under that name
@@ -84,7 +86,7 @@ func (s *Set) ClaimRaster(ctx context.Context, name string, f Format, sample Spe
 	if sample.Legend != nil && resolved.is("GTiff") && resolved.option("COMPRESS") == "" {
 		resolved = resolved.withDefaults("COMPRESS=DEFLATE", "ZLEVEL=1")
 	}
-	r, files := &Raster{t, resolved, tiles.Resources{Workers: 1}}, []string{filepath.Base(name)}
+	r, files := &Raster{target: t, format: resolved, resources: tiles.Resources{Workers: 1}}, []string{filepath.Base(name)}
 	if takesStyle(name, sample) {
 		files = append(files, filepath.Base(styleOf(name)))
 	}

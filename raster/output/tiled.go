@@ -66,6 +66,9 @@ func (s *tiledStore) finish(ctx context.Context, engine *raster.Engine) error {
 	job := tifffile.Job{
 		Options: s.file, Tags: tags, Tiles: s.pyramid, Threads: engine.Compressors(), Progress: stage(engine, "Finishing"),
 	}
+	if s.w.spec.Legend != nil {
+		job.Item = tableItem(t.Draft())
+	}
 	if err := job.Write(ctx, t.Path()); err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	if err = cmp.Or(err, w.dataset.Close()); err != nil {
 		return t.WriteError(err)
 	}
-	if err = w.store.finish(ctx, engine); err == nil {
+	if err = w.store.finish(ctx, engine); err == nil && w.raster.vector == nil {
 		err = cmp.Or(writeStyle(t, w.spec), w.raster.format.addGeolocation(ctx, t.Path(), w.spec))
 	}
 	if ctx.Err() != nil {

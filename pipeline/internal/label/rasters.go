@@ -7,7 +7,6 @@ import (
 
 	"github.com/lucasb-eyer/go-colorful"
 
-	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster/output"
@@ -24,12 +23,7 @@ func ClassSpec(sc *scene.Scene, s *cluster.Signatures) output.Spec {
 }
 
 func thematicSpec(sc *scene.Scene, name string, legend []output.Category) output.Spec {
-	t := pixel.Uint8
-	if !t.Holds(float64(legend[len(legend)-1].Value)) {
-		t = pixel.Uint16
-	}
-	band := output.Band{Band: bands.Band{Name: name, Scale: 1}}
-	return output.Spec{Grid: sc.Stack.Grid(), Type: t, NoData: bands.Some(0), Legend: legend, Bands: []output.Band{band}}
+	return output.Thematic(sc.Stack.Grid(), name, legend)
 }
 
 func confidenceSpec(sc *scene.Scene) output.Spec {

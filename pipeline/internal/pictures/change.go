@@ -44,14 +44,11 @@ func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
 }
 
 // shownBands returns the red, green and blue bands, or else three that are far apart.
-func shownBands(list []bands.Band) (shown []int) {
-	for _, colour := range []string{"red", "green", "blue"} {
-		shown = append(shown, slices.IndexFunc(list, func(b bands.Band) bool { return b.Common == colour || b.Colour == colour }))
+func shownBands(list []bands.Band) []int {
+	if natural, found := bands.NaturalColour(list); found {
+		return natural
 	}
-	if slices.Contains(shown, -1) {
-		return slices.Compact([]int{len(list) - 1, len(list) / 2, 0})
-	}
-	return shown
+	return slices.Compact([]int{len(list) - 1, len(list) / 2, 0})
 }
 
 func (c *changePictures) content() *report.Change {

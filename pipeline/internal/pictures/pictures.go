@@ -2,9 +2,14 @@
 package pictures
 
 import (
+	"context"
+	"image"
 	"io"
 	"slices"
 
+	"pcraster/bands"
+	"pcraster/classmap"
+	"pcraster/cluster"
 	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/pipeline/internal/label"
@@ -22,14 +27,13 @@ type Request struct {
 	Files   []string
 	Preview string
 	Command []string
+	Legend  string
 }
 
 // Names lists the files to write.
 func (r Request) Names() []string {
-	if r.Preview == "" {
-		return r.Files
-	}
-	return append(slices.Clip(r.Files), r.Preview)
+	all := slices.Concat(r.Files, []string{r.Preview, r.Legend})
+	return slices.DeleteFunc(all, func(name string) bool { return name == "" })
 }
 
 // Files are the claimed reports and preview.
@@ -66,6 +70,8 @@ func (f Files) Save(content *report.Report, software string) error {
 		if i < len(f.Files) {
 			format, _ := report.FormatOf(f.Files[i])
 			write = func(w io.Writer) error { return content.Write(w, format) }
+		} else if f.Names()[i] == f.Legend {
+			write = content.WriteLegend
 		}
 		if err := document.Write(write); err != nil {
 			return err
@@ -84,6 +90,9 @@ type Reporter struct {
 	scores   []*stats.Thumbnail // for each of wanted
 	classMap *stats.Thumbnail
 	kept     *stats.Thumbnail // 0 where a robust fit set a pixel aside
+	// look shows the scene itself.
+	look      *stats.Thumbnail
+	isNatural bool
 	// product describes a raster that is not components, and productMap is its thumbnail.
 	product    *report.Product
 	productMap *stats.Thumbnail
@@ -143,6 +152,9 @@ func (p *Reporter) AddScores(model *transform.Model) {
 		p.kept = stats.NewMappedThumbnail(grid, p.wanted[0].Pixels, r.Rule)
 		sinks = append(sinks, p.kept)
 	}
+	if look, found := p.naturalLook(); found && p.files.hasFigures {
+		sinks = append(sinks, p.newLook(grid, look))
+	}
 	if p.source == nil {
 		p.scene.Feed(sinks)
 		return
@@ -151,13 +163,56 @@ func (p *Reporter) AddScores(model *transform.Model) {
 	p.source = nil
 }
 
+// naturalLook returns the map from the stack's stored values to its red, green and blue, if it has them.
+func (p *Reporter) naturalLook() (look cluster.Look, found bool) {
+	indexes, found := bands.NaturalColour(p.scene.Stack.Bands())
+	if !found {
+		return look, false
+	}
+	return cluster.Look{Affine: p.scene.Unscaling().Rows(indexes...), IsNatural: true}, true
+}
+
+func (p *Reporter) newLook(grid image.Point, look cluster.Look) pixel.Sink {
+	p.look, p.isNatural = stats.NewMappedThumbnail(grid, report.MapPixels, look.Affine), look.IsNatural
+	return p.look
+}
+
+// AddLook takes a picture of the scene in the writing scan of a job that shows no components.
+// features maps the stack's stored values to the signatures' dimensions.
+func (p *Reporter) AddLook(ctx context.Context, s *cluster.Signatures, features pixel.Op) (err error) {
+	if !p.files.hasFigures {
+		return nil
+	}
+	look, found := p.naturalLook()
+	if !found {
+		linear, isLinear := features.(transform.Affine)
+		if !isLinear { // the picture would cost a kernel's work again
+			return nil
+		}
+		if look, err = s.Look(ctx); err != nil {
+			return err
+		}
+		look.Affine = look.After(linear)
+	}
+	p.scene.Feed(p.newLook(p.scene.Stack.Grid().Size, look))
+	return nil
+}
+
+// NewMapSink starts a thumbnail of a class raster's ids afresh.
+func (p *Reporter) NewMapSink() pixel.Sink {
+	if !p.wantsPixels() {
+		return pixel.Tee{}
+	}
+	p.classMap = stats.NewThumbnail(p.scene.Stack.Grid().Size, report.MapPixels, 1, pixel.Float32)
+	return p.classMap
+}
+
 // ClassSinks returns the sinks, if any, that want the class labels.
 func (p *Reporter) ClassSinks() []pixel.Sink {
 	if !p.wantsPixels() {
 		return nil
 	}
-	p.classMap = stats.NewThumbnail(p.scene.Stack.Grid().Size, report.MapPixels, 1, pixel.Uint16)
-	return []pixel.Sink{p.classMap}
+	return []pixel.Sink{p.NewMapSink()}
 }
 
 // ProductSinks makes a raster the subject of the reports, and returns the sinks, if any, that want its stored values.
@@ -180,11 +235,10 @@ func (p *Reporter) Write(model *transform.Model, classes *label.Map, software st
 	if p.files.documents == nil {
 		return nil, nil
 	}
-	stack := p.scene.Stack
-	content := &report.Report{Model: model, Product: p.product, Change: p.change.content(), Run: report.Run{
-		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
-		Pixels: stack.Census(), Notes: p.scene.Notes,
-	}}
+	content := &report.Report{Model: model, Product: p.product, Change: p.change.content(), Run: p.run()}
+	if p.look != nil {
+		content.Look = &report.Look{Pictures: p.look.Pictures(), IsNatural: p.isNatural}
+	}
 	for i, thumbnail := range p.scores {
 		content.Scores = append(content.Scores, report.Scores{Numbers: p.wanted[i].Numbers, Pictures: thumbnail.Pictures()})
 		p.scores[i] = nil // frees its memory
@@ -205,4 +259,24 @@ func (p *Reporter) Write(model *transform.Model, classes *label.Map, software st
 		}
 	}
 	return p.files.Names(), p.files.Save(content, software)
+}
+
+// WriteMap is [Reporter.Write] for a finished class raster. The comparison may be nil.
+func (p *Reporter) WriteMap(l classmap.Legend, c *report.Comparison, software string) ([]string, error) {
+	if p.files.documents == nil {
+		return nil, nil
+	}
+	content := &report.Report{Run: p.run(), Classes: report.OfLegend(l), Comparison: c}
+	if p.classMap != nil {
+		content.Classes.Map = p.classMap.Pictures()[0]
+	}
+	return p.files.Names(), p.files.Save(content, software)
+}
+
+func (p *Reporter) run() report.Run {
+	stack := p.scene.Stack
+	return report.Run{
+		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
+		Pixels: stack.Census(), Notes: p.scene.Notes,
+	}
 }

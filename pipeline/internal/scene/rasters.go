@@ -46,9 +46,14 @@ func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec
 	if target.IsLossy() {
 		sc.Notes.Add("lossy", "%s is written with lossy compression, as asked, so its values are not exact", out.File)
 	}
-	sc.writes = true
-	sc.Declare(target.Needs(sc.engine, sample, most))
+	sc.DeclareWriting(target.Needs(sc.engine, sample, most))
 	return target, nil
+}
+
+// DeclareWriting is [Scene.Declare] for an output, which tells that the job will call [Scene.Write].
+func (sc *Scene) DeclareWriting(needs raster.Needs) {
+	sc.writes = true
+	sc.Declare(needs)
 }
 
 // RestoredKey is the metadata item that marks a reconstruction, which is a scene like any other to the jobs that read one.

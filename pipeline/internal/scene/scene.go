@@ -114,6 +114,20 @@ func (sc *Scene) AddPlane(o raster.Overlay) error {
 	return err
 }
 
+// AddLabels is [Scene.AddPlane] for the first plane, if it holds classes: a raster, or an attribute of shapes.
+func (sc *Scene) AddLabels(o raster.Overlay) (labels raster.PlaneLabels, err error) {
+	if err = sc.AddPlane(o); err != nil {
+		return labels, err
+	}
+	switch labels = sc.Inputs.LabelsOf(0); {
+	case labels.IsVector && o.Attribute == "":
+		err = fmt.Errorf("say with --field which attribute of %s holds the class; it has %q", o.File, labels.Attributes)
+	case !labels.IsVector && o.Attribute != "":
+		err = fmt.Errorf("--field does not apply: %s is a raster", o.File)
+	}
+	return labels, err
+}
+
 // SelectChosen is [Scene.Select] for the bands that the user chose.
 func (sc *Scene) SelectChosen(selection raster.Selection) (err error) {
 	if selection.Bands, err = sc.Choose(); err != nil {

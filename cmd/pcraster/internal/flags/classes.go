@@ -3,6 +3,7 @@ package flags
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +40,7 @@ func Labelling() []cli.Flag {
 		Text("reject", "leave this outermost `FRACTION` of each class unclassified"),
 		File("confidence", "also write levels from 1 (surest) to 14 to `FILE`"),
 		File("probability", "also write a band of probabilities for each class to `FILE`"),
+		File("legend", "also write the classes to `FILE`.csv, to fill in for 'classes edit'"),
 	}
 }
 
@@ -104,4 +106,17 @@ func ParseFraction(text string) (float64, error) {
 		return 0, fmt.Errorf("%q is not a fraction such as 0.01 or 1%%", text)
 	}
 	return v, nil
+}
+
+// Map is for the commands that read a class raster: the flags of [Scene] that cannot blend its values.
+func Map() []cli.Flag {
+	return append([]cli.Flag{Text("bands", "the `BAND` that holds the classes, if there are several")},
+		slices.DeleteFunc(Scene(), func(flag cli.Flag) bool {
+			return slices.Contains([]string{"clouds", "resolution", "resampling"}, flag.Names()[0])
+		})...)
+}
+
+// Within reads a flag that is a whole number, or returns 0 if it was not given.
+func (o *Reader) Within(name string, least, most int) int {
+	return Parsed(o, name, countWithin(least, most))
 }

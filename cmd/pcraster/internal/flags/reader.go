@@ -179,7 +179,11 @@ func (o *Reader) Reporting() pipeline.Reporting { return o.ReportingTo(o.StringS
 
 // ReportingTo is Reporting with other files.
 func (o *Reader) ReportingTo(files []string) pipeline.Reporting {
-	return pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
+	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
+	if o.Command.Name != "edit" { // which reads a legend
+		reporting.Legend = o.String("legend")
+	}
+	return reporting
 }
 
 // RotateJob reads the main job's flags, for it and for a batch.

@@ -79,7 +79,13 @@ func (p *page) classTable(d *classMapDocument, valid int64) {
 	if d == nil || d.Output == "" {
 		return
 	}
-	rows, area := d.Classes, 0.0
+	p.gap()
+	p.table(len(d.Classes), areaColumns(d.Classes, valid)...)
+}
+
+// areaColumns identify classes, and give their shares of so many pixels and their areas.
+func areaColumns(rows []classRow, valid int64) []column {
+	area := 0.0
 	columns := append(classColumns("pixels", func(i int) classRow { return rows[i] }),
 		column{"share", func(i int) string { return percent(float64(rows[i].Count) / float64(valid)) }})
 	for _, row := range rows {
@@ -89,6 +95,5 @@ func (p *page) classTable(d *classMapDocument, valid int64) {
 	if area > 0 {
 		columns = append(columns, column{"area (" + unit + ")", func(i int) string { return fmt.Sprintf("%.2f", rows[i].Area/size) }})
 	}
-	p.gap()
-	p.table(len(rows), columns...)
+	return columns
 }

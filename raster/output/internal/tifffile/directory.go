@@ -29,6 +29,7 @@ const (
 	tagTileByteCounts  = 325
 	tagExtraSamples    = 338
 	tagSampleFormat    = 339
+	tagMetadata        = 42112
 	tagNoData          = 42113
 )
 

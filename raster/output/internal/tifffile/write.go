@@ -1,6 +1,7 @@
 package tifffile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -20,7 +21,9 @@ const quickBytes = 64 << 20
 type Job struct {
 	Options
 	// Tags is a little-endian BigTIFF without pixels, with the size, tiles, bands and encoding of Tiles.
-	Tags    []byte
+	Tags []byte
+	// Item, if set, is a further XML element for the metadata that GDAL keeps in those.
+	Item    []byte
 	Tiles   *tiles.Pyramid // finished
 	Threads int
 	// Progress is called by one goroutine at a time, unless the file is written in a moment.
@@ -32,6 +35,11 @@ func (j Job) Write(ctx context.Context, name string) error {
 	tags, err := parse(j.Tags)
 	if err != nil {
 		return err
+	}
+	if metadata, has := tags[tagMetadata]; has && j.Item != nil {
+		const end = "</GDALMetadata>"
+		metadata.values = bytes.Replace(metadata.values, []byte(end), slices.Concat(j.Item, []byte(end)), 1)
+		tags[tagMetadata] = metadata
 	}
 	plan, err := newPlan(tags, j.Tiles, j.Options)
 	if err != nil {

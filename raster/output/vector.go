@@ -1,0 +1,257 @@
+package output
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"pcraster/internal/fileset"
+	"pcraster/internal/gdal"
+	"pcraster/internal/sidefile"
+	"pcraster/internal/textfile"
+	"pcraster/raster"
+)
+
+// vectorFormat is how to write the vector files of one extension.
+type vectorFormat struct {
+	driver                      string
+	options                     []string
+	ofPolygons, ofPoints        []string // further options
+	sideEndings, indexesEndings []string // of the files that it comes with, and of those that other programs add
+	needsCRS                    bool
+	isTable                     bool // spreadsheets open it
+}
+
+var vectorFormats = map[string]vectorFormat{
+	"gpkg":    {driver: "GPKG"},
+	"fgb":     {driver: "FlatGeobuf"},
+	"geojson": {driver: "GeoJSON"},
+	"kml":     {driver: "KML", needsCRS: true},
+	"csv": {
+		driver: "CSV", options: []string{"STRING_QUOTING=IF_NEEDED"}, isTable: true,
+		ofPolygons: []string{"GEOMETRY=AS_WKT"}, ofPoints: []string{"GEOMETRY=AS_XY"},
+	},
+	"shp": {
+		driver: "ESRI Shapefile", options: []string{"ENCODING=UTF-8"},
+		sideEndings: []string{".shx", ".dbf", ".prj", ".cpg"}, indexesEndings: []string{".qix", ".sbn"},
+	},
+}
+
+// VectorEndings lists the endings of the names that [IsVector] accepts, for a message.
+const VectorEndings = ".gpkg, .shp, .geojson, .fgb, .kml or .csv"
+
+// IsVector reports whether a name is that of a vector file that can be written.
+func IsVector(name string) bool { return vectorFormats[extensionOf(name)].driver != "" }
+
+// Vector is a claimed file of points or polygons.
+type Vector struct {
+	target *fileset.Target
+	format vectorFormat
+	grid   raster.Grid
+}
+
+// ClaimVector checks that a layer of places on a grid can be written under a name that [IsVector].
+func (s *Set) ClaimVector(name string, grid raster.Grid) (*Vector, error) {
+	v := &Vector{format: vectorFormats[extensionOf(name)], grid: grid}
+	if grid.Transform == nil {
+		v.grid.CRS = gdal.CRS{}
+	}
+	if v.format.needsCRS && v.grid.CRS.WKT == "" {
+		return nil, fmt.Errorf("cannot write %s: its format needs a CRS, and the map has none", name)
+	}
+	if err := cmp.Or(refuseVirtual(name), v.refuseLosses(name)); err != nil {
+		return nil, err
+	}
+	files := []string{filepath.Base(name)}
+	for _, ending := range v.format.sideEndings {
+		files = append(files, filepath.Base(sidefile.Stem(name)+ending))
+	}
+	oldFiles := func(name string) []string {
+		if !fileset.Exists(name) {
+			return nil
+		}
+		return files
+	}
+	var err error
+	if v.target, err = s.Set.ClaimRaster(name, oldFiles); err != nil {
+		return nil, err
+	}
+	return v, s.Check(v.target, files...)
+}
+
+// refuseLosses spares the other layers of a file, and a shapefile whose old side files would mislead.
+func (v *Vector) refuseLosses(name string) error {
+	if !fileset.Exists(name) {
+		return nil
+	}
+	holdsMore := len(writeConfig.VectorLayers(name)) > 1
+	if v.format.driver == "GPKG" {
+		withExisting(name, func(*gdal.Dataset) { holdsMore = true })
+	}
+	if holdsMore {
+		return fmt.Errorf("cannot write %s: it holds other layers, which would be lost; "+
+			"give the output a file of its own", name)
+	}
+	stale := v.format.indexesEndings
+	if v.format.sideEndings != nil && v.grid.CRS.WKT == "" {
+		stale = append(slices.Clip(stale), ".prj")
+	}
+	for _, ending := range stale {
+		if old := sidefile.Stem(name) + ending; fileset.Exists(old) {
+			return fmt.Errorf("cannot write %s: %s would not fit it; delete that, or choose another name", name, old)
+		}
+	}
+	return nil
+}
+
+// create starts the layer. Its fields are a class's id and name, and the further ones.
+func (v *Vector) create(ofPoints bool, further ...gdal.Field) (*gdal.LayerWriter, error) {
+	driver, found := gdal.DriverNamed(v.format.driver)
+	if !found {
+		return nil, fmt.Errorf("this GDAL lacks the driver %s", v.format.driver)
+	}
+	spec := gdal.LayerSpec{
+		Name: sidefile.Stem(filepath.Base(v.target.Name)), CRS: v.grid.CRS, OfPoints: ofPoints,
+		Fields:  append([]gdal.Field{{Name: "class", Kind: gdal.WholeField}, {Name: "name", Kind: gdal.TextField}}, further...),
+		Options: slices.Concat(v.format.options, v.format.ofPolygons),
+	}
+	if ofPoints {
+		spec.Options = slices.Concat(v.format.options, v.format.ofPoints)
+	}
+	return driver.CreateLayer(v.target.Path(), spec, writeConfig)
+}
+
+func (v *Vector) values(c Category, further ...string) []string {
+	if v.format.isTable {
+		c.Name = textfile.Inert(c.Name)
+	}
+	return append([]string{strconv.Itoa(c.Value), c.Name}, further...)
+}
+
+// place turns a column and row into coordinates.
+func (v *Vector) place(p gdal.Point) gdal.Point {
+	t := v.grid.Affine()
+	return gdal.Point{X: t[0] + p.X*t[1] + p.Y*t[2], Y: t[3] + p.X*t[4] + p.Y*t[5]}
+}
+
+// WriteSurvey writes the centres of each class's pixels, with an empty field for the class that is found there.
+func (v *Vector) WriteSurvey(legend []Category, pixelsOf func(class int) []image.Point) error {
+	layer, err := v.create(true, gdal.Field{Name: "reference", Kind: gdal.TextField})
+	if err != nil {
+		return v.target.WriteError(err)
+	}
+	for i := 0; i < len(legend) && err == nil; i++ {
+		var features []gdal.Feature
+		values := v.values(legend[i], "")
+		for _, at := range pixelsOf(i) {
+			centre := v.place(gdal.Point{X: float64(at.X) + 0.5, Y: float64(at.Y) + 0.5})
+			features = append(features, gdal.Feature{Rings: [][]gdal.Point{{centre}}, Values: values})
+		}
+		err = layer.Add(features)
+	}
+	return v.target.WriteError(cmp.Or(err, layer.Close(), v.target.CheckRoom()))
+}
+
+// OfPatches returns the raster that, when it is finished with a legend, fills the file with a polygon for each patch.
+func (v *Vector) OfPatches() *Raster {
+	driver, _ := gdal.DriverNamed("GTiff")
+	return &Raster{target: v.target, format: format{driver: driver}, vector: v}
+}
+
+// writePatches follows the finished draft of a thematic raster.
+func (v *Vector) writePatches(ctx context.Context, spec Spec, progress func(permille int)) error {
+	outlines := v.target.Draft() + ".fgb"
+	makeRoomForGDAL(spec)
+	err := trace(ctx, v.target.Draft(), outlines, progress)
+	if err == nil {
+		err = v.describePatches(ctx, outlines, spec.Legend)
+	}
+	return cmp.Or(err, v.target.CheckRoom(), os.Remove(outlines), os.Remove(v.target.Draft()))
+}
+
+// trace writes the outlines of a raster's patches, in columns and rows.
+func trace(ctx context.Context, draft, outlines string, progress func(permille int)) error {
+	source, err := gdal.Open(draft, append(slices.Clip(writeConfig), "GDAL_GEOREF_SOURCES=NONE"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }() // nothing is written to it
+	driver, _ := gdal.DriverNamed("FlatGeobuf")
+	layer, err := driver.CreateLayer(outlines, gdal.LayerSpec{
+		Name: "outlines", Fields: []gdal.Field{{Name: "class", Kind: gdal.WholeField}}, Options: []string{"SPATIAL_INDEX=NO"},
+	}, writeConfig)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(source.Band(1).Polygonize(ctx, layer, progress), layer.Close())
+}
+
+func (v *Vector) describePatches(ctx context.Context, outlines string, legend []Category) error {
+	layer, err := v.create(false, gdal.Field{Name: "colour", Kind: gdal.TextField},
+		gdal.Field{Name: "pixels", Kind: gdal.WholeField}, gdal.Field{Name: "area_m2", Kind: gdal.RealField})
+	if err != nil {
+		return err
+	}
+	byValue, areaAbove := map[float64]Category{}, areasAbove(v.grid)
+	for _, c := range legend {
+		byValue[float64(c.Value)] = c
+	}
+	err = gdal.EachPolygon(outlines, writeConfig, func(polygons []gdal.Polygon) error {
+		features := make([]gdal.Feature, len(polygons))
+		for i, p := range polygons {
+			features[i] = v.describePatch(p.Rings, byValue[p.Value], areaAbove)
+		}
+		return cmp.Or(ctx.Err(), layer.Add(features))
+	})
+	return cmp.Or(err, layer.Close())
+}
+
+// describePatch measures an outline, and moves it from the grid to the map.
+func (v *Vector) describePatch(rings [][]gdal.Point, c Category, areaAbove []float64) gdal.Feature {
+	pixels, area := enclosed(rings, func(row float64) float64 { return row }), ""
+	if areaAbove != nil {
+		area = strconv.FormatFloat(enclosed(rings, func(row float64) float64 { return areaAbove[int(row)] }), 'g', 12, 64)
+	}
+	for _, ring := range rings {
+		for i, p := range ring {
+			ring[i] = v.place(p)
+		}
+	}
+	colour := fmt.Sprintf("#%02x%02x%02x", c.Colour.R, c.Colour.G, c.Colour.B)
+	return gdal.Feature{Rings: rings, Values: v.values(c, colour, strconv.FormatInt(int64(pixels), 10), area)}
+}
+
+// areasAbove returns, for each row and for the grid's end, the area of one column above it; nil if that is unknown.
+func areasAbove(grid raster.Grid) []float64 {
+	area := grid.PixelArea()
+	if area == nil {
+		return nil
+	}
+	sums := make([]float64, grid.Size.Y+1)
+	for row := range grid.Size.Y {
+		sums[row+1] = sums[row] + area(row)
+	}
+	return sums
+}
+
+// enclosed measures the outer ring less the holes, by how much of a column lies above each row.
+func enclosed(rings [][]gdal.Point, above func(row float64) float64) (size float64) {
+	for k, ring := range rings {
+		sum := 0.0
+		for i := 1; i < len(ring); i++ {
+			sum += (ring[i].X - ring[i-1].X) * (above(ring[i].Y) - above(ring[0].Y))
+		}
+		if k == 0 {
+			size = math.Abs(sum)
+		} else {
+			size -= math.Abs(sum)
+		}
+	}
+	return size
+}
