@@ -70,6 +70,7 @@ func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.
 	selection := raster.Selection{Fixed: true}
 	var kept []transform.Component
 	for _, c := range found {
+		c.Weights = nil // half of the memory, and of no use on the way back
 		selection.Bands = append(selection.Bands, bands.Choice{Index: c.Band.Number - 1, Named: true})
 		kept, result.Components = append(kept, c.Component), append(result.Components, c.Number)
 	}
@@ -84,6 +85,7 @@ func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.
 	if err = sc.Select(selection, false); err != nil {
 		return nil, err
 	}
+	sc.Declare(components.RestorationNeeds(len(kept), len(basis.Bands)))
 	p.Spec.Grid, p.Values = sc.Stack.Grid(), p.Values.FromStored(sc.Scaling())
 	p.Spec.Metadata = append(p.Spec.Metadata, scene.RestoredKey+"=yes")
 	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))

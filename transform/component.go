@@ -74,7 +74,7 @@ func (m *Model) Pick(numbers []int) []Component {
 
 // Forward returns the map from the used bands, after scale and offset, to the components' scores.
 func (s Source) Forward(components []Component) Affine {
-	a := Affine{Centre: s.Mean}
+	a := Affine{W: make([]float64, 0, len(components)*len(s.Mean)), Centre: s.Mean}
 	for _, c := range components {
 		a.W, a.Bias = append(a.W, c.Weights...), append(a.Bias, c.Centre)
 	}
@@ -84,7 +84,7 @@ func (s Source) Forward(components []Component) Affine {
 // Inverse returns the map from the components' scores to the best estimate of
 // the used bands, after scale and offset. Absent components stay at their mean.
 func (s Source) Inverse(components []Component) Affine {
-	a := Affine{Bias: s.Mean}
+	a := Affine{W: make([]float64, 0, len(components)*len(s.Mean)), Bias: s.Mean}
 	a.Centre = lists.Map(components, func(c Component) float64 { return c.Centre })
 	for b := range s.Mean {
 		for _, c := range components {

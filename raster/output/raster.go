@@ -168,6 +168,7 @@ func (r *Raster) Create(spec Spec, window image.Point) (w *Writer, err error) {
 		w.Close()
 		return nil, r.target.WriteError(err)
 	}
+	w.dropTags()
 	return w, nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"image"
 	"math"
 	"os"
+	"runtime/debug"
+	"slices"
 
 	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
@@ -31,8 +33,9 @@ type Writer struct {
 	block, blocks image.Point // the size of a block, and how many a window has
 	blank         []byte      // a row of those, all nodata
 
-	area   func(row int) float64 // of a pixel, for a legend
-	counts counts
+	area     func(row int) float64 // of a pixel, for a legend
+	counts   counts
+	tagBytes int // of the bands' own metadata
 }
 
 // store is where a writer's pixels go.
@@ -67,6 +70,26 @@ func newWriter(r *Raster, dataset *gdal.Dataset, spec Spec, window, block image.
 	return w
 }
 
+// dropTags lets go of the bands' metadata once GDAL has it. That of hundreds of components takes many MiB.
+func (w *Writer) dropTags() {
+	w.spec.Bands = slices.Clone(w.spec.Bands)
+	for i, b := range w.spec.Bands {
+		for _, item := range b.Metadata {
+			w.tagBytes += len(item)
+		}
+		w.spec.Bands[i].Metadata = nil
+	}
+}
+
+// makeRoomForTags returns unused memory to the system, as GDAL makes three more copies of the tags to write them.
+func (w *Writer) makeRoomForTags() {
+	const largeTags = 8 << 20
+	if w.tagBytes > largeTags {
+		debug.FreeOSMemory()
+		gdal.ReturnFreedMemory()
+	}
+}
+
 // planeBytes is the size of one band of a window, as whole blocks.
 func (w *Writer) planeBytes() int { return w.blocks.Y * len(w.blank) }
 
@@ -97,6 +120,7 @@ func (w *Writer) Finish(ctx context.Context, engine *raster.Engine) error {
 	if w.spec.Legend != nil {
 		err = cmp.Or(err, w.dataset.Band(1).SetLegend(w.tableRows(), w.area != nil))
 	}
+	w.makeRoomForTags()
 	if err = cmp.Or(err, w.dataset.Close()); err != nil {
 		return t.WriteError(err)
 	}

@@ -8,10 +8,17 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/lists"
 	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
+
+// RestorationNeeds is the memory for turning so many components into so many bands: their loadings, and three
+// forms of the map.
+func RestorationNeeds(components, bands int) raster.Needs {
+	return raster.Needs{Held: 4 * 8 * int64(components) * int64(bands)}
+}
 
 // Restoration describes the raster of a source's bands, dropped ones in their
 // places, as made from the scores of components. asked is its type, or 0 for the source's.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -72,7 +73,9 @@ func (p Plan) solve(ctx context.Context, sc *scene.Scene, size int) (*transform.
 	}
 	request := p.Request(p.Sampling.Seed, sc.Workers())
 	request.IsPart, request.Progress = p.IsPart, sc.Progress
+	dropMatrices(len(found.Bands))
 	model, err := transform.Solve(ctx, found.Evidence, request)
+	dropMatrices(len(found.Bands))
 	if errors.Is(err, transform.ErrNoise) && p.NoiseMask.File != "" {
 		err = fmt.Errorf("within --noise-mask, %w", err)
 	}
@@ -112,6 +115,14 @@ func momentsOf(sc *scene.Scene, differences *stats.Differences) *stats.Moments {
 	moments := differences.Moments()
 	moments.Rescale(scale, make([]float64, len(scale)))
 	return moments
+}
+
+// dropMatrices frees what a step has left, if that is large. The collector would first let the next step add to it.
+func dropMatrices(bands int) {
+	const manyBands = 1024
+	if bands >= manyBands {
+		debug.FreeOSMemory()
+	}
 }
 
 func noteModel(sc *scene.Scene, model *transform.Model) {
