@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"os"
 
 	"pcraster/internal/batching"
 	"pcraster/internal/saved"
@@ -50,7 +49,6 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 		filler = job.Part.Filler
 	}
 	setup := job.setup(job.Input, job.Stats, filler)
-	setup.Engine.Scratch = cmp.Or(setup.Engine.Scratch, job.Scratch, os.TempDir())
 	return scene.Do(setup, func(sc *scene.Scene) (*Result, error) { return job.on(ctx, sc, filler) })
 }
 

@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"image"
 	"math"
+	"os"
 	"slices"
 	"testing"
 
@@ -208,6 +209,7 @@ func TestInterpolationFillsNoHoles(t *testing.T) {
 
 func TestAveragingSkipsAProductsSecondInvalidValue(t *testing.T) {
 	saturated, cropped := sentinel2(t, "2A"), landsat8(t, "2024-06-01", 4)
+	check(t, os.Remove(saturated.file("B04_20m.jp2"))) // or nothing would be averaged
 	cropped.want.Bands[0].Values[50*width+9] = 65535
 	put(t, scaled(at(t, cropped.want.Pick(0), 30, 0, 0), 1, 0).WithNoData(65535), cropped.file("_SR_B1.TIF"), "GTiff")
 	for _, c := range []struct {

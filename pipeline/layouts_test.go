@@ -81,6 +81,14 @@ func TestOneTallStripOfBytesIsDecodedOnce(t *testing.T) {
 	}
 }
 
+// Each worker's handle would decode it from its start.
+func TestAPNGIsDecodedOnce(t *testing.T) {
+	r := synthetic.Correlated(820, 2100, 3, pixel.Uint8, 1)
+	if stages := stagesOf(t, r, saveAs(t, r, "in.png", "PNG", "ZLEVEL=1")); !stages["Decoding"] {
+		t.Errorf("the stages were %v", stages)
+	}
+}
+
 func TestASeriesOfNetCDFFilesIsDecodedOneAtATime(t *testing.T) {
 	r := scene(6, pixel.Int16)
 	var files []string

@@ -33,6 +33,25 @@ func TestOnlyClusteringSetsMemoryAsideForIt(t *testing.T) {
 	}
 }
 
+// By hand: the loadings of 300 components and three forms of their map take 4 · 8 · 300² bytes, which is 2.7 MiB.
+// Their tags take about 42 bytes for each band of each, and an open file keeps those twice: 7.2 MiB.
+func TestInverseSetsMemoryAsideForItsComponents(t *testing.T) {
+	unmarked := save(t, synthetic.Correlated(20, 20, 300, pixel.Float32, 1))
+	scores := rotate(t, pipeline.RotateJob{}, unmarked).Raster
+	estimateOf := func(run func(pipeline.Settings)) (mebibytes int) {
+		warn := func(text string) { must(fmt.Sscanf(text, "this job may need up to %d MiB", &mebibytes))(t) }
+		run(pipeline.Settings{Memory: 1, Warn: warn})
+		return mebibytes
+	}
+	plain := estimateOf(func(s pipeline.Settings) {
+		must(pipeline.Info(t.Context(), pipeline.InfoJob{Input: pipeline.Input{Files: []string{unmarked}}, Settings: s}))(t)
+	})
+	inverse := estimateOf(func(s pipeline.Settings) { invert(t, pipeline.InverseJob{Settings: s}, scores) })
+	if inverse < plain+9 {
+		t.Errorf("it expects %d MiB, and %d for as many pixels without marks", inverse, plain)
+	}
+}
+
 // By hand: 100 classes of 60 components take 100 · 60² · 16 bytes, which is 5.5 MiB. The output's metadata reuses 1 of them.
 func TestApplySetsMemoryAsideForSignatures(t *testing.T) {
 	input := pipeline.Input{Files: []string{save(t, scene(60, pixel.Int16))}}

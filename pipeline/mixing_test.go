@@ -1,6 +1,8 @@
 package pipeline_test
 
 import (
+	"fmt"
+	"image"
 	"math"
 	"reflect"
 	"testing"
@@ -50,6 +52,23 @@ func TestAveragingKeepsRealZeros(t *testing.T) {
 	files := []string{save(t, nir), save(t, at(t, both.Pick(1), 10, 0, 0))}
 	for _, side := range cellSides {
 		samePixels(t, seenAs(t, atSize(10*side), files...), areaMeans(both, side, func(_, _ int) bool { return true }), rounding)
+	}
+}
+
+func TestASmallWindowOfAHugeSourceIsAveraged(t *testing.T) {
+	r := at(t, synthetic.Correlated(60, 45, 2, pixel.Uint16, 1), 10, 0, 0)
+	file, vrt := save(t, r), `<VRTDataset rasterXSize="3000000" rasterYSize="3000000">`
+	vrt += "<GeoTransform>0,10,0,0,0,-10</GeoTransform>"
+	for b := 1; b <= 2; b++ {
+		vrt += fmt.Sprintf(`<VRTRasterBand dataType="UInt16" band="%d"><SimpleSource><SourceFilename>%s</SourceFilename>
+<SourceBand>%[1]d</SourceBand><SrcRect xOff="0" yOff="0" xSize="60" ySize="45"/>
+<DstRect xOff="150000" yOff="300000" xSize="60" ySize="45"/></SimpleSource></VRTRasterBand>`, b, file)
+	}
+	name := write(t, temp(t, "huge.vrt"), vrt+"</VRTDataset>")
+	for _, side := range cellSides {
+		view, want := atSize(10*side), areaMeans(r, side, func(_, _ int) bool { return true })
+		view.Window = image.Rectangle{Max: want.Size}.Add(image.Pt(int(150000/side), int(300000/side)))
+		samePixels(t, seenAs(t, view, name), want, rounding)
 	}
 }
 

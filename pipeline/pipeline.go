@@ -11,6 +11,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -65,6 +66,7 @@ func (s Settings) newOutputs(read ...string) *output.Set {
 // and alsoRead are other files that outputs must not replace.
 func (s Settings) setup(in Input, mainOutput string, alsoRead ...string) scene.Setup {
 	engine := raster.Engine{Threads: s.Threads, Memory: s.Memory, Progress: s.Progress, Warn: s.Warn}
+	engine.Scratch = cmp.Or(s.Scratch, os.TempDir())
 	if mainOutput != "" {
 		engine.Scratch = cmp.Or(s.Scratch, filepath.Dir(mainOutput))
 	}

@@ -199,6 +199,26 @@ func TestSentinel2(t *testing.T) {
 	}
 }
 
+// The fixture's 20 m file of B04 holds the pixels of B11, so it cannot be mistaken for an average of the 10 m file.
+func TestSentinel2TakesItsOwnFilesAtTheWorkingResolution(t *testing.T) {
+	f := sentinel2(t, "2A")
+	for _, c := range []struct {
+		view    raster.View
+		isTaken bool
+	}{
+		{atSize(20), true}, {atSize(40), true}, {raster.View{Resolution: raster.Resolution{Coarsest: true}}, true},
+		{atSize(30), false}, {raster.View{Resolution: raster.Resolution{Size: 20}, Resampling: "average"}, false},
+	} {
+		job := choosing(t, "B04,B08,B11")
+		job.Input.View, job.Input.View.KeepClouds = c.view, true
+		m := rotate(t, job, f.folder).Model
+		isSame := m.Mean[0] == m.Mean[2] && m.Covariance[0][0] == m.Covariance[2][2]
+		if isSame != c.isTaken || strings.HasSuffix(m.Bands[0].Source, "B04_20m.jp2") != c.isTaken {
+			t.Errorf("%+v: B04 is from %s, and the means are %v", c.view, m.Bands[0].Source, m.Mean)
+		}
+	}
+}
+
 func TestHLS(t *testing.T) {
 	f := fixture{folder: t.TempDir(), id: "HLS.L30.T33UUU.2024153T100000.v2.0."}
 	r := at(t, scene(7, pixel.Int16), 30, 0, 0)

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pcraster/internal/vfs"
+	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
 
@@ -18,7 +20,7 @@ import (
 type Engine struct {
 	Threads int
 	Memory  int64 // the peak of the whole process, in bytes
-	// Scratch is a folder for the windows that do not fit in memory; "" for none.
+	// Scratch is a folder for unpacked inputs, and the windows that do not fit in memory; "" for none.
 	Scratch string
 	// Progress, if set, is called as work advances, by one goroutine at a time.
 	Progress func(stage string, done, total int)
@@ -63,6 +65,9 @@ func (e *Engine) scanAll(ctx context.Context, s *Stack, stage string, fitting bo
 // for it: it may change the stack's bands.
 func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 	s.needs = needs
+	if err := e.unpack(ctx, s); err != nil {
+		return err
+	}
 	if err := e.judgeUnmixed(ctx, s, true); err != nil {
 		return err
 	}
@@ -82,19 +87,39 @@ func (e *Engine) Prepare(ctx context.Context, s *Stack, needs Needs) error {
 		return err
 	}
 	if s.plan.Staged {
-		counter := func(tasks int) func() { return e.counter("Decoding", tasks) }
-		stage := func() error { return s.plan.Stage(ctx, s.budget.decoders, counter) }
-		if err := s.plan.UntilCancelled(ctx, stage); err != nil {
+		if err := e.stage(ctx, s); err != nil {
 			return err
 		}
 	}
 	return e.Probe(ctx, s)
 }
 
+// unpack inflates the stack's zipped and gzipped files.
+func (e *Engine) unpack(ctx context.Context, s *Stack) error {
+	if e.Scratch == "" {
+		return nil
+	}
+	room := vfs.Room{Folder: e.Scratch, Spare: s.needs.Disk, Workers: e.Workers()}
+	counter := func(files int) func() { return e.counter("Unpacking", files) }
+	return s.inputs.sources.Unpack(ctx, s.plan.Uses, room, counter)
+}
+
+func (e *Engine) stage(ctx context.Context, s *Stack) error {
+	how := fetch.Staging{Decoders: s.budget.decoders}
+	how.Counter = func(tasks int) func() { return e.counter("Decoding", tasks) }
+	if len(s.filters) > 0 {
+		how.Hider = func(r *fetch.Reader) func(image.Rectangle) bool { return s.newScreen(r, false).hidesAll }
+	}
+	return s.plan.UntilCancelled(ctx, func() error { return s.plan.Stage(ctx, how) })
+}
+
 // Probe makes the rules that depend on pixels from a few windows: the centre
 // and, where that leaves doubt, the corners and the quarter points.
 func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 	if s.budget == nil {
+		if err := e.unpack(ctx, s); err != nil {
+			return err
+		}
 		if err := e.judgeUnmixed(ctx, s, false); err != nil {
 			return err
 		}

@@ -50,8 +50,9 @@ type origin struct {
 	err            error            // why it cannot be read; then source is nil
 	alsoInvalid    []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
 	tagged         source.Declaration
-	saturationBits uint64 // in its product's flags
-	blackIsFill    bool   // its product has no fill value, but 0 in all bands
+	saturationBits uint64        // in its product's flags
+	blackIsFill    bool          // its product has no fill value, but 0 in all bands
+	coarser        *coarserFiles // of a product's band, or nil
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.

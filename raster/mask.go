@@ -181,7 +181,6 @@ func (sc *screen) applyFilters(set pixel.Mask, fitOnly bool) {
 func (sc *screen) hidesAll(window image.Rectangle) bool {
 	s, c, pixels := sc.stack, sc.chunk, window.Dx()*window.Dy()
 	if len(s.filters) == 0 || s.selection.EveryWindow ||
-		slices.ContainsFunc(s.filters, func(f filter) bool { return f.values.IsFlat() }) ||
 		slices.ContainsFunc(s.members, func(m *member) bool { return m.mayBeMask }) { // all of an alpha band is evidence
 		return false
 	}

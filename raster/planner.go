@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"pcraster/internal/gdal"
@@ -22,6 +23,7 @@ type planner struct {
 	frame      *grid.Frame
 	userMasks  []*openMask
 	planeFiles []*overlayFile
+	needed     image.Point // the size of the part of the frame that is read, if that is not all
 
 	plan    *fetch.Plan
 	masks   []*fetch.Layer // stored masks that hide a whole input
@@ -49,6 +51,9 @@ func (in *Inputs) Select(selection Selection) (s *Stack, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err = p.takeCoarserFiles(); err != nil {
+		return nil, err
+	}
 	return p.newStack()
 }
 
@@ -60,6 +65,7 @@ func (p *planner) newStack() (*Stack, error) {
 	if p.mosaic == nil {
 		p.plan = fetch.NewPlan(p.frame.Grid)
 	}
+	p.plan.Size = cmp.Or(p.needed, p.plan.Size)
 	for _, m := range read {
 		if m.values != nil { // it was planned with an earlier one
 			continue

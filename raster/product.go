@@ -95,6 +95,12 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 	f, layer := in.openPart(p, from.File, from.Array), cmp.Or(from.Layer, 1)
 	b := bands.Band{Source: p.folder.Label + from.File, SourceBand: layer, Scale: 1}
 	h := origin{source: f.source, err: f.err, saturationBits: from.SaturationBits, blackIsFill: !from.Fill.Set}
+	if len(from.Coarser) > 0 {
+		h.coarser = &coarserFiles{folder: p.folder.Folder, names: from.Coarser, opened: map[string]*source.Source{}}
+	}
+	for _, name := range from.Coarser {
+		in.otherFiles = append(in.otherFiles, p.folder.File(name))
+	}
 	if from.Saturated.Set {
 		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
 	}

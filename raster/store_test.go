@@ -35,8 +35,10 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func stackOf(t *testing.T, files []string) *Stack {
-	in, err := Open(View{}, files...)
+func stackOf(t *testing.T, files []string) *Stack { return stackIn(t, View{}, files) }
+
+func stackIn(t *testing.T, view View, files []string) *Stack {
+	in, err := Open(view, files...)
 	check(t, err)
 	t.Cleanup(in.Close)
 	all, err := bands.Choose(in.Bands, bands.Selection{}, bands.Selection{})

@@ -50,13 +50,15 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 			return m.FitOnly || raster != nil && raster.Grid.Transform == nil && raster.Grid.Size != own.frame.Grid.Size
 		})
 	}
-	u := &unmixed{planner: own}
+	near, squares := p.frame.Under(&first.Input, place)
+	own.needed = near.Size()
+	u := &unmixed{planner: own, near: near}
+	// The warper asks for pixels by their place in the whole source.
 	if u.Stack, err = u.stackOver(own.frame.Part); err != nil {
 		return err
 	}
 	u.SetGaps(Gaps{Least: 1}) // each band has its own valid pixels
-	behind := &fetch.Unmixed{Plan: u.plan, Screen: u.screen}
-	u.near, behind.Squares = p.frame.Under(&first.Input, place)
+	behind := &fetch.Unmixed{Plan: u.plan, Screen: u.screen, Squares: squares}
 	for _, m := range list {
 		behind.Types = append(behind.Types, m.band.Type)
 	}

@@ -48,7 +48,9 @@ type Identity struct {
 // Band is a reflective band of a product.
 type Band struct {
 	Identity
-	File          string  // relative to the product's folder; it may be missing
+	File string // relative to the product's folder; it may be missing
+	// Coarser are the provider's files of the same band at coarser resolutions, finest first.
+	Coarser       []string
 	Scale, Offset float64 // from stored values to reflectance; a scale of 0 leaves what the file declares
 	// Without Fill, a pixel that is 0 in all bands is fill.
 	Fill, Saturated bands.Optional

@@ -81,7 +81,7 @@ func readSentinel2(folder fs.FS, name string) (*Product, error) {
 			return nil, err
 		}
 		if found := present(files); len(found) > 0 {
-			if b.File = found[0]; !slices.Contains(formsOf(files[0]), b.File) && !b.Extra {
+			if b.File, b.Coarser = found[0], found[1:]; !slices.Contains(formsOf(files[0]), b.File) && !b.Extra {
 				coarser = append(coarser, b.Name)
 			}
 		}

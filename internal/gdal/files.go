@@ -86,7 +86,16 @@ func (config Config) OpenFile(name string) (*File, error) {
 	if !exists {
 		return nil, fs.ErrNotExist
 	}
-	f := &File{config: config, Size: size}
+	f, err := config.OpenUnsized(name)
+	if err == nil {
+		f.Size = size
+	}
+	return f, err
+}
+
+// OpenUnsized is [Config.OpenFile] that leaves Size 0. To find that of a gzipped file, GDAL inflates it all.
+func (config Config) OpenUnsized(name string) (*File, error) {
+	f := &File{config: config}
 	failure, _, _ := config.watch(func() { f.handle = C.VSIFOpenL(cString(name), cString("rb")) })
 	switch {
 	case f.handle != nil:

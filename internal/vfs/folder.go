@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"pcraster/internal/gdal"
@@ -112,6 +113,12 @@ func OpenArchive(parent Folder, base string) (Folder, error) {
 	case ".gz", ".tgz":
 		check = checkGzip
 	}
+	top := Folder{name: "/vsi" + kind + "/{" + name + "}/", Label: parent.Label + base + "/"}
+	if gzipped.MatchString(top.name) && IsLocal(name) { // GDAL inflates it all to list it, and keeps the list
+		var listing sync.WaitGroup
+		listing.Go(func() { top.List() })
+		defer listing.Wait()
+	}
 	err := Retry(name, func(bool) error {
 		file, err := Config().OpenFile(name)
 		if err != nil {
@@ -123,7 +130,7 @@ func OpenArchive(parent Folder, base string) (Folder, error) {
 		}
 		return nil
 	})
-	return Folder{name: "/vsi" + kind + "/{" + name + "}/", Label: parent.Label + base + "/"}, err
+	return top, err
 }
 
 func checkZip(r *io.SectionReader) error {

@@ -11,6 +11,9 @@ import (
 // OutputTag is the metadata item that marks the rasters which pcraster wrote.
 const OutputTag = "PCRASTER_OUTPUT"
 
+// Gzip, before the name of a gzipped file, makes that of its content.
+const Gzip = "/vsigzip/"
+
 // Path turns a URL into GDAL's path for it.
 func Path(name string) string {
 	// GDAL looks for side files by appending to the name. If an option came last, every such name would exist.

@@ -55,6 +55,22 @@ func (f *Frame) Own(in *Input) *Frame {
 	return &Frame{own, own.Bounds(), own, f.own}
 }
 
+// Substitute lets a coarser file take the place of an input, if it has the same
+// extent and each pixel of the grid is a whole square of its own. It reports whether it did.
+func (f *Frame) Substitute(in, coarser *Input) bool {
+	own := f.own[in]
+	if own.Transform == nil || coarser.Grid.Transform == nil {
+		return false
+	}
+	over, isCoarser := nesting(coarser.Grid, own)
+	_, fits := nesting(f.Whole, coarser.Grid)
+	if !fits || !isCoarser || over.Shift != (image.Point{}) || coarser.Grid.Size.Mul(over.Zoom) != own.Size {
+		return false
+	}
+	f.own[coarser] = coarser.Grid
+	return true
+}
+
 // group fills own, and returns the first input of each distinct grid.
 func (f *Frame) group(inputs []*Input) (distinct []*Input, err error) {
 	leaders := map[*Input]*Input{}

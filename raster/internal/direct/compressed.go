@@ -14,7 +14,7 @@ import (
 // users have. GDAL finds its blocks and inflates them. We decode LZW, undo the predictor and separate the bands,
 // all of which libtiff and GDAL do a value at a time.
 type Compressed struct {
-	name             string
+	Name             string // for GDAL
 	block            image.Point
 	valueSize        int
 	perPixel         int // values that a block has for each pixel
@@ -96,10 +96,10 @@ func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []b
 	if r.files == nil {
 		r.files = map[string]*gdal.File{}
 	}
-	if r.files[c.name] == nil {
-		r.files[c.name], _ = vfs.Config().OpenFile(c.name) // if it fails, GDAL's own read will say why
+	if r.files[c.Name] == nil {
+		r.files[c.Name], _ = vfs.Config().OpenUnsized(c.Name) // if it fails, GDAL's own read will say why
 	}
-	file, blockBytes := r.files[c.name], c.rowBytes()*c.block.Y
+	file, blockBytes := r.files[c.Name], c.rowBytes()*c.block.Y
 	offset, size := band.BlockPlace(image.Pt(part.Min.X/c.block.X, part.Min.Y/c.block.Y))
 	if file == nil || offset <= 0 || size <= 0 || size > int64(2*blockBytes+1024) {
 		return nil

@@ -35,12 +35,15 @@ type Reader struct {
 	stored, decoded, split pixel.Buffer
 }
 
-// Flat is a local file whose pixels lie in it as they would in memory: an uncompressed GeoTIFF or ENVI file.
+// Flat is a local or packed file whose pixels lie in it as they would in memory: an uncompressed GeoTIFF or ENVI file.
 // Reading them again costs less than keeping them. GDAL's own shortcuts copy twice, and in 3.6 misread BIL.
 type Flat struct {
 	Interleave string // as [gdal.Dataset.Interleave] gives it
+	// Packed is GDAL's name for a packed file, or "". GDAL has to read it until [Flat.UseCopy].
+	Packed string
 
 	file             *os.File
+	start, length    int64 // of a copy, in file
 	released         bool
 	block            image.Point // as stored; for ENVI the whole raster
 	bands, valueSize int
@@ -50,25 +53,38 @@ type Flat struct {
 }
 
 // Release closes the file. Each later read opens it for itself.
-func (f *Flat) Release() { f.released, _ = true, f.file.Close() }
+func (f *Flat) Release() {
+	if f.Packed == "" { // a copy is its owner's to close
+		f.released, _ = true, f.file.Close()
+	}
+}
+
+// UseCopy gives a packed file its unpacked bytes.
+func (f *Flat) UseCopy(c gdal.Copy) { f.file, f.start, f.length = c.File, c.Offset, c.Size }
 
 var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
-// OpenENVI leaves a file to GDAL if it is not local, is not just an array, or has an odd header.
-func OpenENVI(name string, dataset *gdal.Dataset, h envi.Header) Access {
+// OpenENVI leaves a file to GDAL if it is neither local nor packed, is not just an array, or has an odd header.
+func OpenENVI(name string, dataset *gdal.Dataset, h envi.Header, isPacked bool) Access {
 	access := Access{Interleaved: h.Interleave == gdal.ByPixel}
 	offset, offsetErr := h.Number("header_offset")
 	byteOrder, orderErr := h.Number("byte_order")
 	isOdd := cmp.Or(offsetErr, orderErr) != nil || offset < 0 || h.Get("major_frame_offsets") != ""
-	if isOdd || !vfs.IsLocal(name) || h.FileBytes(dataset) == 0 {
+	t, err := dataset.Band(1).Type()
+	if isOdd || err != nil || !isPacked && !vfs.IsLocal(name) {
 		return access
 	}
-	file, err := os.Open(dataset.Files()[0])
-	if err != nil {
-		return access
+	f := &Flat{Interleave: h.Interleave, block: dataset.Size(), bands: dataset.BandCount(), valueSize: t.Size()}
+	switch data := dataset.Files()[0]; {
+	case h.IsGzipped():
+		f.Packed = vfs.Gzip + data
+	case isPacked:
+		f.Packed = data
+	default:
+		if f.file, err = os.Open(data); err != nil {
+			return access
+		}
 	}
-	t, _ := dataset.Band(1).Type()
-	f := &Flat{Interleave: h.Interleave, file: file, block: dataset.Size(), bands: dataset.BandCount(), valueSize: t.Size()}
 	f.swapped = h.Get("byte_order") != "" && (byteOrder != 0) != hostIsBigEndian
 	bandStride := int64(f.block.X * t.Size())
 	if f.IsByBand() {
@@ -87,6 +103,9 @@ func (f *Flat) IsByBand() bool { return f.Interleave != gdal.ByLine && f.Interle
 // ReadFlat copies a window of bands to buffer, band after band; or of all bands, pixel by pixel, if the file
 // has them so. It returns false, without an error, if GDAL has to do it, as for the absent blocks of a sparse file.
 func (r *Reader) ReadFlat(buffer []byte, f *Flat, d *gdal.Dataset, bands []int, bounds image.Rectangle) (bool, error) {
+	if f.file == nil {
+		return false, nil
+	}
 	size := f.valueSize
 	if f.Interleave == gdal.ByPixel {
 		size, bands = size*f.bands, bands[:1]
@@ -112,12 +131,15 @@ func (r *Reader) ReadFlat(buffer []byte, f *Flat, d *gdal.Dataset, bands []int, 
 				length := (right - left) * size
 				within := int64(top%f.block.Y)*rowStride + int64(left%f.block.X*size)
 				start, stored := f.locate(d, band, image.Pt(left/f.block.X, top/f.block.Y))
-				if stored < within+int64(bottom-1-top)*rowStride+int64(length) {
+				end := within + int64(bottom-1-top)*rowStride + int64(length)
+				if stored < end {
 					return false, nil
+				} else if f.Packed != "" && start+end > f.length { // another file's copy follows
+					return true, io.EOF
 				}
 				for y := top; y < bottom; y++ {
 					to := i*planeBytes + ((y-bounds.Min.Y)*bounds.Dx()+left-bounds.Min.X)*size
-					r.scatter.add(buffer[to:to+length], start+within+int64(y-top)*rowStride)
+					r.scatter.add(buffer[to:to+length], f.start+start+within+int64(y-top)*rowStride)
 				}
 			}
 		}

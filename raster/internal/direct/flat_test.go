@@ -38,9 +38,9 @@ func TestDirectReadsGiveWhatGDALGives(t *testing.T) {
 			defer func() { _ = dataset.Close() }()
 			var access Access
 			if words[0] == "ENVI" {
-				access = OpenENVI(name, dataset, envi.HeaderOf(dataset))
+				access = OpenENVI(name, dataset, envi.HeaderOf(dataset), false)
 			} else {
-				access = OpenTIFF(name, dataset)
+				access = OpenTIFF(name, dataset, false)
 			}
 			bands, bounds := []int{1, 2, 3}, image.Rect(32, 16, 75, 50)
 			got, want := kernel.Aligned[byte](6*43*34), kernel.Aligned[byte](6*43*34)

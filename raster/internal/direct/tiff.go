@@ -28,12 +28,12 @@ type tiffStorage struct {
 
 // OpenTIFF finds whether a TIFF's blocks hold the very values that GDAL would give.
 // A remote file is best left to GDAL's own requests.
-func OpenTIFF(name string, dataset *gdal.Dataset) Access {
+func OpenTIFF(name string, dataset *gdal.Dataset, isPacked bool) Access {
 	access := Access{Interleaved: dataset.Interleave() == gdal.ByPixel, Sequential: isSplitStrip(dataset)}
 	structure, first := dataset.Metadata("IMAGE_STRUCTURE"), dataset.Band(1)
 	t, err := first.Type()
 	isConverted := err != nil || !first.IsStoredAs(t) || IsBitPacked(first) || structure.Get("SOURCE_COLOR_SPACE") != ""
-	if isConverted || access.Sequential || vfs.IsRemote(name) {
+	if isConverted || access.Sequential || vfs.IsRemote(name) && !isPacked {
 		return access
 	}
 	var storage tiffStorage
@@ -41,8 +41,8 @@ func OpenTIFF(name string, dataset *gdal.Dataset) Access {
 	local, err := os.Open(name)
 	if err == nil {
 		storage, known = readTIFFStorage(local)
-	} else if structure.Get("COMPRESSION") != "" { // a member of an archive
-		if file, err := vfs.Config().OpenFile(name); err == nil {
+	} else if isPacked || structure.Get("COMPRESSION") != "" { // a member of an archive
+		if file, err := vfs.Config().OpenUnsized(name); err == nil {
 			storage, known = readTIFFStorage(file)
 			file.Close()
 		}
@@ -51,8 +51,11 @@ func OpenTIFF(name string, dataset *gdal.Dataset) Access {
 		access.Interleaved = storage.interleaved && dataset.BandCount() > 1
 		access.Compressed = storage.asCompressed(name, dataset, t)
 	}
-	if known && storage.codec == codecNone && local != nil {
+	if known && storage.codec == codecNone && (local != nil || isPacked) {
 		access.Flat = storage.asFlat(local, dataset, t)
+		if isPacked {
+			access.Flat.Packed = name
+		}
 	} else if local != nil {
 		_ = local.Close() // nothing was written
 	}
@@ -64,7 +67,7 @@ func IsBitPacked(band gdal.Band) bool { return band.Metadata("IMAGE_STRUCTURE").
 
 // asCompressed returns nil unless we can decode the file.
 func (s tiffStorage) asCompressed(name string, dataset *gdal.Dataset, t pixel.Type) *Compressed {
-	c := &Compressed{name: name, block: dataset.Band(1).BlockSize(), valueSize: t.Size(), perPixel: 1}
+	c := &Compressed{Name: name, block: dataset.Band(1).BlockSize(), valueSize: t.Size(), perPixel: 1}
 	c.isLZW, c.predicted = s.codec == codecLZW, s.predictor == predictorHorizontal && t.Size() == 2
 	isDeflate := s.codec == codecDeflate || s.codec == codecOldDeflate
 	known := c.isLZW && (c.predicted || s.predictor == predictorNone) || isDeflate && c.predicted

@@ -44,10 +44,16 @@ func (h Header) Number(key string) (int64, error) {
 	return strconv.ParseInt(cmp.Or(strings.TrimSpace(h.Get(key)), "0"), 10, 64)
 }
 
+// IsGzipped reports whether the data file is compressed.
+func (h Header) IsGzipped() bool {
+	compression, _ := h.Number("file_compression")
+	return compression != 0
+}
+
 // FileBytes is the least size of the data file, or 0 if it is compressed or complex.
 func (h Header) FileBytes(dataset *gdal.Dataset) float64 {
 	t, err := dataset.Band(1).Type()
-	if compression, _ := h.Number("file_compression"); err != nil || compression != 0 {
+	if err != nil || h.IsGzipped() {
 		return 0
 	}
 	offset, _ := h.Number("header_offset")

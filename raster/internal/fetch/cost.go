@@ -22,7 +22,7 @@ const (
 
 // Cost is the memory that one reader takes.
 type Cost struct {
-	Buffers int64 // for a window
+	Buffers int64 // for a window, and the tags of flat files
 	Handles int64 // of the sources that it has open at once, and a warper
 	Cache   int64 // its share of GDAL's
 	Codec   int64 // working copies
@@ -39,6 +39,9 @@ func (p *Plan) Cost() Cost {
 	var warper int64 // one runs at a time
 	chunkCaches := 0
 	for _, r := range p.Reads {
+		if r.IsFlat() {
+			c.Buffers += r.Source.TagBytes()
+		}
 		if !r.isDecoded() {
 			continue
 		}
@@ -75,7 +78,7 @@ func (r *Read) handleBytes() int64 {
 	if r.unmixed != nil {
 		return r.unmixed.Plan.Cost().Handles
 	}
-	return r.Source.HandleBytes(r.blockBytes())
+	return r.Source.HandleBytes(r.blockBytes()) + r.Source.TagBytes()
 }
 
 // cachedPixelBytes is what GDAL's cache keeps of each source pixel that a read takes.
@@ -97,7 +100,7 @@ func (p *Plan) checkLimits() error {
 	for _, r := range p.Reads {
 		layers += len(r.Bands)
 	}
-	if size := p.grid.Size; float64(size.X)*float64(size.Y)*float64(layers) > maxValues {
+	if size := p.Size; float64(size.X)*float64(size.Y)*float64(layers) > maxValues {
 		return fmt.Errorf("%d x %d pixels of %d bands are more than the limit of 2^40 values", size.X, size.Y, layers)
 	}
 	for _, r := range p.Reads {

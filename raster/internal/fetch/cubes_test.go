@@ -35,7 +35,7 @@ func TestAStagedCubeIsReadOnlyOnce(t *testing.T) {
 		if !p.Staged {
 			t.Fatalf("the layout is %+v", p.Layout)
 		}
-		check(t, p.Stage(t.Context(), 2, func(int) func() { return func() {} }))
+		check(t, p.Stage(t.Context(), Staging{Decoders: 2, Counter: func(int) func() { return func() {} }}))
 		check(t, os.Remove(name))
 		for band, layer := range layers {
 			visit(t, p, layer, func(x, y int, got float64) {

@@ -48,7 +48,7 @@ func (l Layout) Bounds(index int) image.Rectangle {
 func (l Layout) IndexAt(p image.Point) int { return p.Y/l.Window.Y*l.columns() + p.X/l.Window.X }
 
 func (p *Plan) chooseLayout(bands, outputBytes int) {
-	p.Size, p.Chunk = p.grid.Size, chunkPixels(outputBytes/4)
+	p.Chunk = chunkPixels(outputBytes / 4)
 	if p.supply != nil {
 		p.Window = p.supply.Window
 		p.SliceRows = p.chooseSliceRows(bands)

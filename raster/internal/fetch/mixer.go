@@ -99,7 +99,7 @@ func (r *Reader) mix(buffer []byte, rd *Read, bounds image.Rectangle) error {
 	}
 	w := gdal.Warp{Bands: rd.Bands, Type: rd.Type, Method: rd.Method, Sides: rd.Sides, Stop: r.plan.stopWarps}
 	window := r.plan.grid.Crop(bounds).Location
-	if err = gdal.Mix(buffer, m.supply, rd.unmixed.Plan.Size, mappings, window, bounds.Size(), w); err != nil {
+	if err = gdal.Mix(buffer, m.supply, rd.unmixed.Plan.grid.Size, mappings, window, bounds.Size(), w); err != nil {
 		return err
 	}
 	row := resized(&m.row, bounds.Dx())

@@ -31,6 +31,7 @@ type Plan struct {
 	outer                   *Plan     // whose mixing read this plan serves, or nil
 	spill                   *cube.Spill
 	supply                  *Supply       // nil for most
+	spared                  []bool        // by window: staging left out its bands, as it is hidden
 	stopWarps               *atomic.Int32 // allocated apart, because C reads it
 }
 
@@ -61,8 +62,11 @@ type Layer struct {
 	Index int
 }
 
-// NewPlan returns a plan without reads.
-func NewPlan(g grid.Grid) *Plan { return &Plan{grid: g, stopWarps: new(atomic.Int32)} }
+// NewPlan returns a plan without reads. One that serves only [Reader.Load],
+// in a part of the grid, may be given that part's Size before it is finished.
+func NewPlan(g grid.Grid) *Plan {
+	return &Plan{Layout: Layout{Size: g.Size}, grid: g, stopWarps: new(atomic.Int32)}
+}
 
 // AddRead starts a read for bands that are stored like the given one. [Read.Add] adds each.
 func (p *Plan) AddRead(like source.Band, t pixel.Type, at grid.Placement) *Read {
@@ -174,6 +178,10 @@ func (r *Read) IsFlat() bool {
 
 // isDecoded reports whether the read costs GDAL a handle and blocks.
 func (r *Read) isDecoded() bool { return r.Source != nil && !r.IsFlat() }
+
+func (r *Read) isFlatOverlay() bool   { return r.IsOverlay && r.IsFlat() }
+func (r *Read) isStoredOverlay() bool { return r.IsOverlay && !r.IsFlat() }
+func (r *Read) isStoredBand() bool    { return !r.IsOverlay && !r.IsFlat() }
 
 func (r *Read) pixelBytes() int {
 	if r.hasFootprint() {

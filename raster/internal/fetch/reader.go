@@ -41,7 +41,7 @@ func (p *Plan) Reader(i int) *Reader {
 	return p.readers[i]
 }
 
-// Decode moves to a window. It reads the overlays first, and asks isHidden, which may look at those that are not flat,
+// Decode moves to a window. It reads the overlays first, and asks isHidden, which may look at them,
 // whether the bands can be spared. fresh is the window's data if that came whole from the sources, for the store.
 func (r *Reader) Decode(index int, isHidden func(window image.Rectangle) bool) (fresh []byte, hidden bool, err error) {
 	r.window = r.plan.Bounds(index)
@@ -49,15 +49,31 @@ func (r *Reader) Decode(index int, isHidden func(window image.Rectangle) bool) (
 		return nil, false, nil
 	}
 	buffer := r.decodedBuffer.AtLeast(r.plan.Store.WindowBytes)
-	if r.decoded = r.plan.Store.Get(index, buffer); r.decoded != nil {
+	if r.decoded = r.plan.Store.Get(index, buffer); r.decoded == nil {
+		r.decoded, fresh = buffer, buffer
+		err = r.fetchAll(buffer, r.window, (*Read).isStoredOverlay)
+	} else if !r.plan.isSpared(index) {
 		return nil, false, nil
 	}
-	r.decoded = buffer
-	err = r.fetchAll(buffer, r.window, func(rd *Read) bool { return !rd.IsFlat() && rd.IsOverlay })
-	if err != nil || isHidden(r.window) {
-		return nil, err == nil, err
+	if err == nil {
+		hidden, err = r.ask(isHidden)
 	}
-	return buffer, false, r.fetchAll(buffer, r.window, func(rd *Read) bool { return !rd.IsFlat() && !rd.IsOverlay })
+	if err != nil || hidden {
+		return nil, hidden, err
+	}
+	return fresh, false, r.fetchAll(r.decoded, r.window, (*Read).isStoredBand)
+}
+
+// ask reads the flat overlays of the window, and returns what isHidden says of it.
+func (r *Reader) ask(isHidden func(window image.Rectangle) bool) (bool, error) {
+	r.rows = r.window
+	if slices.ContainsFunc(r.plan.Reads, (*Read).isFlatOverlay) {
+		buffer := r.flat.AtLeast(bufferBytes(r.plan.flatBytes, r.window.Size()))
+		if err := r.fetchAll(buffer, r.window, (*Read).isFlatOverlay); err != nil {
+			return false, err
+		}
+	}
+	return isHidden(r.window), nil
 }
 
 // Slice moves to whole rows of the window, and reads the flat files there.
@@ -126,6 +142,10 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 	}
 	if rd.unmixed != nil {
 		return r.mix(buffer, rd, bounds)
+	}
+	if rd.Source.SharesHandle() {
+		rd.Source.Turn.Lock()
+		defer rd.Source.Turn.Unlock()
 	}
 	err := vfs.Retry(rd.Source.Name, func(again bool) error {
 		if again { // a handle may remember its failure
@@ -204,8 +224,8 @@ func (h *handles) dataset(s *source.Source) (dataset *gdal.Dataset, err error) {
 		}
 		h.chunkCaches = append(h.chunkCaches, s)
 	}
-	if dataset = s.Dataset; !h.borrows || dataset == nil {
-		dataset, err = vfs.Open(s.Name)
+	if dataset = s.Dataset; !h.borrows && !s.SharesHandle() || dataset == nil {
+		dataset, err = vfs.Open(s.ReadName())
 	}
 	h.datasets[s] = dataset
 	return dataset, err
@@ -216,7 +236,7 @@ func (h *handles) drop(s *source.Source) {
 		_ = dataset.Close() // nothing was written
 	}
 	delete(h.datasets, s)
-	h.direct.Close(s.Name)
+	h.direct.Close(s.ReadName())
 }
 
 func (h *handles) closeDatasets() {

@@ -34,7 +34,7 @@ func TestReadersFindEachValueHoweverItIsStored(t *testing.T) {
 				check(t, p.Finish(1, 4096)) // so large an output makes windows small
 				if staged {
 					p.Store.Allocate(1<<30, "", 0)
-					check(t, p.Stage(t.Context(), 2, func(int) func() { return func() {} }))
+					check(t, p.Stage(t.Context(), Staging{Decoders: 2, Counter: func(int) func() { return func() {} }}))
 				}
 				visit(t, p, layer, func(x, y int, got float64) {
 					if want := value(2, (x+at.Shift.X)/at.Zoom, (y+at.Shift.Y)/at.Zoom); got != want {

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -15,13 +16,15 @@ import (
 
 // Stage decodes into the store the sources whose blocks the windows cut, such as a hyperspectral tile of hundreds
 // of bands, or the unequal tiles of a product. It takes a block at a time and that band by band, so each is decoded
-// once and never held twice. counter is told the number of tasks, and returns what to call after each.
-func (p *Plan) Stage(ctx context.Context, decoders int, counter func(tasks int) (advance func())) error {
-	var tasks stagingTasks
+// once and never held twice. The overlays come first, and a block is not decoded if they hide all its windows.
+func (p *Plan) Stage(ctx context.Context, how Staging) error {
+	var overlays, bands stagingTasks
 	closed := map[*source.Source]bool{}
 	for _, r := range p.Reads {
-		if !r.IsFlat() {
-			tasks.add(p.cellsOf(r))
+		if r.isStoredOverlay() {
+			overlays.add(p.cellsOf(r))
+		} else if r.isStoredBand() {
+			bands.add(p.cellsOf(r))
 		}
 	}
 	for _, r := range p.storedReads() {
@@ -31,12 +34,19 @@ func (p *Plan) Stage(ctx context.Context, decoders int, counter func(tasks int) 
 			_ = s.Dataset.Close() // nothing was written
 		}
 	}
-	advance := counter(tasks.count)
-	group, ctx := errgroup.WithContext(ctx)
-	for range min(decoders, tasks.count) {
-		group.Go(func() error { return p.newReader(false).stageTasks(ctx, &tasks, advance) })
+	advance := how.Counter(overlays.count + bands.count)
+	stage := func(tasks *stagingTasks) error {
+		return p.onReaders(ctx, min(how.Decoders, tasks.count), func(ctx context.Context, r *Reader) error {
+			return r.stageTasks(ctx, tasks, advance)
+		})
 	}
-	err := group.Wait()
+	err := stage(&overlays)
+	if err == nil && how.Hider != nil && bands.count > 0 {
+		err = p.findSpared(ctx, how)
+	}
+	if err == nil {
+		err = stage(&bands)
+	}
 	for s := range closed {
 		if err := s.Reopen(); err != nil {
 			return err
@@ -49,6 +59,61 @@ func (p *Plan) Stage(ctx context.Context, decoders int, counter func(tasks int) 
 	}
 	return nil
 }
+
+// Staging says how to stage a plan.
+type Staging struct {
+	Decoders int
+	// Counter is told the number of tasks, and returns what to call after each.
+	Counter func(tasks int) (advance func())
+	// Hider, if set, returns a reader's isHidden, as [Reader.Decode] takes it.
+	Hider func(*Reader) func(window image.Rectangle) bool
+}
+
+// onReaders runs work side by side on so many readers of its own.
+func (p *Plan) onReaders(ctx context.Context, count int, work func(context.Context, *Reader) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for range count {
+		group.Go(func() error {
+			r := p.newReader(false)
+			defer r.closeDatasets()
+			return work(ctx, r)
+		})
+	}
+	return group.Wait()
+}
+
+// findSpared finds the windows that the staged overlays hide wholly.
+func (p *Plan) findSpared(ctx context.Context, how Staging) error {
+	p.spared = make([]bool, p.Count())
+	var taken atomic.Int64
+	return p.onReaders(ctx, how.Decoders, func(ctx context.Context, r *Reader) (err error) {
+		isHidden := how.Hider(r)
+		r.decoded = r.decodedBuffer.AtLeast(p.Store.WindowBytes)
+		for index := int(taken.Add(1)) - 1; index < p.Count() && err == nil; index = int(taken.Add(1)) - 1 {
+			r.window = p.Bounds(index)
+			if err = cmp.Or(context.Cause(ctx), r.recallOverlays(index)); err == nil {
+				p.spared[index], err = r.ask(isHidden)
+			}
+		}
+		return err
+	})
+}
+
+// recallOverlays reads the staged overlays of the window back from the store.
+func (r *Reader) recallOverlays(index int) error {
+	for _, rd := range r.plan.Reads {
+		if !rd.isStoredOverlay() {
+			continue
+		}
+		at, length := rd.offset(r.window), area(r.window.Size())*rd.pixelBytes()
+		if err := r.plan.Store.Read(index, at, r.decoded[at:][:length]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) isSpared(index int) bool { return p.spared != nil && p.spared[index] }
 
 // cells cuts a read into whole blocks that cover a window, and its bands into those that are decoded together.
 type cells struct {
@@ -119,7 +184,6 @@ type stagingTasks struct {
 func (t *stagingTasks) add(c cells) { t.reads, t.count = append(t.reads, c), t.count+c.tasks() }
 
 func (r *Reader) stageTasks(ctx context.Context, tasks *stagingTasks, advance func()) error {
-	defer r.closeDatasets()
 	task, before := int(tasks.taken.Add(1))-1, 0
 	for i, c := range tasks.reads {
 		if i > 0 && c.read.Source != tasks.reads[i-1].read.Source {
@@ -170,6 +234,9 @@ func (r *Reader) stageBands(ctx context.Context, rd *Read, first, count int, cel
 
 func (r *Reader) stagePiece(rd *Read, first, count int, piece image.Rectangle) error {
 	index, data := r.plan.IndexAt(piece.Min), r.decodedBuffer.AtLeast(r.plan.Store.WindowBytes)
+	if r.plan.isSpared(index) {
+		return nil
+	}
 	if err := r.fetch(data, rd, rd.Bands[first:first+count], piece); err != nil {
 		return err
 	}

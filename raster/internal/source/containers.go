@@ -27,12 +27,17 @@ func (s *Source) openOnlyRaster() error {
 	if len(names) > 1 {
 		return chooseAmong(severalRasters, names)
 	}
-	container := s.Name
-	if len(names) == 0 || names[0] == container {
+	if len(names) == 0 || names[0] == s.Name {
 		return errors.New("it has no bands")
 	}
+	return s.openInside(names[0])
+}
+
+// openInside replaces a container with a raster that it holds.
+func (s *Source) openInside(name string) error {
+	container := s.Name
 	s.close()
-	s.Name, s.opened = names[0], nil
+	s.Name, s.opened = name, nil
 	err := s.openClassic()
 	s.files = append(s.files, container)
 	return err

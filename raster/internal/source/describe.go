@@ -21,6 +21,7 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 	}
 	list := make([]bands.Band, s.Dataset.BandCount())
 	header := s.Header.Lists(len(list))
+	s.tagBytes = 0
 	for i := range list {
 		band := s.Dataset.Band(i + 1)
 		t, err := band.Type()
@@ -28,6 +29,9 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.Label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
+		for _, item := range tags {
+			s.tagBytes += int64(len(item))
+		}
 		b := valuesOf(p, i+1, t)
 		b.Source, b.Name = s.Label, p.Description
 		if colour := strings.ToLower(p.Colour); slices.Contains([]string{"red", "green", "blue", "alpha"}, colour) {
@@ -60,6 +64,9 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 			b.Rescale(1/b.Scale, 0, bands.FromDivisor)
 		}
 		list[i] = b
+	}
+	if s.SharesHandle() {
+		gdal.ReturnFreedMemory() // of parsing the tags
 	}
 	return list, nil
 }

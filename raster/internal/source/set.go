@@ -20,6 +20,7 @@ type Set struct {
 	BandAxis    string
 	sources     []*Source
 	lookupBytes int64
+	unpacker    vfs.Unpacker
 }
 
 // OtherFiles is what a job opens besides its rasters: outputs and their locks, side files, PROJ's database.
@@ -34,7 +35,7 @@ func (set *Set) Open(name, label string) (*Source, error) {
 }
 
 func (set *Set) openBy(name, label string, open func(*Source) error) (*Source, error) {
-	s := &Source{Input: grid.Input{Label: label}}
+	s := &Source{Input: grid.Input{Label: label}, unpacker: &set.unpacker}
 	if !canOpen(OtherFiles) {
 		set.releaseFiles()
 		if !canOpen(OtherFiles) {
@@ -64,6 +65,7 @@ func (set *Set) Close() {
 	for _, s := range set.sources {
 		s.close()
 	}
+	set.unpacker.Close()
 }
 
 // Files lists every file that the sources read: headers, masks and the members of a VRT too.
@@ -93,7 +95,7 @@ func (set *Set) CheckUnchanged() error {
 func (set *Set) IdleBytes() (bytes int64) {
 	for _, s := range set.sources {
 		if s.parked == nil {
-			bytes += s.idleBytes
+			bytes += s.idleBytes + tagCopiesKept*s.tagBytes
 		}
 	}
 	return bytes + set.lookupBytes

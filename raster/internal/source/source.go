@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"pcraster/internal/gdal"
@@ -46,6 +47,14 @@ type Source struct {
 	floatBounds *bool        // nil until [bandTags.hasFloatBounds] has looked
 	// furtherCubes are the variables that follow it in a raster which has several.
 	furtherCubes []*cube.Cube
+
+	unpacker       *vfs.Unpacker
+	triedUnpacking bool
+	copyName       string // for GDAL, once it is unpacked
+
+	tagBytes int64 // of its bands' metadata, once they are described
+	// Turn is held by the reader that uses a shared handle.
+	Turn sync.Mutex
 }
 
 // open reads netCDF, HDF and Zarr files as cubes, known by their names or else by what GDAL finds in them.
@@ -82,6 +91,9 @@ func (s *Source) openClassic() (err error) {
 		s.opened = info
 	}
 	if s.Dataset, err = vfs.Open(s.Name); err != nil {
+		if strings.EqualFold(path.Ext(s.Name), ".gz") && vfs.IsLocal(s.Name) && vfs.Config().IsRaster(vfs.Gzip+s.Name) {
+			return s.openInside(vfs.Gzip + s.Name)
+		}
 		return explainOpen(s.Name, err)
 	}
 	if s.Dataset.BandCount() == 0 {
@@ -98,13 +110,31 @@ func (s *Source) openClassic() (err error) {
 
 // Reopen replaces the source's own handle, open or closed, in place: a reader may have borrowed it.
 func (s *Source) Reopen() error {
-	dataset, err := vfs.Open(s.Name)
+	dataset, err := vfs.Open(s.ReadName())
 	if err != nil {
 		return s.ReadError(err)
 	}
 	_ = s.Dataset.Close() // nothing was written
 	*s.Dataset = *dataset
 	return nil
+}
+
+// Each handle keeps a file's tags twice, as text and parsed, and has them twice more while it opens.
+const tagCopiesKept, tagCopiesAtOpening = 2, 4
+
+// SharesHandle reports whether all readers take turns with the source's own handle. Another would cost too much
+// where the tags are large, as those of hundreds of components are; with so many bands, reading is little of the work.
+func (s *Source) SharesHandle() bool {
+	const largeTags = 8 << 20
+	return s.tagBytes > largeTags && s.Dataset != nil && !vfs.IsRemote(s.Name)
+}
+
+// TagBytes is what the tags take in each reader's handle.
+func (s *Source) TagBytes() int64 {
+	if s.SharesHandle() {
+		return 0
+	}
+	return tagCopiesAtOpening * s.tagBytes
 }
 
 // parkedBand is what planning asks of a band after its file is closed.

@@ -25,7 +25,7 @@ type Traits struct {
 	isArray      bool // its files hold cubes
 	prefixesTags bool // some releases put the array's path before the name of each tag
 	typesTags    bool // the type of a valid range tells its units
-	// openDirect finds a faster way to the pixels than GDAL's.
+	// openDirect finds how the pixels are best reached, as by a faster way than GDAL's.
 	openDirect func(*Source) direct.Access
 	// checkWhole finds a cut file that the driver accepts. It is given the files that GDAL lists, at least one.
 	checkWhole func(*gdal.Dataset, []string) error
@@ -40,6 +40,9 @@ var drivers = map[string]Traits{
 	"HDF4Image": {isArray: true},
 	"Zarr":      {isArray: true},
 	"PCIDSK":    {checkWhole: integrity.CheckPCIDSK},
+	"PNG":       {openDirect: openStream},
+	"JPEG":      {openDirect: openStream},
+	"AAIGrid":   {openDirect: openStream},
 	"VRT":       {isVRT: true},
 	// The library keeps 16 MiB of each open variable, in many pieces.
 	"netCDF": {CachesChunks: true, idleBytes: 1200 << 10, cacheBytes: 20 << 20,
@@ -66,9 +69,16 @@ func (t Traits) HandleBytes(blockBytes int) int64 {
 	return 2*int64(blockBytes) + decoderBytes + t.cacheBytes
 }
 
-func openTIFF(s *Source) direct.Access { return direct.OpenTIFF(s.Name, s.Dataset) }
+// openStream is for a format whose rows have no index, so that each handle would decode it from its start.
+func openStream(s *Source) direct.Access {
+	return direct.Access{Interleaved: s.Interleaved, Sequential: true}
+}
+
+func openTIFF(s *Source) direct.Access {
+	return direct.OpenTIFF(s.Name, s.Dataset, s.unpacker.IsPacked(s.Name))
+}
 
 func openENVI(s *Source) direct.Access {
 	s.Header = envi.HeaderOf(s.Dataset)
-	return direct.OpenENVI(s.Name, s.Dataset, s.Header)
+	return direct.OpenENVI(s.Name, s.Dataset, s.Header, s.unpacker.IsPacked(s.Name))
 }

@@ -97,7 +97,7 @@ func (s *Store) locate(slot int) (memory []byte, file int, offset int64) {
 	return nil, file, int64(beyond%together/filesInTurn) * int64(s.WindowBytes)
 }
 
-// ErrNoRoom is the error of every write that fails.
+// ErrNoRoom is the error of every write or read that fails.
 var ErrNoRoom = errors.New("the store has no room")
 
 // Write puts data in a slot, from an offset on.
@@ -110,6 +110,21 @@ func (s *Store) Write(slot, at int, data []byte) error {
 	default:
 		if _, err := s.files[file].WriteAt(data, offset+int64(at)); err != nil {
 			s.abandonFiles()
+			return ErrNoRoom
+		}
+	}
+	return nil
+}
+
+// Read gets back what [Store.Write] took.
+func (s *Store) Read(slot, at int, data []byte) error {
+	switch memory, file, offset := s.locate(slot); {
+	case memory != nil:
+		copy(data, memory[at:])
+	case file < 0:
+		return ErrNoRoom
+	default:
+		if _, err := s.files[file].ReadAt(data, offset+int64(at)); err != nil {
 			return ErrNoRoom
 		}
 	}
