@@ -135,7 +135,7 @@ func (c *Comparison) AsLabel(class int) (sum Cover) {
 func (c *Comparison) Estimate() accuracy.Estimate {
 	areas := make([]float64, len(c.Classes))
 	for i, class := range c.Classes {
-		areas[i] = cmp.Or(class.Area, float64(class.Pixels))
+		areas[i] = class.Amount()
 	}
 	return c.Counts().Estimate(areas)
 }

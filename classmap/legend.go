@@ -26,6 +26,9 @@ func (c *Cover) Add(other Cover) {
 	c.Area += other.Area
 }
 
+// Amount is the area or, where that is unknown, the pixels.
+func (c Cover) Amount() float64 { return cmp.Or(c.Area, float64(c.Pixels)) }
+
 // Class is a row of a map's legend.
 type Class struct {
 	ID     int

@@ -42,7 +42,8 @@ func (e *Edit) Move(id, to int) error {
 	}
 	// A map from elsewhere may have a class 0, which stays, and can take in those that are merged into it.
 	zerosID, isListed := e.NewIDs[0]
-	if mayBeZero := to == 0 && (id == 0 || isListed && zerosID == 0); to != Deleted && !mayBeZero && (to < 1 || to > MaxID) {
+	mayBeZero := to == 0 && (id == 0 || isListed && zerosID == 0)
+	if to != Deleted && !mayBeZero && (to < 1 || to > MaxID) {
 		return fmt.Errorf("%d is not an id from 1 to %d, nor %d to delete", to, MaxID, Deleted)
 	}
 	if e.NewIDs == nil {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"path"
@@ -65,8 +64,6 @@ func (c *Comparison) unit() (string, float64) {
 	return "pixels", 1
 }
 
-func amount(c Cover) float64 { return cmp.Or(c.Area, float64(c.Pixels)) }
-
 // classTable is a table of the page with a row for each class.
 type classTable struct {
 	Title, Down, Across string
@@ -107,15 +104,18 @@ func (c *Comparison) ByClass() *classTable {
 	if !c.IsReference {
 		t := &classTable{Columns: []string{"Before, " + unit, "Lost", "Gained", "After", "Net change"}}
 		for i, class := range c.Classes {
-			before, after, kept := amount(c.AsClass(i)), amount(c.AsLabel(i)), amount(c.Pairs[i][i])
-			t.add(class, c.inUnit(before), c.inUnit(before-kept), c.inUnit(after-kept), c.inUnit(after), c.inUnit(after-before))
+			before, after, kept := c.AsClass(i).Amount(), c.AsLabel(i).Amount(), c.Pairs[i][i].Amount()
+			t.add(class, c.inUnit(before), c.inUnit(before-kept), c.inUnit(after-kept),
+				c.inUnit(after), c.inUnit(after-before))
 		}
 		return t
 	}
-	t := &classTable{Columns: []string{"Samples", "User’s accuracy", "Producer’s accuracy", "Mapped, " + unit, "Estimated, " + unit}}
+	t := &classTable{Columns: []string{
+		"Samples", "User’s accuracy", "Producer’s accuracy", "Mapped, " + unit, "Estimated, " + unit,
+	}}
 	for i, e := range c.Estimate().Classes {
 		t.add(c.Classes[i], humanize.Comma(c.AsClass(i).Pixels), shareInterval(e.Users), shareInterval(e.Producers),
-			c.inUnit(amount(c.Classes[i].Cover)), c.inUnit(e.Area.Value)+" ± "+c.inUnit(e.Area.Margin))
+			c.inUnit(c.Classes[i].Amount()), c.inUnit(e.Area.Value)+" ± "+c.inUnit(e.Area.Margin))
 	}
 	return t
 }
@@ -127,7 +127,7 @@ func (c *Comparison) Matrix() *classTable {
 	}
 	unit, _ := c.unit()
 	t := &classTable{Title: "From and to, in " + unit, Down: "Before", Across: "After"}
-	format := func(pair Cover) string { return c.inUnit(amount(pair)) }
+	format := func(pair Cover) string { return c.inUnit(pair.Amount()) }
 	if c.IsReference {
 		t = &classTable{Title: "Confusion matrix, in samples", Down: "On the map", Across: "In the reference"}
 		format = func(pair Cover) string { return humanize.Comma(pair.Pixels) }
@@ -161,14 +161,14 @@ func (c *Comparison) estimates() drawing {
 	var names []string
 	for i, class := range c.Classes.Identities() {
 		names = append(names, label(class))
-		widest = max(widest, amount(c.Classes[i].Cover), estimates[i].Area.Value+estimates[i].Area.Margin)
+		widest = max(widest, c.Classes[i].Amount(), estimates[i].Area.Value+estimates[i].Area.Margin)
 	}
 	chart := newChart(unit, interval{0, 1.03 * widest / size}, "", interval{0.5 - float64(len(names)), 0.5})
 	chart.Y.Tick.Marker, chart.Y.Padding = nameTicks(names, -1), 4
 	chart.add(func(in area) {
 		for i, class := range c.Classes {
 			y, e := -float64(i), estimates[i].Area
-			fill(in.Canvas, visible(class.Colour), in.at(0, y-0.36), in.at(amount(class.Cover)/size, y+0.04))
+			fill(in.Canvas, visible(class.Colour), in.at(0, y-0.36), in.at(class.Amount()/size, y+0.04))
 			from, to := in.at(max(0, e.Value-e.Margin)/size, y+0.22), in.at((e.Value+e.Margin)/size, y+0.22)
 			in.StrokeLine2(stroke(ink, 1.25), from.X, from.Y, to.X, to.Y)
 			in.dot(ink, 2.5, in.at(e.Value/size, y+0.22))
@@ -188,7 +188,8 @@ func (c *Comparison) figuresByClass() (rows [][]float64) {
 		if c.Classes.Total().Area == 0 {
 			areas = []float64{math.NaN(), math.NaN(), math.NaN()}
 		}
-		shares := []float64{float64(c.AsClass(i).Pixels), e.Users.Value, e.Users.Margin, e.Producers.Value, e.Producers.Margin}
+		samples := float64(c.AsClass(i).Pixels)
+		shares := []float64{samples, e.Users.Value, e.Users.Margin, e.Producers.Value, e.Producers.Margin}
 		rows = append(rows, append(shares, areas...))
 	}
 	return rows
@@ -212,9 +213,10 @@ func (c *Comparison) tables() []Table {
 		byClass.Rows = append(byClass.Rows, Row{c.Classes[i].ID, c.Classes[i].Name, values})
 	}
 	counts, weighted := c.Counts(), c.Estimate().Overall
+	overall := []float64{float64(counts.Count()), counts.Overall(), counts.Kappa(), weighted.Value, weighted.Margin}
 	return []Table{matrix, byClass, {
 		"Overall", []string{"samples", "overall", "kappa", "weighted_overall", "weighted_overall_ci"},
-		[]Row{{1, "map", []float64{float64(counts.Count()), counts.Overall(), counts.Kappa(), weighted.Value, weighted.Margin}}},
+		[]Row{{1, "map", overall}},
 	}}
 }
 

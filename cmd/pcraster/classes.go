@@ -64,8 +64,9 @@ func editClassesCommand(c *show.Console) *cli.Command {
 			return perform(o, pipeline.EditClasses, c.ShowMap, pipeline.EditClassesJob{
 				Input: o.Input(files[:1]), Legend: o.String("legend"), Edit: readEdit(o), Remap: o.String("remap"),
 				LabelFrom: raster.Overlay{File: o.String("label-from"), Attribute: o.String("field")},
-				Majority:  o.Within("majority", 3, classmap.MaxMajority), MinArea: flags.Parsed(o, "min-area", classmap.ParseSize),
-				Output: o.Output(files[1]), Reporting: o.Reporting(), Settings: o.Settings(),
+				Majority:  o.Within("majority", 3, classmap.MaxMajority),
+				MinArea:   flags.Parsed(o, "min-area", classmap.ParseSize),
+				Output:    o.Output(files[1]), Reporting: o.Reporting(), Settings: o.Settings(),
 			})
 		}),
 	}

@@ -47,7 +47,7 @@ func TestWrongUsageOfClasses(t *testing.T) {
 		"signatures":                                                "create, edit and show",
 		"signatures create in.tif s.json":                           "--training",
 		"signatures edit --merge 1,2 --delete 2 a.json b.json":      "twice",
-		"signatures edit --colour 1=greenish a.json b.json":            "not a colour",
+		"signatures edit --colour 1=greenish a.json b.json":         "not a colour",
 		"signatures show --renumber a.json":                         "does not apply",
 	})
 }

@@ -155,7 +155,8 @@ func TestMapsFromElsewhere(t *testing.T) {
 func TestPolygonsHaveNamesColoursAndAreas(t *testing.T) {
 	withStripes(t)
 	command(t, 0, "classes edit --name 1==<b>,é --colour 1=navy --report r.html --report r.csv map.tif cover.csv")
-	wantText(t, "cover.csv", "WKT,class,name,colour,pixels,area_m2", `,1,"'=<b>,é",#000080,99,89100`, ",1,900\n", "500450 3999880")
+	wantText(t, "cover.csv", "WKT,class,name,colour,pixels,area_m2", `,1,"'=<b>,é",#000080,99,89100`,
+		",1,900\n", "500450 3999880")
 	wantText(t, "r.csv", "id,name,colour,pixels,percent,area_m2\n1,\"'=<b>,é\",#000080,99,33,89100\n")
 	wantText(t, "r.html", "=&lt;b&gt;,é")
 	for _, name := range []string{"cover.gpkg", "cover.shp", "cover.geojson", "cover.fgb", "cover.kml"} {
@@ -172,14 +173,17 @@ func TestPolygonsHaveNamesColoursAndAreas(t *testing.T) {
 func TestASurveyGoesOutAndComesBack(t *testing.T) {
 	withStripes(t)
 	command(t, 0, "classes sample --points 20 map.tif survey.gpkg")
-	if a := askClasses(t, "assess --reference survey.gpkg --field class map.tif"); fmt.Sprint(a.Matrix) != "[[20 0 0] [0 20 0] [0 0 20]]" {
+	a := askClasses(t, "assess --reference survey.gpkg --field class map.tif")
+	if fmt.Sprint(a.Matrix) != "[[20 0 0] [0 20 0] [0 0 20]]" {
 		t.Errorf("the points fall as %v", a.Matrix)
 	}
 	// The first two lie in class 1, and the others in 2 and 3.
-	putText(t, "seen.csv", "x,y,cover\n500315,3999985,water\n500345,3999985,Water\n500615,3999985,Forest\n500915,3999985,Forest\n")
+	putText(t, "seen.csv",
+		"x,y,cover\n500315,3999985,water\n500345,3999985,Water\n500615,3999985,Forest\n500915,3999985,Forest\n")
 	wantClasses(t, "edit --label-from seen.csv --field cover map.tif cover.tif", "1 Forest 201, 2 Water 99")
-	putText(t, "test.csv", "x,y,cover\n500315,3999985,WATER\n500615,3999985,Town\n500915,3999985,Forest\n500015,3999985,Forest\n")
-	a := wantClasses(t, "assess --reference test.csv --field cover cover.tif", "1 Forest 201, 2 Water 99, 3 Town 0")
+	putText(t, "test.csv",
+		"x,y,cover\n500315,3999985,WATER\n500615,3999985,Town\n500915,3999985,Forest\n500015,3999985,Forest\n")
+	a = wantClasses(t, "assess --reference test.csv --field cover cover.tif", "1 Forest 201, 2 Water 99, 3 Town 0")
 	if fmt.Sprint(a.Matrix) != "[[1 0 1] [0 1 0] [0 0 0]]" {
 		t.Errorf("the matrix is %v", a.Matrix)
 	}
@@ -262,7 +266,8 @@ func TestBadMapsAndReferencesAreNamed(t *testing.T) {
 			t.Errorf("classes %s printed %q, without %q", line, stderr, want)
 		}
 	}
-	if a := askClasses(t, "assess --reference on.csv --field id map.tif"); !strings.Contains(a.notes, "no sample lies in class 2, class 3") {
+	a := askClasses(t, "assess --reference on.csv --field id map.tif")
+	if !strings.Contains(a.notes, "no sample lies in class 2, class 3") {
 		t.Errorf("the notes are %q", a.notes)
 	}
 	wantFiles(t, "bands.tif", "float.tif", "map.tif", "off.csv", "on.csv", "plain.tif", "twice.csv")

@@ -47,12 +47,6 @@ func runningSumAVX2(dst *uint16, src *uint16, n int)
 func halveAVX2(dst *float64, upper *float64, lower *float64, n int)
 
 //go:noescape
-func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, class uint16)
-
-//go:noescape
-func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
-
-//go:noescape
 func widenUint8AVX2(dst *float64, src *byte, n int)
 
 //go:noescape
@@ -213,6 +207,12 @@ func descendAVX2(queue *uint64, waiting *int32, forks *int32, cuts *uint64)
 
 //go:noescape
 func countDownAVX2(counts *uint8, mask *uint64, n int)
+
+//go:noescape
+func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, class uint16)
+
+//go:noescape
+func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
 
 //go:noescape
 func widenUint8AVX512(dst *float64, src *byte, n int)

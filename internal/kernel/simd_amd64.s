@@ -791,68 +791,6 @@ means:
 DATA quarter<>+0(SB)/8, $0x3fd0000000000000
 GLOBL quarter<>(SB), RODATA|NOPTR, $8
 
-// func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, class uint16)
-// Requires: AVX, AVX2
-TEXT ·slideCountsAVX2(SB), NOSPLIT, $0-34
-	MOVQ         counts+0(FP), AX
-	MOVQ         entering+8(FP), CX
-	MOVQ         leaving+16(FP), DX
-	VPBROADCASTW class+32(FP), Y0
-	XORQ         BX, BX
-	MOVQ         n+24(FP), SI
-
-pixels:
-	VPCMPEQW (CX)(BX*1), Y0, Y1
-	VPCMPEQW (DX)(BX*1), Y0, Y2
-	VPSUBW   Y1, Y2, Y2
-	VPADDW   (AX)(BX*1), Y2, Y2
-	VMOVDQU  Y2, (AX)(BX*1)
-	ADDQ     $0x20, BX
-	SUBQ     $0x00000010, SI
-	JG       pixels
-	VZEROUPPER
-	RET
-
-// func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
-// Requires: AVX, AVX2
-TEXT ·voteAVX2(SB), NOSPLIT, $0-50
-	MOVQ         winners+0(FP), AX
-	MOVQ         most+8(FP), CX
-	MOVQ         own+16(FP), DX
-	MOVQ         counts+24(FP), BX
-	VXORPD       Y0, Y0, Y0
-	VPBROADCASTW class+48(FP), Y1
-	XORQ         SI, SI
-	MOVQ         n+32(FP), DI
-
-pixels:
-	VXORPD Y2, Y2, Y2
-	MOVQ   BX, R8
-	MOVQ   side+40(FP), R9
-
-columns:
-	VPADDW    (R8)(SI*1), Y2, Y2
-	ADDQ      $0x02, R8
-	SUBQ      $0x00000001, R9
-	JG        columns
-	VMOVDQU   (AX)(SI*1), Y3
-	VMOVDQU   (CX)(SI*1), Y4
-	VMOVDQU   (DX)(SI*1), Y5
-	VPCMPGTW  Y4, Y2, Y6
-	VPCMPEQW  Y4, Y2, Y7
-	VPCMPEQW  Y0, Y5, Y8
-	VPANDN    Y6, Y8, Y6
-	VPBLENDVB Y7, Y5, Y3, Y3
-	VPBLENDVB Y6, Y1, Y3, Y3
-	VPMAXSW   Y2, Y4, Y4
-	VMOVDQU   Y3, (AX)(SI*1)
-	VMOVDQU   Y4, (CX)(SI*1)
-	ADDQ      $0x20, SI
-	SUBQ      $0x00000010, DI
-	JG        pixels
-	VZEROUPPER
-	RET
-
 // func widenUint8AVX2(dst *float64, src *byte, n int)
 // Requires: AVX
 TEXT ·widenUint8AVX2(SB), NOSPLIT, $0-24
@@ -4398,6 +4336,68 @@ GLOBL byteOfBit<>(SB), RODATA|NOPTR, $32
 
 DATA bitOfByte<>+0(SB)/8, $0x8040201008040201
 GLOBL bitOfByte<>(SB), RODATA|NOPTR, $8
+
+// func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, class uint16)
+// Requires: AVX, AVX2
+TEXT ·slideCountsAVX2(SB), NOSPLIT, $0-34
+	MOVQ         counts+0(FP), AX
+	MOVQ         entering+8(FP), CX
+	MOVQ         leaving+16(FP), DX
+	VPBROADCASTW class+32(FP), Y0
+	XORQ         BX, BX
+	MOVQ         n+24(FP), SI
+
+pixels:
+	VPCMPEQW (CX)(BX*1), Y0, Y1
+	VPCMPEQW (DX)(BX*1), Y0, Y2
+	VPSUBW   Y1, Y2, Y2
+	VPADDW   (AX)(BX*1), Y2, Y2
+	VMOVDQU  Y2, (AX)(BX*1)
+	ADDQ     $0x20, BX
+	SUBQ     $0x00000010, SI
+	JG       pixels
+	VZEROUPPER
+	RET
+
+// func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
+// Requires: AVX, AVX2
+TEXT ·voteAVX2(SB), NOSPLIT, $0-50
+	MOVQ         winners+0(FP), AX
+	MOVQ         most+8(FP), CX
+	MOVQ         own+16(FP), DX
+	MOVQ         counts+24(FP), BX
+	VXORPD       Y0, Y0, Y0
+	VPBROADCASTW class+48(FP), Y1
+	XORQ         SI, SI
+	MOVQ         n+32(FP), DI
+
+pixels:
+	VXORPD Y2, Y2, Y2
+	MOVQ   BX, R8
+	MOVQ   side+40(FP), R9
+
+columns:
+	VPADDW    (R8)(SI*1), Y2, Y2
+	ADDQ      $0x02, R8
+	SUBQ      $0x00000001, R9
+	JG        columns
+	VMOVDQU   (AX)(SI*1), Y3
+	VMOVDQU   (CX)(SI*1), Y4
+	VMOVDQU   (DX)(SI*1), Y5
+	VPCMPGTW  Y4, Y2, Y6
+	VPCMPEQW  Y4, Y2, Y7
+	VPCMPEQW  Y0, Y5, Y8
+	VPANDN    Y6, Y8, Y6
+	VPBLENDVB Y7, Y5, Y3, Y3
+	VPBLENDVB Y6, Y1, Y3, Y3
+	VPMAXSW   Y2, Y4, Y4
+	VMOVDQU   Y3, (AX)(SI*1)
+	VMOVDQU   Y4, (CX)(SI*1)
+	ADDQ      $0x20, SI
+	SUBQ      $0x00000010, DI
+	JG        pixels
+	VZEROUPPER
+	RET
 
 // func widenUint8AVX512(dst *float64, src *byte, n int)
 // Requires: AVX, AVX2, AVX512F

@@ -68,7 +68,8 @@ func readRows(lines []string, above int, separator rune) (rows []Row, err error)
 	for {
 		cells, err := reader.Read()
 		if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
-			return nil, Line{Number: above + fault.StartLine}.Errorf("a quote is not closed, or is not doubled within a cell")
+			line := Line{Number: above + fault.StartLine}
+			return nil, line.Errorf("a quote is not closed, or is not doubled within a cell")
 		} else if err != nil {
 			return rows, nil // the end: reading a string cannot fail
 		}

@@ -131,5 +131,6 @@ func tableItem(draft string) []byte {
 	if from < 0 || to < from {
 		return nil
 	}
-	return fmt.Appendf(nil, `<Item name="DEFAULT_RASTER_ATTRIBUTE_TABLE" sample="0" role="rat">%s</Item>`, text[from:to+len(end)])
+	const item = `<Item name="DEFAULT_RASTER_ATTRIBUTE_TABLE" sample="0" role="rat">%s</Item>`
+	return fmt.Appendf(nil, item, text[from:to+len(end)])
 }

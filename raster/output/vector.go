@@ -110,6 +110,8 @@ func (v *Vector) refuseLosses(name string) error {
 	return nil
 }
 
+var classField = gdal.Field{Name: "class", Kind: gdal.WholeField}
+
 // create starts the layer. Its fields are a class's id and name, and the further ones.
 func (v *Vector) create(ofPoints bool, further ...gdal.Field) (*gdal.LayerWriter, error) {
 	driver, found := gdal.DriverNamed(v.format.driver)
@@ -118,7 +120,7 @@ func (v *Vector) create(ofPoints bool, further ...gdal.Field) (*gdal.LayerWriter
 	}
 	spec := gdal.LayerSpec{
 		Name: sidefile.Stem(filepath.Base(v.target.Name)), CRS: v.grid.CRS, OfPoints: ofPoints,
-		Fields:  append([]gdal.Field{{Name: "class", Kind: gdal.WholeField}, {Name: "name", Kind: gdal.TextField}}, further...),
+		Fields:  append([]gdal.Field{classField, {Name: "name", Kind: gdal.TextField}}, further...),
 		Options: slices.Concat(v.format.options, v.format.ofPolygons),
 	}
 	if ofPoints {
@@ -184,7 +186,7 @@ func trace(ctx context.Context, draft, outlines string, progress func(permille i
 	defer func() { _ = source.Close() }() // nothing is written to it
 	driver, _ := gdal.DriverNamed("FlatGeobuf")
 	layer, err := driver.CreateLayer(outlines, gdal.LayerSpec{
-		Name: "outlines", Fields: []gdal.Field{{Name: "class", Kind: gdal.WholeField}}, Options: []string{"SPATIAL_INDEX=NO"},
+		Name: "outlines", Fields: []gdal.Field{classField}, Options: []string{"SPATIAL_INDEX=NO"},
 	}, writeConfig)
 	if err != nil {
 		return err

@@ -59,7 +59,8 @@ func (m *Map) Labels() (classmap.Labels, map[classmap.Pair]classmap.Cover, error
 	if i, isKept := labels.Find(0); !isKept && found[0].Pixels > 0 {
 		m.Notes.Add("unlabelled", "0 in %s is taken as no label", m.labels)
 	} else if isKept && m.isReference && !labels.Legend[i].IsNamed() {
-		m.Notes.Warn("class-zero", "0 in %s is taken as the map's class 0; if it marks no label, declare it as nodata", m.labels)
+		m.Notes.Warn("class-zero", "0 in %s is taken as the map's class 0; if it marks no label, declare it as nodata",
+			m.labels)
 	}
 	var unmapped int64
 	for label, cover := range m.tally.Unmapped {

@@ -54,7 +54,8 @@ func (m *Map) ClaimCopy(ctx context.Context, out scene.Output, f Filters) (c *Co
 	c = &Copy{Map: m, filters: f}
 	grid := m.Stack.Grid()
 	if f.MinArea.Value > 0 && !f.MinArea.InPixels && grid.PixelArea() == nil {
-		return nil, fmt.Errorf("the area of a pixel of %s is unknown; give --min-area in pixels, such as 6px", m.band.Source)
+		return nil, fmt.Errorf("the area of a pixel of %s is unknown; give --min-area in pixels, such as 6px",
+			m.band.Source)
 	}
 	m.Declare(raster.Needs{Disk: int64(f.spools()) * focal.SpoolBytes[uint16](grid.Size, 1)})
 	if !output.IsVector(out.File) {
@@ -76,7 +77,9 @@ func (m *Map) ClaimCopy(ctx context.Context, out scene.Output, f Filters) (c *Co
 
 // Write is the last scan. It edits the classes of from, cleans the map, and returns the new legend with its cover.
 // The further sinks get the new ids too.
-func (c *Copy) Write(ctx context.Context, from classmap.Legend, e cluster.Edit, further ...pixel.Sink) (classmap.Legend, error) {
+func (c *Copy) Write(
+	ctx context.Context, from classmap.Legend, e cluster.Edit, further ...pixel.Sink,
+) (classmap.Legend, error) {
 	legend, places, err := from.Edited(e)
 	if err == nil {
 		err = checkStorable(legend)

@@ -66,7 +66,7 @@ func (c *Console) ShowMap(r *pipeline.MapResult) error {
 			unit, format := areaFormat(total)
 			p.gap()
 			p.line("From the class of the row to that of the column, in %s:", unit)
-			p.pairs(r.Comparison, func(pair classmap.Cover) string { return format(cmp.Or(pair.Area, float64(pair.Pixels))) })
+			p.pairs(r.Comparison, func(pair classmap.Cover) string { return format(pair.Amount()) })
 		}
 		p.wroteAny(append([]string{r.Output}, r.Reports...))
 	})
@@ -152,7 +152,8 @@ func shareOrDash(share float64) string {
 func (c *Console) ShowAssessment(r *pipeline.MapResult) error {
 	counts, e, total := r.Comparison.Counts(), r.Comparison.Estimate(), r.Classes.Total()
 	d := assessmentDocument{
-		counts.Count(), counts, counts.Overall(), ifDefined(counts.Kappa()), e.Overall.Value, e.Overall.Margin, nil, factsOf(r),
+		counts.Count(), counts, counts.Overall(), ifDefined(counts.Kappa()),
+		e.Overall.Value, e.Overall.Margin, nil, factsOf(r),
 	}
 	area := func(v float64) bands.Optional { return bands.Optional{Value: v, Set: total.Area > 0} }
 	for i, own := range e.Classes {
@@ -186,7 +187,7 @@ func (p *page) accuracies(classes classmap.Legend, counts accuracy.Matrix, e acc
 		column{"user's", func(i int) string { return shareOrDash(counts.Users(i)) }},
 		column{"producer's", func(i int) string { return shareOrDash(e.Classes[i].Producers.Value) }},
 		column{"unweighted", func(i int) string { return shareOrDash(counts.Producers(i)) }},
-		column{"mapped (" + unit + ")", func(i int) string { return format(cmp.Or(classes[i].Area, float64(classes[i].Pixels))) }},
+		column{"mapped (" + unit + ")", func(i int) string { return format(classes[i].Amount()) }},
 		column{"estimated", func(i int) string { return format(e.Classes[i].Area.Value) }},
 		column{"±", func(i int) string { return format(e.Classes[i].Area.Margin) }})
 }
