@@ -210,7 +210,7 @@ func TestSentinel2TakesItsOwnFilesAtTheWorkingResolution(t *testing.T) {
 		{atSize(30), false}, {raster.View{Resolution: raster.Resolution{Size: 20}, Resampling: "average"}, false},
 	} {
 		job := choosing(t, "B04,B08,B11")
-		job.Input.View, job.Input.View.KeepClouds = c.view, true
+		job.Input.View, job.Input.KeepClouds = c.view, true
 		m := rotate(t, job, f.folder).Model
 		isSame := m.Mean[0] == m.Mean[2] && m.Covariance[0][0] == m.Covariance[2][2]
 		if isSame != c.isTaken || strings.HasSuffix(m.Bands[0].Source, "B04_20m.jp2") != c.isTaken {

@@ -11,7 +11,7 @@ import (
 // OutputTag is the metadata item that marks the rasters which pcraster wrote.
 const OutputTag = "PCRASTER_OUTPUT"
 
-// Gzip, before the name of a gzipped file, makes that of its content.
+// Gzip goes before the name of a gzipped file to make that of its content.
 const Gzip = "/vsigzip/"
 
 // Path turns a URL into GDAL's path for it.

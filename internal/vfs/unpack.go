@@ -126,7 +126,7 @@ func (u *Unpacker) unpackOne(ctx context.Context, name string, to *scratchFile) 
 		to.end = start
 		err := to.appendAll(ctx, name)
 		if fits = !errors.Is(err, errNoRoom); !fits || ctx.Err() != nil {
-			return nil // another try would not help
+			err = nil // another try would not help
 		}
 		return err
 	})

@@ -77,7 +77,9 @@ func (w *Writer) dropTags() {
 		for _, item := range b.Metadata {
 			w.tagBytes += len(item)
 		}
-		w.spec.Bands[i].Metadata = nil
+		if w.raster.format.is("GTiff") || w.raster.format.is("COG") { // others may be written from the spec
+			w.spec.Bands[i].Metadata = nil
+		}
 	}
 }
 
