@@ -125,7 +125,12 @@ func (sc *screen) compute(each func(member int)) {
 // screenComputed drops the pixels where a computed member is not finite, or too large for a Float32.
 func (sc *screen) screenComputed(member, shown int) {
 	plane := sc.plane(member)
-	kernel.Blank(plane, sc.within(plane, -math.MaxFloat32, math.MaxFloat32), math.NaN())
+	held := sc.within(plane, -math.MaxFloat32, math.MaxFloat32)
+	if held.Covers(sc.shown) {
+		sc.tally.members[member].valid += int64(shown)
+		return
+	}
+	kernel.Blank(plane, held, math.NaN())
 	if !sc.stack.allowsGaps() { // what comes of fill is counted as fill
 		kernel.Blank(plane, sc.measured, 0)
 	}

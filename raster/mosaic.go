@@ -44,6 +44,8 @@ type mosaicInput struct {
 	names []string
 	*Inputs
 	blocks []image.Point // by band
+	// isParked says that readers open its files themselves, so that the closed Inputs serve any number of them.
+	isParked bool
 }
 
 // openMosaic describes every input, and opens the first one, whose bands are the mosaic's.
@@ -74,6 +76,9 @@ func (in *Inputs) openMosaic(names []string) error {
 
 // open leaves the masks and the grid to the mosaic.
 func (m *mosaicInput) open(view View, withThermal bool) (*Inputs, error) {
+	if m.isParked {
+		return m.Inputs, nil
+	}
 	in, err := Open(View{KeepClouds: view.KeepClouds, Resampling: view.Resampling, BandAxis: view.BandAxis}, m.names...)
 	if err != nil || !withThermal {
 		return in, err
@@ -86,6 +91,9 @@ func (m *mosaicInput) open(view View, withThermal bool) (*Inputs, error) {
 }
 
 func (m *mosaicInput) describe(view View, withThermal bool) (err error) {
+	if m.isParked { // it is no product, so it has no thermal band
+		return nil
+	}
 	if m.Inputs, err = m.open(view, withThermal); err != nil {
 		return err
 	}
@@ -96,6 +104,7 @@ func (m *mosaicInput) describe(view View, withThermal bool) (err error) {
 			m.blocks[i] = o.source.CheapestRead(m.Bands[i].SourceBand)
 		}
 	}
+	m.isParked = m.products == nil && m.sources.ParkTiles()
 	return nil
 }
 

@@ -56,6 +56,16 @@ func (c *Canvas) indexOf(p image.Point) int {
 
 // Paste gives the pixels that have no values yet those of a chunk's valid pixels. The chunk's grid starts at origin.
 func (c *Canvas) Paste(chunk *pixel.Chunk, origin image.Point) {
+	// Most chunks are whole, and lie on the canvas as they do in their window.
+	first := c.indexOf(chunk.Window.Min.Add(origin)) + chunk.Offset
+	isWhole := chunk.Count == chunk.Len && chunk.Window.Dx() == c.Bounds.Dx()
+	if end := first + chunk.Len; isWhole && next(c.Covered, first, end, true) == end {
+		for b := range c.Bands {
+			c.Type.Pack(c.plane(b, first), chunk.Plane(b)[:chunk.Len])
+		}
+		set(c.Covered, first, end)
+		return
+	}
 	size := c.Type.Size()
 	stride := chunk.Padded() * size
 	packed := c.packed.AtLeast(c.Bands * stride)

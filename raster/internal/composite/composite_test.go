@@ -30,6 +30,7 @@ func randomChunk(rng *rand.Rand, window image.Rectangle, share float64) (*pixel.
 			c.Valid.Clear(i)
 		}
 	}
+	c.Count = c.Valid.Count()
 	return c, values
 }
 

@@ -147,9 +147,27 @@ type parkedBand struct {
 // Park closes the source's own handle if that takes much memory, as a time series has hundreds.
 // Readers open it again in turn. A file with a stored mask stays open.
 func (s *Source) Park() {
-	if !s.CachesChunks || s.parked != nil {
-		return
+	if s.CachesChunks && s.parked == nil {
+		s.park()
 	}
+}
+
+// ParkTiles parks the sources that are small compressed TIFFs, and reports whether that was all of them.
+// Readers can then use the set without its being opened and described again, which takes several times as long.
+func (set *Set) ParkTiles() bool {
+	const mostPixels = 1 << 22
+	for _, s := range set.sources {
+		if !s.isTIFF || s.Flat != nil || s.Grid.Pixels() > mostPixels {
+			return false
+		}
+		if s.park(); s.parked == nil {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Source) park() {
 	parked := make([]parkedBand, s.Bands)
 	for i := range parked {
 		typ, err := s.TypeOf(i + 1)
@@ -250,7 +268,7 @@ func (s *Source) ReadError(err error) error {
 
 // Overstates reports whether a TIFF's first block cannot hold so many bytes. GDAL would allocate them first.
 func (s *Source) Overstates(band int, bytes float64) bool {
-	if !s.isTIFF {
+	if !s.isTIFF || s.parked != nil {
 		return false
 	}
 	offset, stored := s.Dataset.Band(band).BlockPlace(image.Point{})
