@@ -127,7 +127,7 @@ func TestAMosaicAcrossZonesAndResolutions(t *testing.T) {
 		areas := map[float64]float64{}
 		for _, v := range got.Bands[0].Values {
 			if v = math.Round(v); v == 100 || v == 300 {
-				areas[v] += math.Pow(got.Location.Transform[1], 2)
+				areas[v] += got.Location.Transform[1] * got.Location.Transform[1]
 			}
 		}
 		near(t, "areas in km2", []float64{areas[100] / 1e6, areas[300] / 1e6}, []float64{9, 12.96}, 0.5)

@@ -37,7 +37,7 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	for i := range later {
 		later[i].Number = i + 1
 	}
-	pairs, err := bands.Match(wanted, withoutLastAlpha(earlier), later, withoutLastAlpha(later))
+	pairs, err := bands.Match(wanted, bands.CountWithoutAlpha(earlier), later, bands.CountWithoutAlpha(later))
 	if err != nil {
 		return fmt.Errorf("%s lacks the bands of %s, which serves as the fit: %w; choose those that both have with --bands",
 			redact.Name(sc.Input.Files[1]), redact.Name(sc.Input.Files[0]), err)
@@ -64,13 +64,6 @@ func CountBands(name string) (int, error) {
 }
 
 func isData(b bands.Band) bool { return !b.Bad && b.Colour != "alpha" }
-
-func withoutLastAlpha(list []bands.Band) int {
-	if list[len(list)-1].Colour == "alpha" {
-		return len(list) - 1
-	}
-	return len(list)
-}
 
 // Whole is a [pixel.Op] for a stack with gaps. It applies Op to a run of bands, at the pixels that have them all.
 type Whole struct {
