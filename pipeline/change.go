@@ -54,6 +54,9 @@ func (job *ChangeJob) Normalise() error {
 	if len(job.Input.Files) != 2 {
 		return OptionError("change takes two inputs, each a raster, a product or a folder of bands: BEFORE and AFTER")
 	}
+	if job.Input.Mosaic != "" {
+		return OptionError("--mosaic would merge the two dates; make each date's mosaic first, or give each as a VRT")
+	}
 	if !(job.Threshold >= 0) || math.IsInf(job.Threshold, 0) {
 		return OptionError("--threshold must be a positive number")
 	}

@@ -11,8 +11,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/bands"
+	"pcraster/bands/index"
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 	"pcraster/transform/change"
 )
@@ -101,6 +104,34 @@ func TestChangeMatchesBandsByName(t *testing.T) {
 	}
 	result := must(tryChange(t, pipeline.ChangeJob{}, save(t, before), save(t, laterDate(before, patch).Pick(2, 0, 1))))(t)
 	near(t, "gains", result.Model.Gain, []float64{1 / laterGain(0), 1 / laterGain(1), 1 / laterGain(2)}, 0.02)
+}
+
+// The expected model is that of the same formulas, computed here and saved as bands.
+func TestChangeComputesIndicesOnEachDate(t *testing.T) {
+	before := reflectance(3, pixel.Uint16, 1)
+	for b, name := range []string{"green", "red", "nir"} {
+		before.Bands[b].Description = name
+	}
+	after := laterDate(before, patch)
+	byHand := func(date *synthetic.Raster) string {
+		r := reflectance(2, pixel.Float64, 1).Map(func(b, x, y int, _ float64) float64 {
+			green, red, nir := date.Bands[0].Values[y*width+x], date.Bands[1].Values[y*width+x], date.Bands[2].Values[y*width+x]
+			return []float64{(nir - red) / (nir + red), green * 1.5}[b]
+		})
+		return save(t, r)
+	}
+	want := must(tryChange(t, pipeline.ChangeJob{}, byHand(before), byHand(after)))(t)
+
+	job := pipeline.ChangeJob{Matched: temp(t, "as.tif")}
+	job.Input.Bands = must(bands.Parse("ndvi,more"))(t)
+	job.Input.Indices = []index.Index{{Name: "more", Formula: "green * 1.5"}}
+	got := must(tryChange(t, job, save(t, before), save(t, after.Pick(2, 0, 1))))(t)
+	near(t, "gains", got.Model.Gain, want.Model.Gain, 1e-6)
+	near(t, "labels", load(t, got.Raster).Bands[0].Values, load(t, want.Raster).Bands[0].Values, 0)
+
+	job.Input.Mosaic = raster.First
+	_, err := tryChange(t, job, save(t, before), save(t, after))
+	wantError(t, err, "--mosaic")
 }
 
 func TestDatesThatCannotBeCompared(t *testing.T) {

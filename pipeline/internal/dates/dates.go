@@ -22,31 +22,37 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 		return err
 	}
 	earlier, later := sc.Inputs.Bands[:count], slices.Clone(sc.Inputs.Bands[count:])
-	chosen, err := bands.Choose(earlier, sc.Input.Bands, sc.Input.Exclude)
+	all, chosen, err := sc.Input.ChooseAmong(earlier)
 	if err != nil {
 		return err
 	}
-	chosen = slices.DeleteFunc(chosen, func(c bands.Choice) bool { return !c.Named && !isData(earlier[c.Index]) })
+	chosen = slices.DeleteFunc(chosen, func(c bands.Choice) bool { return !c.Named && !isData(all[c.Index]) })
 	if len(chosen) < 2 {
 		return errors.New("change needs two bands or more on each date; for one band, take the second component of the two")
 	}
 	var wanted []bands.Band
 	for _, c := range chosen {
-		wanted = append(wanted, earlier[c.Index])
+		wanted = append(wanted, all[c.Index])
 	}
 	for i := range later {
 		later[i].Number = i + 1
 	}
-	pairs, err := bands.Match(wanted, bands.CountWithoutAlpha(earlier), later, bands.CountWithoutAlpha(later))
+	stored := bands.Stored(wanted)
+	pairs, err := bands.Match(stored, bands.CountWithoutAlpha(earlier), later, bands.CountWithoutAlpha(later))
 	if err != nil {
 		return fmt.Errorf("%s lacks the bands of %s, which serves as the fit: %w; choose those that both have with --bands",
 			redact.Name(sc.Input.Files[1]), redact.Name(sc.Input.Files[0]), err)
 	}
+	inEarlier, inLater := map[int]int{}, map[int]int{}
+	for i, b := range stored {
+		inEarlier[b.Number], inLater[b.Number] = b.Number-1, count+pairs[i].Index
+	}
 	var first, second []bands.Choice
-	for i, pair := range pairs {
-		if chosen[i].Named || !later[pair.Index].Bad {
-			first = append(first, bands.Choice{Index: chosen[i].Index, Named: true})
-			second = append(second, bands.Choice{Index: count + pair.Index, Named: true})
+	for i, b := range wanted {
+		partner := sc.IndexOf(b, inLater, count+len(later))
+		if chosen[i].Named || !sc.Inputs.Bands[partner].Bad {
+			first = append(first, bands.Choice{Index: sc.IndexOf(b, inEarlier, count+len(later)), Named: true})
+			second = append(second, bands.Choice{Index: partner, Named: true})
 		}
 	}
 	selection := raster.Selection{Bands: append(first, second...), Fixed: true, OutputBytes: outputBytesPerBand * len(first)}

@@ -78,7 +78,7 @@ func selectMatching(sc *scene.Scene, selection raster.Selection, from savedBands
 		matched, found[fitted[i].Number] = append(matched, *b), b.Number-1
 	}
 	for _, b := range used {
-		selection.Bands = append(selection.Bands, bands.Choice{Index: indexOf(sc, b, found, storedBands), Named: true})
+		selection.Bands = append(selection.Bands, bands.Choice{Index: sc.IndexOf(b, found, storedBands), Named: true})
 	}
 	if scaledAsFitted != nil {
 		sc.Notes.Add("scale", "the fit is from pcraster 0.1.0, so the scale of %s is taken as that release took it",

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"pcraster/bands"
-	"pcraster/bands/index"
 	"pcraster/pipeline/internal/scene"
 )
 
@@ -31,20 +30,4 @@ func storedFor(sc *scene.Scene, from savedBands) (fitted, stored []bands.Band, s
 		err = sc.Inputs.AddThermal()
 	}
 	return fitted, stored, stackSize, err
-}
-
-// indexOf returns the scene's band for a fitted one, and adds it if it is computed. found has them by the fit's numbers.
-func indexOf(sc *scene.Scene, fitted bands.Band, found map[int]int, storedBands int) int {
-	if at, known := found[fitted.Number]; known {
-		return at
-	}
-	c := &bands.Computed{Formula: fitted.Computed.Formula, StoredBands: storedBands}
-	for _, operand := range fitted.Computed.Operands {
-		at := indexOf(sc, operand, found, storedBands)
-		c.Operands = append(c.Operands, sc.Inputs.Bands[at])
-	}
-	b := index.Band(fitted.Name, c)
-	b.Unit, b.Scene = fitted.Unit, c.Operands[0].Scene
-	found[fitted.Number] = sc.Inputs.AddComputed(b)
-	return found[fitted.Number]
 }
