@@ -24,7 +24,7 @@ type ClassSample struct {
 }
 
 type classSample struct {
-	kept  []drawn      // up to a quarter more than the class's part, between prunings
+	kept  []drawn       // up to a quarter more than the class's part, between prunings
 	limit atomic.Uint64 // that a priority must not pass
 }
 

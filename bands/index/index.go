@@ -133,9 +133,12 @@ func (d *definer) define(i Index) error {
 
 // defineParts defines the indices that a user's formula names.
 func (d *definer) defineParts(i Index) error {
+	if i.Formula == "" { // it is built in
+		return nil
+	}
 	f, err := formula.Parse(i.Formula)
 	if err != nil {
-		return nil // it is built in, or will be refused
+		return fmt.Errorf("%s: %w", i.Name, err)
 	}
 	for _, name := range f.Names {
 		part := Index{Name: name}

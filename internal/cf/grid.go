@@ -45,7 +45,8 @@ func (f *File) locate(c *Cube, x, y axis) error {
 	case declared != nil && declared[1]*declared[5] != declared[2]*declared[4]:
 		c.Transform = (*[6]float64)(declared)
 	}
-	if longitude != nil && (err != nil || c.Transform == nil || c.CRS == "") {
+	isPlaced := err == nil && c.Transform != nil && c.CRS != ""
+	if longitude != nil && !isPlaced {
 		c.Transform, c.CRS, c.Longitude, c.Latitude = nil, "", longitude, latitude
 		return nil
 	}

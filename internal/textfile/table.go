@@ -67,11 +67,15 @@ func readRows(lines []string, above int, separator rune) (rows []Row, err error)
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 	for {
 		cells, err := reader.Read()
-		if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
+		var fault *csv.ParseError
+		switch {
+		case errors.Is(err, io.EOF):
+			return rows, nil
+		case errors.As(err, &fault):
 			line := Line{Number: above + fault.StartLine}
 			return nil, line.Errorf("a quote is not closed, or is not doubled within a cell")
-		} else if err != nil {
-			return rows, nil // the end: reading a string cannot fail
+		case err != nil:
+			return nil, err
 		}
 		for i, cell := range cells {
 			cells[i] = strings.TrimSpace(cell)

@@ -139,12 +139,6 @@ func readRuns(buffer []byte, b box, file io.ReaderAt, offset int64, stored box, 
 	return err
 }
 
-func copyRuns(to []byte, toBox box, from []byte, fromBox box, size int) {
-	for r := range runs(fromBox, toBox) {
-		copy(to[r.to*size:][:r.length*size], from[r.from*size:])
-	}
-}
-
 // decode reports false if a chunk is absent or damaged. GDAL then fills it in, or says what is wrong.
 func (s *storage) decode(buffer []byte, b box) bool {
 	size := s.cube.Variable.Type.Size()
