@@ -259,12 +259,16 @@ func rowFor(name string, list []bands.Band) (builtIn, error) {
 
 var numbered = regexp.MustCompile(`(?i)^b(\d{1,9})$`)
 
+// stacNames are the common names in STAC catalogues that differ from ours. Stacks that are built from those carry them.
+var stacNames = map[string]string{"swir1": "swir16", "swir2": "swir22", "nir": "nir08"}
+
 // find returns the one band that a name in a formula stands for, by the strongest evidence that there is.
 func find(name string, list []bands.Band) (bands.Band, error) {
 	number := -1
 	if m := numbered.FindStringSubmatch(name); m != nil {
 		number, _ = strconv.Atoi(m[1]) // the pattern has checked it
 	}
+	stacName, inSTAC := stacNames[strings.ToLower(name)]
 	var atWavelength []int
 	if centre, isUsual := wavelengths[strings.ToLower(name)]; isUsual {
 		for _, i := range bands.Nearest(list, centre, wavelengthTolerance) {
@@ -274,6 +278,7 @@ func find(name string, list []bands.Band) (bands.Band, error) {
 	for _, is := range []func(bands.Band) bool{
 		func(b bands.Band) bool { return strings.EqualFold(b.Name, name) || strings.EqualFold(b.Label(), name) },
 		func(b bands.Band) bool { return strings.EqualFold(b.Common, name) || b.HasSensorNumber(number) },
+		func(b bands.Band) bool { return inSTAC && strings.EqualFold(b.Name, stacName) },
 		// A sensor's band goes by its own number alone, as in --bands.
 		func(b bands.Band) bool { return b.Number == number && b.Common == "" },
 		func(b bands.Band) bool { return slices.Contains(atWavelength, b.Number) && b.Common == "" },
