@@ -114,7 +114,7 @@ func row(width vg.Length, figures ...*figure) drawing {
 			size.Y = max(size.Y, drawings[i].size.Y+titleHeight+4)
 		}
 	}
-	if size.Y == 0 { // no plot gives the pictures a height
+	if size.Y == 0 && len(figures) > 0 { // no plot gives the pictures a height
 		size.Y = plotHeight + titleHeight
 	}
 	for i, f := range figures {
