@@ -67,6 +67,15 @@ static Storage describe(const char *name, const char *path) {
 	return s;
 }
 
+// GDAL takes some files with a 0 in their name for the first of a family, and opens them with %d in its place.
+static bool isOpenedAs(const char *name, const char *opened) {
+	for (; *name; name++, opened++) {
+		if (*name == '0' && !strncmp(opened, "%d", 2)) opened++;
+		else if (*name != *opened) return false;
+	}
+	return !*opened;
+}
+
 // chunkOf returns the rank of the chunks of an array that is open, or at most 0. Others may close meanwhile, which is harmless.
 static int chunkOf(const char *name, const char *path, uint64_t *sides) {
 	enum { allFiles = 0x1f, arrays = 2, mostOpen = 4096 };
@@ -76,7 +85,7 @@ static int chunkOf(const char *name, const char *path, uint64_t *sides) {
 	h5.silence(0, NULL, NULL);
 	for (long i = h5.openIDs(allFiles, arrays, mostOpen, open) - 1; i >= 0 && rank <= 0; i--) {
 		if (h5.path(open[i], found, sizeof found) <= 0 || strcmp(found, path)) continue;
-		if (h5.fileName(open[i], found, sizeof found) <= 0 || strcmp(found, name)) continue;
+		if (h5.fileName(open[i], found, sizeof found) <= 0 || !isOpenedAs(name, found)) continue;
 		hid settings = h5.settings(open[i]);
 		rank = h5.chunk(settings, mostAxes, sides);
 		h5.release(settings);

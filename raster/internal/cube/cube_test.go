@@ -74,6 +74,9 @@ func save(t *testing.T, file *synthetic.Arrays, container int) cube.Name {
 	folder := filepath.Join(t.TempDir(), "c")
 	check(t, os.Mkdir(folder, 0o755))
 	name := cube.Name{Driver: cube.NetCDF, File: filepath.Join(folder, "cube")}
+	if container == 3 {
+		name.File += "0.h5" // GDAL opens such a name as the first of a family of files
+	}
 	var options []string
 	if container > 1 {
 		options = []string{"COMPRESS=DEFLATE"}
