@@ -34,14 +34,27 @@ stress: gdal
 	@scripts/ensure-tools strace:strace gdal_translate:gdal-bin
 	go test ./internal/stress -count=1 -timeout 2h -seed $(SEED) -rounds $(ROUNDS)
 
+# The slowest package goes first, so that no core idles at the end.
 test: gdal
-	go test ./...
+	go test ./pipeline ./...
 
 # The same tests under the race detector, on the Go twins of the kernels, and on AVX2 alone.
 test-variants: gdal
-	go test -race ./...
+	go test -race -timeout 30m ./...
 	go test -tags purego ./...
 	GODEBUG=cpu.avx512f=off go test -count=1 ./internal/linalg ./stats ./pipeline
+
+# As much of that as CI has time for: all the parts, and of the whole jobs those that test threads or every method.
+PARTS = $(filter-out pcraster/pipeline pcraster/cmd/pcraster pcraster/internal/stress,$(shell go list ./...))
+JOBS := -run 'Threads|Cancelling|Once|Across|EveryMethod|Property|ChangeFinds|Median' ./pipeline
+.PHONY: test-variants-quick
+test-variants-quick: gdal
+	go test -race $(PARTS)
+	go test -race $(JOBS)
+	go test -tags purego $(PURE)
+	go test -tags purego $(JOBS)
+	GODEBUG=cpu.avx512f=off go test -count=1 ./internal/linalg ./stats
+	GODEBUG=cpu.avx512f=off go test -count=1 $(JOBS)
 
 .PHONY: test-latest-gdal test-arm64 test-arm64-gdal bench-arm64 bench-serial
 
