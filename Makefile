@@ -190,6 +190,7 @@ bench-family: build scenes
 # Also needs Debian's python3-spectral, python3-sklearn and python3-gdal.
 bench-rotations: build scenes
 	/usr/bin/python3 bench/rotations.py speed bin/pcraster build/scenes/multi-deflate.tif $(PEER)
+	/usr/bin/python3 bench/change.py speed bin/pcraster build/scenes/multi-raw.tif $(PEER)
 
 gdal:
 	@scripts/ensure-gdal

@@ -5,6 +5,7 @@ usage: change.py quality PCRASTER DATA_DIR
 
 Needs Debian's python3-gdal. speed writes a later date beside the scene. It exits 1 where a target is missed.
 """
+import multiprocessing
 import subprocess
 import sys
 import tempfile
@@ -48,5 +49,8 @@ if __name__ == "__main__":
         sys.exit(reached < KAPPA_TARGET)
     after, peer = path.with_suffix(".later.tif"), Path(__file__).with_name("peer_change.py")
     if not after.exists():
-        write_later(path, after)
+        # A child's peak memory starts at its parent's, so this process must stay small.
+        writer = multiprocessing.Process(target=write_later, args=(path, after))
+        writer.start()
+        writer.join()
     sys.exit(not race("change", lambda out: [program, "change", path, after, out], lambda out: [sys.argv[4], peer, path, after, out], SPEED_TARGET))

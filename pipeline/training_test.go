@@ -19,12 +19,26 @@ func trainOn(t *testing.T, rows string) (*pipeline.SignatureResult, error) {
 	})
 }
 
+// GDAL 3.6 runs such a cell on into the next row, and later releases take the quote for text.
+func TestAStrayQuoteHidesNoRow(t *testing.T) {
+	const lowerRows = `"POLYGON((300000 5899600,301500 5899600,301500 5899400,300000 5899400,300000 5899600))"`
+	for _, shapes := range [][2]string{{topRows, lowerRows}, {"POINT(300100 5899900)", "POINT(300200 5899900)"}} {
+		result, err := trainOn(t, "WKT,crop\n"+shapes[0]+",5\" pots\n"+shapes[1]+",b\n")
+		if err != nil {
+			wantError(t, err, "quote that is not closed")
+			continue
+		}
+		if classes := result.Signatures.Classes; len(classes) != 2 || classes[0].Name != `5" pots` || classes[1].Name != "b" {
+			t.Errorf("the classes are %v", classes)
+		}
+	}
+}
+
 func TestDamagedRowsOfWKTAreErrors(t *testing.T) {
 	for phrase, rows := range map[string]string{
-		"quote that is not closed": topRows + ",5\" pots\n" + topRows + ",b\n",
-		"WKT of feature 2":         topRows + ",a\nPOLYGON((0 0,1 0,1 1,0 0)),b\n",
-		"empty for every polygon":  topRows + ",\n",
-		"a class -1":               topRows + ",-1\n",
+		"WKT of feature 2":        topRows + ",a\nPOLYGON((0 0,1 0,1 1,0 0)),b\n",
+		"empty for every polygon": topRows + ",\n",
+		"a class -1":              topRows + ",-1\n",
 	} {
 		_, err := trainOn(t, "WKT,crop\n"+rows)
 		wantError(t, err, phrase)

@@ -178,7 +178,9 @@ except ImportError:
     sys.exit("absent")
 for name in sys.argv[1:]:
     print(validate(name, full_check=True)[:2])`
-	said, err := exec.Command("/usr/bin/python3", append([]string{"-c", script}, cogs...)...).CombinedOutput()
+	python := exec.Command("/usr/bin/python3", append([]string{"-c", script}, cogs...)...)
+	python.Env = []string{"PATH=/usr/bin"} // it has the system's GDAL, whichever is under test
+	said, err := python.CombinedOutput()
 	if string(said) == "absent\n" || len(said) == 0 {
 		t.Skip("it needs Debian's python3-gdal")
 	}
