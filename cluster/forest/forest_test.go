@@ -10,23 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"pcraster/cluster/internal/clustertest"
 	"pcraster/raster/pixel"
 )
 
-// blobs draws Gaussian classes of unit variance, whose means are spread by so much.
+// blobs has the same classes for every seed.
 func blobs(classes, each, bands int, spread float64, seed uint64) (byClass [][][]float64) {
-	means, noise := rand.New(rand.NewPCG(0, 0)), rand.New(rand.NewPCG(seed, 1))
-	for range classes {
-		pixels := make([][]float64, each)
-		for range bands {
-			mean := spread * means.NormFloat64()
-			for i := range pixels {
-				pixels[i] = append(pixels[i], mean+noise.NormFloat64())
-			}
-		}
-		byClass = append(byClass, pixels)
-	}
-	return byClass
+	return clustertest.Blobs(rand.New(rand.NewPCG(0, 0)), rand.New(rand.NewPCG(seed, 1)), classes, each, bands, spread)
 }
 
 func trained(t testing.TB, byClass [][][]float64, seed uint64, threads int) *Forest {

@@ -11,23 +11,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"pcraster/cluster/internal/clustertest"
 	"pcraster/raster/pixel"
 )
 
-// blobs draws Gaussian classes of unit variance, whose means are spread by so much.
 func blobs(classes, each, bands int, spread float64) (byClass [][][]float64) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range classes {
-		pixels := make([][]float64, each)
-		for range bands {
-			mean := spread * rng.NormFloat64()
-			for i := range pixels {
-				pixels[i] = append(pixels[i], mean+rng.NormFloat64())
-			}
-		}
-		byClass = append(byClass, pixels)
-	}
-	return byClass
+	return clustertest.Blobs(rng, rng, classes, each, bands, spread)
 }
 
 func trained(t testing.TB, byClass [][][]float64, threads int) *Machine {
