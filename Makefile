@@ -90,7 +90,11 @@ lint: gdal $(LINTER)
 	$(LINTER) run
 	cd internal/kernel/gen && go vet ./... && ../../../$(LINTER) run
 
-.PHONY: picture check-qgis bench-report
+.PHONY: picture check-python check-qgis bench-report
+
+# Needs Debian's python3-rasterio, python3-xarray and python3-netcdf4.
+check-python: build
+	$(GDAL_PYTHON) -B scripts/check-python.py bin/pcraster
 
 # Needs Debian's python3-qgis and qgis-providers.
 check-qgis: demo
