@@ -19,13 +19,16 @@ var UTM33 = gdal.Location{Transform: &[6]float64{300000, 30, 0, 5900000, 0, -30}
 		`PROJECTION["Transverse_Mercator"],PARAMETER["latitude_of_origin",0],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],` +
 		`PARAMETER["false_easting",500000],PARAMETER["false_northing",0],UNIT["metre",1],AUTHORITY["EPSG","32633"]]`}}
 
+// disclaimer labels the files that people may take for real.
+const disclaimer = "Synthetic scene; it shows no real place"
+
 // Landscape returns an invented scene of lakes, a river, forest, fields and
 // towns, as UInt16 reflectance times 10,000 with a corner of nodata.
 func Landscape(width, height int, wavelengths []float64, seed uint64) *Raster {
 	land, rng := terrain(seed), rand.New(rand.NewPCG(seed, 1))
 	covers := make([]cover, width*height)
 	for i := range covers {
-		covers[i] = land.cover(float64(i%width), float64(i/width))
+		_, covers[i] = land.cover(float64(i%width), float64(i/width))
 	}
 	spectra := make([]cover, len(wavelengths))
 	for b, nm := range wavelengths {
@@ -35,11 +38,7 @@ func Landscape(width, height int, wavelengths []float64, seed uint64) *Raster {
 		if 5*x+y < width/2 {
 			return 0
 		}
-		sum := 0.0
-		for material, share := range covers[y*width+x] {
-			sum += share * spectra[b][material]
-		}
-		return max(1, math.Round(1e4*sum+100+25*rng.NormFloat64()))
+		return max(1, math.Round(1e4*covers[y*width+x].reflects(spectra[b])+100+25*rng.NormFloat64()))
 	}).WithNoData(0)
 	for b, nm := range wavelengths {
 		r.Bands[b].Metadata = gdal.Metadata{fmt.Sprintf("wavelength=%.6g", nm), "wavelength_units=Nanometers"}
@@ -47,7 +46,7 @@ func Landscape(width, height int, wavelengths []float64, seed uint64) *Raster {
 			r.Bands[b].Description = []string{"blue", "green", "red", "nir", "swir1", "swir2"}[b]
 		}
 	}
-	r.Location, r.Metadata = UTM33, gdal.Metadata{"TIFFTAG_IMAGEDESCRIPTION=Synthetic scene; it shows no real place"}
+	r.Location, r.Metadata = UTM33, gdal.Metadata{"TIFFTAG_IMAGEDESCRIPTION=" + disclaimer}
 	return r
 }
 
@@ -61,6 +60,14 @@ const (
 	straw
 	concrete
 )
+
+// reflects mixes the materials' reflectances by their shares.
+func (c cover) reflects(materials cover) (sum float64) {
+	for material, share := range c {
+		sum += share * materials[material]
+	}
+	return sum
+}
 
 // reflectance gives made-up curves with the familiar features: the green peak, the red edge and water absorption.
 func reflectance(nm float64) cover {
@@ -103,7 +110,18 @@ func (t terrain) relief(x, y, size float64, octaves int, purpose uint64) (sum fl
 	return sum
 }
 
-func (t terrain) cover(x, y float64) cover {
+// landUse is the true class of a place, as a surveyor would name it.
+type landUse string
+
+const (
+	openWater landUse = "Water"
+	forest    landUse = "Forest"
+	crops     landUse = "Crops"
+	bareField landUse = "Bare soil"
+	builtUp   landUse = "Built-up"
+)
+
+func (t terrain) cover(x, y float64) (landUse, cover) {
 	height, grain := t.relief(x, y, 150, 6, 1), t.relief(x, y, 5, 2, 2)
 	toRiver := math.Abs(t.relief(x, y, 260, 4, 3))
 	// Fields are the cells of a tilted, slightly bent grid, in rows of their own spacing.
@@ -112,19 +130,19 @@ func (t terrain) cover(x, y float64) cover {
 	column := u/(12+22*t.random(0, row, 6)) + 7*t.random(0, row, 7)
 	switch crop, vigour := t.random(column, row, 8), t.random(column, row, 9)+0.25*grain; {
 	case height < -0.33 || toRiver < 0.009:
-		return cover{water: 1, soil: 0.03 * (1 + grain)}
+		return openWater, cover{water: 1, soil: 0.03 * (1 + grain)}
 	case t.relief(x, y, 70, 3, 10)+0.2*grain > 0.42:
-		return cover{concrete: 0.35 + 0.6*t.random(u/2, v/2, 11), leaves: 0.25 * t.random(u/3, v/3, 12)}
+		return builtUp, cover{concrete: 0.35 + 0.6*t.random(u/2, v/2, 11), leaves: 0.25 * t.random(u/3, v/3, 12)}
 	case height > 0.2 || height < -0.3 || toRiver < 0.02:
 		light := 1 + 14*(height-t.relief(x-1, y-1, 150, 6, 1))
-		return cover{leaves: (0.5 + 0.08*grain) * light, water: 0.1}
+		return forest, cover{leaves: (0.5 + 0.08*grain) * light, water: 0.1}
 	case math.Mod(math.Abs(v), 17*6) < 1.1:
-		return cover{concrete: 0.7, leaves: 0.2}
+		return builtUp, cover{concrete: 0.7, leaves: 0.2}
 	case crop < 0.5:
-		return cover{leaves: 0.7 + 0.3*vigour, soil: 0.25 - 0.2*vigour}
+		return crops, cover{leaves: 0.7 + 0.3*vigour, soil: 0.25 - 0.2*vigour}
 	case crop < 0.78:
-		return cover{soil: 0.7 + 0.3*vigour, leaves: 0.04}
+		return bareField, cover{soil: 0.7 + 0.3*vigour, leaves: 0.04}
 	default:
-		return cover{straw: 0.75 + 0.2*vigour, leaves: 0.12 - 0.1*vigour}
+		return crops, cover{straw: 0.75 + 0.2*vigour, leaves: 0.12 - 0.1*vigour}
 	}
 }
