@@ -79,6 +79,9 @@ func TestNoiseByRegressionAndByShift(t *testing.T) {
 		checkMNF(t, result.Model, signal, noise)
 		near(t, "the saved noise", result.Model.Noise.Covariance[4], mat.Row(nil, 4, noise), 1e-6)
 		wantNote(t, result.Notes, "noise", "by "+string(result.Model.Noise.Estimate))
+		if estimate == "" {
+			wantNote(t, result.Notes, "noise", "--noise shift suits classifying")
+		}
 		wantSchema(t, result.Stats)
 		samePixels(t, load(t, must(tryApply(t, result.Stats, file))(t).Raster), load(t, result.Raster), 1e-3)
 		samePixels(t, invert(t, pipeline.InverseJob{}, result.Raster), r, 1e-6)

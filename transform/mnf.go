@@ -109,6 +109,9 @@ func remarkOnNoise(m *Model) (notes note.List) {
 	} else {
 		notes.Add("noise", "the noise is estimated by regression of each band on the others, over %s",
 			note.Counted(noise.Count, "pixel", "pixels"))
+		if noise.Requested == AutoNoise {
+			notes[0].Text += "; that suits denoising, and --noise shift suits classifying"
+		}
 	}
 	if len(noise.Dependent) > 0 {
 		dependent := bands.Where(m.Used(), func(b bands.Band) bool { return slices.Contains(noise.Dependent, b.Number) })
