@@ -183,6 +183,9 @@ func TestOptionsThatAModelCannotHonour(t *testing.T) {
 	}
 	exported := must(pipeline.EditSignatures(t.Context(), pipeline.EditSignaturesJob{From: svm, To: temp(t, "s.gsg")}))(t)
 	wantNote(t, exported.Notes, "gsg-model", "cannot hold the svm")
+	if exported.Signatures.Model != nil {
+		t.Error("the result has a model that its file lacks")
+	}
 }
 
 // With more bands than classes, ECHO spools the costs.

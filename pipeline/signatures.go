@@ -53,6 +53,9 @@ func EditSignatures(ctx context.Context, job EditSignaturesJob) (*SignatureResul
 	if err != nil {
 		return nil, err
 	}
+	if saved.IsGSG(job.To) {
+		s.Model = nil // the result describes the file
+	}
 	notes = append(label.HeadingNotes(job.Remap, job.Edit.Headings()), notes...)
 	return &SignatureResult{Signatures: s, Notes: notes, File: job.To}, nil
 }
