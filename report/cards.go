@@ -35,13 +35,18 @@ func (k *Look) picture() image.Image {
 	if !k.IsNatural {
 		return composite(k.Pictures)
 	}
+	return naturalColour(k.Pictures, k.Pictures)
+}
+
+// naturalColour shows red, green and blue with the stretch that suits another three, or the same.
+func naturalColour(pictures, stretchedAs []stats.Picture) image.Image {
 	var low, high []float64
-	for _, p := range k.Pictures {
+	for _, p := range stretchedAs {
 		tails := spreadOf(p).within(palette.Tail)
 		low, high = append(low, tails.lo), append(high, tails.hi)
 	}
-	stretch, img := palette.Natural(low, high), image.NewRGBA(image.Rectangle{Max: k.Pictures[0].Size})
-	for channel, p := range k.Pictures {
+	stretch, img := palette.Natural(low, high), image.NewRGBA(image.Rectangle{Max: pictures[0].Size})
+	for channel, p := range pictures {
 		// A table spares each pixel its power.
 		const steps = 1024
 		span, levels := interval{stretch.Low[channel], stretch.High[channel]}, [steps + 1]uint8{}

@@ -11,6 +11,7 @@ import (
 type Change struct {
 	// Names are those of the three bands, or two, that Before and After show. After is on the radiometry of Before.
 	Names         []string
+	IsNatural     bool // they are red, green and blue
 	Before, After []stats.Picture
 	Magnitude     stats.Picture
 	Threshold     float64
@@ -26,6 +27,9 @@ func (l *layout) addChange(c *Change) {
 	}
 	asBefore := func(pictures []stats.Picture) func() image.Image {
 		return func() image.Image {
+			if c.IsNatural {
+				return naturalColour(pictures, c.Before)
+			}
 			channel := -1
 			return compositeBy(pictures, func(stats.Picture) interval {
 				channel++

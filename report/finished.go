@@ -40,8 +40,8 @@ func (l *layout) addMap(c *Classes) {
 		l.Map.Title = "Class map, before"
 	}
 	if l.Comparison.IsReference && len(c.Cover) <= mostPaired {
-		l.Estimates = plotted("Mapped and estimated area", "Bars are the map’s. Dots are the estimates, "+
-			"with their 95% intervals.", l.Comparison.estimates)
+		l.Estimates = plotted("Mapped area (bars) and estimated area (dots)",
+			"The estimates have their 95% intervals.", l.Comparison.estimates)
 	}
 }
 

@@ -81,13 +81,27 @@ func (r *Report) layOut() *layout {
 	} else if r.Classes != nil {
 		l.addClasses(r.Classes)
 	}
-	if inputs := r.Inputs(); len(inputs) > 0 {
-		l.Title += " of " + shorten(path.Base(inputs[0]), 64)
-		if len(inputs) > 1 {
-			l.Title += " and " + english.Plural(len(inputs)-1, "more file", "")
-		}
-	}
+	l.Title += r.subject()
 	return l
+}
+
+// subject ends the title with the inputs' names.
+func (r *Report) subject() string {
+	names := r.Given
+	isUnnamed := func(name string) bool { return strings.Trim(path.Base(name), "./") == "" }
+	if len(names) == 0 || slices.ContainsFunc(names, isUnnamed) {
+		names = r.Inputs()
+	}
+	short := func(i, length int) string { return shorten(path.Base(names[i]), length) }
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) == 1:
+		return " of " + short(0, 64)
+	case len(names) == 2 && r.Change != nil:
+		return " from " + short(0, 40) + " to " + short(1, 40)
+	}
+	return " of " + short(0, 64) + " and " + english.Plural(len(names)-1, "more file", "")
 }
 
 // Inputs names the files that the used bands come from.

@@ -44,6 +44,7 @@ type Report struct {
 type Run struct {
 	Software string // with its version
 	Command  []string
+	Given    []string // the inputs as the user named them, such as a product's folder; saved files lack them
 	Bands    []bands.Band
 	Dropped  []bands.Dropped
 	Size     image.Point

@@ -29,7 +29,8 @@ func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
 	}
 	all := p.scene.Stack.Bands()
 	n := len(all) / 2
-	shown := shownBands(all[:n])
+	var shown []int
+	shown, c.IsNatural = shownBands(all[:n])
 	view := transform.Affine{W: make([]float64, 2*len(shown)*2*n), Centre: make([]float64, 2*n), Bias: make([]float64, 2*len(shown))}
 	for i, b := range shown {
 		after := len(shown) + i
@@ -44,11 +45,11 @@ func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
 }
 
 // shownBands returns the red, green and blue bands, or else three that are far apart.
-func shownBands(list []bands.Band) []int {
+func shownBands(list []bands.Band) (shown []int, isNatural bool) {
 	if natural, found := bands.NaturalColour(list); found {
-		return natural
+		return natural, true
 	}
-	return slices.Compact([]int{len(list) - 1, len(list) / 2, 0})
+	return slices.Compact([]int{len(list) - 1, len(list) / 2, 0}), false
 }
 
 func (c *changePictures) content() *report.Change {

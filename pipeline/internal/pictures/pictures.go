@@ -277,6 +277,6 @@ func (p *Reporter) run() report.Run {
 	stack := p.scene.Stack
 	return report.Run{
 		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
-		Pixels: stack.Census(), Notes: p.scene.Notes,
+		Pixels: stack.Census(), Notes: p.scene.Notes, Given: lists.Map(p.scene.Input.Files, redact.Name),
 	}
 }
