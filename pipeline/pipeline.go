@@ -31,7 +31,7 @@ import (
 )
 
 // Version is the release of pcraster.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Backends names the GDAL release and the arithmetic kernels in use.
 func Backends() (gdalRelease, kernels string) { return gdal.Version(), kernel.Name() }
