@@ -3,42 +3,55 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
+	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func anomalyCommand(c *show.Console) *cli.Command {
-	target := flags.Repeating("target", "score by the matched filter of the spectrum in this CSV `FILE`, a band for each")
-	target.TakesFile = true
-	return &cli.Command{
-		Name:      "anomaly",
-		Usage:     "Score how unusual each pixel is, or how like a target.",
-		UsageText: "pcraster anomaly [flags] IN... OUT",
-		Flags: slices.Concat(flags.Input(),
-			flags.Stats("statistics `FILE` to read the background from (default: the input's own)"),
-			[]cli.Flag{
-				flags.OneOf("score", "`KIND` of score: rx (default) or residual", pipeline.Scores.Names()...),
-				target,
-				flags.Toggle("uncentered", "with --target, leave the mean in: constrained energy minimisation"),
-			},
-			flags.Keep(), flags.Method(), flags.Matrix(), flags.Robust(), flags.NoiseMask(), flags.Gaps(), flags.Sampling(),
-			flags.Raster("float32"), flags.Report("the scores"), flags.Job()),
-		Description: `  pcraster anomaly cube.bil rx.tif
-  pcraster anomaly --score residual --components 10 cube.bil residual.tif
-  pcraster anomaly --target alunite.csv cube.bil alunite.tif
-  pcraster anomaly --target tree.csv --target soil.csv --components 5 cube.bil cover.tif`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			first, others := targetsOf(o)
-			return perform(o, pipeline.Anomaly, c.ShowRaster, pipeline.AnomalyJob{
-				Input: o.Input(inputs), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse),
-				Target: first, OtherTargets: others,
-				Rotation: o.Rotation(), Sampling: o.Sampling(), Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
-			})
-		}),
-	}
+func anomalyCommand() action {
+	return action{manual.Command{
+		Name: "anomaly", Title: "Anomalies and targets",
+		Summary: "Score how unusual each pixel is, or how like a target spectrum.",
+		Examples: examples(
+			"Find pixels that are unlike the rest of the scene",
+			"pcraster anomaly cube.bil rx.tif",
+			"Find pixels that ten components do not explain",
+			"pcraster anomaly --score residual --components 10 cube.bil residual.tif",
+			"Look for two materials, with a band for each",
+			"pcraster anomaly --target alunite.csv --target kaolinite.csv cube.bil minerals.tif",
+		),
+		Arguments: sceneTo("The raster of scores to write.", manual.Raster),
+		Flags: slices.Concat(flags.Group("What to look for",
+			flags.OneOf("score", "KIND", "Score the distance from the scene's mean (rx), or what the kept components leave "+
+				"unexplained (residual).", pipeline.Scores.Names()...).WithDefault("rx").AsCommon(),
+			flags.Reads("target", "Score the likeness to the spectrum in this CSV file: 1 at the target, 0 at the scene's mean.",
+				manual.Table).Repeated().AsCommon(),
+			flags.Toggle("uncentered", "With --target: measure from 0 and not from the mean (constrained energy minimisation)."),
+		), flags.Keep(), flags.Method(), flags.NoiseMask(),
+			flags.Group(flags.StatisticsGroup, flags.Stats("Take what is usual from this statistics file, not from the input.")),
+			flags.Matrix(), flags.Robust(), flags.Sampling(), flags.Input(), flags.Gaps(),
+			flags.Report("the scores"), flags.Raster("float32"), flags.Job()),
+	}, func(o *flags.Reader) error {
+		first, others := targetsOf(o)
+		return perform(o, pipeline.Anomaly, o.Console.ShowRaster, pipeline.AnomalyJob{
+			Input: o.Input(o.Inputs()), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse),
+			Target: first, OtherTargets: others,
+			Rotation: o.Rotation(), Sampling: o.Sampling(), Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
+		})
+	}}
+}
+
+func anomalyBatchCommand() action {
+	return batchOf(anomalyCommand(), examples(
+		"Find what is unusual in each scene",
+		"pcraster batch anomaly --out-dir out scenes/*.bil",
+		"Look for a material in all scenes, with scores that compare",
+		"pcraster batch anomaly --out-dir out --basis shared --target alunite.csv --from scenes.txt",
+	), func(o *flags.Reader, job *batch.Job) {
+		job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse)}
+		job.Anomaly.Target, job.Anomaly.OtherTargets = targetsOf(o)
+	})
 }
 
 func targetsOf(o *flags.Reader) (first string, others []string) {

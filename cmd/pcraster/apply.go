@@ -3,31 +3,32 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func applyCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "apply",
-		Usage:     "Rotate with saved statistics; estimate nothing.",
-		UsageText: "pcraster apply --stats STATS.json [flags] IN... OUT",
-		Flags: slices.Concat(flags.Stats("statistics `FILE` to read; it also decides the bands"),
-			flags.Scene(), flags.Keep(), flags.Orient(), flags.Gaps(), flags.Raster("float32"),
-			flags.Report("the colour composite"), flags.Job()),
-		Description: `  pcraster apply --stats june.json --components 3 july.tif july-pc.tif
-  pcraster apply --stats june.json --pick 4 --orient 5 july.tif pc4.tif`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			if o.String("stats") == "" {
-				return flags.Usagef("apply needs --stats, the statistics file of a fit")
-			}
-			return perform(o, pipeline.Apply, c.ShowResult, pipeline.ApplyJob{
-				Stats: o.String("stats"), Input: o.Input(inputs), Keep: o.Keep(), Orient: o.Orient(),
-				Gaps: o.Gaps(), Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
-			})
-		}),
-	}
+func applyCommand() action {
+	return action{manual.Command{
+		Name: "apply", Title: "Apply saved components",
+		Summary: "Compute a scene's components from saved statistics.",
+		Details: "Nothing is estimated from the scene, so its components can be compared with those of the scene " +
+			"that was fitted.",
+		Examples: examples(
+			"Give July the same three components as June",
+			"pcraster apply --stats june.json --components 3 july.tif july-pc.tif",
+			"Write only the fourth, with high values where band 5 is high",
+			"pcraster apply --stats june.json --pick 4 --orient 5 july.tif pc4.tif",
+		),
+		Arguments: sceneTo("The raster of components to write.", manual.Raster),
+		Flags: slices.Concat(flags.Group(flags.RotationGroup,
+			flags.Stats("Use the fit in this statistics file, which also decides the bands.").AsRequired()),
+			flags.Keep(), flags.Orient(), flags.Scene(), flags.Gaps(),
+			flags.Report("the first components in colour"), flags.Raster("float32"), flags.Job()),
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.Apply, o.Console.ShowResult, pipeline.ApplyJob{
+			Stats: o.String("stats"), Input: o.Input(o.Inputs()), Keep: o.Keep(), Orient: o.Orient(),
+			Gaps: o.Gaps(), Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
+		})
+	}}
 }

@@ -9,93 +9,104 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
-	"pcraster/pipeline"
+	"pcraster/internal/manual"
 	"pcraster/raster"
 )
 
-// batchFlags are the batch's own. They take the place of the main job's of the same name.
-func batchFlags() []cli.Flag {
-	return []cli.Flag{
-		flags.Folder("out-dir", "`DIR` for the outputs and their records"),
-		flags.File("from", "read the scenes from the `LIST` file, one on each line; - for stdin"),
-		flags.OneOf("basis", "`WHOSE` rotation and classes: each (default) scene's own, or shared by all",
-			"each", "shared"),
-		flags.File("stats", "apply the saved statistics in `FILE`"),
-		flags.File("signatures", "label by the saved signatures in `FILE`"),
-		flags.Toggle("fit-only", "write only each scene's statistics and a sample, for merge"),
-		flags.Text("shard", "do only share `I/N` of the scenes, with I from 1 or from 0"),
-		flags.Repeating("window", "take `COL,ROW,W,H` of each scene as a scene"),
-		flags.Toggle("overwrite", "also replace files that the batch did not write, or that were changed since; never an input"),
+// batchFlags are the batch's own. They take the place of a command's flags of the same name.
+func batchFlags() flags.List {
+	outDir := manual.Flag{
+		Name: "out-dir", Value: "DIR", Kind: manual.Output, Holds: []manual.Content{manual.Files},
+		Help: "Write the outputs, and the record of what is done, in this folder.",
 	}
+	return slices.Concat(flags.Group("Scenes",
+		outDir.AsRequired(),
+		flags.Reads("from", "Read the scenes' names from this file, one on each line, or with - from stdin.", manual.Lines),
+		flags.Text("shard", "I/N", "Do only part I of N, such as 2/8, so that N machines share the scenes."),
+		flags.Text("window", "COL,ROW,W,H", "Treat this rectangle of pixels in each scene as a scene of its own.").Repeated(),
+		flags.Toggle("overwrite", "Also replace files that the batch did not write, or that were changed since. "+
+			"An input is never replaced."),
+	), flags.Group("One fit or many",
+		flags.OneOf("basis", "WHICH", "Fit each scene by itself (each), or all together (shared), so that results compare.",
+			"each", "shared").WithDefault("each").AsCommon(),
+		flags.Stats("Use this statistics file for every scene."),
+		flags.Signatures("Map the classes of this signature file in every scene."),
+		flags.Toggle("fit-only", "Write only each scene's statistics and a sample of its pixels, for 'merge'."),
+	))
 }
 
 // withBatchFlags returns a batch's own flags, and then the rest of a command's.
-func withBatchFlags(own []cli.Flag, command *cli.Command) []cli.Flag {
-	return slices.Concat(own, slices.DeleteFunc(command.Flags, func(f cli.Flag) bool {
-		return f.Names()[0] == "version" || flags.Find(own, f.Names()[0]) != nil
-	}))
-}
-
-func batchCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "batch",
-		Usage:     "Run the main job on many scenes; a FILE to write is an ending for each scene's name. Run it again to resume.",
-		UsageText: "pcraster batch --out-dir DIR [flags] SCENE...",
-		Flags:     withBatchFlags(batchFlags(), rotateCommand(c)),
-		Description: `  pcraster batch --out-dir out --components 3 scenes/*.tif
-  pcraster batch --out-dir out --basis shared --components 3 --classes 12 --from scenes.txt
-  pcraster batch --out-dir parts --fit-only --shard 2/8 --from scenes.txt
-  pcraster batch --out-dir out --stats basis.json --signatures basis.signatures.json --shard 2/8 --from scenes.txt`,
-		Action: batchAction(c, func(*flags.Reader, *batch.Job) {}),
-		Subcommands: []*cli.Command{
-			derivedBatchCommand(c, stretchCommand(c), func(o *flags.Reader, job *batch.Job) {
-				job.Stretch = &batch.Stretch{Clip: flags.Parsed(o, "clip", parseClip)}
-			}, `  pcraster batch stretch --out-dir out --bands 6,4,2 scenes/*.tif
-  pcraster batch stretch --out-dir out --basis shared --bands 6,4,2 tiles/*.tif`),
-			derivedBatchCommand(c, anomalyCommand(c), func(o *flags.Reader, job *batch.Job) {
-				job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse)}
-				job.Anomaly.Target, job.Anomaly.OtherTargets = targetsOf(o)
-			}, `  pcraster batch anomaly --out-dir out scenes/*.bil
-  pcraster batch anomaly --out-dir out --stats basis.json --target alunite.csv --shard 2/8 --from scenes.txt`),
-			changeBatchCommand(c),
-		},
+// A flag that named an output gives the ending of each scene's.
+func withBatchFlags(own flags.List, single action) flags.List {
+	for _, flag := range flags.Without(single.Flags, "version") {
+		if _, isTaken := manual.FindFlag(own, flag.Name); isTaken {
+			continue
+		}
+		if flag.Kind == manual.Output {
+			flag.Kind, flag.Holds, flag.Value = manual.Text, nil, "ENDING"
+		}
+		own = append(own, flag)
 	}
+	return own
 }
 
-// derivedBatchCommand runs a command on many scenes. choose reads the flags that the main job lacks.
-func derivedBatchCommand(c *show.Console, single *cli.Command, choose func(*flags.Reader, *batch.Job),
-	examples string) *cli.Command {
-	own := slices.DeleteFunc(batchFlags(), func(f cli.Flag) bool { return f.Names()[0] == "signatures" || f.Names()[0] == "fit-only" })
-	own[slices.Index(own, flags.Find(own, "basis"))] = flags.OneOf("basis",
-		"`WHOSE` statistics: each (default) scene's own, or shared by all", "each", "shared")
-	return &cli.Command{
-		Name:        single.Name,
-		Usage:       "Run " + single.Name + " on many scenes, into each one's name + ." + single.Name + ".tif.",
-		UsageText:   "pcraster batch " + single.Name + " --out-dir DIR [flags] SCENE...",
-		Flags:       withBatchFlags(own, single),
-		Description: examples,
-		Action:      batchAction(c, choose),
-	}
+const batchDetails = "Outputs are named after their scenes, so a flag for a further output takes an ending, " +
+	"as in --report .html. Run the same command again to resume: finished scenes are skipped."
+
+func batchArguments() []manual.Argument {
+	help := "A raster or a product. Each is a scene of its own. Name them here or with --from."
+	return []manual.Argument{reads("SCENE", help, manual.Scene).Repeated().AsOptional()}
 }
 
-func batchAction(c *show.Console, choose func(*flags.Reader, *batch.Job)) cli.ActionFunc {
-	return func(ctx *cli.Context) error {
-		job, err := batchJob(flags.NewReader(c, ctx), choose)
+func batchCommands() []action {
+	return []action{batchCommand(), stretchBatchCommand(), anomalyBatchCommand(), changeBatchCommand()}
+}
+
+func batchCommand() action {
+	return action{manual.Command{
+		Name: "batch", Title: "Principal components of many scenes",
+		Summary: "Compute components and classes for many scenes, and resume if stopped.",
+		Details: batchDetails,
+		Examples: examples(
+			"Give each scene its own three components",
+			"pcraster batch --out-dir out --components 3 scenes/*.tif",
+			"Give all scenes the same components and classes",
+			"pcraster batch --out-dir out --basis shared --components 3 --classes 12 --from scenes.txt",
+			"On the second of eight machines, fit a share of the scenes for 'merge'",
+			"pcraster batch --out-dir parts --fit-only --shard 2/8 --from scenes.txt",
+			"Then apply the merged fit there",
+			"pcraster batch --out-dir out --stats basis.json --shard 2/8 --from scenes.txt",
+		),
+		Arguments: batchArguments(),
+		Flags:     withBatchFlags(batchFlags(), rotateCommand()),
+	}, batchAction(func(*flags.Reader, *batch.Job) {})}
+}
+
+// batchOf runs a command on many scenes. choose reads the flags that the main job lacks.
+func batchOf(single action, shown []manual.Example, choose func(*flags.Reader, *batch.Job)) action {
+	return action{manual.Command{
+		Name: "batch " + single.Name, Title: single.Title + " for many scenes",
+		Summary: "Run '" + single.Name + "' on many scenes, writing NAME." + single.Name + ".tif for each.",
+		Details: batchDetails, Examples: shown, Arguments: batchArguments(),
+		Flags: withBatchFlags(flags.Without(batchFlags(), "signatures", "fit-only"), single),
+	}, batchAction(choose)}
+}
+
+func batchAction(choose func(*flags.Reader, *batch.Job)) func(*flags.Reader) error {
+	return func(o *flags.Reader) error {
+		job, err := batchJob(o, choose)
 		if err != nil {
 			return err
 		}
-		result, err := batch.Run(ctx.Context, job)
+		result, err := batch.Run(o.Context.Context, job)
 		if stopped := (interrupted{}); errors.As(err, &stopped) {
 			return batchInterrupted{stopped}
 		} else if err != nil {
 			return err
 		}
-		return c.ShowBatch(result)
+		return o.Console.ShowBatch(result)
 	}
 }
 
@@ -110,7 +121,7 @@ func (b batchInterrupted) Unwrap() error { return b.interrupted }
 
 func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
-		Scenes: o.Args().Slice(), OutDir: o.String("out-dir"),
+		Scenes: o.Files, OutDir: o.String("out-dir"),
 		Shared: flags.Parsed(o, "basis", flags.Either("each", "shared")), FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: flags.Parsed(o, "shard", batch.ParseShard),
 		Windows: windows(o), Each: o.RotateJob(nil, ""), Finished: o.Console.ShowOutcome,
@@ -125,7 +136,7 @@ func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batc
 	}
 	refuseUnused(o, job)
 	if o.IsSet("from") == (len(job.Scenes) > 0) {
-		o.Refuse("name the scenes or give --from, one of the two: %s", o.Command.UsageText)
+		o.Refuse("name the scenes or give --from, one of the two\nUsage: %s", o.Synopsis())
 	}
 	if o.Mistake == nil && o.IsSet("from") {
 		job.Scenes, o.Mistake = readList(o.String("from"), o.App.Reader)
@@ -136,21 +147,21 @@ func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batc
 // refuseUnused refuses the flags that the commands which this kind of batch stands for would refuse.
 func refuseUnused(o *flags.Reader, job batch.Job) {
 	var kind string
-	c, used := o.Console, batchFlags()
+	used := batchFlags()
 	switch {
 	case job.Stretch != nil, job.Anomaly != nil, job.Change != nil: // their flags are their commands' already
 		return
 	case job.FitOnly:
-		kind, used = "--fit-only", append(used, fitCommand(c).Flags...)
+		kind, used = "--fit-only", append(used, fitCommand().Flags...)
 	case job.Stats != "":
-		kind, used = "--stats", slices.Concat(used, applyCommand(c).Flags, flags.Labelling())
+		kind, used = "--stats", slices.Concat(used, applyCommand().Flags, flags.Labelling())
 	case job.Signatures != "":
-		kind, used = "--signatures alone", append(used, classifyCommand(c).Flags...)
+		kind, used = "--signatures alone", append(used, classifyCommand().Flags...)
 	default:
 		return
 	}
 	for _, name := range o.LocalFlagNames() {
-		if flags.Find(used, name) == nil {
+		if _, isUsed := manual.FindFlag(used, name); !isUsed {
 			o.Refuse("--%s does not apply to a batch with %s", name, kind)
 		}
 	}

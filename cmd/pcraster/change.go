@@ -1,58 +1,62 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-
-	"github.com/urfave/cli/v2"
 
 	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func changeCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "change",
-		Usage:     "Map what changed between two dates: 1 is unchanged, 2 changed.",
-		UsageText: "pcraster change [flags] BEFORE AFTER OUT",
-		Flags: slices.Concat([]cli.Flag{
-			flags.Text("threshold", "count a pixel as changed above this `MAGNITUDE` (default: from the data)"),
-			flags.File("magnitude", "also write how much each pixel changed to this `FILE`"),
-			flags.File("variates", "also write the MAD variates, which tell kinds of change apart, to this `FILE`"),
-			flags.File("matched", "also write AFTER on the radiometry of BEFORE to this `FILE`"),
-		}, flags.Input(), flags.Sampling(), flags.Format(), flags.Report("the change map"), flags.Job()),
-		Description: `  pcraster change --report change.html 2020.tif 2024.tif change.tif
-  pcraster change --magnitude how-much.tif LC08_2020.tar LC09_2024.tar change.tif
-  pcraster change --matched 2024-as-2020.tif 2020.tif 2024.tif change.tif`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			return perform(o, pipeline.Change, c.ShowChange, pipeline.ChangeJob{
-				Input: o.Input(inputs), Sampling: o.Sampling(), Threshold: flags.Parsed(o, "threshold", parseThreshold),
-				Magnitude: o.String("magnitude"), Variates: o.String("variates"), Matched: o.String("matched"),
-				Output: o.Output(output), Reporting: o.Reporting(), Settings: o.Settings(),
-			})
-		}),
-	}
+const changeGroup = "Change"
+
+func changeCommand() action {
+	return action{manual.Command{
+		Name: "change", Title: "Map change",
+		Summary: "Map what changed between two dates.",
+		Details: "Differences of light, haze and sensor are fitted and discounted, so the dates need no " +
+			"calibration to each other.",
+		Examples: examples(
+			"Map the change, and explain it in a page",
+			"pcraster change --report change.html 2020.tif 2024.tif change.tif",
+			"From two downloads, also write how much each pixel changed",
+			"pcraster change --magnitude how-much.tif LC08_2020.tar LC09_2024.tar change.tif",
+			"Also adjust the later date's values to match the earlier's",
+			"pcraster change --matched 2024-as-2020.tif 2020.tif 2024.tif change.tif",
+		),
+		Arguments: []manual.Argument{
+			reads("BEFORE", "The earlier date: a raster or a product.", manual.Scene),
+			reads("AFTER", "The later date, with the same bands.", manual.Scene),
+			writes("OUT", "The map to write, in which 1 is unchanged and 2 is changed.", manual.Classes),
+		},
+		Flags: slices.Concat(flags.Group(changeGroup,
+			flags.Number("threshold", "VALUE", "Count a pixel as changed if its magnitude is above this.").
+				WithDefault("found from the data").AsCommon(),
+			flags.Writes("magnitude", "Also write a raster of how much each pixel changed.", manual.Raster).AsCommon(),
+			flags.Writes("variates", "Also write a raster whose bands tell kinds of change apart (the MAD variates).", manual.Raster),
+			flags.Writes("matched", "Also write the later date with its values adjusted to match the earlier.", manual.Raster),
+		), flags.Input(), flags.Sampling(), flags.Report("the change map"), flags.Format(), flags.Job()),
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.Change, o.Console.ShowChange, pipeline.ChangeJob{
+			Input: o.Input(o.Inputs()), Sampling: o.Sampling(), Threshold: flags.Parsed(o, "threshold", flags.ParsePositive),
+			Magnitude: o.String("magnitude"), Variates: o.String("variates"), Matched: o.String("matched"),
+			Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
+		})
+	}}
 }
 
-func changeBatchCommand(c *show.Console) *cli.Command {
-	command := derivedBatchCommand(c, changeCommand(c), func(o *flags.Reader, job *batch.Job) {
+func changeBatchCommand() action {
+	c := batchOf(changeCommand(), examples(
+		"Compare each later scene with 2015",
+		"pcraster batch change --out-dir out --before 2015.tif later/*.tif",
+	), func(o *flags.Reader, job *batch.Job) {
 		job.Change = &batch.Change{
-			Before: o.String("before"), Threshold: flags.Parsed(o, "threshold", parseThreshold),
+			Before: o.String("before"), Threshold: flags.Parsed(o, "threshold", flags.ParsePositive),
 			Magnitude: o.String("magnitude"), Variates: o.String("variates"), Matched: o.String("matched"),
 		}
-	}, "  pcraster batch change --out-dir out --before 2015.tif --matched matched.tif later/*.tif")
-	command.Flags = slices.DeleteFunc(command.Flags, func(f cli.Flag) bool { return f.Names()[0] == "basis" || f.Names()[0] == "stats" })
-	command.Flags = slices.Insert(command.Flags, 0, flags.File("before", "compare each scene with this earlier `DATE`: a raster or a product"))
-	return command
-}
-
-func parseThreshold(text string) (float64, error) {
-	threshold, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(threshold > 0) {
-		return 0, fmt.Errorf("%q is not a positive number", text)
-	}
-	return threshold, nil
+	})
+	before := flags.Reads("before", "Compare each scene with this earlier raster or product.", manual.Scene).AsRequired()
+	c.Flags = append(flags.Group(changeGroup, before), flags.Without(c.Flags, "basis", "stats")...)
+	return c
 }

@@ -3,31 +3,38 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func clusterCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "cluster",
-		Usage:     "Find classes by ISO clustering; also writes OUT's stem + .signatures.json.",
-		UsageText: "pcraster cluster --classes N [flags] IN... OUT",
-		Flags: slices.Concat(flags.Clustering(), flags.Signatures("signature `FILE` to start from"), flags.Sampling(), flags.Labelling(),
-			flags.Input(), flags.Gaps(), flags.Format(), flags.Report("the class map"), flags.Job()),
-		Description: `  pcraster cluster --classes 12 components.tif classes.tif
-  pcraster cluster --classes 5-12 --bands 2-7 --confidence sure.tif in.tif classes.tif
-  pcraster cluster --signatures june.signatures.json july.tif july-classes.tif`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			if !o.IsSet("classes") && o.String("signatures") == "" {
-				return flags.Usagef("cluster needs --classes, or --signatures to start from")
-			}
-			return perform(o, pipeline.Cluster, c.ShowClasses, pipeline.ClusterJob{
-				Input: o.Input(inputs), Sampling: o.Sampling(), Clustering: o.Clustering(), Start: o.String("signatures"), Gaps: o.Gaps(),
-				Labelling: o.Labelling(), Output: o.Output(output), Settings: o.Settings(), Reporting: o.Reporting(),
-			})
-		}),
-	}
+func clusterCommand() action {
+	return action{manual.Command{
+		Name: "cluster", Title: "Find classes",
+		Summary: "Find classes in a scene without training (ISO clustering), and map them.",
+		Details: "Give --classes, or --signatures to start from. The classes' signatures are saved beside OUT, " +
+			"for 'classify'.",
+		Examples: examples(
+			"Map 12 classes",
+			"pcraster cluster --classes 12 components.tif classes.tif",
+			"Let the data choose the number, and write a legend to fill in",
+			"pcraster cluster --classes 5-12 --legend legend.csv in.tif classes.tif",
+			"Refine June's classes on July",
+			"pcraster cluster --signatures june.signatures.json july.tif july-classes.tif",
+		),
+		Arguments: sceneTo("The class map to write.", manual.Classes),
+		Flags: slices.Concat(flags.Clustering(),
+			flags.Group(flags.ClusterGroup, flags.Signatures("Start from the classes in this signature file, and use their bands.")),
+			flags.Group(flags.ClusterGroup, flags.Integer("sample", "Find the classes in this many pixels.").WithDefault("50000"),
+				flags.Seed("sample and other random starts")),
+			flags.Labelling(), flags.Input(), flags.Gaps(), flags.Report("the class map"), flags.Format(), flags.Job()),
+	}, func(o *flags.Reader) error {
+		if !o.IsSet("classes") && o.String("signatures") == "" {
+			o.Refuse("cluster needs --classes, or --signatures to start from")
+		}
+		return perform(o, pipeline.Cluster, o.Console.ShowClasses, pipeline.ClusterJob{
+			Input: o.Input(o.Inputs()), Sampling: o.Sampling(), Clustering: o.Clustering(), Start: o.String("signatures"), Gaps: o.Gaps(),
+			Labelling: o.Labelling(), Output: o.Output(o.Last()), Settings: o.Settings(), Reporting: o.Reporting(),
+		})
+	}}
 }

@@ -3,27 +3,24 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func infoCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "info",
-		Usage:     "Show the bands, grid and rules that a run would use.",
-		UsageText: "pcraster info [flags] IN...",
+func infoCommand() action {
+	return action{manual.Command{
+		Name: "info", Title: "Describe a scene",
+		Summary: "Show the bands, grid and masks that a run would use.",
+		Examples: examples(
+			"See what a download holds",
+			"pcraster info LC09_scene.tar",
+			"Check a choice of bands before a long run",
+			"pcraster info --bands 400-1300nm cube.bil",
+		),
+		Arguments: []manual.Argument{sceneArgument()},
 		Flags:     slices.Concat(flags.Input(), flags.Messages()),
-		Description: `  pcraster info in.tif
-  pcraster info --bands 400-1300nm --json cube.bil`,
-		Action: func(ctx *cli.Context) error {
-			if ctx.NArg() == 0 {
-				return flags.Usagef("an input is needed: %s", ctx.Command.UsageText)
-			}
-			o := flags.NewReader(c, ctx)
-			return perform(o, pipeline.Info, c.ShowInfo, pipeline.InfoJob{Input: o.Input(ctx.Args().Slice()), Settings: o.Settings()})
-		},
-	}
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.Info, o.Console.ShowInfo, pipeline.InfoJob{Input: o.Input(o.Files), Settings: o.Settings()})
+	}}
 }

@@ -13,8 +13,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
 	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/internal/redact"
@@ -60,10 +58,9 @@ func untilSignal() context.Context {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	redact.Remember(args...)
 	c := &show.Console{Stdout: stdout, Stderr: stderr, Command: append([]string{"pcraster"}, args...)}
-	app := newApp(c)
-	command, ordered, err := flags.Reorder(app, args)
+	line, err := flags.Parse(definitions(), args)
 	if err == nil {
-		err = app.RunContext(ctx, append([]string{app.Name}, ordered...))
+		err = carryOut(ctx, c, line)
 	}
 	if err == nil {
 		return 0
@@ -74,70 +71,21 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.As(err, &stopped):
 		return exitSignal + int(stopped.signal)
 	case errors.As(err, new(flags.UsageError)), errors.As(err, new(output.FormatError)), errors.As(err, new(pipeline.OptionError)):
-		_, _ = fmt.Fprintf(stderr, "Try '%s --help'.\n", command)
+		_, _ = fmt.Fprintf(stderr, "Try '%s --help'.\n", line.Command.Path())
 		return exitUsage
 	}
 	return exitFailure
 }
 
-func newApp(c *show.Console) *cli.App {
-	root := rotateCommand(c)
-	onUsageError := func(_ *cli.Context, err error, _ bool) error { return flags.UsageError{Cause: err} }
-	app := &cli.App{
-		Name: "pcraster", Usage: root.Usage, UsageText: root.UsageText, Flags: root.Flags, Action: root.Action,
-		Commands: []*cli.Command{
-			infoCommand(c), fitCommand(c), applyCommand(c), inverseCommand(c), mergeCommand(c), reportCommand(c),
-			stretchCommand(c), anomalyCommand(c), changeCommand(c), clusterCommand(c), classifyCommand(c), signaturesCommand(c),
-			classesCommand(c), profileCommand(c), batchCommand(c),
-		},
-		CustomAppHelpTemplate: helpTemplate(root, true),
-		HideHelpCommand:       true, DisableSliceFlagSeparator: true,
-		Writer: c.Stdout, ErrWriter: c.Stderr, OnUsageError: onUsageError, ExitErrHandler: func(*cli.Context, error) {},
+func carryOut(ctx context.Context, c *show.Console, line flags.Line) error {
+	switch {
+	case line.WantsHelp:
+		return c.Print(definitions().Help(line.Command))
+	case line.WantsVersion:
+		gdal, kernels := pipeline.Backends()
+		return c.Print(fmt.Sprintf("pcraster %s (GDAL %s, %s kernels)\n", pipeline.Version, gdal, kernels))
 	}
-	app.Commands = append(app.Commands, completionCommand(app, root), manPageCommand(app, root))
-	for _, command := range flags.WithDescendants(app.Commands) {
-		command.OnUsageError, command.HideHelpCommand = onUsageError, true
-		command.CustomHelpTemplate = helpTemplate(command, command.Subcommands != nil)
-	}
-	return app
-}
-
-// helpTemplate puts a command's Description, which is its worked examples, last.
-func helpTemplate(command *cli.Command, withCommands bool) string {
-	text := "{{.Usage}}\n\nUsage:\n  {{.UsageText}}\n"
-	if withCommands {
-		text += "\nCommands:{{range .VisibleCommands}}\n  {{.Name}}\t{{.Usage}}{{end}}\n"
-	}
-	return text + "\nFlags:{{range .VisibleFlags}}\n  {{.}}{{end}}\n\nExamples:\n" + command.Description + "\n"
-}
-
-func printVersion(c *show.Console) error {
-	gdal, kernels := pipeline.Backends()
-	_, err := fmt.Fprintf(c.Stdout, "pcraster %s (GDAL %s, %s kernels)\n", pipeline.Version, gdal, kernels)
-	return err
-}
-
-// withFiles is the action of a command that takes inputs and then an output.
-func withFiles(c *show.Console, action func(o *flags.Reader, inputs []string, output string) error) cli.ActionFunc {
-	return func(ctx *cli.Context) error {
-		files := ctx.Args().Slice()
-		if len(files) < 2 || slices.Contains(files, "") {
-			return flags.Usagef("an input and an output are needed: %s", ctx.Command.UsageText)
-		}
-		return action(flags.NewReader(c, ctx), files[:len(files)-1], files[len(files)-1])
-	}
-}
-
-// perform runs a job and shows its result, unless reading its flags went wrong.
-func perform[Job, Result any](
-	o *flags.Reader, do func(context.Context, Job) (Result, error), showResult func(Result) error, job Job,
-) error {
-	if o.Mistake != nil {
-		return o.Mistake
-	}
-	result, err := do(o.Context.Context, job)
-	if err != nil {
-		return err
-	}
-	return showResult(result)
+	all := commands()
+	i := slices.IndexFunc(all, func(own action) bool { return own.Name == line.Command.Name })
+	return line.Run(ctx, c, all[i].run)
 }

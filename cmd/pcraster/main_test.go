@@ -93,9 +93,9 @@ func TestFlagsStandAnywhere(t *testing.T) {
 
 func TestWrongUsageExitsWithTwo(t *testing.T) {
 	wantUsageErrors(t, map[string]string{
-		"":                                     "an input and an output",
-		"in.tif":                               "an input and an output",
-		"info":                                 "an input is needed",
+		"":                                     "IN is missing",
+		"in.tif":                               "OUT is missing",
+		"info":                                 "IN is missing",
 		"invers in.tif out.tif":                `"inverse"`,
 		"--component 3 in.tif out.tif":         "no flag --component",
 		"in.tif out.tif --bands":               "needs a value",

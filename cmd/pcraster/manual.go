@@ -1,55 +1,36 @@
 package main
 
 import (
-	"io"
-
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
+	"pcraster/internal/lists"
 	"pcraster/internal/manual"
-	"pcraster/pipeline"
 )
 
-func completionCommand(app *cli.App, root *cli.Command) *cli.Command {
-	command := &cli.Command{
-		Name:      "completion",
-		Usage:     "Print the completion script for a shell.",
-		UsageText: "pcraster completion bash|zsh|fish",
-		Description: `  source <(pcraster completion bash)
-  pcraster completion fish > ~/.config/fish/completions/pcraster.fish`,
-		Action: func(*cli.Context) error { return flags.Usagef("completion needs one of bash, zsh and fish") },
-	}
-	for _, shell := range manual.Shells() {
-		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name:        shell.Name,
-			Usage:       "Print the completion script for " + shell.Name + ".",
-			UsageText:   "pcraster completion " + shell.Name,
-			Description: "  " + shell.Loading,
-			Action:      printing(app, root, shell.Script),
-		})
-	}
-	return command
+// manualCommands print the texts that are made from the definitions of all commands.
+func manualCommands() []action {
+	completion := gather(manual.Command{
+		Name: "completion", Title: "Completion",
+		Summary: "Print the script with which a shell completes commands and flags.",
+	}, lists.Map(manual.Shells(), completionCommand)...)
+	return append(completion, action{manual.Command{
+		Name: "man-page", Title: "Man page",
+		Summary:  "Print the man page.",
+		Examples: examples("Read it without installing it", "pcraster man-page | man -l -"),
+	}, printing(manual.Program.ManPage)}, action{manual.Command{
+		Name: "definitions", Title: "Definitions", Hidden: true,
+		Summary:  "Print every command with its files and flags as JSON, for programs that build forms.",
+		Examples: examples("Save them", "pcraster definitions > commands.json"),
+	}, printing(manual.Program.JSON)})
 }
 
-func manPageCommand(app *cli.App, root *cli.Command) *cli.Command {
-	return &cli.Command{
-		Name:        "man-page",
-		Usage:       "Print the man page.",
-		UsageText:   "pcraster man-page",
-		Description: "  pcraster man-page | man -l -",
-		Action:      printing(app, root, func(program manual.Command) string { return manual.ManPage(program, pipeline.Version) }),
-	}
+func completionCommand(shell manual.Shell) action {
+	return action{manual.Command{
+		Name: "completion " + shell.Name, Title: "Completion for " + shell.Name,
+		Summary:  "Print the completion script for " + shell.Name + ".",
+		Examples: examples("Turn completion on in "+shell.Name, shell.Loading),
+	}, printing(shell.Script)}
 }
 
-// printing is the action that prints a text made from the definitions of all commands.
-func printing(app *cli.App, root *cli.Command, render func(manual.Command) string) cli.ActionFunc {
-	return func(ctx *cli.Context) error {
-		if ctx.NArg() > 0 {
-			return flags.Usagef("this takes no file: %s", ctx.Command.UsageText)
-		}
-		program := *root
-		program.Name, program.Subcommands = app.Name, app.Commands
-		_, err := io.WriteString(app.Writer, render(manual.Describe(&program)))
-		return err
-	}
+func printing(render func(manual.Program) string) func(*flags.Reader) error {
+	return func(o *flags.Reader) error { return o.Console.Print(render(definitions())) }
 }

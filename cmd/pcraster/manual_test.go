@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"pcraster/cmd/pcraster/internal/show"
 )
 
 // Each prints what the shell offers at the end of the line in its first argument.
@@ -22,10 +20,10 @@ var completers = map[string]string{
 	"fish": `source script; complete -C $argv[1] | string replace -r '\t.*' '' | string replace -r '.*=' ''; true`,
 }
 
-// flagsInHelp is what a user reads in --help, which the parser writes by its own code.
+// flagsInHelp is what a user reads in --help.
 func flagsInHelp(t *testing.T, path string) (flags []string) {
 	help, _ := command(t, 0, path+" --help")
-	for _, match := range regexp.MustCompile(`(?m)(?:^  |, )(--[\w-]+)(?: \S+)?(?:,|  | \[)`).FindAllStringSubmatch(help, -1) {
+	for _, match := range regexp.MustCompile(`(?m)^  (--[\w-]+)`).FindAllStringSubmatch(help, -1) {
 		flags = append(flags, match[1])
 	}
 	if len(flags) == 0 {
@@ -35,12 +33,10 @@ func flagsInHelp(t *testing.T, path string) (flags []string) {
 }
 
 // commandPaths returns "", "fit", "signatures edit" and so on.
-func commandPaths() []string {
-	paths := []string{""}
-	for _, c := range newApp(&show.Console{}).Commands {
-		paths = append(paths, c.Name)
-		for _, child := range c.Subcommands {
-			paths = append(paths, c.Name+" "+child.Name)
+func commandPaths() (paths []string) {
+	for _, c := range commands() {
+		if !c.Hidden {
+			paths = append(paths, c.Name)
 		}
 	}
 	return paths
@@ -105,7 +101,7 @@ func TestManPageHoldsEveryCommandAndFlag(t *testing.T) {
 			t.Fatalf("section %d is not about %q: %s", i, path, sections[i])
 		}
 		for _, flag := range flagsInHelp(t, path) {
-			if flag != "--help" && !regexp.MustCompile(`(\\fB|, )`+flag+`(\\fR|,)`).MatchString(sections[i]) {
+			if !regexp.MustCompile(`\\fB` + flag + `(\\fR|,| )`).MatchString(sections[i]) {
 				t.Errorf("%q lacks %s", path, flag)
 			}
 		}

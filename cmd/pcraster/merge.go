@@ -3,34 +3,38 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func mergeCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "merge",
-		Usage:     "Pool the statistics of several scenes, or of a folder that batch --fit-only wrote.",
-		UsageText: "pcraster merge [flags] STATS.json|DIR... OUT.json",
-		Flags:     slices.Concat(flags.Basis(), mergeFlags(), flags.Overwrite(), flags.Messages()),
-		Description: `  pcraster merge north.json south.json both.json
-  pcraster merge --matrix correlation tiles/*.json mosaic.json
-  pcraster merge --components 3 --classes 12 parts basis.json`,
-		Action: withFiles(c, func(o *flags.Reader, parts []string, output string) error {
-			o.NeedClasses(flags.Clustering())
-			return perform(o, batch.Merge, c.ShowResult, pipeline.MergeJob{
-				Parts: parts, Rotation: o.Rotation(), Stats: output, Settings: o.Settings(),
-				Clustering: o.Clustering(), Seed: o.Sampling().Seed, SkipMisfits: o.Bool("skip-misfits"),
-			})
-		}),
-	}
-}
-
-func mergeFlags() []cli.Flag {
-	return append(flags.Clustering(), flags.Text("seed", "`N` chooses other starts for the classes (default: 0)"),
-		flags.Toggle("skip-misfits", "leave out a part that repeats another or has other bands than most"))
+func mergeCommand() action {
+	return action{manual.Command{
+		Name: "merge", Title: "Merge statistics",
+		Summary: "Pool the statistics of several scenes into one fit.",
+		Details: "The parts keep the options that they were fitted with, unless a flag gives another.",
+		Examples: examples(
+			"Make one fit for two scenes",
+			"pcraster merge north.json south.json both.json",
+			"Find components and classes for all that 'batch --fit-only' wrote to a folder",
+			"pcraster merge --components 3 --classes 12 parts basis.json",
+		),
+		Arguments: []manual.Argument{
+			reads("PART", "A statistics file, or a folder that 'batch --fit-only' wrote.", manual.Statistics, manual.Files).
+				Repeated(),
+			writes("OUT.json", "The statistics file to write.", manual.Statistics),
+		},
+		Flags: slices.Concat(flags.Basis(),
+			flags.Group(flags.StatisticsGroup,
+				flags.Toggle("skip-misfits", "Leave out a part that repeats another, or has other bands than most.")),
+			flags.Clustering(), flags.Group(flags.ClusterGroup, flags.Seed("set of random starts")),
+			flags.Overwrite(), flags.Messages()),
+	}, func(o *flags.Reader) error {
+		o.NeedClasses(flags.Clustering())
+		return perform(o, batch.Merge, o.Console.ShowResult, pipeline.MergeJob{
+			Parts: o.Inputs(), Rotation: o.Rotation(), Stats: o.Last(), Settings: o.Settings(),
+			Clustering: o.Clustering(), Seed: o.Sampling().Seed, SkipMisfits: o.Bool("skip-misfits"),
+		})
+	}}
 }

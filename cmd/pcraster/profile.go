@@ -3,31 +3,35 @@ package main
 import (
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/bands"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 	"pcraster/transform/morphology"
 )
 
-func profileCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "profile",
-		Usage:     "Add spatial context for a classifier: each band's morphological profile.",
-		UsageText: "pcraster profile [flags] IN... OUT",
-		Flags: slices.Concat([]cli.Flag{flags.Text("radii", "`LIST` of the discs' radii, in pixels (default: 2,4,6,8)")},
+func profileCommand() action {
+	return action{manual.Command{
+		Name: "profile", Title: "Morphological profiles",
+		Summary: "Add bands that tell a classifier the size of the shape around each pixel.",
+		Details: "For each band and radius, one new band lacks the smaller bright shapes (an opening), and one " +
+			"the smaller dark shapes (a closing).",
+		Examples: examples(
+			"Make the profiles of a few components",
+			"pcraster profile components.tif profiles.tif",
+			"Look at smaller shapes, in three bands",
+			"pcraster profile --bands 1-3 --radii 1,3,5 components.tif profiles.tif",
+		),
+		Arguments: sceneTo("The raster of profiles to write.", manual.Raster),
+		Flags: slices.Concat(flags.Group("Profiles",
+			flags.Text("radii", "LIST", "Measure shapes with discs of these radii, in pixels.").WithDefault("2,4,6,8").AsCommon()),
 			flags.Bands(), flags.Scene(), flags.Format(), flags.Job()),
-		Description: `  pcraster profile components.tif profiles.tif
-  pcraster profile --bands 1-3 --radii 1,3,5 components.tif profiles.tif`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			return perform(o, pipeline.Profile, c.ShowProfile, pipeline.ProfileJob{
-				Input: o.Input(inputs), Radii: flags.Parsed(o, "radii", parseRadii), Output: o.Output(output),
-				Settings: o.Settings(),
-			})
-		}),
-	}
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.Profile, o.Console.ShowProfile, pipeline.ProfileJob{
+			Input: o.Input(o.Inputs()), Radii: flags.Parsed(o, "radii", parseRadii), Output: o.Output(o.Last()),
+			Settings: o.Settings(),
+		})
+	}}
 }
 
 func parseRadii(text string) ([]int, error) {

@@ -4,41 +4,47 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/internal/saved"
 	"pcraster/pipeline"
 	"pcraster/report"
 )
 
-func reportCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "report",
-		Usage:     "Show saved statistics or signatures: tables on stdout, or in OUT as .html, .txt, .csv, .svg or .png.",
-		UsageText: "pcraster report [flags] STATS.json [OUT...]",
-		Flags: slices.Concat(flags.Keep(), flags.Signatures("also show the classes in this signature `FILE`"),
-			flags.Overwrite(), flags.Messages()),
-		Description: `  pcraster report out.stats.json
-  pcraster report --components 99% out.stats.json report.html tables.csv
-  pcraster report classes.signatures.json classes.html`,
-		Action: func(ctx *cli.Context) error {
-			o, files := flags.NewReader(c, ctx), ctx.Args().Slice()
-			if len(files) == 0 || files[0] == "" {
-				return flags.Usagef("a statistics or signature file is needed: %s", ctx.Command.UsageText)
-			}
-			job := pipeline.ReportJob{Stats: files[0], Signatures: o.String("signatures"), Keep: o.Keep(),
-				Reporting: o.ReportingTo(files[1:]), Settings: o.Settings()}
-			if job.Signatures == "" && holdsSignatures(files[0]) {
-				job.Stats, job.Signatures = "", files[0]
-				if !job.Keep.IsZero() {
-					return flags.Usagef("--components and --pick need a statistics file, and %s holds signatures", files[0])
-				}
-			}
-			return perform(o, pipeline.Report, func(r *report.Report) error { return c.ShowReport(r, files[1:]) }, job)
+func reportCommand() action {
+	return action{manual.Command{
+		Name: "report", Title: "Report on saved results",
+		Summary: "Make tables and plots from saved statistics or signatures.",
+		Examples: examples(
+			"Print the tables of an earlier run",
+			"pcraster report out.stats.json",
+			"Write a page, and tables for a spreadsheet",
+			"pcraster report --components 99% out.stats.json report.html tables.csv",
+			"Write a page about classes",
+			"pcraster report classes.signatures.json classes.html",
+		),
+		Arguments: []manual.Argument{
+			reads("FILE", "A statistics file or a signature file.", manual.Statistics, manual.Signatures),
+			writes("OUT", "A report to write: .html, .txt, .csv, .svg or .png. Without one, the tables are printed.",
+				manual.Report).Repeated().AsOptional(),
 		},
+		Flags: slices.Concat(flags.Keep(), flags.Group(flags.OutputGroup, flags.Signatures("Also show the classes in this file.")),
+			flags.Overwrite(), flags.Messages()),
+	}, runReport}
+}
+
+func runReport(o *flags.Reader) error {
+	source, outputs := o.Files[0], o.Files[1:]
+	job := pipeline.ReportJob{
+		Stats: source, Signatures: o.String("signatures"), Keep: o.Keep(), Reporting: o.ReportingTo(outputs), Settings: o.Settings(),
 	}
+	if job.Signatures == "" && holdsSignatures(source) {
+		job.Stats, job.Signatures = "", source
+		if !job.Keep.IsZero() {
+			o.Refuse("--components and --pick need a statistics file, and %s holds signatures", source)
+		}
+	}
+	return perform(o, pipeline.Report, func(r *report.Report) error { return o.Console.ShowReport(r, outputs) }, job)
 }
 
 // holdsSignatures goes by the name too, so that a damaged file gets the right error.

@@ -6,87 +6,92 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/cmd/pcraster/internal/flags"
-	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
-func signaturesCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:        "signatures",
-		Usage:       "Create, edit or show signatures. A name ending in .gsg is in ArcGIS's format.",
-		UsageText:   "pcraster signatures create|edit|show ...",
-		Subcommands: []*cli.Command{createSignaturesCommand(c), editSignaturesCommand(c), showSignaturesCommand(c)},
-		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
-  pcraster signatures edit --merge 3,4 --name 3=Forest out.signatures.json edited.json
-  pcraster signatures show edited.json`,
-		Action: func(*cli.Context) error { return flags.Usagef("signatures needs one of create, edit and show") },
-	}
+func signatureCommands() []action {
+	return gather(manual.Command{
+		Name: "signatures", Title: "Signatures",
+		Summary: "Train classes from examples, and edit or show saved ones.",
+		Details: "A signature file describes what each class looks like, so that 'classify' can map it in any scene.",
+	}, createSignaturesCommand(), editSignaturesCommand(), showSignaturesCommand())
 }
 
-func createSignaturesCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "create",
-		Usage:     "Measure the classes of training polygons, points or a class raster, and train a model on them.",
-		UsageText: "pcraster signatures create --training FILE [flags] IN... OUT",
-		Flags: slices.Concat([]cli.Flag{
-			flags.File("training", "`FILE` of polygons or points in any CRS, or a class raster on any grid"),
-			flags.Text("field", "the features' attribute `NAME` that holds each class's number or name"),
-			flags.OneOf("model", "`KIND` of classifier: gaussian (default), svm or forest", cluster.ModelKinds.Names()...),
-			flags.Text("holdout", "keep this `SHARE` of the polygons, points or patches out of training, and print their accuracy"),
-			flags.Text("sample", "train an svm or a forest on at most `N` pixels (default: 50000)"),
-			flags.Text("seed", "`N` chooses another holdout, sample and forest (default: 0)"),
-		}, flags.Input(), flags.Gaps(), flags.Job()),
-		Description: `  pcraster signatures create --training fields.gpkg --field crop in.tif crops.json
-  pcraster signatures create --training survey.csv --field cover --model forest --holdout 30% in.tif forest.json
-  pcraster signatures create --training last-year.tif components.tif classes.gsg`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			if o.String("training") == "" {
-				return flags.Usagef("create needs --training, a file of polygons or points, or a class raster")
-			}
-			return perform(o, pipeline.CreateSignatures, c.ShowSignatures, pipeline.CreateSignaturesJob{
-				Input: o.Input(inputs), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: output,
-				Model: flags.Parsed(o, "model", cluster.ModelKinds.Parse), Holdout: flags.Parsed(o, "holdout", flags.ParseFraction),
-				Sampling: o.Sampling(), Settings: o.Settings(),
-			})
-		}),
-	}
+func createSignaturesCommand() action {
+	return action{manual.Command{
+		Name: "signatures create", Title: "Train signatures",
+		Summary: "Learn classes from training polygons, points or a class map.",
+		Examples: examples(
+			"Learn the crops of some known fields",
+			"pcraster signatures create --training fields.gpkg --field crop in.tif crops.json",
+			"Train a random forest, and test it on 30% of the fields",
+			"pcraster signatures create --training fields.gpkg --field crop --model forest --holdout 30% in.tif f.json",
+			"Learn from last year's map, for ArcGIS",
+			"pcraster signatures create --training last-year.tif components.tif classes.gsg",
+		),
+		Arguments: sceneTo("The signature file to write: .json, or .gsg for ArcGIS.", manual.Signatures),
+		Flags: slices.Concat(flags.Group("Training",
+			flags.Reads("training", "Learn from these polygons or points, in any CRS, or from this class map.",
+				manual.Vector, manual.Classes).AsRequired(),
+			fieldFlag(),
+			flags.OneOf("model", "KIND", "Classify by maximum likelihood (gaussian), a support vector machine (svm) "+
+				"or a random forest (forest).", cluster.ModelKinds.Names()...).WithDefault("gaussian").AsCommon(),
+			flags.Text("holdout", "SHARE", "Keep this share of the polygons, points or patches out of training, such as 30%, "+
+				"and print the accuracy on them.").AsCommon(),
+			flags.Integer("sample", "Train an svm or a forest on at most this many pixels.").WithDefault("50000"),
+			flags.Seed("holdout, sample and forest"),
+		), flags.Input(), flags.Gaps(), flags.Job()),
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.CreateSignatures, o.Console.ShowSignatures, pipeline.CreateSignaturesJob{
+			Input: o.Input(o.Inputs()), Training: o.String("training"), Field: o.String("field"), Gaps: o.Gaps(), File: o.Last(),
+			Model: flags.Parsed(o, "model", cluster.ModelKinds.Parse), Holdout: flags.Parsed(o, "holdout", flags.ParseFraction),
+			Sampling: o.Sampling(), Settings: o.Settings(),
+		})
+	}}
 }
 
-func editSignaturesCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "edit",
-		Usage:     "Merge, delete, renumber, name and colour classes. All ids are those of IN.",
-		UsageText: "pcraster signatures edit [flags] IN OUT",
-		Flags:     slices.Concat(editFlags(), flags.Overwrite(), flags.Messages()),
-		Description: `  pcraster signatures edit --merge 3,4 --delete 9-12 --renumber in.json out.json
-  pcraster signatures edit --name 1=Water --colour 1=#2458c0 in.json out.json
-  pcraster signatures edit in.json for-arcgis.gsg`,
-		Action: withFiles(c, func(o *flags.Reader, inputs []string, output string) error {
-			if len(inputs) > 1 {
-				return flags.Usagef("edit takes one signature file and its output")
-			}
-			return perform(o, pipeline.EditSignatures, c.ShowSignatures, pipeline.EditSignaturesJob{
-				From: inputs[0], To: output, Edit: readEdit(o), Remap: o.String("remap"), Settings: o.Settings(),
-			})
-		}),
-	}
+func editSignaturesCommand() action {
+	return action{manual.Command{
+		Name: "signatures edit", Title: "Edit signatures",
+		Summary: "Merge, delete, renumber, name and colour the classes of a signature file.",
+		Details: "Every flag refers to a class by the id that it has in IN.",
+		Examples: examples(
+			"Merge class 4 into 3, and name it",
+			"pcraster signatures edit --merge 3,4 --name 3=Forest in.json out.json",
+			"Delete four classes, and number the rest from 1",
+			"pcraster signatures edit --delete 9-12 --renumber in.json out.json",
+			"Convert a file for ArcGIS",
+			"pcraster signatures edit in.json for-arcgis.gsg",
+		),
+		Arguments: []manual.Argument{
+			reads("IN", "The signature file to read.", manual.Signatures),
+			writes("OUT", "The signature file to write: .json, or .gsg for ArcGIS.", manual.Signatures),
+		},
+		Flags: slices.Concat(editFlags(), flags.Overwrite(), flags.Messages()),
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.EditSignatures, o.Console.ShowSignatures, pipeline.EditSignaturesJob{
+			From: o.Files[0], To: o.Last(), Edit: readEdit(o), Remap: o.String("remap"), Settings: o.Settings(),
+		})
+	}}
 }
+
+const editGroup = "Changing classes"
 
 // editFlags are shared with 'classes edit'.
-func editFlags() []cli.Flag {
-	return []cli.Flag{
-		flags.Repeating("merge", "merge this `LIST` of classes into its first"),
-		flags.Repeating("delete", "delete this `LIST` of classes"),
-		flags.File("remap", "`FILE` of 'old : new' lines; a shared new id merges, and -9999 deletes"),
-		flags.Repeating("name", "name a class: `ID=TEXT`"),
-		flags.Repeating("colour", "colour a class: `ID=#RRGGBB`", "color"),
-		flags.Toggle("renumber", "then number the classes from 1"),
-	}
+func editFlags() flags.List {
+	return flags.Group(editGroup,
+		flags.Text("merge", "LIST", "Merge these classes into the first of them, such as 3,4.").Repeated().AsCommon(),
+		flags.Text("delete", "LIST", "Delete these classes, such as 9-12.").Repeated().AsCommon(),
+		flags.Reads("remap", "Renumber by this file's lines of 'old : new'. Classes with one new id merge, and -9999 deletes.",
+			manual.Lines),
+		flags.Text("name", "ID=TEXT", "Name a class, such as 3=Forest.").Repeated().AsCommon(),
+		flags.Text("colour", "ID=HEX", "Colour a class, such as 3=#228b22.").WithAlias("color").Repeated(),
+		flags.Toggle("renumber", "After the other changes, number the classes from 1."),
+	)
 }
 
 // parseIDs reads a list such as "2,4-6". A map from elsewhere may have a class 0, which can stand in it alone.
@@ -152,22 +157,20 @@ func readEdit(o *flags.Reader) cluster.Edit {
 	return e
 }
 
-func showSignaturesCommand(c *show.Console) *cli.Command {
-	return &cli.Command{
-		Name:      "show",
-		Usage:     "Print counts, means in the original bands, separability and the dendrogram.",
-		UsageText: "pcraster signatures show [flags] FILE",
-		Flags:     slices.Concat([]cli.Flag{flags.Toggle("means-only", "build the dendrogram from the means alone")}, flags.Messages()),
-		Description: `  pcraster signatures show out.signatures.json
-  pcraster signatures show --means-only --json crops.gsg`,
-		Action: func(ctx *cli.Context) error {
-			if ctx.NArg() != 1 {
-				return flags.Usagef("one signature file is needed: %s", ctx.Command.UsageText)
-			}
-			o := flags.NewReader(c, ctx)
-			return perform(o, pipeline.InspectSignatures, func(r *pipeline.SignatureResult) error {
-				return c.ShowSignaturesInFull(r, o.Bool("means-only"))
-			}, ctx.Args().First())
-		},
-	}
+func showSignaturesCommand() action {
+	return action{manual.Command{
+		Name: "signatures show", Title: "Show signatures",
+		Summary: "Print the classes' means, and how well they can be told apart.",
+		Examples: examples(
+			"See which classes are too alike",
+			"pcraster signatures show out.signatures.json",
+		),
+		Arguments: []manual.Argument{reads("FILE", "The signature file to read.", manual.Signatures)},
+		Flags: slices.Concat(flags.Group("Dendrogram",
+			flags.Toggle("means-only", "Join classes by the distance between their means, ignoring their spread.")), flags.Messages()),
+	}, func(o *flags.Reader) error {
+		return perform(o, pipeline.InspectSignatures, func(r *pipeline.SignatureResult) error {
+			return o.Console.ShowSignaturesInFull(r, o.Bool("means-only"))
+		}, o.Files[0])
+	}}
 }

@@ -26,38 +26,41 @@ under the prefix of the installation.
 `
 
 // ManPage returns the program's page for section 1, in roff.
-func ManPage(program Command, version string) string {
+func (p Program) ManPage() string {
 	var page strings.Builder
-	summary, _, _ := strings.Cut(program.Summary, ".")
+	mainJob := p.Commands[0]
 	fmt.Fprintf(&page, ".TH %s 1 \"\" \"%s %s\" \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n",
-		strings.ToUpper(program.Name), program.Name, version)
-	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n.SH SYNOPSIS\n", program.Name, roff(summary))
-	for _, command := range append([]Command{program}, program.Commands...) {
-		fmt.Fprintf(&page, "%s\n.br\n", roff(command.Synopsis))
+		strings.ToUpper(programName), programName, p.Version)
+	fmt.Fprintf(&page, ".SH NAME\n%s \\- %s\n.SH SYNOPSIS\n", programName, roff(strings.TrimSuffix(mainJob.Summary, ".")))
+	for _, command := range append([]Command{mainJob}, p.Below(mainJob)...) {
+		fmt.Fprintf(&page, "%s\n.br\n", roff(p.synopsis(command)))
 	}
-	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\nFlags stand before, between or after the files; "+
-		"\\fB\\-\\-\\fR ends them.\n.SH OPTIONS\n", roff(program.Summary))
-	writeFlagsAndExamples(&page, program)
+	fmt.Fprintf(&page, ".SH EXAMPLES\n.EX\n%s\n.EE\n", roff(mainJob.exampleLines("")))
+	fmt.Fprintf(&page, ".SH DESCRIPTION\n%s\n", roff(mainJob.Details))
+	writeSections(&page, p.sections(mainJob))
 	page.WriteString(".SH COMMANDS\n")
-	for _, command := range program.all()[1:] {
-		fmt.Fprintf(&page, ".SS \"%s\"\n%s\n.PP\n%s\n", roff(command.Path), roff(command.Synopsis), roff(command.Summary))
-		writeFlagsAndExamples(&page, command)
+	for _, command := range p.listed()[1:] {
+		fmt.Fprintf(&page, ".SS \"%s\"\n%s\n.PP\n.EX\n%s\n.EE\n.PP\n%s\n", roff(command.Path()), roff(command.Summary),
+			roff(command.exampleLines("")), roff("Usage: "+p.synopsis(command)))
+		if command.Details != "" {
+			fmt.Fprintf(&page, ".PP\n%s\n", roff(command.Details))
+		}
+		writeSections(&page, p.sections(command))
 	}
 	return page.String() + manEnding
 }
 
-func writeFlagsAndExamples(page *strings.Builder, command Command) {
-	for _, flag := range command.Flags {
-		if flag.Names[0] == "help" && command.Path != command.Name {
-			continue // once is enough
+func writeSections(page *strings.Builder, list sections) {
+	for _, s := range list {
+		fmt.Fprintf(page, ".PP\n\\fI%s\\fR\n", roff(s.title))
+		for _, e := range s.entries {
+			fmt.Fprintf(page, ".TP\n\\fB%s\\fR\n%s\n", roff(e.term), roff(e.text))
 		}
-		fmt.Fprintf(page, ".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", roff(strings.Join(flag.spellings(), ", ")),
-			roff(flag.Placeholder), roff(flag.Help))
 	}
-	fmt.Fprintf(page, ".PP\nExamples:\n.PP\n.EX\n%s\n.EE\n", roff(command.Examples))
 }
 
+var roffEscapes = strings.NewReplacer(
+	`\`, `\e`, "-", `\-`, "'", `\(aq`, `"`, `\(dq`, "`", `\(ga`, "~", `\(ti`, "^", `\(ha`, "\n", "\n\\&")
+
 // roff escapes text, so that it prints as it is and can be pasted into a shell.
-func roff(text string) string {
-	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, `"`, `\(dq`, "`", `\(ga`, "~", `\(ti`, "^", `\(ha`, "\n", "\n\\&").Replace(text)
-}
+func roff(text string) string { return `\&` + roffEscapes.Replace(text) }

@@ -2,6 +2,7 @@ package manual
 
 import (
 	"embed"
+	"slices"
 	"strings"
 	"text/template"
 )
@@ -28,18 +29,31 @@ func Shells() []Shell {
 }
 
 // Script returns the shell's completion script for a program.
-func (s Shell) Script(program Command) string {
+func (s Shell) Script(p Program) string {
+	fishEscapes := strings.NewReplacer(`\`, `\\`, "'", `\'`)
 	functions := template.FuncMap{
-		"all": Command.all, "takesFiles": Command.takesFiles, "valueFlags": Command.valueFlags,
-		"spellings": Flag.spellings,
-		"join":      strings.Join,
+		"all": p.listed, "below": p.Below, "valueFlags": p.valueFlags, "join": strings.Join,
 		"quote":     func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" },
-		"fishQuote": func(text string) string { return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'" },
+		"fishQuote": func(text string) string { return "'" + fishEscapes.Replace(text) + "'" },
 	}
 	name := s.Name + ".tmpl"
 	var script strings.Builder
-	if err := template.Must(template.New(name).Funcs(functions).ParseFS(templates, name)).Execute(&script, program); err != nil {
+	if err := template.Must(template.New(name).Funcs(functions).ParseFS(templates, name)).Execute(&script, nil); err != nil {
 		panic(err) // the templates are our own, and a Builder cannot fail
 	}
 	return script.String()
+}
+
+// valueFlags returns the spellings of the flags that take a value in any command.
+// A flag may stand before its command, and its value must not be taken for one.
+func (p Program) valueFlags() (spellings []string) {
+	for _, command := range p.Commands {
+		for _, flag := range command.Flags {
+			if flag.Kind != Toggle {
+				spellings = append(spellings, flag.Spellings()...)
+			}
+		}
+	}
+	slices.Sort(spellings)
+	return slices.Compact(spellings)
 }

@@ -1,115 +1,79 @@
 package flags
 
 import (
+	"context"
+	"io"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
+	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/internal/lists"
+	"pcraster/internal/manual"
 )
 
-// Reorder lets flags stand anywhere, which the parser does not: it returns the
-// command's name, then its flags, then "--" and the files. It also rejects a
-// flag that the command lacks, or that is repeated in vain. title is the command as the user would type it.
-func Reorder(app *cli.App, args []string) (title string, ordered []string, err error) {
-	everyFlag := slices.Clone(app.Flags)
-	for _, command := range WithDescendants(app.Commands) {
-		everyFlag = append(everyFlag, command.Flags...)
-	}
-	flags, words, literal := splitArguments(args, everyFlag)
-	names := lists.Map(flags, func(flag givenFlag) string { return flag.name })
-	if len(words) > 0 && words[0] == "help" {
-		words, names = words[1:], append(names, "help")
-	}
-	title, own, commands := app.Name, app.Flags, app.Commands
-	for ; len(words) > 0; words = words[1:] {
-		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.Name == words[0] })
-		if i < 0 {
-			break
-		}
-		title, own, ordered, commands = title+" "+words[0], commands[i].Flags, append(ordered, words[0]), commands[i].Subcommands
-	}
-	if slices.Contains(names, "help") || slices.Contains(names, "h") {
-		return title, append(ordered, "--help"), nil
-	}
-	if slices.Contains(names, "version") {
-		return title, []string{"--version"}, nil
-	}
-	for _, name := range names {
-		if Find(everyFlag, name) == nil {
-			return title, nil, Usagef("there is no flag --%s", name)
-		}
-	}
-	if ordered == nil && len(words) > 0 && !strings.ContainsAny(words[0], "./:<") {
-		if _, err := os.Stat(words[0]); err != nil {
-			return title, nil, Usagef("%q is neither a command nor a file; the nearest command is %q", words[0],
-				nearestCommand(app, words[0]))
-		}
-	}
-	for _, name := range names {
-		if Find(own, name) == nil {
-			return title, nil, Usagef("--%s does not apply to '%s'", name, title)
-		}
-	}
-	if len(flags) > 0 && flags[len(flags)-1].lacksValue {
-		return title, nil, Usagef("--%s needs a value", flags[len(flags)-1].name)
-	}
-	typed, err := underFirstNames(flags, own)
-	if err != nil {
-		return title, nil, err
-	}
-	files := slices.Concat(words, literal)
-	if len(files) > 0 && slices.ContainsFunc(commands, func(c *cli.Command) bool { return c.HasName(files[0]) }) {
-		files[0] = "./" + files[0] // a file after "--" that is named like a command
-	}
-	return title, slices.Concat(ordered, typed, []string{"--"}, files), nil
-}
+// Line is a command line, sorted into its parts. Flags may stand anywhere in it, which the cli package does not allow.
+type Line struct {
+	Command                 manual.Command
+	WantsHelp, WantsVersion bool
 
-// underFirstNames returns the flags' arguments without aliases, which the parser cannot mix.
-// It refuses a second use of a flag that does not repeat, of which the parser would keep only the last.
-func underFirstNames(flags []givenFlag, own []cli.Flag) (typed []string, err error) {
-	seen := map[string]bool{}
-	for _, given := range flags {
-		flag := Find(own, given.name)
-		name := flag.Names()[0]
-		if seen[name] && !repeats(flag) {
-			return nil, Usagef("--%s is given twice, and does not repeat", name)
-		}
-		seen[name] = true
-		if name == "mask" || name == "fit-mask" { // each mask has a band of its own
-			seen["mask-band"] = false
-		}
-		typed = append(typed, strings.Replace(given.typed[0], given.name, name, 1))
-		typed = append(typed, given.typed[1:]...)
-	}
-	return typed, nil
-}
-
-// repeats reports whether every use of a flag counts. See [Reader.masks] for those that are no lists.
-func repeats(flag cli.Flag) bool {
-	_, isList := flag.(*cli.StringSliceFlag)
-	return isList || slices.Contains([]string{"mask", "fit-mask", "mask-bits", "mask-values"}, flag.Names()[0])
-}
-
-// WithDescendants returns the commands and all below them.
-func WithDescendants(commands []*cli.Command) (all []*cli.Command) {
-	for _, command := range commands {
-		all = slices.Concat(all, []*cli.Command{command}, WithDescendants(command.Subcommands))
-	}
-	return all
+	flags []givenFlag
+	files []string
 }
 
 // givenFlag is a flag on the command line.
 type givenFlag struct {
 	name, value string
-	typed       []string // its one or two arguments
-	lacksValue  bool     // it ends the line, where its value should follow
+	hasValue    bool
+}
+
+// Parse finds the command, and checks the flags and the number of files against its definition.
+// The line names the command even if there is an error.
+func Parse(program manual.Program, args []string) (Line, error) {
+	var everyFlag List
+	for _, command := range program.Commands {
+		everyFlag = append(everyFlag, command.Flags...)
+	}
+	flags, words, literal := splitArguments(args, everyFlag)
+	l := Line{Command: program.Commands[0], flags: flags}
+	l.WantsHelp, l.WantsVersion = l.has("help") || l.has("h"), l.has("version")
+	if len(words) > 0 && words[0] == "help" {
+		words, l.WantsHelp = words[1:], true
+	}
+	for ; len(words) > 0; words = words[1:] {
+		below, found := program.Find(strings.TrimSpace(l.Command.Name + " " + words[0]))
+		if !found || below.Word() != words[0] || words[0] == "" {
+			break
+		}
+		l.Command = below
+	}
+	l.files = slices.Concat(words, literal)
+	if l.WantsHelp || l.WantsVersion {
+		return l, nil
+	}
+	for _, given := range flags {
+		if _, found := manual.FindFlag(everyFlag, given.name); !found {
+			return l, Usagef("there is no flag --%s%s", given.name, likelyFlag(l.Command, given.name))
+		}
+	}
+	if err := checkCommand(program, l.Command, words); err != nil {
+		return l, err
+	}
+	if err := l.checkFlags(); err != nil {
+		return l, err
+	}
+	return l, l.checkComplete()
+}
+
+func (l *Line) has(name string) bool {
+	return slices.ContainsFunc(l.flags, func(given givenFlag) bool { return given.name == name })
 }
 
 // splitArguments sorts arguments into flags, other words, and what follows "--".
-func splitArguments(args []string, known []cli.Flag) (flags []givenFlag, words, literal []string) {
+func splitArguments(args []string, known List) (flags []givenFlag, words, literal []string) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
@@ -119,36 +83,114 @@ func splitArguments(args []string, known []cli.Flag) (flags []givenFlag, words, 
 			words = append(words, arg)
 			continue
 		}
-		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		given := givenFlag{name: name, value: value, typed: []string{arg}}
-		if flag, ok := Find(known, name).(cli.DocGenerationFlag); ok && flag.TakesValue() && !hasValue {
-			if i++; i < len(args) {
-				given.value, given.typed = args[i], []string{arg, args[i]}
-			} else {
-				given.lacksValue = true
-			}
+		var given givenFlag
+		given.name, given.value, given.hasValue = strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		flag, found := manual.FindFlag(known, given.name)
+		if found && flag.Kind != manual.Toggle && !given.hasValue && i+1 < len(args) {
+			i++
+			given.value, given.hasValue = args[i], true
 		}
 		flags = append(flags, given)
 	}
 	return flags, words, nil
 }
 
-// Find returns the flag of that name or alias, or nil.
-func Find(flags []cli.Flag, name string) cli.Flag {
-	for _, flag := range flags {
-		if slices.Contains(flag.Names(), name) {
-			return flag
+// likelyFlag suggests the command's flag that was probably meant, as the end of a sentence.
+func likelyFlag(command manual.Command, name string) string {
+	if len(name) < 3 { // too short to resemble anything
+		return ""
+	}
+	return "; the nearest is " + cli.SuggestFlag(lists.Map(command.Flags, parserFlag), name, true)
+}
+
+// checkCommand refuses a command that only gathers others, and a first word that looks like a misspelt command.
+func checkCommand(program manual.Program, command manual.Command, words []string) error {
+	below := lists.Map(program.Below(command), manual.Command.Word)
+	if len(below) > 0 && len(command.Arguments) == 0 {
+		return Usagef("%s needs one of %s", command.Name, english.WordSeries(below, "and"))
+	}
+	if command.Name != "" || len(words) == 0 || words[0] == "" || strings.ContainsAny(words[0], "./:<") {
+		return nil
+	}
+	if _, err := os.Stat(words[0]); err == nil {
+		return nil
+	}
+	candidates := lists.Map(below, func(name string) *cli.Command { return &cli.Command{Name: name} })
+	return Usagef("%q is neither a command nor a file. %s", words[0], cli.SuggestCommand(candidates, words[0]))
+}
+
+// checkFlags puts each flag under its first name. It refuses one that the command lacks,
+// and a second use of one that does not repeat, of which only the last would count.
+func (l *Line) checkFlags() error {
+	seen := map[string]bool{}
+	for i, given := range l.flags {
+		flag, found := manual.FindFlag(l.Command.Flags, given.name)
+		switch {
+		case !found:
+			return Usagef("--%s does not apply to '%s'", given.name, l.Command.Path())
+		case flag.Kind != manual.Toggle && !given.hasValue:
+			return Usagef("--%s needs a value", given.name)
+		case seen[flag.Name] && !flag.Repeats:
+			return Usagef("--%s is given twice, and does not repeat", flag.Name)
+		}
+		l.flags[i].name, seen[flag.Name] = flag.Name, true
+		if flag.Name == "mask" || flag.Name == "fit-mask" { // each mask has a band of its own
+			seen["mask-band"] = false
 		}
 	}
 	return nil
 }
 
-func nearestCommand(app *cli.App, word string) string {
-	suggestion := cli.SuggestCommand(app.Commands, word)
-	for _, command := range app.Commands {
-		if strings.Contains(suggestion, command.Name) {
-			return command.Name
+// checkComplete refuses too few or too many files, and the lack of a required flag.
+func (l *Line) checkComplete() error {
+	arguments, usage := l.Command.Arguments, "\nUsage: "+l.Command.Synopsis()
+	needed := slices.DeleteFunc(slices.Clone(arguments), func(a manual.Argument) bool { return a.Optional })
+	takesMany := slices.ContainsFunc(arguments, func(a manual.Argument) bool { return a.Repeats })
+	switch {
+	case len(l.files) < len(needed):
+		return Usagef("%s is missing%s", needed[len(l.files)].Name, usage)
+	case len(l.files) > len(arguments) && !takesMany:
+		return Usagef("too many files, from %q on%s", l.files[len(arguments)], usage)
+	case slices.Contains(l.files, ""):
+		return Usagef("the name of a file is empty%s", usage)
+	}
+	for _, flag := range l.Command.Flags {
+		isGiven := slices.ContainsFunc(l.flags, func(g givenFlag) bool { return g.name == flag.Name && g.value != "" })
+		if flag.Required && !isGiven {
+			return Usagef("%s needs --%s. %s%s", l.Command.Name, flag.Name, flag.Help, usage)
 		}
 	}
-	return "help"
+	return nil
+}
+
+// Run has the cli package read the flags' values, and hands them to action.
+func (l *Line) Run(ctx context.Context, console *show.Console, action func(*Reader) error) error {
+	args := []string{l.Command.Path()}
+	for _, given := range l.flags {
+		if given.hasValue {
+			args = append(args, "--"+given.name+"="+given.value)
+		} else {
+			args = append(args, "--"+given.name)
+		}
+	}
+	app := &cli.App{
+		Flags: lists.Map(l.Command.Flags, parserFlag), HideHelp: true, DisableSliceFlagSeparator: true, Writer: io.Discard,
+		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return UsageError{err} },
+		ExitErrHandler: func(*cli.Context, error) {},
+		Action: func(values *cli.Context) error {
+			console.JSON, console.Quiet, console.LogsProgress = values.Bool("json"), values.Bool("quiet"), values.Bool("progress")
+			return action(&Reader{Context: values, Console: console, Files: l.files, line: *l})
+		},
+	}
+	return app.RunContext(ctx, args)
+}
+
+func parserFlag(flag manual.Flag) cli.Flag {
+	switch {
+	case flag.Kind == manual.Toggle:
+		return &cli.BoolFlag{Name: flag.Name}
+	case flag.Repeats:
+		return &cli.StringSliceFlag{Name: flag.Name}
+	}
+	return &cli.StringFlag{Name: flag.Name}
 }

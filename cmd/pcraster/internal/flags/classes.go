@@ -3,49 +3,53 @@ package flags
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/cluster"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 )
 
 // Sampling limits a fit to a sample.
-func Sampling() []cli.Flag {
-	return []cli.Flag{
-		Text("sample", "fit on `N` valid pixels, spread evenly (default: all; 50000 for classes)"),
-		Text("seed", "`N` chooses another sample and other starts (default: 0)"),
-	}
+func Sampling() List {
+	return Group(StatisticsGroup,
+		Integer("sample", "Fit on this many valid pixels, spread evenly.").WithDefault("all, but 50000 for finding classes"),
+		Seed("sample and other random starts"),
+	)
+}
+
+// Seed varies what is drawn at random.
+func Seed(drawn string) manual.Flag {
+	return Integer("seed", "Change this number to get another "+drawn+".").WithDefault("0")
 }
 
 // Clustering is for finding classes.
-func Clustering() []cli.Flag {
-	return []cli.Flag{
-		Text("classes", "find `N` classes, or let the data choose within a range such as 5-12"),
-		Text("iterations", "refine the classes at most `N` times (default: 100)"),
-		Text("convergence", "stop when this `SHARE` of the sample keeps its class (default: 99.9%)"),
-		Text("min-class-size", "dissolve classes of fewer than `N` sampled pixels (default: 20)"),
-	}
+func Clustering() List {
+	return Group(ClusterGroup,
+		Text("classes", "N", "Find this many classes, or let the data choose within a range such as 5-12.").AsCommon(),
+		Integer("iterations", "Refine the classes at most this many times.").WithDefault("100"),
+		Text("convergence", "SHARE", "Stop refining when this share of the pixels keeps its class.").WithDefault("99.9%"),
+		Integer("min-class-size", "Dissolve classes with fewer sampled pixels than this.").WithDefault("20"),
+	)
 }
 
 // Labelling is for giving each pixel its class.
-func Labelling() []cli.Flag {
-	return []cli.Flag{
-		OneOf("rule", "label by `RULE`: likelihood (default), distance, mahalanobis, angle, or echo for whole fields",
-			cluster.Rules.Names()...),
-		File("priors", "`KIND`: equal (default), sample, or a file of 'id probability' lines", "equal", "sample"),
-		Text("reject", "leave this outermost `FRACTION` of each class unclassified"),
-		File("confidence", "also write levels from 1 (surest) to 14 to `FILE`"),
-		File("probability", "also write a band of probabilities for each class to `FILE`"),
-		File("legend", "also write the classes to `FILE`.csv, to fill in for 'classes edit'"),
-	}
+func Labelling() List {
+	return Group(LabelGroup,
+		OneOf("rule", "RULE", "Give each pixel the likeliest class (likelihood), or the nearest by distance, mahalanobis or "+
+			"angle. With echo, uniform fields are labelled as wholes.", cluster.Rules.Names()...).WithDefault("likelihood"),
+		Reads("priors", "Take the classes to be equally common (equal), as common as in their signatures (sample), "+
+			"or as this file says in lines of 'id probability'.", manual.Lines).Suggesting("equal", "sample").WithDefault("equal"),
+		Text("reject", "SHARE", "Leave the least typical pixels of each class unclassified: a share such as 1% or 0.01."),
+		Writes("confidence", "Also write a raster of how sure each label is, from 1 (surest) to 14.", manual.Raster),
+		Writes("probability", "Also write a raster with each class's probability as a band.", manual.Raster),
+		Writes("legend", "Also write the classes as a table (.csv), to fill in for 'classes edit'.", manual.Table),
+	)
 }
 
-// Signatures names a signature file.
-func Signatures(usage string) []cli.Flag { return []cli.Flag{File("signatures", usage)} }
+// Signatures names a signature file to read.
+func Signatures(help string) manual.Flag { return Reads("signatures", help, manual.Signatures) }
 
 // Sampling reads the flags of [Sampling].
 func (o *Reader) Sampling() pipeline.Sampling {
@@ -87,10 +91,10 @@ func (o *Reader) Labelling() pipeline.Labelling {
 }
 
 // NeedClasses refuses those flags without --classes, in a command where that is optional.
-func (o *Reader) NeedClasses(flags []cli.Flag) {
+func (o *Reader) NeedClasses(flags List) {
 	for _, flag := range flags {
-		if name := flag.Names()[0]; o.IsSet(name) && !o.IsSet("classes") {
-			o.Refuse("--%s needs --classes", name)
+		if o.IsSet(flag.Name) && !o.IsSet("classes") {
+			o.Refuse("--%s needs --classes", flag.Name)
 		}
 	}
 }
@@ -109,11 +113,9 @@ func ParseFraction(text string) (float64, error) {
 }
 
 // Map is for the commands that read a class raster: the flags of [Scene] that cannot blend its values.
-func Map() []cli.Flag {
-	return append([]cli.Flag{Text("bands", "the `BAND` that holds the classes, if there are several")},
-		slices.DeleteFunc(Scene(), func(flag cli.Flag) bool {
-			return slices.Contains([]string{"clouds", "resolution", "resampling"}, flag.Names()[0])
-		})...)
+func Map() List {
+	return append(Group(BandGroup, Text("bands", "BAND", "Read the classes from this band, if the map has several.")),
+		Without(Scene(), "clouds", "resolution", "resampling")...)
 }
 
 // Within reads a flag that is a whole number, or returns 0 if it was not given.

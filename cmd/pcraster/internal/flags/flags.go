@@ -1,5 +1,5 @@
 // Package flags defines once each flag that commands share, so that it is spelled alike in all,
-// and reads the flags into the options of jobs.
+// parses a command line, and reads the flags into the options of jobs.
 package flags
 
 import (
@@ -8,150 +8,143 @@ import (
 	"pcraster/internal/manual"
 	"pcraster/transform"
 	"pcraster/transform/gaps"
-
-	"github.com/urfave/cli/v2"
 )
 
-// Text is a flag with a value that completion cannot offer.
-func Text(name, usage string) cli.Flag { return &cli.StringFlag{Name: name, Usage: usage} }
-
-// File is a flag that names a file, or else is one of some words.
-func File(name, usage string, words ...string) cli.Flag {
-	return &manual.Value{StringFlag: cli.StringFlag{Name: name, Usage: usage, TakesFile: true}, Choices: words}
-}
-
-// Folder is a flag that names a folder.
-func Folder(name, usage string) cli.Flag {
-	return &manual.Value{StringFlag: cli.StringFlag{Name: name, Usage: usage}, TakesFolder: true}
-}
-
-// OneOf is a flag for which completion offers those choices.
-func OneOf(name, usage string, choices ...string) cli.Flag {
-	return &manual.Value{StringFlag: cli.StringFlag{Name: name, Usage: usage}, Choices: choices}
-}
-
-// Toggle is a flag without a value.
-func Toggle(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-}
-
-// Repeating is a flag of which every use counts.
-func Repeating(name, usage string, aliases ...string) *cli.StringSliceFlag {
-	return &cli.StringSliceFlag{Name: name, Usage: usage + "; repeats", Aliases: aliases}
-}
-
 // Input is for the commands that choose bands and estimate something.
-func Input() []cli.Flag { return slices.Concat(Bands(), Scene(), fitMask()) }
+func Input() List { return slices.Concat(Bands(), Scene(), FitMask()) }
 
 // Bands choose the bands.
-func Bands() []cli.Flag {
-	return []cli.Flag{
-		Text("bands", "`LIST` of bands to use: 1-6, 5,1,3-4, 10-, B04, red, ndvi, 2:red, 400-1300nm"),
-		Text("exclude-bands", "`LIST` of bands to leave out"),
-		Repeating("index", "add a computed band, `NAME[=FORMULA]`: ndvi, or \"ratio=b4/b3\"; repeats"),
-		Toggle("raw", "use stored values, ignoring declared scale and offset"),
-	}
+func Bands() List {
+	return Group(BandGroup,
+		Text("bands", "LIST", "Use these bands, by number (1-5,7), name (B04, red, ndvi), wavelength (400-1300nm) "+
+			"or date (2020-01..2020-06).").WithDefault("all usable bands").AsCommon(),
+		Text("exclude-bands", "LIST", "Leave these bands out."),
+		Text("index", "NAME[=FORMULA]", "Add a computed band, such as ndvi or ratio=b4/b3.").Repeated(),
+		Toggle("raw", "Use the stored values, without the scale and offset that the files declare."),
+	)
 }
 
 // Keep chooses the components.
-func Keep() []cli.Flag {
-	return []cli.Flag{
-		Text("components", "keep `N` components; or 99%, kaiser, jolliffe, broken-stick, elbow (default: all)"),
-		Text("pick", "keep this `LIST` of components: 4, or 2,4-5"),
-	}
+func Keep() List {
+	return Group(RotationGroup,
+		Text("components", "N", "Keep this many components, or enough for a share of the variance (99%), "+
+			"or as many as a rule says: kaiser, jolliffe, broken-stick or elbow.").WithDefault("all").AsCommon(),
+		Text("pick", "LIST", "Keep just these components, such as 4 or 2,4-5."),
+	)
 }
 
 // Orient sets their signs.
-func Orient() []cli.Flag {
-	return []cli.Flag{Text("orient", "flip each component so that this `BAND`'s weight is positive")}
+func Orient() List {
+	return Group(RotationGroup, Text("orient", "BAND", "Set the sign of each component so that it rises with this band."))
 }
 
 // Method chooses the rotation.
-func Method() []cli.Flag {
-	return []cli.Flag{
-		OneOf("method", "`METHOD` of rotation: pca (default), mnf, ica, eof or kernel", transform.Methods.Names()...),
-		OneOf("noise", "`KIND` of noise estimate for MNF: auto (default), regression or shift",
-			transform.NoiseEstimates.Names()...),
-	}
+func Method() List {
+	return Group(RotationGroup,
+		OneOf("method", "METHOD", "Find components by variance (pca), by signal over noise (mnf), as independent sources "+
+			"(ica), as patterns of a time series (eof), or along curves (kernel).", transform.Methods.Names()...).
+			WithDefault("pca").AsCommon(),
+		OneOf("noise", "KIND", "For mnf: estimate the noise from the other bands (regression), from neighbouring pixels "+
+			"(shift), or as suits the input (auto).", transform.NoiseEstimates.Names()...).WithDefault("auto"),
+	)
 }
 
 // Matrix chooses what is decomposed.
-func Matrix() []cli.Flag {
-	return []cli.Flag{OneOf("matrix", "`KIND` of matrix: covariance (default) or correlation",
-		transform.Matrices.Names()...)}
+func Matrix() List {
+	return Group(StatisticsGroup, OneOf("matrix", "KIND", "Take the bands as they are (covariance), or give each the same "+
+		"weight (correlation), which suits bands in different units.", transform.Matrices.Names()...).
+		WithDefault("covariance").AsCommon())
 }
 
 // Robust keeps outliers out of the statistics.
-func Robust() []cli.Flag {
-	return []cli.Flag{Toggle("robust", "keep clouds, hot pixels and other outliers out of the statistics; all pixels are still scored")}
+func Robust() List {
+	return Group(StatisticsGroup,
+		Toggle("robust", "Keep clouds, hot pixels and other outliers out of the statistics. The output still covers them."))
 }
 
 // NoiseMask limits the estimate of noise.
-func NoiseMask() []cli.Flag {
-	return []cli.Flag{File("noise-mask", "estimate MNF's noise only in this uniform area: a raster or polygon `FILE`")}
+func NoiseMask() List {
+	return Group(RotationGroup, Reads("noise-mask",
+		"For mnf: estimate the noise only in this uniform area, given as polygons or a raster.", manual.Vector, manual.Raster))
 }
 
 // Gaps is for pixels that lack some bands.
-func Gaps() []cli.Flag {
-	return []cli.Flag{OneOf("gaps", "`WHAT` to do with pixels that lack some bands: drop or fill (default: drop, or as fitted)",
-		gaps.Policies.Names()...)}
+func Gaps() List {
+	return Group(PixelGroup, OneOf("gaps", "ACTION", "Leave out the pixels that lack some bands (drop), or estimate what "+
+		"they lack from their other bands (fill).", gaps.Policies.Names()...).WithDefault("drop, or what a saved fit did"))
 }
 
 // Rotation is for every command that fits a rotation to pixels.
-func Rotation() []cli.Flag { return slices.Concat(Basis(), NoiseMask(), Gaps()) }
+func Rotation() List { return slices.Concat(Basis(), NoiseMask(), Gaps()) }
 
 // Basis is the part of Rotation that needs only statistics.
-func Basis() []cli.Flag {
-	return slices.Concat(Keep(), Method(), Matrix(), Robust(), []cli.Flag{
-		Text("gamma", "`G` of the kernel exp(-G d^2), for --method kernel (default: 1 over the median of d^2)"),
-		Toggle("whiten", "give the scores unit variance"),
-		Toggle("uncentered", "leave the mean in the scores"),
-	}, Orient())
+func Basis() List {
+	return slices.Concat(Keep(), Method(), Group(RotationGroup,
+		Number("gamma", "G", "For kernel: two pixels at distance d count as alike by exp(-G d^2).").
+			WithDefault("1 over the median of d^2"),
+		Toggle("whiten", "Scale each component to a variance of 1."),
+		Toggle("uncentered", "Do not subtract the bands' means when computing the components' values."),
+	), Orient(), Matrix(), Robust())
 }
 
-// Stats names a statistics file.
-func Stats(usage string) []cli.Flag { return []cli.Flag{File("stats", usage)} }
+// Stats names a statistics file to read.
+func Stats(help string) manual.Flag { return Reads("stats", help, manual.Statistics) }
 
 var outputTypes = []string{"float32", "float64", "int16", "uint16", "uint8"}
 
 // Raster is for an output whose type can be chosen.
-func Raster(defaultType string) []cli.Flag {
-	usage := "`TYPE`: float32, float64, int16, uint16 or uint8; integers are scaled to fit (default: " + defaultType + ")"
-	return append([]cli.Flag{OneOf("type", usage, outputTypes...)}, Format()...)
+func Raster(defaultType string) List {
+	help := "Store the values as float32, float64, int16, uint16 or uint8. Integers are scaled to fit."
+	return append(Group(OutputGroup, OneOf("type", "TYPE", help, outputTypes...).WithDefault(defaultType)), Format()...)
 }
 
 // Format is for any output raster.
-func Format() []cli.Flag {
-	return []cli.Flag{
-		OneOf("format", "GDAL `DRIVER`: GTiff, COG, ENVI, HFA, ... (default: by extension)",
-			"GTiff", "COG", "ENVI", "HFA"),
-		Repeating("co", "creation option `KEY=VALUE`"),
-		Toggle("overviews", "add pyramids, so that GIS software draws a large raster quickly"),
-	}
+func Format() List {
+	return Group(OutputGroup,
+		Text("format", "DRIVER", "Write with this GDAL driver, such as GTiff, COG, ENVI or HFA.").
+			Suggesting("GTiff", "COG", "ENVI", "HFA").WithDefault("by the file's extension"),
+		Text("co", "KEY=VALUE", "Give the driver a creation option, such as COMPRESS=DEFLATE.").Repeated(),
+		Toggle("overviews", "Add pyramids, so that a GIS draws a large raster quickly."),
+	)
 }
 
-// Messages say what is printed.
-func Messages() []cli.Flag {
-	return []cli.Flag{Toggle("json", "print the result as one JSON document"), Toggle("quiet", "print only errors and warnings")}
+// Report asks for reports, and for a picture of that subject.
+func Report(subject string) List {
+	return Group(OutputGroup,
+		Writes("report", "Also write a report: a page (.html), tables (.txt, .csv) or plots (.svg, .png).", manual.Report).
+			Repeated().AsCommon(),
+		Writes("preview", "Also write a small picture (.png) of "+subject+".", manual.Picture),
+	)
 }
 
 // Overwrite is for every command that writes.
-func Overwrite() []cli.Flag {
-	return []cli.Flag{Toggle("overwrite", "replace existing outputs, never an input")}
+func Overwrite() List {
+	return Group(OutputGroup, Toggle("overwrite", "Replace outputs that exist already. An input is never replaced."))
 }
 
 // Job is for every command that scans a raster and writes a file.
-func Job() []cli.Flag {
-	return slices.Concat(Overwrite(), []cli.Flag{
-		Text("threads", "use `N` threads (default: all cores)"),
-		Text("memory", "peak `SIZE` of the process, such as 1GiB (default: 256MiB on 2 cores)"),
-		Folder("scratch", "`DIR` for decoded pixels that do not fit in memory (default: the output's)"),
-	}, Messages())
+func Job() List {
+	return slices.Concat(Overwrite(), Group(resourceGroup,
+		Integer("threads", "Work on this many threads.").WithDefault("one for each core"),
+		Text("memory", "SIZE", "Use at most this much memory, such as 1GiB.").WithDefault("256MiB on 2 cores"),
+		manual.Flag{Name: "scratch", Value: "DIR", Kind: manual.Folder, Help: "Keep temporary files in this folder."}.
+			WithDefault("the output's folder"),
+	), Messages(), Group(messageGroup,
+		Toggle("progress", "Print progress on stderr as lines, for a log or another program. A terminal gets a bar anyway.")))
 }
 
-// Report asks for reports, and for that preview.
-func Report(preview string) []cli.Flag {
-	report := Repeating("report", "also write a report to `FILE`: a page (.html), tables (.txt, .csv) or plots (.svg, .png)")
-	report.TakesFile = true
-	return []cli.Flag{report, File("preview", "also write "+preview+" to `FILE`.png")}
+// Messages say what is printed.
+func Messages() List {
+	return Group(messageGroup,
+		Toggle("json", "Print the result as one JSON document."),
+		Toggle("quiet", "Print only errors and warnings."),
+	)
+}
+
+// Help is for every command.
+func Help() List { return Group(messageGroup, Toggle("help", "Print this help.")) }
+
+// Version is for the program as a whole.
+func Version() List {
+	return Group(messageGroup, Toggle("version", "Print the versions of pcraster and GDAL."))
 }

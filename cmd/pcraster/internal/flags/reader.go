@@ -13,6 +13,7 @@ import (
 	"pcraster/bands"
 	"pcraster/bands/index"
 	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/manual"
 	"pcraster/pipeline"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -26,12 +27,23 @@ type Reader struct {
 	*cli.Context
 	Console *show.Console
 	Mistake error
+	Files   []string // as many as the command's arguments allow
+	line    Line
 }
 
-// NewReader starts reading a command's flags, with those that concern the console.
-func NewReader(c *show.Console, ctx *cli.Context) *Reader {
-	c.JSON, c.Quiet = ctx.Bool("json"), ctx.Bool("quiet")
-	return &Reader{Context: ctx, Console: c}
+// Inputs returns the files before the last.
+func (o *Reader) Inputs() []string { return o.Files[:len(o.Files)-1] }
+
+// Last returns the last file, which is the output of most commands.
+func (o *Reader) Last() string { return o.Files[len(o.Files)-1] }
+
+// Synopsis shows what the command must be given.
+func (o *Reader) Synopsis() string { return o.line.Command.Synopsis() }
+
+// definition returns the command's flag of that name, or else a zero one.
+func (o *Reader) definition(name string) manual.Flag {
+	flag, _ := manual.FindFlag(o.line.Command.Flags, name)
+	return flag
 }
 
 // Refuse records a mistake, unless there was an earlier one.
@@ -108,7 +120,7 @@ func (o *Reader) Rotation() pipeline.Rotation {
 		Matrix: Parsed(o, "matrix", transform.Matrices.Parse), Whiten: o.Bool("whiten"), Uncentered: o.Bool("uncentered"),
 		Orient: o.Orient(), Keep: o.Keep(), Method: Parsed(o, "method", transform.Methods.Parse), Gaps: o.Gaps(),
 		Noise: Parsed(o, "noise", transform.NoiseEstimates.Parse), NoiseMask: raster.Overlay{File: o.String("noise-mask")},
-		Robust: o.Bool("robust"), Gamma: Parsed(o, "gamma", parsePositive),
+		Robust: o.Bool("robust"), Gamma: Parsed(o, "gamma", ParsePositive),
 	}
 }
 
@@ -134,7 +146,8 @@ func (o *Reader) Settings() pipeline.Settings {
 	}
 }
 
-func parsePositive(text string) (float64, error) {
+// ParsePositive reads a finite number above 0.
+func ParsePositive(text string) (float64, error) {
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || !(value > 0) || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("%q is not a number above 0", text)
@@ -180,7 +193,7 @@ func (o *Reader) Reporting() pipeline.Reporting { return o.ReportingTo(o.StringS
 // ReportingTo is Reporting with other files.
 func (o *Reader) ReportingTo(files []string) pipeline.Reporting {
 	reporting := pipeline.Reporting{Files: files, Preview: o.String("preview"), Command: o.Console.Command}
-	if o.Command.Name != "edit" { // which reads a legend
+	if o.definition("legend").Kind != manual.Input { // 'classes edit' reads its legend
 		reporting.Legend = o.String("legend")
 	}
 	return reporting

@@ -2,38 +2,49 @@ package flags
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"pcraster/internal/gdal"
+	"pcraster/internal/manual"
 	"pcraster/raster"
 )
 
 // Scene is for every command that reads rasters.
-func Scene() []cli.Flag {
-	return []cli.Flag{
-		OneOf("mosaic", "the inputs are tiles or dates of one scene; where they overlap take this `RULE`: first valid, or median",
-			raster.MosaicRules.Names()...),
-		Text("nodata", "`V` replaces the declared nodata; none makes every finite value data"),
-		OneOf("clouds", "`WHAT` to do with a product's clouds: mask (default) or keep", "mask", "keep"),
-		Text("band-axis", "a cube's bands lie along this `AXIS`, by name or by number from 1, where its file does not tell"),
-		File("mask", "use only the pixels where the raster `FILE` is nonzero, or inside its polygons; repeats"),
-		Text("mask-bits", "the mask before this drops pixels with any of this `LIST` of bits: 0-4"),
-		Text("mask-values", "the mask before this drops this `LIST` of values: 3,8-10"),
-		Text("mask-band", "use band `N` of the mask before this (default: 1)"),
-		Text("window", "use only `COL,ROW,W,H` of the grid"),
-		Text("bbox", "use only `W,S,E,N`, in the grid's CRS"),
-		Text("bbox-crs", "`CRS` of --bbox, such as EPSG:4326"),
-		Text("resolution", "pixel `SIZE` of the grid, or finest (default), or coarsest (default for MNF)"),
-		OneOf("resampling", "GDAL `METHOD`: nearest, bilinear, cubic, average, ... (default: nearest going finer, average going coarser)",
-			gdal.Resamplings()...),
-	}
+func Scene() List {
+	return slices.Concat(Group(BandGroup,
+		Text("band-axis", "AXIS", "Take the bands of a netCDF, HDF or Zarr cube along this axis, by name or by number from 1.").
+			WithDefault("as the file tells"),
+	), Group(PixelGroup,
+		OneOf("clouds", "ACTION", "Leave out the clouds and shadows that a product flags (mask), or use them (keep).",
+			"mask", "keep").WithDefault("mask"),
+		Text("nodata", "VALUE", "Treat this value as nodata, in place of the one that the files declare. "+
+			"With none, every finite value is data."),
+		Reads("mask", "Use only the pixels inside these polygons, or where this raster is not 0.", manual.Vector, manual.Raster).
+			Repeated().AsCommon(),
+		Text("mask-bits", "LIST", "After a mask: leave out the pixels where it has any of these bits set, such as 0-4.").
+			Repeated(),
+		Text("mask-values", "LIST", "After a mask: leave out the pixels where it has these values, such as 3,8-10.").
+			Repeated(),
+		Integer("mask-band", "After a mask: read this band of it.").WithDefault("1"),
+	), Group(GridGroup,
+		Text("window", "COL,ROW,W,H", "Use only this rectangle of pixels: its first column and row, from 0, and its size."),
+		Text("bbox", "W,S,E,N", "Use only this box of map coordinates: west, south, east, north."),
+		Text("bbox-crs", "CRS", "Read --bbox in this CRS, such as EPSG:4326.").WithDefault("the input's"),
+		Text("resolution", "SIZE", "Work at this pixel size, or at the finest or coarsest of the inputs.").
+			Suggesting("finest", "coarsest").WithDefault("finest, but coarsest for mnf"),
+		OneOf("resampling", "METHOD", "Resample by this method of GDAL's, such as nearest, bilinear, cubic or average.",
+			gdal.Resamplings()...).WithDefault("nearest to smaller pixels, average to larger"),
+		OneOf("mosaic", "RULE", "Join the inputs as tiles or dates of one scene, not as more bands. Where they overlap, "+
+			"take the first valid value (first) or the median.", raster.MosaicRules.Names()...),
+	))
 }
 
-func fitMask() []cli.Flag {
-	return []cli.Flag{File("fit-mask", "as --mask, but `FILE` limits only the statistics")}
+// FitMask is for the commands that estimate something.
+func FitMask() List {
+	return Group(PixelGroup, Reads("fit-mask", "Like --mask, but only for the statistics: the output still covers the rest.",
+		manual.Vector, manual.Raster).Repeated())
 }
 
 func (o *Reader) view() raster.View {
@@ -43,7 +54,7 @@ func (o *Reader) view() raster.View {
 		Box:        Parsed(o, "bbox", raster.ParseBox),
 		Resolution: Parsed(o, "resolution", raster.ParseResolution), Resampling: Parsed(o, "resampling", raster.ParseResampling),
 	}
-	if o.StringSlice("window") == nil { // in a batch it repeats
+	if !o.definition("window").Repeats { // in a batch it repeats
 		v.Window = Parsed(o, "window", raster.ParseWindow)
 	}
 	crs := Parsed(o, "bbox-crs", func(text string) (string, error) { return text, raster.CheckCRS(text) })
@@ -61,8 +72,7 @@ func (o *Reader) view() raster.View {
 // masks binds each --mask-bits, --mask-values and --mask-band to the mask before it.
 // It reads the command line itself, since the parser forgets the order of flags.
 func (o *Reader) masks() (list []raster.Mask) {
-	flags, _, _ := splitArguments(o.Console.Command[1:], o.Command.Flags)
-	for _, flag := range flags {
+	for _, flag := range o.line.flags {
 		switch name, value := flag.name, flag.value; {
 		case name == "mask" || name == "fit-mask":
 			list = append(list, raster.Mask{Overlay: raster.Overlay{File: value}, FitOnly: name == "fit-mask"})

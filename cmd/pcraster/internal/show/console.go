@@ -5,13 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"pcraster/internal/lists"
 	"pcraster/internal/redact"
@@ -22,6 +19,7 @@ import (
 type Console struct {
 	Stdout, Stderr io.Writer
 	JSON, Quiet    bool
+	LogsProgress   bool     // progress is printed as lines, in place of a bar
 	Command        []string // as it was typed
 	bar            *progressbar.ProgressBar
 }
@@ -70,32 +68,8 @@ func emit[Document any](c *Console, notes []note.Note, document Document, asText
 // orEmpty makes JSON say [] rather than null.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-// barDelay keeps quick jobs from flashing a bar.
-const barDelay = 300 * time.Millisecond
-
-// Progress returns a callback that draws a bar, or nil unless stderr is a terminal.
-func (c *Console) Progress() func(stage string, done, total int) {
-	if file, ok := c.Stderr.(*os.File); !ok || c.Quiet || !term.IsTerminal(int(file.Fd())) {
-		return nil
-	}
-	began, shown := time.Now(), ""
-	return func(stage string, done, total int) {
-		if time.Since(began) < barDelay {
-			return
-		}
-		if c.bar == nil || stage != shown || done < int(c.bar.State().CurrentNum) {
-			c.clearBar()
-			shown, c.bar = stage, progressbar.NewOptions(total,
-				progressbar.OptionSetWriter(c.Stderr), progressbar.OptionSetDescription(stage), progressbar.OptionSetWidth(30),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		_ = c.bar.Set(done)
-	}
-}
-
-func (c *Console) clearBar() {
-	if c.bar != nil {
-		_ = c.bar.Clear()
-		c.bar = nil
-	}
+// Print writes a finished text, such as the help, on stdout.
+func (c *Console) Print(text string) error {
+	_, err := io.WriteString(c.Stdout, text)
+	return err
 }
