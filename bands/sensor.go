@@ -42,6 +42,12 @@ func (b Band) HasSensorNumber(n int) bool {
 	return own == serial{"b", n, ""} || own == serial{"b", n, "n"} // ASTER's third looks to the nadir
 }
 
+// NumberInName returns the 4 of a name such as B4, B04 or SR_B4.
+func (b Band) NumberInName() (n int, ok bool) {
+	own, _ := serialOf(b.Name)
+	return own.number, own.suffix == "" && (own.prefix == "b" || strings.HasSuffix(own.prefix, "_b"))
+}
+
 // isMisnumbered reports whether the band is a known sensor's, and has another number there than in its stack.
 func (b Band) isMisnumbered() bool { return b.Common != "" && !b.HasSensorNumber(b.Number) }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -119,7 +120,10 @@ func (d *definer) define(i Index) error {
 	}
 	made, err := d.compute(i, d.all)
 	if errors.Is(err, errSeveral) {
-		made, err = d.computeByDate(i, err)
+		made, err = d.computeByDate(i, dateOrInput, err)
+	}
+	if errors.Is(err, errSeveral) {
+		made, err = d.computeByDate(i, folderOf, err)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", i.Name, err)
@@ -154,9 +158,13 @@ func (d *definer) defineParts(i Index) error {
 	return nil
 }
 
-// computeByDate makes the index of each date, or input, that has all its operands. several is why one would not do.
-func (d *definer) computeByDate(i Index, several error) (made []bands.Band, err error) {
-	dateOf := func(b bands.Band) string { return cmp.Or(b.Scene, fmt.Sprint("#", b.Input)) }
+func dateOrInput(b bands.Band) string { return cmp.Or(b.Scene, fmt.Sprint("#", b.Input)) }
+
+// folderOf tells dates apart where each is a folder with a file for each band.
+func folderOf(b bands.Band) string { return path.Base(path.Dir(b.Source)) }
+
+// computeByDate makes the index of each date that has all its operands. several is why one would not do.
+func (d *definer) computeByDate(i Index, dateOf func(bands.Band) string, several error) (made []bands.Band, err error) {
 	var dates []string
 	for _, b := range d.stored {
 		if !slices.Contains(dates, dateOf(b)) {
@@ -201,7 +209,7 @@ func (d *definer) compute(i Index, list []bands.Band) ([]bands.Band, error) {
 	for _, name := range f.Names {
 		operand, err := find(name, list)
 		if errors.Is(err, errNoBand) && i.Formula == "" {
-			err = fmt.Errorf("%w; say which with a formula, such as --index \"ndvi=(b4-b3)/(b4+b3)\"", err)
+			err = fmt.Errorf("%w; say which with a formula, such as --index \"ndvi=(b4-b3)/(b4+b3)\" if b4 is nir and b3 red", err)
 		}
 		if err != nil {
 			return nil, err
@@ -268,6 +276,8 @@ func find(name string, list []bands.Band) (bands.Band, error) {
 	if m := numbered.FindStringSubmatch(name); m != nil {
 		number, _ = strconv.Atoi(m[1]) // the pattern has checked it
 	}
+	// Among B02, B03, B04 and B08, b4 is not the fourth.
+	areNumbered := slices.ContainsFunc(list, func(b bands.Band) bool { _, ok := b.NumberInName(); return ok })
 	stacName, inSTAC := stacNames[strings.ToLower(name)]
 	var atWavelength []int
 	if centre, isUsual := wavelengths[strings.ToLower(name)]; isUsual {
@@ -279,16 +289,21 @@ func find(name string, list []bands.Band) (bands.Band, error) {
 		func(b bands.Band) bool { return strings.EqualFold(b.Name, name) || strings.EqualFold(b.Label(), name) },
 		func(b bands.Band) bool { return strings.EqualFold(b.Common, name) || b.HasSensorNumber(number) },
 		func(b bands.Band) bool { return inSTAC && strings.EqualFold(b.Name, stacName) },
+		func(b bands.Band) bool { own, ok := b.NumberInName(); return ok && own == number },
 		// A sensor's band goes by its own number alone, as in --bands.
-		func(b bands.Band) bool { return b.Number == number && b.Common == "" },
+		func(b bands.Band) bool { return b.Number == number && b.Common == "" && !areNumbered },
 		func(b bands.Band) bool { return slices.Contains(atWavelength, b.Number) && b.Common == "" },
 		func(b bands.Band) bool { return strings.EqualFold(b.Colour, name) && !b.ColourIsDisplay },
 	} {
 		if found := bands.Where(list, is); len(found) == 1 {
 			return found[0], nil
 		} else if len(found) > 1 {
-			return bands.Band{}, fmt.Errorf("%w named %q, such as %q", errSeveral, name, found[0].Label())
+			return bands.Band{}, fmt.Errorf("%w named %q, in %s and %s", errSeveral, name, found[0].Source, found[1].Source)
 		}
 	}
-	return bands.Band{}, fmt.Errorf("%w named %q; there are b1 to b%d, and %s", errNoBand, name, len(list), bands.SomeNames(list))
+	known := bands.SomeNames(list)
+	if !areNumbered {
+		known = fmt.Sprintf("b1 to b%d, and %s", len(list), known)
+	}
+	return bands.Band{}, fmt.Errorf("%w named %q; there are %s", errNoBand, name, known)
 }

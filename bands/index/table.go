@@ -3,6 +3,7 @@ package index
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ type builtIn struct {
 	name, formula, source string
 	// sensor, if set, limits the row to that instrument.
 	sensor sensor
-	// needs says what the operands must be, and returns an error if they are not. It may be nil.
+	// needs says what the operands must be, and returns an error if they are not. It is nil for a user's formula.
 	needs func(operands []bands.Band) error
 }
 
@@ -31,19 +32,21 @@ var (
 )
 
 func (s sensor) made(red bands.Band) bool {
-	return red.Common == "red" && red.Wavelength.Value == s.red && (s.band == "" || red.Name == s.band)
+	const leeway = 2 // a Sentinel-2 manifest gives each satellite's own centre, from 664.6 to 666.5 nm
+	return red.Common == "red" && math.Abs(red.Wavelength.Value-s.red) <= leeway && (s.band == "" || red.Name == s.band)
 }
 
 var table = []builtIn{
-	{name: "ndvi", formula: difference("nir", "red"), source: "Rouse and others 1974"},
+	{name: "ndvi", formula: difference("nir", "red"), source: "Rouse and others 1974", needs: noOffset},
 	{name: "evi", formula: "2.5 * (nir - red) / (nir + 6 * red - 7.5 * blue + 1)", source: "Huete and others 2002", needs: reflectance},
 	{name: "savi", formula: "1.5 * (nir - red) / (nir + red + 0.5)", source: "Huete 1988", needs: reflectance},
-	{name: "ndwi", formula: difference("green", "nir"), source: "McFeeters 1996"},
-	{name: "mndwi", formula: difference("green", "swir1"), source: "Xu 2006"},
-	{name: "ndmi", formula: difference("nir", "swir1"), source: "Wilson and Sader 2002"},
-	{name: "nbr", formula: difference("nir", "swir2"), source: "Key and Benson 2006"},
-	{name: "ndbi", formula: difference("swir1", "nir"), source: "Zha, Gao and Ni 2003"},
-	{name: "ndbsi", source: "Xu 2013", formula: fmt.Sprintf("(%s + %s) / 2", difference("(swir1 + red)", "(nir + blue)"),
+	{name: "ndwi", formula: difference("green", "nir"), source: "McFeeters 1996", needs: noOffset},
+	{name: "mndwi", formula: difference("green", "swir1"), source: "Xu 2006", needs: noOffset},
+	{name: "ndmi", formula: difference("nir", "swir1"), source: "Wilson and Sader 2002", needs: noOffset},
+	{name: "nbr", formula: difference("nir", "swir2"), source: "Key and Benson 2006", needs: noOffset},
+	{name: "ndbi", formula: difference("swir1", "nir"), source: "Zha, Gao and Ni 2003", needs: noOffset},
+	{name: "ndbsi", source: "Xu 2013", needs: noOffset, formula: fmt.Sprintf("(%s + %s) / 2",
+		difference("(swir1 + red)", "(nir + blue)"),
 		difference("2 * swir1 / (swir1 + nir)", "(nir / (nir + red) + green / (green + swir1))"))},
 
 	tasselledCap("brightness", tm, "Crist 1985", 0.2043, 0.4158, 0.5524, 0.5741, 0.3124, 0.2303),
@@ -83,13 +86,27 @@ func Names() (names []string) {
 // reflectance refuses digital numbers, beside which an index's constants and weights would mean nothing.
 func reflectance(operands []bands.Band) error {
 	for _, b := range operands {
-		if !b.Type.IsFloat() && !b.IsScaled() {
+		if holdsDigitalNumbers(b) {
 			return fmt.Errorf("it needs reflectance from 0 to 1, and %v of %s holds whole numbers with no scale; "+
 				"give the product's folder, or a formula of your own that scales them", b, b.Source)
 		}
 	}
 	return nil
 }
+
+// noOffset refuses a known sensor's digital numbers. A scale would cancel out of a ratio, but their offset does not.
+func noOffset(operands []bands.Band) error {
+	for _, b := range operands {
+		if b.Common != "" && holdsDigitalNumbers(b) {
+			return fmt.Errorf("%v of %s holds digital numbers whose offset is not known, so the index would be wrong; "+
+				"give the product's folder with its metadata, or write a formula, such as "+
+				"--index \"ndvi=(nir-red)/(nir+red)\" for the numbers as they are", b, b.Source)
+		}
+	}
+	return nil
+}
+
+func holdsDigitalNumbers(b bands.Band) bool { return !b.Type.IsFloat() && !b.IsScaled() }
 
 func kelvin(operands []bands.Band) error {
 	if b := operands[0]; b.Unit != "K" {
