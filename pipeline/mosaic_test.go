@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -154,4 +155,35 @@ func TestInputsThatMakeNoMosaic(t *testing.T) {
 	}
 	_, err := tryRotate(t, defaults, here, save(t, located(t, "EPSG:32633", 50, 50, 501500, 6000000, 30)))
 	wantError(t, err, "--mosaic")
+}
+
+func TestFoldersAndBandFilesGiveTheScenesOfAMosaic(t *testing.T) {
+	whole, tiles, dates := scene(2, pixel.Uint16), t.TempDir(), t.TempDir()
+	var bandFiles []string
+	for i, part := range []image.Rectangle{image.Rect(0, 0, 20, height), image.Rect(20, 0, width, height)} {
+		tile, folder := at(t, whole.Crop(part), 30, 30*float64(part.Min.X), 0), filepath.Join(dates, fmt.Sprint(i))
+		put(t, tile, filepath.Join(tiles, fmt.Sprint(i, ".tif")), "GTiff")
+		check(t, os.Mkdir(folder, 0o755))
+		for b, name := range []string{"B02.tif", "B03.tif"} {
+			bandFiles = append(bandFiles, filepath.Join(folder, name))
+			put(t, tile.Pick(b), filepath.Join(folder, name), "GTiff")
+		}
+	}
+	for _, files := range [][]string{{tiles}, {dates}, bandFiles} {
+		checkFit(t, rotate(t, viewing(median), files...).Model, whole, nil)
+	}
+}
+
+func TestTilesJoinAcrossTheAntimeridian(t *testing.T) {
+	whole, crs := scene(2, pixel.Uint16), located(t, "EPSG:4326", 2, 2, 0, 0, 1).Location.CRS
+	from := func(west float64, left, right int) string {
+		tile := whole.Crop(image.Rect(left, 0, right, height))
+		tile.Location.CRS, tile.Location.Transform = crs, &[6]float64{west, 0.25, 0, 10, 0, -0.25}
+		return save(t, tile)
+	}
+	result := rotate(t, viewing(firstValid), from(175, 0, 20), from(-180, 20, width))
+	checkScores(t, result, whole, nil)
+	if got := load(t, result.Raster); got.Size != whole.Size || got.Location.Transform[0] != 175 {
+		t.Errorf("the mosaic has %v pixels at %v", got.Size, got.Location.Transform)
+	}
 }

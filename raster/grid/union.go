@@ -32,6 +32,7 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 			chosenScale, lattice = scale, latticeOf(in.Grid, first.Grid, scale)
 		}
 	}
+	extents = gathered(extents, wrapOf(first.Grid, first.Grid.CRS))
 	if lattice, err = request.Resolution.resize(lattice, first.Grid); err != nil {
 		return nil, nil, err
 	}
@@ -63,6 +64,21 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 		f.Whole.Size.X, f.Whole.Size.Y, x, y, cmp.Or(f.Whole.CRS.Name, "no CRS"))
 	part, err := request.partOf(f.Whole, notes)
 	return f.At(part), places, err
+}
+
+// gathered moves extents by whole turns to the first one's side of the Earth, if that makes their union narrower.
+// So tiles join across the antimeridian, and those of the whole globe stay where they are.
+func gathered(extents []extent, globe wrap) []extent {
+	near := make([]extent, len(extents))
+	all, allNear := extents[0], extents[0]
+	for i, e := range extents {
+		near[i] = e.moved(globe.times(globe.between(e.centre(), extents[0].centre())))
+		all, allNear = all.union(e), allNear.union(near[i])
+	}
+	if allNear.width() < all.width()-1 {
+		return near
+	}
+	return extents
 }
 
 func (e extent) mappedCorners(mapPoints func([]gdal.Point)) []gdal.Point {

@@ -32,6 +32,9 @@ type Result struct {
 	Entries    []Entry
 	OtherFiles []string // that were read or named, and are no entries
 	Notes      note.List
+
+	// isMosaic says that a folder holds scenes, which may differ in size, and not the bands of one.
+	isMosaic bool
 }
 
 func newEntry(f vfs.Folder, base string) Entry {
@@ -42,8 +45,12 @@ func newEntry(f vfs.Folder, base string) Entry {
 
 // Expand finds what names stand for.
 func Expand(names []string) (*Result, error) {
-	redact.Remember(names...)
 	r := &Result{}
+	return r, r.addAll(names)
+}
+
+func (r *Result) addAll(names []string) error {
+	redact.Remember(names...)
 	for _, name := range names {
 		before := *r
 		err := vfs.Retry(vfs.Path(name), func(bool) error {
@@ -51,12 +58,12 @@ func Expand(names []string) (*Result, error) {
 			return r.add(name)
 		})
 		if err != nil {
-			return nil, fmt.Errorf("cannot open %s: %w", redact.Name(name), err)
+			return fmt.Errorf("cannot open %s: %w", redact.Name(name), err)
 		}
 	}
 	r.dropAncillary()
 	r.orderGlobbed()
-	return r, nil
+	return nil
 }
 
 var rasterName = regexp.MustCompile(`(?i)\.(tiff?|jp2|vrt|img|bil|bsq|bip|zarr)$`)

@@ -31,7 +31,7 @@ func (r *Result) addFolder(f vfs.Folder) error {
 		for i, name := range found {
 			found[i] = product.Handle(name)
 		}
-		return severalScenes(f, found)
+		return r.addScenes(f, found)
 	}
 	slices.SortFunc(names, naturalOrder)
 	var rasters, folders, archives []string
@@ -52,7 +52,7 @@ func (r *Result) addFolder(f vfs.Folder) error {
 	case len(scenes) == 1 && folders != nil: // as archives and orders wrap their product
 		return r.addFolder(f.Sub(folders[0]))
 	case scenes != nil:
-		return severalScenes(f, scenes)
+		return r.addScenes(f, scenes)
 	}
 	return errors.New("it holds no raster and no known product")
 }
@@ -78,6 +78,17 @@ func findProduct(parent vfs.Folder, base string) string {
 	return ""
 }
 
+// addScenes adds the products, folders or archives in a folder. Only a mosaic can take several.
+func (r *Result) addScenes(f vfs.Folder, names []string) error {
+	if !r.isMosaic || len(names) == 1 {
+		return severalScenes(f, names)
+	}
+	for _, name := range names {
+		r.Entries = append(r.Entries, Entry{Name: f.File(name), Label: f.Label + name, Folder: f, Base: name})
+	}
+	return nil
+}
+
 // severalScenes lists what a folder holds, by names that open.
 func severalScenes(f vfs.Folder, names []string) error {
 	const most = 40
@@ -88,7 +99,7 @@ func severalScenes(f vfs.Folder, names []string) error {
 	if len(names) > most {
 		lines = append(lines, fmt.Sprintf("and %d more", len(names)-most))
 	}
-	return fmt.Errorf("it holds no scene of its own, or several; name one of these, or give them to batch:\n  %s",
+	return fmt.Errorf("it holds no scene of its own, or several; name one of these, join them with --mosaic, or give them to batch:\n  %s",
 		strings.Join(lines, "\n  "))
 }
 
@@ -113,6 +124,9 @@ func (r *Result) addRasters(f vfs.Folder, names []string) error {
 		if isOutput {
 			ours = append(ours, e)
 			continue
+		}
+		if r.isMosaic {
+			k.size = image.Point{}
 		}
 		if entries = append(entries, e); k == (kind{}) || e.ByName.Ancillary {
 			continue
@@ -156,6 +170,8 @@ func (k kind) String() string {
 		return "cubes"
 	case k.bands == 1:
 		text = "one band"
+	case k.size == image.Point{}:
+		text = fmt.Sprintf("%d bands", k.bands)
 	default:
 		text = fmt.Sprintf("%d bands of %d x %d", k.bands, k.size.X, k.size.Y)
 	}
