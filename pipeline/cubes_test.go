@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"image"
 	"math"
@@ -8,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"pcraster/bands"
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
 	"pcraster/internal/synthetic"
@@ -203,4 +206,51 @@ func TestBadCubes(t *testing.T) {
 	axes := []cf.Dimension{uneven.AddAxis("y", 2, 9, -2), uneven.AddList("x", "x", []float64{0, 1, 5})}
 	uneven.Add("v", pixel.Uint8, axes, func([]int) float64 { return 1 })
 	refused(t, defaults, []string{saveArrays(t, uneven, "in.nc")}, "x is uneven")
+}
+
+func TestOneNameListsSeveralVariables(t *testing.T) {
+	r := scene(3, pixel.Float32)
+	file := synthetic.NewArrays()
+	axes := []cf.Dimension{file.AddAxis("y", r.Size.Y, 900, -2), file.AddAxis("x", r.Size.X, 100, 2)}
+	for b, name := range []string{"green", "red", "nir"} {
+		file.Add(name, r.Type, axes, func(index []int) float64 { return valueAt(r, b, index[1], index[0]) })
+	}
+	for prefix, name := range map[string]string{"NETCDF": "in.nc", "ZARR": "in.zarr"} {
+		name = prefix + `:"` + saveArrays(t, file, name) + `":`
+		checkFit(t, fit(t, name+"nir,green").Model, r.Pick(2, 0), nil)
+		refused(t, defaults, []string{name + "nir,blue"}, "no array")
+	}
+}
+
+// zarr3 writes a store as xarray does: its fill_value is 0 whatever the _FillValue, and a chunk of zeros is left out.
+func zarr3(t *testing.T, dataType, attributes string, firstRow any) string {
+	store := temp(t, "in.zarr")
+	check(t, os.MkdirAll(store+"/v/c/0", 0o755))
+	check(t, os.WriteFile(store+"/zarr.json", []byte(`{"zarr_format": 3, "node_type": "group", "attributes": {}}`), 0o644))
+	array := fmt.Sprintf(`{"zarr_format": 3, "node_type": "array", "shape": [2, 4], "dimension_names": ["y", "x"],
+		"chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [1, 4]}},
+		"chunk_key_encoding": {"name": "default", "configuration": {"separator": "/"}},
+		"codecs": [{"name": "bytes", "configuration": {"endian": "little"}}],
+		"fill_value": 0, "data_type": %q, "attributes": {%s}}`, dataType, attributes)
+	check(t, os.WriteFile(store+"/v/zarr.json", []byte(array), 0o644))
+	check(t, os.WriteFile(store+"/v/c/0/0", must(binary.Append(nil, binary.LittleEndian, firstRow))(t), 0o644))
+	return store
+}
+
+// Each store holds 1, 2, 3, -1 and four zeros.
+func TestTheFillOfZarrThreeIsItsAttribute(t *testing.T) {
+	whole, floats := []int16{1, 2, 3, -1}, []float32{1, 2, 3, -1}
+	if version := gdal.Version(); strings.HasPrefix(version, "3.6.") || strings.HasPrefix(version, "3.7.") {
+		refused(t, defaults, []string{zarr3(t, "int16", "", whole)}, "needs GDAL 3.8")
+		return
+	}
+	for store, want := range map[string]bands.Optional{
+		zarr3(t, "int16", "", whole):                                {},
+		zarr3(t, "int16", `"_FillValue": 0`, whole):                 bands.Some(0),
+		zarr3(t, "float32", `"_FillValue": "AAAAAAAAAEA="`, floats): bands.Some(2),
+	} {
+		if got := fit(t, store).Model.Bands[0].NoData; !got.Equal(want) {
+			t.Errorf("nodata is %v, want %v", got, want)
+		}
+	}
 }

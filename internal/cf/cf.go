@@ -33,6 +33,8 @@ type Variable struct {
 	Type       pixel.Type // 0 for text, and for what is neither text nor a real number
 	IsText     bool
 	Chunk      []int // the size of the pieces that it is stored in; nil if it is one run
+	// HasFillAttribute tells a _FillValue that the file lists from one that stands for the format's own fill value.
+	HasFillAttribute bool
 	// Err is why the array does not open. It then has only its path.
 	Err error
 }

@@ -183,6 +183,7 @@ func restoreAttributes(v *cf.Variable, array C.GDALMDArrayH) {
 	add(cf.Number("scale_factor", scale), has != 0)
 	offset := float64(C.GDALMDArrayGetOffset(array, &has))
 	add(cf.Number("add_offset", offset), has != 0)
+	v.HasFillAttribute = v.Attributes.Text("_FillValue") != ""
 	fill := float64(C.GDALMDArrayGetNoDataValueAsDouble(array, &has))
 	add(cf.Number("_FillValue", fill), has != 0)
 }

@@ -4,9 +4,12 @@ package cube
 
 import (
 	"cmp"
+	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -16,6 +19,7 @@ import (
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
 	"pcraster/internal/hdf5"
+	"pcraster/internal/lists"
 	"pcraster/internal/system"
 	"pcraster/internal/vfs"
 	"pcraster/raster/pixel"
@@ -130,7 +134,7 @@ func FileTag(name Name, key string, config gdal.Config) string {
 // Close closes the file. Its cubes stay usable.
 func (f *File) Close() { _ = f.arrays.Close() } // nothing was written
 
-// Open describes the array that the name gives, or else the file's only raster, or those that pcraster wrote as one.
+// Open describes the arrays that the name gives, or else the file's only raster, or those that pcraster wrote as one.
 // bandAxis is the user's word on which axes are not the map's, or "".
 func Open(name Name, bandAxis string, config gdal.Config) (cubes []*Cube, err error) {
 	f, err := OpenFile(name, config)
@@ -179,9 +183,11 @@ func (f *File) chosen() ([]*cf.Variable, error) {
 	for _, v := range rasters {
 		names = append(names, Name{f.name.Driver, f.name.File, v.Path}.Prefixed())
 	}
-	switch named := f.Variable(f.name.Array); {
-	case f.name.Array != "" && named != nil:
-		return []*cf.Variable{named}, nil
+	switch named := f.named(); {
+	case named != nil:
+		return named, nil
+	case len(f.Variables) == 0 && f.isZarr3():
+		return nil, fmt.Errorf("GDAL %s finds no array in it; Zarr's version 3 needs GDAL 3.8 or later", gdal.Version())
 	case len(rasters) == 0:
 		return nil, errors.New("it holds no array with rows and columns")
 	case f.name.Array != "":
@@ -193,6 +199,21 @@ func (f *File) chosen() ([]*cf.Variable, error) {
 		return together, nil
 	}
 	return nil, SeveralError(names)
+}
+
+// named returns the variable that the name gives, or those that it lists with commas, or nil if any is absent.
+func (f *File) named() []*cf.Variable {
+	if f.name.Array == "" {
+		return nil
+	}
+	if v := f.Variable(f.name.Array); v != nil {
+		return []*cf.Variable{v}
+	}
+	listed := lists.Map(strings.Split(f.name.Array, ","), f.Variable)
+	if slices.Contains(listed, nil) {
+		return nil
+	}
+	return listed
 }
 
 // Cube describes one of the file's variables.
@@ -246,8 +267,12 @@ func (f *File) followFormat(b *bands.Band, v *cf.Variable) {
 			b.NoData = bands.Some(fill)
 		}
 	case Zarr: // version 3 must give a fill value, and 0 is what it gives for none
-		if b.NoData.Equal(bands.Some(0)) && f.isZarr3() {
+		if b.NoData.Equal(bands.Some(0)) && !v.HasFillAttribute && f.isZarr3() {
 			b.NoData = bands.Optional{}
+		}
+		// There xarray writes the _FillValue of floats as the bytes of a double.
+		if double, err := base64.StdEncoding.DecodeString(v.Attributes.Text("_FillValue")); err == nil && len(double) == 8 {
+			b.NoData = bands.Some(math.Float64frombits(binary.LittleEndian.Uint64(double)))
 		}
 	case HDF4: // its offset comes off before the scale
 		b.Offset = 0 - b.Offset*b.Scale
