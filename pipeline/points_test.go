@@ -52,7 +52,7 @@ func TestBadPoints(t *testing.T) {
 	for phrase, rows := range map[string]string{
 		"not two numbers": "x,y,crop\n300100,5899900,a\n300200,#N/A,a\n",
 		"not degrees":     "lon,lat,crop\n300100,5899900,a\n",
-		"overlap":         "x,y,crop\n12,53,a\n",
+		"It has no CRS":   "x,y,crop\n12,53,a\n",
 		"or lon and lat":  "east,north,crop\n300100,5899900,a\n",
 	} {
 		_, err := trainOn(t, rows)

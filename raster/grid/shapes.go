@@ -48,10 +48,14 @@ func (f *Frame) Shapes(layer *gdal.VectorLayer, valueOf func(feature int) float6
 		}
 	}
 	s.placePoints(layer.Points, to, f.Part)
-	if s.polygons == nil && s.dots == nil {
-		return s, ErrNoOverlap
+	switch {
+	case s.polygons != nil || s.dots != nil:
+		return s, nil
+	case layer.CRS.WKT == "" && f.Whole.CRS.WKT != "":
+		return s, fmt.Errorf("%w. It has no CRS, so it was taken to be in the scene's, %s; "+
+			"give it its own, or in a table of degrees name the columns lon and lat", ErrNoOverlap, f.Whole.CRS.Name)
 	}
-	return s, nil
+	return s, ErrNoOverlap
 }
 
 func outline(p gdal.Polygon) extent { return around(slices.Concat(p.Rings...)) }
