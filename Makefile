@@ -20,11 +20,12 @@ build: gdal
 demo: build
 	@mkdir -p demo
 	go run ./internal/synthetic/makescene demo/synthetic-scene.tif
-	bin/pcraster --bands 1-6 --components 3 --report demo/report.html --report demo/report.png --overwrite demo/synthetic-scene.tif demo/components.tif
+	go run ./internal/synthetic/makedemo demo
+	bin/pcraster --components 4 --classes 10 --report demo/report.html --overwrite demo/synthetic-landsat.tar demo/components.tif
 
-# The README's picture.
-picture: demo
-	cp demo/report.png docs/report.png
+# The pictures of the tutorial and the README, from the tutorial's own commands.
+pictures: gdal
+	go test ./cmd/pcraster -count=1 -run '^TestTutorial$$' -redraw
 
 # Every case of internal/stress, with ROUNDS random trials each. As root it also fills a small tmpfs. It needs 5 GB of disk.
 SEED ?= 1
@@ -90,7 +91,7 @@ lint: gdal $(LINTER)
 	$(LINTER) run
 	cd internal/kernel/gen && go vet ./... && ../../../$(LINTER) run
 
-.PHONY: picture check-python check-qgis bench-report
+.PHONY: pictures check-python check-qgis bench-report
 
 # Needs Debian's python3-rasterio, python3-xarray and python3-netcdf4.
 check-python: build
