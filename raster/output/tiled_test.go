@@ -134,6 +134,8 @@ func TestOwnTilesReadLikeGDALs(t *testing.T) {
 		{specOf(pixel.Uint8, 3, bands.Optional{}), "COG", "BLOCKSIZE=128"},
 		{classes, "COG", "BLOCKSIZE=128"},
 		{specOf(pixel.Float32, 2, nan), "GTiff", "COMPRESS=DEFLATE PREDICTOR=3"},
+		{specOf(pixel.Float32, 2, nan), "GTiff", "COMPRESS=LZW"},
+		{specOf(pixel.Uint16, 3, bands.Optional{}), "COG", "BLOCKSIZE=128 COMPRESS=LZW PREDICTOR=YES"},
 		{specOf(pixel.Float32, 2, nan), "GTiff", ""},
 		{specOf(pixel.Int16, 5, bands.Some(-32768)), "GTiff", "compress=zstd PREDICTOR=2 INTERLEAVE=PIXEL BLOCKXSIZE=48"},
 		{specOf(pixel.Uint16, 2, bands.Optional{}), "GTiff", "BIGTIFF=YES"},

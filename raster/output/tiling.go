@@ -21,7 +21,7 @@ type tiling struct {
 
 // ownOptions are the creation options that a tiling can follow, with the values that it knows. Nil stands for any.
 var ownOptions = map[string][]string{
-	"COMPRESS":            {"NONE", "DEFLATE", "ZSTD"},
+	"COMPRESS":            {"NONE", "DEFLATE", "ZSTD", "LZW"},
 	"PREDICTOR":           {"1", "2", "3", "NO", "YES", "STANDARD", "FLOATING_POINT"},
 	"TILED":               {"YES", "TRUE", "ON"},
 	"INTERLEAVE":          {"BAND", "PIXEL"},
@@ -109,6 +109,8 @@ func (f format) encoding(t pixel.Type) tiles.Encoding {
 		e.Codec, e.Level = tiles.Deflate, f.number(6, "LEVEL", "ZLEVEL")
 	case "ZSTD":
 		e.Codec, e.Level = tiles.Zstd, f.number(9, "LEVEL", "ZSTD_LEVEL")
+	case "LZW":
+		e.Codec = tiles.LZW
 	}
 	switch predictor := f.choice("PREDICTOR"); {
 	case predictor == "3", predictor == "FLOATING_POINT", predictor == "YES" && t.IsFloat():
@@ -132,6 +134,6 @@ func (t *tiling) tagOptions() []string {
 	if t.Codec == tiles.None {
 		return options
 	}
-	codec := map[tiles.Codec]string{tiles.Deflate: "DEFLATE", tiles.Zstd: "ZSTD"}[t.Codec]
+	codec := map[tiles.Codec]string{tiles.Deflate: "DEFLATE", tiles.Zstd: "ZSTD", tiles.LZW: "LZW"}[t.Codec]
 	return append(options, "COMPRESS="+codec, "PREDICTOR="+strconv.Itoa(int(t.Predictor)))
 }

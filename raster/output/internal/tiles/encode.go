@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lzw"
 	"pcraster/raster/pixel"
 )
 
@@ -20,6 +22,7 @@ const (
 	None Codec = iota
 	Deflate
 	Zstd
+	LZW
 )
 
 // Predictor is one of TIFF's, by its number.
@@ -51,6 +54,8 @@ func (e Encoding) compressorBytes(tile int) int {
 		return 2 << 20
 	case Zstd:
 		return 6<<20 + tile
+	case LZW:
+		return lzw.EncoderBytes + lzw.MostBytes(tile)
 	}
 	return 0
 }
@@ -60,6 +65,7 @@ type encoder struct {
 	*Layout
 	deflater *deflater
 	zstd     *zstd.Encoder
+	lzw      *lzw.Encoder
 
 	planes, pixels, split, row []byte // the stages of a row
 	plain, out                 []byte
@@ -88,6 +94,8 @@ func newEncoder(l *Layout) *encoder {
 		e.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(l.Level)),
 			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow), zstd.WithLowerEncoderMem(true),
 			zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
+	case LZW:
+		e.lzw = new(lzw.Encoder)
 	}
 	return e
 }
@@ -129,13 +137,15 @@ func (e *encoder) compress(rowBytes, runs int, row func(y int) []byte) []byte {
 		plain.Write(row(y))
 	}
 	e.plain = plain.Bytes()
-	if e.Codec == None {
+	switch e.Codec {
+	case Zstd:
+		e.out = e.zstd.EncodeAll(e.plain, slices.Grow(e.out[:0], e.zstd.MaxEncodedSize(tileBytes)))
+	case LZW:
+		e.out = e.lzw.Encode(e.out, e.plain)
+	default:
 		return e.plain
 	}
-	if most := e.zstd.MaxEncodedSize(tileBytes); cap(e.out) < most {
-		e.out = make([]byte, 0, most)
-	}
-	return e.zstd.EncodeAll(e.plain, e.out)
+	return e.out
 }
 
 // pixelRow returns a row of a tile, with the bands of each pixel together.

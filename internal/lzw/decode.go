@@ -1,7 +1,4 @@
-// Package lzw decodes TIFF's LZW a block at a time.
-//
-// Imagery gives short strings, on which decoders that follow chains of prefixes spend their time in
-// mispredicted branches. Here each string, a literal too, is one fixed-size copy from earlier in the buffer.
+// Package lzw decodes and encodes TIFF's LZW a block at a time.
 package lzw
 
 import (
@@ -25,6 +22,8 @@ const (
 // span is where a code's string lies in the buffer.
 type span struct{ start, length uint32 }
 
+// decoder makes each string, a literal too, one fixed-size copy from earlier in the buffer. Imagery gives short
+// strings, on which decoders that follow chains of prefixes spend their time in mispredicted branches.
 type decoder struct {
 	buffer, src []byte
 	at, bit     int // in those
