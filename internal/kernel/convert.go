@@ -101,16 +101,34 @@ func gather[T Number](dst, src []T, stride int) {
 	}
 }
 
-// RunningSum sets dst[i] to src[0] + ... + src[i], wrapping round, for every i of dst.
-func RunningSum(dst, src []uint16) {
+// RunningSum sets each value of dst to the sum of src's up to that place. They are integers of size bytes, which wrap round.
+func RunningSum(dst, src []byte, size int) {
 	src = src[:len(dst)]
-	var sum uint16
-	if done := len(dst) &^ 15; active.runningSum != nil && done > 0 {
-		active.runningSum(&dst[0], &src[0], done)
-		sum, dst, src = dst[done-1], dst[done:], src[done:]
+	done := 0
+	if simd := active.runningSum[size]; simd != nil && len(dst) >= 32 {
+		done = len(dst) &^ 31
+		simd(&dst[0], &src[0], done)
 	}
-	for i, v := range src {
-		sum += v
-		dst[i] = sum
+	switch size {
+	case 1:
+		continueSum[uint8](dst, src, done)
+	case 2:
+		continueSum[uint16](dst, src, done/2)
+	case 4:
+		continueSum[uint32](dst, src, done/4)
+	default:
+		continueSum[uint64](dst, src, done/8)
+	}
+}
+
+func continueSum[T Number](dst, src []byte, done int) {
+	sums, values := View[T](dst), View[T](src)
+	var sum T
+	if done > 0 {
+		sum = sums[done-1]
+	}
+	for i := done; i < len(sums); i++ {
+		sum += values[i]
+		sums[i] = sum
 	}
 }

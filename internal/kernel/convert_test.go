@@ -91,14 +91,22 @@ func TestDeinterleave(t *testing.T) {
 
 func TestRunningSum(t *testing.T) {
 	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
-		for n := range 100 {
-			src, dst, sum := anyBits[uint16](rng, n), guarded[uint16](t, n), uint16(0)
-			RunningSum(dst, src)
-			for i, v := range src {
-				if sum += v; dst[i] != sum {
-					t.Fatalf("sum %d of %d is %d, want %d", i, n, dst[i], sum)
-				}
+		checkRunningSum[uint8](t, rng, 1)
+		checkRunningSum[uint16](t, rng, 2)
+		checkRunningSum[uint32](t, rng, 4)
+		checkRunningSum[uint64](t, rng, 8)
+	})
+}
+
+func checkRunningSum[T Number](t *testing.T, rng *rand.Rand, size int) {
+	t.Helper()
+	for n := range 100 {
+		src, dst, sum := anyBits[byte](rng, n*size), guarded[byte](t, n*size), T(0)
+		RunningSum(dst, src, size)
+		for i, v := range View[T](src) {
+			if sum += v; View[T](dst)[i] != sum {
+				t.Fatalf("sum %d of %d is %v, want %v", i, n, View[T](dst)[i], sum)
 			}
 		}
-	})
+	}
 }

@@ -34,7 +34,7 @@ type routines struct {
 	halve          func(dst, upper, lower *float64, n int)
 	widen          converters[func(dst *float64, src *byte, n int)]
 	narrow         converters[func(dst *byte, src *float64, n int)]
-	runningSum     func(dst, src *uint16, n int)
+	runningSum     [9]func(dst, src *byte, length int)
 	within         func(bits *uint64, x *float64, n int, lo, hi float64)
 	differ         func(bits *uint64, x *float64, whole *int16, n int)
 	blank          func(x *float64, keep *uint64, n int, value float64)

@@ -15,11 +15,12 @@ func assembly() []routines {
 		name: "AVX2", within: withinAVX2, blank: blankAVX2, centre: centreAVX2, argMin: argMinAVX2, softMin: softMinAVX2,
 		differ: differAVX2, nearer: nearerAVX2, eliminate: eliminateAVX2, order: orderAVX2, powerOfTwo: powerOfTwoAVX2,
 		multiplyTile: multiplyTileAVX2, tileColumns: 8, dotAndAdd: dotAndAddAVX2, sweep: sweepAVX2,
-		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, runningSum: runningSumAVX2, halve: halveAVX2,
+		gram: gramAVX2, gramInt16: gramInt16AVX2, int32Lanes: 8, halve: halveAVX2,
 	}
 	avx2.deinterleave = bySize(deinterleave8AVX2, deinterleave16AVX2, deinterleave32AVX2, deinterleave64AVX2)
 	avx2.interleave = bySize(interleave8AVX2, interleave16AVX2, interleave32AVX2, interleave64AVX2)
 	avx2.subtract = bySize(subtract8AVX2, subtract16AVX2, subtract32AVX2, subtract64AVX2)
+	avx2.runningSum = bySize(runningSum8AVX2, runningSum16AVX2, runningSum32AVX2, runningSum64AVX2)
 	avx2.widen.set(widenUint8AVX2, widenInt8AVX2, widenUint16AVX2, widenInt16AVX2, widenInt32AVX2, widenFloat32AVX2)
 	avx2.narrow.set(narrowUint8AVX2, nil, narrowUint16AVX2, narrowInt16AVX2, narrowInt32AVX2, narrowFloat32AVX2)
 	avx2.affine = [...]affineRoutine{affine1AVX2, affine2AVX2, affine3AVX2, affine4AVX2, affine5AVX2, affine6AVX2}

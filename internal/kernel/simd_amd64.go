@@ -14,6 +14,9 @@ func interleave8AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n i
 func subtract8AVX2(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
+func runningSum8AVX2(dst *byte, src *byte, length int)
+
+//go:noescape
 func deinterleave16AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
@@ -21,6 +24,9 @@ func interleave16AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n 
 
 //go:noescape
 func subtract16AVX2(dst *byte, a *byte, b *byte, length int)
+
+//go:noescape
+func runningSum16AVX2(dst *byte, src *byte, length int)
 
 //go:noescape
 func deinterleave32AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
@@ -32,6 +38,9 @@ func interleave32AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n 
 func subtract32AVX2(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
+func runningSum32AVX2(dst *byte, src *byte, length int)
+
+//go:noescape
 func deinterleave64AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
@@ -41,7 +50,7 @@ func interleave64AVX2(dst *byte, pixelStride int, src *byte, planeStride int, n 
 func subtract64AVX2(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
-func runningSumAVX2(dst *uint16, src *uint16, n int)
+func runningSum64AVX2(dst *byte, src *byte, length int)
 
 //go:noescape
 func halveAVX2(dst *float64, upper *float64, lower *float64, n int)

@@ -289,6 +289,42 @@ values:
 	VZEROUPPER
 	RET
 
+// func runningSum8AVX2(dst *byte, src *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·runningSum8AVX2(SB), NOSPLIT, $0-24
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   length+16(FP), DX
+
+values:
+	VMOVUPD     (CX), Y1
+	VPSLLDQ     $0x01, Y1, Y2
+	VPADDB      Y2, Y1, Y1
+	VPSLLDQ     $0x02, Y1, Y2
+	VPADDB      Y2, Y1, Y1
+	VPSLLDQ     $0x04, Y1, Y2
+	VPADDB      Y2, Y1, Y1
+	VPSLLDQ     $0x08, Y1, Y2
+	VPADDB      Y2, Y1, Y1
+	VPUNPCKHBW  Y1, Y1, Y2
+	VPUNPCKHWD  Y2, Y2, Y2
+	VPUNPCKHDQ  Y2, Y2, Y2
+	VPUNPCKHQDQ Y2, Y2, Y3
+	VPERM2I128  $0x08, Y3, Y3, Y2
+	VPADDB      Y2, Y1, Y1
+	VPADDB      Y0, Y1, Y1
+	VPERM2I128  $0x01, Y3, Y3, Y2
+	VPADDB      Y2, Y3, Y3
+	VPADDB      Y3, Y0, Y0
+	VMOVUPD     Y1, (AX)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x00000020, DX
+	JG          values
+	VZEROUPPER
+	RET
+
 // func deinterleave16AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave16AVX2(SB), NOSPLIT, $0-40
@@ -494,6 +530,39 @@ values:
 	VZEROUPPER
 	RET
 
+// func runningSum16AVX2(dst *byte, src *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·runningSum16AVX2(SB), NOSPLIT, $0-24
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   length+16(FP), DX
+
+values:
+	VMOVUPD     (CX), Y1
+	VPSLLDQ     $0x02, Y1, Y2
+	VPADDW      Y2, Y1, Y1
+	VPSLLDQ     $0x04, Y1, Y2
+	VPADDW      Y2, Y1, Y1
+	VPSLLDQ     $0x08, Y1, Y2
+	VPADDW      Y2, Y1, Y1
+	VPUNPCKHWD  Y1, Y1, Y2
+	VPUNPCKHDQ  Y2, Y2, Y2
+	VPUNPCKHQDQ Y2, Y2, Y3
+	VPERM2I128  $0x08, Y3, Y3, Y2
+	VPADDW      Y2, Y1, Y1
+	VPADDW      Y0, Y1, Y1
+	VPERM2I128  $0x01, Y3, Y3, Y2
+	VPADDW      Y2, Y3, Y3
+	VPADDW      Y3, Y0, Y0
+	VMOVUPD     Y1, (AX)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x00000020, DX
+	JG          values
+	VZEROUPPER
+	RET
+
 // func deinterleave32AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave32AVX2(SB), NOSPLIT, $0-40
@@ -619,6 +688,36 @@ values:
 	VZEROUPPER
 	RET
 
+// func runningSum32AVX2(dst *byte, src *byte, length int)
+// Requires: AVX, AVX2
+TEXT ·runningSum32AVX2(SB), NOSPLIT, $0-24
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	MOVQ   length+16(FP), DX
+
+values:
+	VMOVUPD     (CX), Y1
+	VPSLLDQ     $0x04, Y1, Y2
+	VPADDD      Y2, Y1, Y1
+	VPSLLDQ     $0x08, Y1, Y2
+	VPADDD      Y2, Y1, Y1
+	VPUNPCKHDQ  Y1, Y1, Y2
+	VPUNPCKHQDQ Y2, Y2, Y3
+	VPERM2I128  $0x08, Y3, Y3, Y2
+	VPADDD      Y2, Y1, Y1
+	VPADDD      Y0, Y1, Y1
+	VPERM2I128  $0x01, Y3, Y3, Y2
+	VPADDD      Y2, Y3, Y3
+	VPADDD      Y3, Y0, Y0
+	VMOVUPD     Y1, (AX)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, AX
+	SUBQ        $0x00000020, DX
+	JG          values
+	VZEROUPPER
+	RET
+
 // func deinterleave64AVX2(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 // Requires: AVX, AVX2
 TEXT ·deinterleave64AVX2(SB), NOSPLIT, $0-40
@@ -708,34 +807,29 @@ values:
 	VZEROUPPER
 	RET
 
-// func runningSumAVX2(dst *uint16, src *uint16, n int)
+// func runningSum64AVX2(dst *byte, src *byte, length int)
 // Requires: AVX, AVX2
-TEXT ·runningSumAVX2(SB), NOSPLIT, $0-24
+TEXT ·runningSum64AVX2(SB), NOSPLIT, $0-24
 	MOVQ   dst+0(FP), AX
 	MOVQ   src+8(FP), CX
 	VXORPD Y0, Y0, Y0
-	MOVQ   n+16(FP), DX
+	MOVQ   length+16(FP), DX
 
 values:
 	VMOVUPD     (CX), Y1
-	VPSLLDQ     $0x02, Y1, Y2
-	VPADDW      Y2, Y1, Y1
-	VPSLLDQ     $0x04, Y1, Y2
-	VPADDW      Y2, Y1, Y1
 	VPSLLDQ     $0x08, Y1, Y2
-	VPADDW      Y2, Y1, Y1
-	VPSHUFHW    $0xff, Y1, Y3
-	VPUNPCKHQDQ Y3, Y3, Y3
+	VPADDQ      Y2, Y1, Y1
+	VPUNPCKHQDQ Y1, Y1, Y3
 	VPERM2I128  $0x08, Y3, Y3, Y2
-	VPADDW      Y2, Y1, Y1
-	VPADDW      Y0, Y1, Y1
+	VPADDQ      Y2, Y1, Y1
+	VPADDQ      Y0, Y1, Y1
 	VPERM2I128  $0x01, Y3, Y3, Y2
-	VPADDW      Y2, Y3, Y3
-	VPADDW      Y3, Y0, Y0
+	VPADDQ      Y2, Y3, Y3
+	VPADDQ      Y3, Y0, Y0
 	VMOVUPD     Y1, (AX)
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, AX
-	SUBQ        $0x00000010, DX
+	SUBQ        $0x00000020, DX
 	JG          values
 	VZEROUPPER
 	RET

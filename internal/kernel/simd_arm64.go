@@ -14,6 +14,9 @@ func interleave8NEON(dst *byte, pixelStride int, src *byte, planeStride int, n i
 func subtract8NEON(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
+func runningSum8NEON(dst *byte, src *byte, length int)
+
+//go:noescape
 func deinterleave16NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
@@ -21,6 +24,9 @@ func interleave16NEON(dst *byte, pixelStride int, src *byte, planeStride int, n 
 
 //go:noescape
 func subtract16NEON(dst *byte, a *byte, b *byte, length int)
+
+//go:noescape
+func runningSum16NEON(dst *byte, src *byte, length int)
 
 //go:noescape
 func deinterleave32NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
@@ -32,6 +38,9 @@ func interleave32NEON(dst *byte, pixelStride int, src *byte, planeStride int, n 
 func subtract32NEON(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
+func runningSum32NEON(dst *byte, src *byte, length int)
+
+//go:noescape
 func deinterleave64NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 
 //go:noescape
@@ -41,7 +50,7 @@ func interleave64NEON(dst *byte, pixelStride int, src *byte, planeStride int, n 
 func subtract64NEON(dst *byte, a *byte, b *byte, length int)
 
 //go:noescape
-func runningSumNEON(dst *uint16, src *uint16, n int)
+func runningSum64NEON(dst *byte, src *byte, length int)
 
 //go:noescape
 func halveNEON(dst *float64, upper *float64, lower *float64, n int)

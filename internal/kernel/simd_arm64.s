@@ -219,6 +219,43 @@ values:
 	BGT   values
 	RET
 
+// func runningSum8NEON(dst *byte, src *byte, length int)
+TEXT ·runningSum8NEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	WORD $0x6e201c00 // EOR V0.16B, V0.16B, V0.16B
+	WORD $0x6e211c21 // EOR V1.16B, V1.16B, V1.16B
+	MOVD length+16(FP), R2
+
+values:
+	FLDPQ 0(R1), (F2, F3)
+	WORD  $0x6e027824 // EXT V4.16B, V1.16B, V2.16B, #15
+	WORD  $0x4e248442 // ADD V2.16B, V2.16B, V4.16B
+	WORD  $0x6e027024 // EXT V4.16B, V1.16B, V2.16B, #14
+	WORD  $0x4e248442 // ADD V2.16B, V2.16B, V4.16B
+	WORD  $0x6e026024 // EXT V4.16B, V1.16B, V2.16B, #12
+	WORD  $0x4e248442 // ADD V2.16B, V2.16B, V4.16B
+	WORD  $0x6e024024 // EXT V4.16B, V1.16B, V2.16B, #8
+	WORD  $0x4e248442 // ADD V2.16B, V2.16B, V4.16B
+	WORD  $0x4e208442 // ADD V2.16B, V2.16B, V0.16B
+	WORD  $0x4e1f0440 // DUP V0.16B, V2.B[15]
+	WORD  $0x6e037824 // EXT V4.16B, V1.16B, V3.16B, #15
+	WORD  $0x4e248463 // ADD V3.16B, V3.16B, V4.16B
+	WORD  $0x6e037024 // EXT V4.16B, V1.16B, V3.16B, #14
+	WORD  $0x4e248463 // ADD V3.16B, V3.16B, V4.16B
+	WORD  $0x6e036024 // EXT V4.16B, V1.16B, V3.16B, #12
+	WORD  $0x4e248463 // ADD V3.16B, V3.16B, V4.16B
+	WORD  $0x6e034024 // EXT V4.16B, V1.16B, V3.16B, #8
+	WORD  $0x4e248463 // ADD V3.16B, V3.16B, V4.16B
+	WORD  $0x4e208463 // ADD V3.16B, V3.16B, V0.16B
+	WORD  $0x4e1f0460 // DUP V0.16B, V3.B[15]
+	FSTPQ (F2, F3), 0(R0)
+	ADD   $0x20, R1
+	ADD   $0x20, R0
+	SUBS  $0x00000020, R2
+	BGT   values
+	RET
+
 // func deinterleave16NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 TEXT ·deinterleave16NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
@@ -386,6 +423,39 @@ values:
 	BGT   values
 	RET
 
+// func runningSum16NEON(dst *byte, src *byte, length int)
+TEXT ·runningSum16NEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	WORD $0x6e201c00 // EOR V0.16B, V0.16B, V0.16B
+	WORD $0x6e211c21 // EOR V1.16B, V1.16B, V1.16B
+	MOVD length+16(FP), R2
+
+values:
+	FLDPQ 0(R1), (F2, F3)
+	WORD  $0x6e027024 // EXT V4.16B, V1.16B, V2.16B, #14
+	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
+	WORD  $0x6e026024 // EXT V4.16B, V1.16B, V2.16B, #12
+	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
+	WORD  $0x6e024024 // EXT V4.16B, V1.16B, V2.16B, #8
+	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
+	WORD  $0x4e608442 // ADD V2.8H, V2.8H, V0.8H
+	WORD  $0x4e1e0440 // DUP V0.8H, V2.H[7]
+	WORD  $0x6e037024 // EXT V4.16B, V1.16B, V3.16B, #14
+	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
+	WORD  $0x6e036024 // EXT V4.16B, V1.16B, V3.16B, #12
+	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
+	WORD  $0x6e034024 // EXT V4.16B, V1.16B, V3.16B, #8
+	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
+	WORD  $0x4e608463 // ADD V3.8H, V3.8H, V0.8H
+	WORD  $0x4e1e0460 // DUP V0.8H, V3.H[7]
+	FSTPQ (F2, F3), 0(R0)
+	ADD   $0x20, R1
+	ADD   $0x20, R0
+	SUBS  $0x00000020, R2
+	BGT   values
+	RET
+
 // func deinterleave32NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 TEXT ·deinterleave32NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
@@ -489,6 +559,35 @@ values:
 	BGT   values
 	RET
 
+// func runningSum32NEON(dst *byte, src *byte, length int)
+TEXT ·runningSum32NEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	WORD $0x6e201c00 // EOR V0.16B, V0.16B, V0.16B
+	WORD $0x6e211c21 // EOR V1.16B, V1.16B, V1.16B
+	MOVD length+16(FP), R2
+
+values:
+	FLDPQ 0(R1), (F2, F3)
+	WORD  $0x6e026024 // EXT V4.16B, V1.16B, V2.16B, #12
+	WORD  $0x4ea48442 // ADD V2.4S, V2.4S, V4.4S
+	WORD  $0x6e024024 // EXT V4.16B, V1.16B, V2.16B, #8
+	WORD  $0x4ea48442 // ADD V2.4S, V2.4S, V4.4S
+	WORD  $0x4ea08442 // ADD V2.4S, V2.4S, V0.4S
+	WORD  $0x4e1c0440 // DUP V0.4S, V2.S[3]
+	WORD  $0x6e036024 // EXT V4.16B, V1.16B, V3.16B, #12
+	WORD  $0x4ea48463 // ADD V3.4S, V3.4S, V4.4S
+	WORD  $0x6e034024 // EXT V4.16B, V1.16B, V3.16B, #8
+	WORD  $0x4ea48463 // ADD V3.4S, V3.4S, V4.4S
+	WORD  $0x4ea08463 // ADD V3.4S, V3.4S, V0.4S
+	WORD  $0x4e1c0460 // DUP V0.4S, V3.S[3]
+	FSTPQ (F2, F3), 0(R0)
+	ADD   $0x20, R1
+	ADD   $0x20, R0
+	SUBS  $0x00000020, R2
+	BGT   values
+	RET
+
 // func deinterleave64NEON(dst *byte, planeStride int, src *byte, pixelStride int, n int)
 TEXT ·deinterleave64NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
@@ -564,36 +663,28 @@ values:
 	BGT   values
 	RET
 
-// func runningSumNEON(dst *uint16, src *uint16, n int)
-TEXT ·runningSumNEON(SB), NOSPLIT, $0-24
+// func runningSum64NEON(dst *byte, src *byte, length int)
+TEXT ·runningSum64NEON(SB), NOSPLIT, $0-24
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	WORD $0x6e201c00 // EOR V0.16B, V0.16B, V0.16B
 	WORD $0x6e211c21 // EOR V1.16B, V1.16B, V1.16B
-	MOVD n+16(FP), R2
+	MOVD length+16(FP), R2
 
 values:
 	FLDPQ 0(R1), (F2, F3)
-	WORD  $0x6e027024 // EXT V4.16B, V1.16B, V2.16B, #14
-	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
-	WORD  $0x6e026024 // EXT V4.16B, V1.16B, V2.16B, #12
-	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
 	WORD  $0x6e024024 // EXT V4.16B, V1.16B, V2.16B, #8
-	WORD  $0x4e648442 // ADD V2.8H, V2.8H, V4.8H
-	WORD  $0x4e608442 // ADD V2.8H, V2.8H, V0.8H
-	WORD  $0x4e1e0440 // DUP V0.8H, V2.H[7]
-	WORD  $0x6e037024 // EXT V4.16B, V1.16B, V3.16B, #14
-	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
-	WORD  $0x6e036024 // EXT V4.16B, V1.16B, V3.16B, #12
-	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
+	WORD  $0x4ee48442 // ADD V2.2D, V2.2D, V4.2D
+	WORD  $0x4ee08442 // ADD V2.2D, V2.2D, V0.2D
+	WORD  $0x4e180440 // DUP V0.2D, V2.D[1]
 	WORD  $0x6e034024 // EXT V4.16B, V1.16B, V3.16B, #8
-	WORD  $0x4e648463 // ADD V3.8H, V3.8H, V4.8H
-	WORD  $0x4e608463 // ADD V3.8H, V3.8H, V0.8H
-	WORD  $0x4e1e0460 // DUP V0.8H, V3.H[7]
+	WORD  $0x4ee48463 // ADD V3.2D, V3.2D, V4.2D
+	WORD  $0x4ee08463 // ADD V3.2D, V3.2D, V0.2D
+	WORD  $0x4e180460 // DUP V0.2D, V3.D[1]
 	FSTPQ (F2, F3), 0(R0)
 	ADD   $0x20, R1
 	ADD   $0x20, R0
-	SUBS  $0x00000010, R2
+	SUBS  $0x00000020, R2
 	BGT   values
 	RET
 

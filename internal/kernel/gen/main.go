@@ -38,8 +38,8 @@ func (s isa) memoryKernels() {
 		s.deinterleave(size)
 		s.interleave(size)
 		s.subtract(size)
+		s.runningSum(size)
 	}
-	s.runningSum()
 	s.halve()
 }
 

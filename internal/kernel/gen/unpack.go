@@ -65,16 +65,17 @@ func (s isa) deinterleave(size int) {
 	end()
 }
 
-// runningSum emits a prefix sum of 16-bit values.
-func (s isa) runningSum() {
-	s.begin("runningSum", "func(dst, src *uint16, n int)")
+// runningSum emits a prefix sum of integers of that size. The length is in bytes.
+func (s isa) runningSum(size int) {
+	s.begin(fmt.Sprint("runningSum", 8*size), "func(dst, src *byte, length int)")
 	dst, src, carry := load("dst"), load("src"), s.zeros(1)[0]
-	sum := sumAVX2
+	lanes := integerLanes{size, map[int]func(...Op){1: VPADDB, 2: VPADDW, 4: VPADDD, 8: VPADDQ}[size]}
+	sum := lanes.sumAVX2
 	if s == arm {
 		zero := s.zeros(1)[0]
-		sum = func(v, carry VecVirtual) { sumNEON(v, carry, zero) }
+		sum = func(v, carry VecVirtual) { lanes.sumNEON(v, carry, zero) }
 	}
-	repeat("values", load("n"), 16, func() {
+	repeat("values", load("length"), 32, func() {
 		values := s.loadRun(src, 32/s.bytes)
 		for _, v := range values {
 			sum(v, carry)
@@ -86,28 +87,41 @@ func (s isa) runningSum() {
 	end()
 }
 
-// sumAVX2 turns v into its running sum from carry on, and adds its total to carry.
-func sumAVX2(v, carry VecVirtual) {
-	shifted, totals := YMM(), YMM()
-	for bytes := 2; bytes < 16; bytes *= 2 {
-		VPSLLDQ(U8(bytes), v, shifted)
-		VPADDW(shifted, v, v)
-	}
-	// Each 128-bit lane now holds its own sums. The upper adds the lower's total, and both the carry.
-	VPSHUFHW(U8(0xff), v, totals)
-	VPUNPCKHQDQ(totals, totals, totals)
-	VPERM2I128(U8(0x08), totals, totals, shifted)
-	VPADDW(shifted, v, v)
-	VPADDW(carry, v, v)
-	VPERM2I128(U8(0x01), totals, totals, shifted)
-	VPADDW(shifted, totals, totals)
-	VPADDW(totals, carry, carry)
+// integerLanes is a register's division into integers of one size.
+type integerLanes struct {
+	size int
+	add  func(...Op)
 }
 
-func sumNEON(v, carry, zero VecVirtual) {
-	for bytes := 2; bytes < 16; bytes *= 2 {
-		VPADDW(neon.Of(fmt.Sprint("EXT d.16B, n.16B, m.16B, #", 16-bytes), zero, v), v, v)
+// sumAVX2 turns v into its running sum from carry on, and adds its total to carry.
+func (l integerLanes) sumAVX2(v, carry VecVirtual) {
+	shifted := YMM()
+	for bytes := l.size; bytes < 16; bytes *= 2 {
+		VPSLLDQ(U8(bytes), v, shifted)
+		l.add(shifted, v, v)
 	}
-	VPADDW(carry, v, v)
-	neon.Emit("DUP d.8H, n.H[7]", carry, v)
+	// Each 128-bit lane now holds its own sums, and doubling its upper half spreads the last of them over it.
+	totals := v
+	for size := l.size; size < 16; size *= 2 {
+		half := totals
+		totals = YMM()
+		map[int]func(...Op){1: VPUNPCKHBW, 2: VPUNPCKHWD, 4: VPUNPCKHDQ, 8: VPUNPCKHQDQ}[size](half, half, totals)
+	}
+	// The upper lane adds the lower's total, and both the carry.
+	VPERM2I128(U8(0x08), totals, totals, shifted)
+	l.add(shifted, v, v)
+	l.add(carry, v, v)
+	VPERM2I128(U8(0x01), totals, totals, shifted)
+	l.add(shifted, totals, totals)
+	l.add(totals, carry, carry)
+}
+
+func (l integerLanes) sumNEON(v, carry, zero VecVirtual) {
+	for bytes := l.size; bytes < 16; bytes *= 2 {
+		l.add(neon.Of(fmt.Sprint("EXT d.16B, n.16B, m.16B, #", 16-bytes), zero, v), v, v)
+	}
+	l.add(carry, v, v)
+	neon.Emit(map[int]string{
+		1: "DUP d.16B, n.B[15]", 2: "DUP d.8H, n.H[7]", 4: "DUP d.4S, n.S[3]", 8: "DUP d.2D, n.D[1]",
+	}[l.size], carry, v)
 }

@@ -2,6 +2,9 @@ package direct
 
 import (
 	"image"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
@@ -10,27 +13,18 @@ import (
 	"pcraster/internal/vfs"
 )
 
-// Compressed is a GeoTIFF under plain LZW, or of 16-bit values under LZW or DEFLATE with predictor 2: most that
-// users have. GDAL finds its blocks and inflates them. We decode LZW, undo the predictor and separate the bands,
-// all of which libtiff and GDAL do a value at a time.
+// Compressed is a GeoTIFF under LZW, DEFLATE or ZSTD: nearly all that users have. GDAL finds its blocks. We decode
+// them, undo the predictor and separate the bands, the last two of which libtiff and GDAL do a value at a time.
 type Compressed struct {
-	Name             string // for GDAL
-	block            image.Point
-	valueSize        int
-	perPixel         int // values that a block has for each pixel
-	isLZW, predicted bool
+	Name      string // for GDAL
+	block     image.Point
+	valueSize int
+	perPixel  int // values that a block has for each pixel
+	codec     uint32
+	predictor predictor
 }
 
 func (c *Compressed) rowBytes() int { return c.block.X * c.perPixel * c.valueSize }
-
-// restore writes a row of one band as values.
-func (c *Compressed) restore(row, decoded []byte) {
-	if c.predicted {
-		kernel.RunningSum(kernel.View[uint16](row), kernel.View[uint16](decoded))
-	} else {
-		copy(row, decoded)
-	}
-}
 
 // Close closes the compressed file of that name, if the reader has it open.
 func (r *Reader) Close(name string) {
@@ -62,8 +56,7 @@ func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, d *gdal.Dataset, b
 // readBlock writes the part of a block that lies on the raster into planes of that size.
 func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands []int,
 	part image.Rectangle, size image.Point) bool {
-	length, group := part.Dx()*c.valueSize, kernel.Group(c.valueSize)
-	row := func(plane, y int) []byte { return planes[(plane*size.Y+y)*size.X*c.valueSize:][:length] }
+	row := func(plane, y int) []byte { return planes[(plane*size.Y+y)*size.X*c.valueSize:][:part.Dx()*c.valueSize] }
 	if c.perPixel == 1 {
 		for i, band := range bands {
 			block := r.decode(c, d.Band(band), part)
@@ -71,21 +64,23 @@ func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands 
 				return false
 			}
 			for y := range part.Dy() {
-				c.restore(row(i, y), block[y*c.rowBytes():])
+				r.restore(row(i, y), block[y*c.rowBytes():], c)
 			}
 		}
 		return true
 	}
+	unit, length := c.differenceSize(), c.block.X*c.valueSize
+	group := kernel.Group(unit)
 	block, split := r.decode(c, d.Band(1), part), r.split.AtLeast(group*length)
 	for y := 0; y < part.Dy() && block != nil; y++ {
 		held := -1 // the first band of the group in split
 		for i, band := range bands {
 			if from := (band - 1) &^ (group - 1); from != held {
 				held = from
-				kernel.Deinterleave(split, length, block[y*c.rowBytes()+from*c.valueSize:],
-					c.perPixel*c.valueSize, c.valueSize, min(group, c.perPixel-from), part.Dx())
+				kernel.Deinterleave(split, length, block[y*c.rowBytes()+from*unit:],
+					c.perPixel*unit, unit, min(group, c.perPixel-from), length/unit)
 			}
-			c.restore(row(i, y), split[(band-1-held)*length:])
+			r.restore(row(i, y), split[(band-1-held)*length:], c)
 		}
 	}
 	return block != nil
@@ -111,15 +106,33 @@ func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []b
 	buffer := r.decoded.AtLeast(lzw.Lead + blockBytes + lzw.Slack)[:lzw.Lead+blockBytes+lzw.Slack]
 	block := buffer[lzw.Lead:][:blockBytes]
 	var length int
-	if c.isLZW {
+	switch c.codec {
+	case codecLZW:
 		length = lzw.Decode(buffer, stored[:size+lzw.Slack])
-	} else {
+	case codecZstd:
+		length = decodeZstd(block, stored)
+	default:
 		length = gdal.Inflate(block, stored)
 	}
 	if length < c.rowBytes()*part.Dy() {
 		return nil
 	}
 	return block
+}
+
+// zstdDecoder serves all goroutines at once. It fails only for options that are out of range.
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+	return decoder
+})
+
+// decodeZstd returns the length of what it wrote to block, or 0 if the stream is damaged or does not fit.
+func decodeZstd(block, stored []byte) int {
+	decoded, err := zstdDecoder().DecodeAll(stored, block[:0:len(block)])
+	if err != nil {
+		return 0
+	}
+	return copy(block, decoded) // nothing moves, unless the library needed more room
 }
 
 // SwapBuffers exchanges the memory of two readers, but not their files.

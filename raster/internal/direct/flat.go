@@ -30,9 +30,9 @@ type Access struct {
 
 // Reader is one goroutine's buffers and open files. The zero value is ready.
 type Reader struct {
-	scatter                scatter
-	files                  map[string]*gdal.File // of compressed files, by name
-	stored, decoded, split pixel.Buffer
+	scatter                        scatter
+	files                          map[string]*gdal.File // of compressed files, by name
+	stored, decoded, split, joined pixel.Buffer
 }
 
 // Flat is a local or packed file whose pixels lie in it as they would in memory: an uncompressed GeoTIFF or ENVI file.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"pcraster/internal/gdal"
@@ -13,17 +14,15 @@ import (
 	"pcraster/raster/pixel"
 )
 
-// The codecs and predictors of TIFF that we can undo ourselves.
-const (
-	codecNone, codecLZW, codecDeflate, codecOldDeflate = 1, 5, 8, 32946
-	predictorNone, predictorHorizontal                 = 1, 2
-)
+// The codecs of TIFF that we can undo ourselves.
+const codecNone, codecLZW, codecDeflate, codecOldDeflate, codecZstd = 1, 5, 8, 32946, 50000
 
 // tiffStorage is how a TIFF's first image is stored. It comes from the file's own tags, because
 // GDAL does not report the order of bits, and lets a stale .aux.xml override what it does report.
 type tiffStorage struct {
 	bigEndian, interleaved bool
-	codec, predictor       uint32
+	codec                  uint32
+	predictor              predictor
 }
 
 // OpenTIFF finds whether a TIFF's blocks hold the very values that GDAL would give.
@@ -67,12 +66,13 @@ func IsBitPacked(band gdal.Band) bool { return band.Metadata("IMAGE_STRUCTURE").
 
 // asCompressed returns nil unless we can decode the file.
 func (s tiffStorage) asCompressed(name string, dataset *gdal.Dataset, t pixel.Type) *Compressed {
-	c := &Compressed{Name: name, block: dataset.Band(1).BlockSize(), valueSize: t.Size(), perPixel: 1}
-	c.isLZW, c.predicted = s.codec == codecLZW, s.predictor == predictorHorizontal && t.Size() == 2
-	isDeflate := s.codec == codecDeflate || s.codec == codecOldDeflate
-	known := c.isLZW && (c.predicted || s.predictor == predictorNone) || isDeflate && c.predicted
-	if !known || s.bigEndian || hostIsBigEndian {
+	isKnownCodec := slices.Contains([]uint32{codecLZW, codecDeflate, codecOldDeflate, codecZstd}, s.codec)
+	isKnownPredictor := s.predictor == noPredictor || s.predictor == horizontal || s.predictor == floatingPoint && t.IsFloat()
+	if !isKnownCodec || !isKnownPredictor || s.bigEndian || hostIsBigEndian {
 		return nil
+	}
+	c := &Compressed{
+		Name: name, block: dataset.Band(1).BlockSize(), valueSize: t.Size(), perPixel: 1, codec: s.codec, predictor: s.predictor,
 	}
 	if s.interleaved {
 		c.perPixel = dataset.BandCount()
@@ -112,10 +112,10 @@ func (s tiffStorage) asFlat(file *os.File, dataset *gdal.Dataset, t pixel.Type) 
 
 // readTIFFStorage returns false for reversed bits, and for tags in any but their usual form.
 func readTIFFStorage(file io.ReaderAt) (storage tiffStorage, known bool) {
-	const compression, fillOrder, planarConfiguration, predictor = 259, 266, 284, 317
+	const compression, fillOrder, planarConfiguration, prediction = 259, 266, 284, 317
 	const short, long = 3, 4
 	order, entries, wordBytes := readTIFFDirectory(file)
-	tags := map[uint16]uint32{compression: codecNone, fillOrder: 1, planarConfiguration: 1, predictor: predictorNone}
+	tags := map[uint16]uint32{compression: codecNone, fillOrder: 1, planarConfiguration: 1, prediction: uint32(noPredictor)}
 	entryBytes := 4 + 2*wordBytes
 	for at := len(entries) - entryBytes; at >= 0; at -= entryBytes { // the first of a repeated tag counts
 		tag, kind := order.Uint16(entries[at:]), order.Uint16(entries[at+2:])
@@ -133,7 +133,7 @@ func readTIFFStorage(file io.ReaderAt) (storage tiffStorage, known bool) {
 		}
 	}
 	storage.bigEndian, storage.interleaved = order == binary.BigEndian, tags[planarConfiguration] == 1
-	storage.codec, storage.predictor = tags[compression], tags[predictor]
+	storage.codec, storage.predictor = tags[compression], predictor(tags[prediction])
 	return storage, len(entries) > 0 && tags[fillOrder] == 1
 }
 

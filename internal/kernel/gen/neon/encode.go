@@ -17,7 +17,10 @@ var encodings = map[string]uint32{
 	"CMTST d.2D, n.2D, m.2D":       0x4ee08c00,
 	"SHL d.2D, n.2D, #52":          0x4f745400,
 	"USHR d.2D, n.2D, #2":          0x6f7e0400,
+	"ADD d.16B, n.16B, m.16B":      0x4e208400,
 	"ADD d.8H, n.8H, m.8H":         0x4e608400,
+	"ADD d.4S, n.4S, m.4S":         0x4ea08400,
+	"ADD d.2D, n.2D, m.2D":         0x4ee08400,
 	"SUB d.16B, n.16B, m.16B":      0x6e208400,
 	"SUB d.8H, n.8H, m.8H":         0x6e608400,
 	"SUB d.4S, n.4S, m.4S":         0x6ea08400,
@@ -69,7 +72,11 @@ var encodings = map[string]uint32{
 	"EXT d.16B, n.16B, m.16B, #8":  0x6e004000,
 	"EXT d.16B, n.16B, m.16B, #12": 0x6e006000,
 	"EXT d.16B, n.16B, m.16B, #14": 0x6e007000,
+	"EXT d.16B, n.16B, m.16B, #15": 0x6e007800,
+	"DUP d.16B, n.B[15]":           0x4e1f0400,
 	"DUP d.8H, n.H[7]":             0x4e1e0400,
+	"DUP d.4S, n.S[3]":             0x4e1c0400,
+	"DUP d.2D, n.D[1]":             0x4e180400,
 }
 
 const move = "MOV d.16B, n.16B"
