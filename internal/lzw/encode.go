@@ -2,20 +2,27 @@ package lzw
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
-// lastCode is where the table is cleared, as libtiff does.
-const lastCode = 1<<mostWidth - 2
+const (
+	// lastCode is where the table is cleared, as libtiff does.
+	lastCode = 1<<mostWidth - 2
+	// slotBits makes the hash table so sparse that few strings collide, and still quick to clear.
+	slotBits = 15
+)
 
 // EncoderBytes is the size of an [Encoder].
-const EncoderBytes = 2<<(mostWidth+8) + 4<<mostWidth
+const EncoderBytes = 4<<slotBits + 2<<mostWidth
 
-// Encoder finds each string by direct lookup, which is several times as fast as libtiff's hashing.
-// The zero value is ready.
+// Encoder finds a table's worth of strings, and then packs their codes. The two small loops are
+// twice as fast as libtiff's one. The zero value is ready.
 type Encoder struct {
-	codes [1 << (mostWidth + 8)]uint16 // by the code of a string and the byte after it; 0 for none
-	keys  [1 << mostWidth]uint32       // by code: its index in codes
+	// slots holds each known string as its prefix's code, its last byte and its own code; or 0.
+	slots [1 << slotBits]uint32
+	// written holds, under each new code, the code that goes into the stream as it is given out.
+	written [1 << mostWidth]uint16
 }
 
 // MostBytes is the room that [Encoder.Encode] needs for a block of that length.
@@ -24,54 +31,65 @@ func MostBytes(length int) int { return length*3/2 + length/1024 + 16 }
 // Encode returns the stream of a block that is not empty, in buffer if that has room.
 func (e *Encoder) Encode(buffer, block []byte) []byte {
 	buffer = slices.Grow(buffer[:0], MostBytes(len(block)))
-	buffer = buffer[:cap(buffer)]
-	var out position
-	width := uint(leastWidth)
+	out, width := stream{buffer: buffer[:cap(buffer)]}, leastWidth
 	for len(block) > 0 {
-		out = out.put(buffer, clearCode, width)
-		next := uint(firstCode)
-		for width = leastWidth; len(block) > 0 && next < lastCode; {
-			out, block, next = e.encodeInWidth(buffer, out, block, next, width)
-			if next == 1<<width {
-				width++
+		out.put(clearCode, width)
+		used, next := e.findStrings(block)
+		for first, width := firstCode, leastWidth; first < next; first, width = 1<<width, width+1 {
+			out.putAll(e.written[first:min(next, 1<<width)], width)
+		}
+		block, width = block[used:], bits.Len(uint(next))
+	}
+	out.put(endCode, width)
+	return out.buffer[:(out.bits+7)/8]
+}
+
+// findStrings goes on until the block ends or the table is full. It returns the bytes used and the first free code.
+func (e *Encoder) findStrings(block []byte) (used, next int) {
+	const golden = 0x9e3779b1
+	clear(e.slots[:])
+	code := uint32(block[0])
+	next = firstCode
+bytes:
+	for i := 1; i < len(block); i++ {
+		key := code<<8 | uint32(block[i])
+		slot := key * golden >> (32 - slotBits)
+		for ; e.slots[slot] != 0; slot = (slot + 1) % uint32(len(e.slots)) {
+			if e.slots[slot]>>mostWidth == key {
+				code = e.slots[slot] % (1 << mostWidth)
+				continue bytes
 			}
 		}
-		for _, key := range e.keys[firstCode:next] {
-			e.codes[key] = 0
-		}
-	}
-	return buffer[:(out.put(buffer, endCode, width).bits+7)/8]
-}
-
-// encodeInWidth writes strings until the block ends, or next, the code for a new string, outgrows the width or the table.
-func (e *Encoder) encodeInWidth(buffer []byte, out position, block []byte, next, width uint) (position, []byte, uint) {
-	code, limit := uint(block[0]), min(uint(1)<<width, lastCode)
-	for i := 1; i < len(block); i++ {
-		key := (code<<8 | uint(block[i])) % uint(len(e.codes))
-		if longer := e.codes[key]; longer != 0 {
-			code = uint(longer)
-			continue
-		}
-		out = out.put(buffer, code, width)
-		e.codes[key], e.keys[next%uint(len(e.keys))] = uint16(next), uint32(key)
-		code = uint(block[i])
+		e.slots[slot], e.written[next] = key<<mostWidth|uint32(next), uint16(code)
+		code = uint32(block[i])
 		next++
-		if next == limit {
-			return out, block[i:], next
+		if next == lastCode {
+			return i, next
 		}
 	}
-	return out.put(buffer, code, width), nil, next + 1 // a decoder counts the last string too
+	e.written[next] = uint16(code)
+	return len(block), next + 1 // a decoder counts the last string too
 }
 
-// position is the end of a stream. As a value, it stays in registers.
-type position struct {
+// stream takes bits, the highest first.
+type stream struct {
+	buffer []byte
 	bits   uint   // written so far
-	recent uint32 // the last of them
+	recent uint64 // the last of them
 }
 
-// put adds a code, the highest bit first.
-func (p position) put(buffer []byte, code, width uint) position {
-	recent := p.recent<<(width%32) | uint32(code)
-	binary.BigEndian.PutUint32(buffer[p.bits/8:], recent<<((32-width-p.bits%8)%32))
-	return position{p.bits + width, recent}
+// put adds up to 56 bits.
+func (s *stream) put(value uint64, width int) {
+	s.recent = s.recent<<(width&63) | value
+	binary.BigEndian.PutUint64(s.buffer[s.bits/8:], s.recent<<((64-uint(width)-s.bits%8)%64))
+	s.bits += uint(width)
+}
+
+func (s *stream) putAll(codes []uint16, width int) {
+	for shift := width & 63; len(codes) >= 4; codes = codes[4:] {
+		s.put(((uint64(codes[0])<<shift|uint64(codes[1]))<<shift|uint64(codes[2]))<<shift|uint64(codes[3]), 4*width)
+	}
+	for _, code := range codes {
+		s.put(uint64(code), width)
+	}
 }
