@@ -3,13 +3,18 @@ package output
 import (
 	"context"
 	"runtime/debug"
+	"slices"
 
 	"pcraster/internal/gdal"
 )
 
 // convert copies a finished draft into this format.
 func (f format) convert(ctx context.Context, to, draft string, spec Spec, threads int, progress func(permille int)) error {
-	source, err := gdal.Open(draft, writeConfig)
+	config := writeConfig
+	if f.config != nil {
+		config = slices.Concat(config, f.config(f))
+	}
+	source, err := gdal.Open(draft, config)
 	if err != nil {
 		return err
 	}

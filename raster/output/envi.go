@@ -14,6 +14,14 @@ import (
 	"pcraster/internal/gdal"
 )
 
+// configForENVI lets whole bands bypass GDAL's cache. That shortcut is not safe for interleaved ones in GDAL 3.6.
+func configForENVI(f format) gdal.Config {
+	if cmp.Or(f.choice("INTERLEAVE"), "BSQ") != "BSQ" {
+		return nil
+	}
+	return gdal.Config{"GDAL_ONE_BIG_READ=YES"}
+}
+
 func finishENVI(made *gdal.Dataset, spec Spec) error {
 	folder := filepath.Dir(made.Description())
 	return cmp.Or(completeENVI(made, spec), made.Close(), removeFolderFromHeader(folder))

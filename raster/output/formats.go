@@ -28,6 +28,8 @@ type traits struct {
 	rowPerValue    bool              // a value's colour is found by its row in the attribute table
 	labels         *strings.Replacer // of what the names of bands and classes cannot hold
 
+	// config is for GDAL while it copies.
+	config func(format) gdal.Config
 	tune   func(format, Spec) format       // fills in options
 	finish func(*gdal.Dataset, Spec) error // completes and closes the copy
 }
@@ -43,7 +45,7 @@ var formats = map[string]traits{
 		extensions: map[string][]string{
 			"dat": nil, "envi": nil, "bsq": {"INTERLEAVE=BSQ"}, "bil": {"INTERLEAVE=BIL"}, "bip": {"INTERLEAVE=BIP"},
 		},
-		extension: "dat", exact: true, labels: enviText, finish: finishENVI,
+		extension: "dat", exact: true, labels: enviText, config: configForENVI, finish: finishENVI,
 	},
 	"HFA":         {extensions: map[string][]string{"img": nil}, exact: true, innerOverviews: true, rowPerValue: true},
 	"netCDF":      {extensions: map[string][]string{"nc": nil}},
