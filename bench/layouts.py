@@ -1,4 +1,5 @@
 """The main job on layouts and shapes that nobody tuned for, cut from the scenes of scenes.py with GDAL's programs."""
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import rasterio
 
 from race import PEER
-from timing import Row, compare
+from timing import Command, Row, compare
 
 MULTI = "multi-raw.tif -srcwin 1000 1000 4001 3003"
 HYPER = "hyper.bil -srcwin 0 0 1024 512"
@@ -102,7 +103,22 @@ def make(case: Case, scenes: Path, folder: Path) -> None:
         subprocess.run(["gdalbuildvrt", "-q", "-separate", folder / "in.vrt", *paths], check=True)
 
 
+def plain(case: Case) -> Case:
+    """Return the same pixels in uncompressed GeoTIFFs, written to another."""
+    return case._replace(source=re.sub(r" -(co|of) \S+", "", case.source), ending="tif", as_vrt=False, flags="")
+
+
+def inputs(case: Case, folder: Path) -> list[Path]:
+    return sorted(folder.glob("in.vrt" if case.as_vrt else f"in*.{case.ending}"))
+
+
+def command_line(program: str, case: Case, folder: Path) -> Command:
+    return lambda out: [program, *case.flags.split(), "--components", str(case.components), *inputs(case, folder), out]
+
+
 def time_case(program: str, name: str, folder: Path) -> Row:
-    inputs = sorted(folder.glob("in.vrt" if CASES[name].as_vrt else f"in*.{CASES[name].ending}"))
-    k, flags = str(CASES[name].components), CASES[name].flags.split()
-    return compare(name, lambda out: [program, *flags, "--components", k, *inputs, out], lambda out: [sys.executable, PEER, *flags, k, out, *inputs])
+    case = CASES[name]
+    return compare(
+        name, command_line(program, case, folder),
+        lambda out: [sys.executable, PEER, *case.flags.split(), str(case.components), out, *inputs(case, folder)],
+    )
