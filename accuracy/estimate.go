@@ -8,11 +8,13 @@ const z95 = 1.96
 // Interval is an estimate with half the width of its 95% confidence interval.
 type Interval struct{ Value, Margin float64 }
 
+var unknown = Interval{math.NaN(), math.NaN()}
+
 // Estimate is what a probability sample says about the whole map.
 type Estimate struct {
 	Overall Interval
 	Classes []ClassEstimate
-	// Unsampled is the area of the map classes without a sample. Every figure leaves it out.
+	// Unsampled is the area of the map classes without a sample. Their figures are NaN, and all others leave it out.
 	Unsampled float64
 }
 
@@ -29,7 +31,7 @@ func (m Matrix) Estimate(mapped []float64) Estimate {
 		n := m.Mapped(i)
 		if n == 0 {
 			e.Unsampled += mapped[i]
-			e.Classes[i].Users = Interval{math.NaN(), math.NaN()}
+			e.Classes[i].Users = unknown
 			continue
 		}
 		for j, count := range row {
@@ -46,6 +48,10 @@ func (m Matrix) Estimate(mapped []float64) Estimate {
 	}
 	e.Overall = interval(e.Overall.Value/sampled, overallVariance/(sampled*sampled))
 	for j := range m {
+		if m.Mapped(j) == 0 && mapped[j] > 0 { // most of it probably lies where nobody looked
+			e.Classes[j].Producers, e.Classes[j].Area = unknown, unknown
+			continue
+		}
 		found := right[j] / areas[j]
 		missedVariance := max(0, variances[j]-rightVariances[j])
 		variance := (1-found)*(1-found)*rightVariances[j] + found*found*missedVariance

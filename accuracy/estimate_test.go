@@ -35,11 +35,15 @@ func TestTheMarginsOfTheAccuracies(t *testing.T) {
 
 func TestAClassWithoutASampleIsLeftOut(t *testing.T) {
 	e := Matrix{{3, 1}, {0, 0}}.Estimate([]float64{100, 50})
-	if e.Unsampled != 50 || e.Overall.Value != 0.75 || e.Classes[1].Area.Value != 25 {
+	if e.Unsampled != 50 || e.Overall.Value != 0.75 || e.Classes[0].Area.Value != 75 {
 		t.Errorf("got %+v", e)
 	}
-	if !math.IsNaN(e.Classes[1].Users.Value) {
-		t.Errorf("its user's accuracy is %v", e.Classes[1].Users)
+	if c := e.Classes[1]; !math.IsNaN(c.Users.Value) || !math.IsNaN(c.Producers.Value) || !math.IsNaN(c.Area.Value) {
+		t.Errorf("nothing is known of it, but it has %+v", c)
+	}
+	// A class that the map lacks has no area that went unseen.
+	if c := (Matrix{{3, 1}, {0, 0}}).Estimate([]float64{100, 0}).Classes[1]; c.Area.Value != 25 || c.Producers.Value != 0 {
+		t.Errorf("got %+v", c)
 	}
 }
 

@@ -115,9 +115,16 @@ func (c *Comparison) ByClass() *classTable {
 	}}
 	for i, e := range c.Estimate().Classes {
 		t.add(c.Classes[i], humanize.Comma(c.AsClass(i).Pixels), shareInterval(e.Users), shareInterval(e.Producers),
-			c.inUnit(c.Classes[i].Amount()), c.inUnit(e.Area.Value)+" ± "+c.inUnit(e.Area.Margin))
+			c.inUnit(c.Classes[i].Amount()), c.areaInterval(e.Area))
 	}
 	return t
+}
+
+func (c *Comparison) areaInterval(i accuracy.Interval) string {
+	if math.IsNaN(i.Value) {
+		return "–"
+	}
+	return c.inUnit(i.Value) + " ± " + c.inUnit(i.Margin)
 }
 
 // Matrix is called by the template. Each cell is shaded by its share of its row. Too many classes give nil.
@@ -161,7 +168,10 @@ func (c *Comparison) estimates() drawing {
 	var names []string
 	for i, class := range c.Classes.Identities() {
 		names = append(names, label(class))
-		widest = max(widest, c.Classes[i].Amount(), estimates[i].Area.Value+estimates[i].Area.Margin)
+		widest = max(widest, c.Classes[i].Amount())
+		if e := estimates[i].Area; !math.IsNaN(e.Value) {
+			widest = max(widest, e.Value+e.Margin)
+		}
 	}
 	chart := newChart(unit, interval{0, 1.03 * widest / size}, "", interval{0.5 - float64(len(names)), 0.5})
 	chart.Y.Tick.Marker, chart.Y.Padding = nameTicks(names, -1), 4
@@ -169,6 +179,9 @@ func (c *Comparison) estimates() drawing {
 		for i, class := range c.Classes {
 			y, e := -float64(i), estimates[i].Area
 			fill(in.Canvas, visible(class.Colour), in.at(0, y-0.36), in.at(class.Amount()/size, y+0.04))
+			if math.IsNaN(e.Value) {
+				continue
+			}
 			from, to := in.at(max(0, e.Value-e.Margin)/size, y+0.22), in.at((e.Value+e.Margin)/size, y+0.22)
 			in.StrokeLine2(stroke(ink, 1.25), from.X, from.Y, to.X, to.Y)
 			in.dot(ink, 2.5, in.at(e.Value/size, y+0.22))

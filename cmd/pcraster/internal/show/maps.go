@@ -155,7 +155,7 @@ func (c *Console) ShowAssessment(r *pipeline.MapResult) error {
 		counts.Count(), counts, counts.Overall(), ifDefined(counts.Kappa()),
 		e.Overall.Value, e.Overall.Margin, nil, factsOf(r),
 	}
-	area := func(v float64) bands.Optional { return bands.Optional{Value: v, Set: total.Area > 0} }
+	area := func(v float64) bands.Optional { return bands.Optional{Value: v, Set: total.Area > 0 && !math.IsNaN(v)} }
 	for i, own := range e.Classes {
 		d.Classes = append(d.Classes, assessedClass{
 			rowOf(r.Classes[i]), ifDefined(own.Users.Value), ifDefined(own.Users.Margin),
@@ -181,6 +181,12 @@ func (c *Console) ShowAssessment(r *pipeline.MapResult) error {
 
 func (p *page) accuracies(classes classmap.Legend, counts accuracy.Matrix, e accuracy.Estimate) {
 	unit, format := areaFormat(classes.Total())
+	estimated := func(area float64) string {
+		if math.IsNaN(area) {
+			return "-"
+		}
+		return format(area)
+	}
 	p.table(len(classes),
 		column{"class", func(i int) string { return strconv.Itoa(classes[i].ID) }},
 		column{"name", func(i int) string { return classes[i].Name }},
@@ -188,6 +194,6 @@ func (p *page) accuracies(classes classmap.Legend, counts accuracy.Matrix, e acc
 		column{"producer's", func(i int) string { return shareOrDash(e.Classes[i].Producers.Value) }},
 		column{"unweighted", func(i int) string { return shareOrDash(counts.Producers(i)) }},
 		column{"mapped (" + unit + ")", func(i int) string { return format(classes[i].Amount()) }},
-		column{"estimated", func(i int) string { return format(e.Classes[i].Area.Value) }},
-		column{"±", func(i int) string { return format(e.Classes[i].Area.Margin) }})
+		column{"estimated", func(i int) string { return estimated(e.Classes[i].Area.Value) }},
+		column{"±", func(i int) string { return estimated(e.Classes[i].Area.Margin) }})
 }
