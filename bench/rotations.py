@@ -39,21 +39,23 @@ def first_axis(ours: Runner, cube: Cube, *flags: str) -> NDArray[np.float64]:
     return np.array(ours.statistics()["eigenvectors"][0])
 
 
-def clouded(cube: Cube, share: float) -> Cube:
+def clouded(cube: Cube, share: float, seed: int) -> Cube:
     """Cover a share of the pixels with bright patches that thin out towards their edges."""
-    rng = np.random.default_rng(1)
+    rng, most = np.random.default_rng(seed), cube.max()
     field = ndimage.gaussian_filter(rng.standard_normal(cube.shape[1:]), 4)
     opacity = np.clip((field - np.quantile(field, 1 - share)) / (0.3 * field.std()), 0, 1)
-    cloud = 230 + rng.normal(0, 8, cube.shape[1:]) + rng.normal(0, 3, cube.shape)
-    return np.clip(cube + opacity * (cloud - cube), 0, 255).round()
+    cloud = (230 + rng.normal(0, 8, cube.shape[1:]) + rng.normal(0, 3, cube.shape)) * most / 255
+    return np.clip(cube + opacity * (cloud - cube), 0, most).round()
 
 
-def robust(ours: Runner, olinda: Path) -> Finding:
-    clean = read(olinda)
+def robust(ours: Runner, scene: Path) -> Finding:
+    clean = read(scene)
+    skies = [clouded(clean, 0.1, seed) for seed in range(1, 6)]
     plain, turned = (
-        np.degrees(np.arccos(abs(first_axis(ours, clean, *flags) @ first_axis(ours, clouded(clean, 0.1), *flags))))
+        max(np.degrees(np.arccos(abs(first_axis(ours, clean, *flags) @ first_axis(ours, sky, *flags)))) for sky in skies)
         for flags in ((), ("--robust",)))
-    return f"clouds on a tenth of Olinda turn PC1 by {plain:.1f} degrees, and by {turned:.2f} with --robust", turned <= MOST_DEGREES
+    text = f"{scene.parent.name}: in the worst of {len(skies)} skies, clouds on a tenth turn PC1"
+    return f"{text} by {plain:.1f} degrees, and by {turned:.2f} with --robust", turned <= MOST_DEGREES
 
 
 def kernel(ours: Runner, source: Path, count: int = 12) -> Finding:
@@ -77,6 +79,7 @@ def eofs(ours: Runner, sst: Path) -> Finding:
 def quality(ours: Runner, data: Path) -> Iterator[Finding]:
     olinda = data / "landsat7-olinda" / "L7_ETMs.tif"
     yield robust(ours, olinda)
+    yield robust(ours, data / "aviris-jasper-ridge" / "jasper.bip")
     yield kernel(ours, olinda)
     yield kernel(ours, data / "aviris-indian-pines" / "cube.tif")
     yield eofs(ours, data / "sst-pacific" / "sst_ndjfm_anom.nc")

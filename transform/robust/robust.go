@@ -24,6 +24,11 @@ const (
 	mostSteps               = 100
 	// coverage is the share of a normal distribution that each limit keeps.
 	coverage = 0.999
+	// subspaceSlack widens the limit in a subspace. Its last axes are thin, so that ordinary covers lie far out
+	// along them, and the distance from it finds what that lets pass.
+	subspaceSlack = 2
+	// Pixels that are so many times beyond a limit do not count in setting it, or else it would grow with the clouds.
+	beyondDoubt = 3
 	// ridge is added to variances, in squared spreads, so that pixels which lie in a plane have a distance.
 	ridge = 1e-8
 )
@@ -34,31 +39,30 @@ func Fit(ctx context.Context, sample []*pixel.Chunk, threads int) (*Rule, error)
 	few := sample[:min(len(sample), startChunks)]
 	r := &Rule{}
 	r.centre, r.spreads = middles(few)
-	near := nearerHalf(ball{r.centre, r.spreads}, few)
-	if err := r.findAxes(ctx, near, few, threads); err != nil {
+	near, dark := nearerHalf(ball{r.centre, r.spreads}, few), nearerHalf(r.bandBrightness(), few)
+	if err := r.findAxes(ctx, nearOrDark{near, dark}, few, threads); err != nil {
 		return nil, err
 	}
 	coordinates := pixel.Map(r.axes, sample)
 	var start ball
 	start.centre, start.spreads = middles(pixel.Map(r.axes, chosenBy(near, few)))
-	core, freedom, err := concentrate(ctx, start, coordinates)
+	core, err := concentrate(ctx, start, coordinates)
 	if err != nil {
 		return nil, err
 	}
-	normal := distuv.ChiSquared{K: float64(max(1, freedom))}
-	r.core = core
-	r.coreLimit = max(median(valuesOf(core, coordinates)), ridge) * normal.Quantile(coverage) / normal.Quantile(0.5)
+	slack := 1.0
 	r.residualLimit = math.Inf(1)
 	if len(r.centre) > mostAxes {
-		r.residualLimit = limitOf(valuesOf(residual{r}, sample))
+		slack, r.residualLimit = subspaceSlack, limitOf(valuesOf(residual{r}, sample))
 	}
-	return r, nil
+	r.core, err = withDarkCovers(ctx, core, slack, r.axisBrightness(), coordinates)
+	return r, err
 }
 
-// findAxes takes the leading principal axes of the half of the pixels that is nearest to the medians.
-// Outliers that are in that half show along its axes, and the others in the distance from them.
-func (r *Rule) findAxes(ctx context.Context, near pixel.Op, sample []*pixel.Chunk, threads int) error {
-	mean, covariance := momentsOf(near, r.centre, sample)
+// findAxes takes the leading principal axes of the chosen pixels.
+// Outliers that are among those show along the axes, and the others in the distance from them.
+func (r *Rule) findAxes(ctx context.Context, choice pixel.Op, sample []*pixel.Chunk, threads int) error {
+	mean, covariance := momentsOf(choice, r.centre, sample)
 	for i, row := range covariance {
 		floats.Div(row, r.spreads)
 		floats.Scale(1/r.spreads[i], row)
@@ -75,32 +79,73 @@ func (r *Rule) findAxes(ctx context.Context, near pixel.Op, sample []*pixel.Chun
 	return nil
 }
 
+// bandBrightness gives the sum of the bands, each in its spread.
+func (r *Rule) bandBrightness() projection {
+	p := projection{centre: r.centre}
+	for _, spread := range r.spreads {
+		p.rows = append(p.rows, 1/spread)
+	}
+	return p
+}
+
+// axisBrightness gives that from coordinates along the axes.
+func (r *Rule) axisBrightness() projection {
+	p := projection{centre: noBias[:r.axes.Outputs()]}
+	for axis := range slices.Chunk(r.axes.rows, len(r.spreads)) {
+		p.rows = append(p.rows, floats.Dot(axis, r.spreads))
+	}
+	return p
+}
+
 // concentrate starts from the half of the pixels that is nearest to the medians, and takes the half that is nearest
 // by the covariance of the last until the determinant rests. Random starts would find more minima, some of
-// them round a tight cluster of outliers, and would let the seed choose between them. freedom is the rank of the last half.
-func concentrate(ctx context.Context, start ball, sample []*pixel.Chunk) (core ellipsoid, freedom int, err error) {
+// them round a tight cluster of outliers, and would let the seed choose between them.
+func concentrate(ctx context.Context, start ball, sample []*pixel.Chunk) (c core, err error) {
 	var distance pixel.Op = start
 	last := math.Inf(1)
 	for range mostSteps {
-		mean, covariance := momentsOf(nearerHalf(distance, sample), start.centre, sample)
-		variances, vectors, err := linalg.Eigen(ctx, covariance, 1)
-		if err != nil {
-			return core, 0, err
+		if c, err = fitCore(ctx, nearerHalf(distance, sample), start.centre, sample); err != nil {
+			return c, err
 		}
-		core, freedom = ellipsoid{centre: mean}, floats.Count(func(v float64) bool { return v > ridge }, variances)
-		logDeterminant := 0.0
-		for k, vector := range vectors {
-			variance := max(0, variances[k]) + ridge
-			floats.Scale(1/math.Sqrt(variance), vector)
-			core.rows = append(core.rows, vector...)
-			logDeterminant += math.Log(variance)
-		}
-		if logDeterminant > last-1e-5 {
+		if c.logDeterminant > last-1e-5 {
 			break
 		}
-		distance, last = core, logDeterminant
+		distance, last = c, c.logDeterminant
 	}
-	return core, freedom, context.Cause(ctx)
+	return c, context.Cause(ctx)
+}
+
+// core is the squared Mahalanobis distance from some pixels. freedom is their rank.
+type core struct {
+	ellipsoid
+	freedom        int
+	logDeterminant float64
+}
+
+// fitCore describes the chosen pixels. centre is any point near them.
+func fitCore(ctx context.Context, choice pixel.Op, centre []float64, sample []*pixel.Chunk) (c core, err error) {
+	mean, covariance := momentsOf(choice, centre, sample)
+	variances, vectors, err := linalg.Eigen(ctx, covariance, 1)
+	if err != nil {
+		return c, err
+	}
+	c.centre, c.freedom = mean, floats.Count(func(v float64) bool { return v > ridge }, variances)
+	for k, vector := range vectors {
+		variance := max(0, variances[k]) + ridge
+		floats.Scale(1/math.Sqrt(variance), vector)
+		c.rows = append(c.rows, vector...)
+		c.logDeterminant += math.Log(variance)
+	}
+	return c, nil
+}
+
+// bounded gives the core slack times the limit that would keep the coverage of a normal sample with the same median.
+func (c core) bounded(slack float64, sample []*pixel.Chunk) within {
+	normal := distuv.ChiSquared{K: float64(max(1, c.freedom))}
+	distances, ratio := valuesOf(c, sample), slack*normal.Quantile(coverage)/normal.Quantile(0.5)
+	beyond := beyondDoubt * ratio * max(median(distances), ridge)
+	distances = slices.DeleteFunc(distances, func(d float64) bool { return d > beyond })
+	return within{c, ratio * max(median(distances), ridge)}
 }
 
 // nearerHalf chooses the pixels whose distance is at most the sample's median.
@@ -121,11 +166,14 @@ type within struct {
 	limit float64
 }
 
-func (w within) Apply(dst, src *pixel.Chunk) {
-	w.Op.Apply(dst, src)
-	near := pixel.NewMask(dst.Padded())
-	kernel.Within(near, dst.Plane(0), math.Inf(-1), w.limit)
-	flag(dst.Plane(0), near)
+func (w within) Apply(dst, src *pixel.Chunk) { flag(dst.Plane(0), w.mask(dst, src)) }
+
+// mask returns the pixels of src that are within the limit. It overwrites spare.
+func (w within) mask(spare, src *pixel.Chunk) pixel.Mask {
+	w.Op.Apply(spare, src)
+	near := pixel.NewMask(spare.Padded())
+	kernel.Within(near, spare.Plane(0), math.Inf(-1), w.limit)
+	return near
 }
 
 // limitOf returns the limit of squared distances, whose cube roots are nearly normal (Wilson and Hilferty).

@@ -16,9 +16,9 @@ type Rule struct {
 	// axes are orthonormal once each band is divided by its spread.
 	axes projection
 	// core is in the coordinates of the axes.
-	core                     ellipsoid
-	coreLimit, residualLimit float64
-	spare                    sync.Pool // of *workspace
+	core          within
+	residualLimit float64
+	spare         sync.Pool // of *workspace
 }
 
 type workspace struct {
@@ -40,7 +40,7 @@ func (r *Rule) judge(c *pixel.Chunk, use func(kept pixel.Mask)) {
 		w.kept.Keep(w.near)
 	}
 	w.coordinates.From(r.axes, c)
-	keepNear(r.core, w.coordinates, r.coreLimit)
+	keepNear(r.core.Op, w.coordinates, r.core.limit)
 	if !math.IsInf(r.residualLimit, 1) {
 		keepNear(residual{r}, c, r.residualLimit)
 	}
