@@ -4,6 +4,8 @@ package gdal
 #include <cpl_string.h>
 #include <gdal.h>
 
+void findHDF5OfPlugins(void);
+
 // GDALClose returns nothing before 3.7; its failures are raised either way.
 static void closeDataset(GDALDatasetH dataset) { GDALClose(dataset); }
 */
@@ -45,6 +47,7 @@ func newDataset(config Config, obtain func() C.GDALDatasetH) (*Dataset, error) {
 	d := &Dataset{object{config: config}}
 	err := config.call(func() bool {
 		d.handle = unsafe.Pointer(obtain())
+		C.findHDF5OfPlugins()
 		return d.handle != nil
 	})
 	if err != nil && !d.opensDespite(err) {

@@ -12,6 +12,7 @@ package gdal
 #include <stdlib.h>
 #include <string.h>
 #ifdef __GLIBC__
+#include <link.h>
 #include <malloc.h>
 #endif
 #include <cpl_conv.h>
@@ -77,6 +78,27 @@ static void silenceHDF5(void) {
 	if (!silenced && setHDF5Printer && hdf5ErrorClass && *hdf5ErrorClass > 0) silenced = setHDF5Printer(0, NULL, NULL) >= 0;
 }
 
+static void findHDF5In(void *library) {
+	hdf5ErrorClass = dlsym(library, "H5E_ERR_CLS_g");
+	setHDF5Printer = dlsym(library, "H5Eset_auto2");
+}
+
+#ifdef __GLIBC__
+static int nameHDF5(struct dl_phdr_info *library, size_t size, void *name) {
+	*(const char **)name = library->dlpi_name;
+	return strstr(library->dlpi_name, "/libhdf5.so") != NULL;
+}
+#endif
+
+// Where the drivers are plugins, HDF5 comes with the first file that needs it, and its symbols are not global.
+void findHDF5OfPlugins(void) {
+#ifdef __GLIBC__
+	const char *name;
+	void *library = !setHDF5Printer && dl_iterate_phdr(nameHDF5, &name) ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	if (library) findHDF5In(library);
+#endif
+}
+
 // options holds count strings, one after another.
 static Messages *listen(const char *options, int count) {
 	silenceHDF5();
@@ -101,8 +123,7 @@ static Messages stopListening(Messages *m, int count) {
 
 static void silenceOtherThreads(void) {
 	CPLSetErrorHandler(CPLQuietErrorHandler);
-	hdf5ErrorClass = dlsym(RTLD_DEFAULT, "H5E_ERR_CLS_g");
-	setHDF5Printer = dlsym(RTLD_DEFAULT, "H5Eset_auto2");
+	findHDF5In(RTLD_DEFAULT);
 }
 
 static void stopBLASThreads(void) {
