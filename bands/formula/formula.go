@@ -23,6 +23,7 @@ type Formula struct {
 	// Names are its operands, each once, in the order of their first use.
 	Names []string
 	root  *node
+	nodes int
 }
 
 // node is an operand, a constant, or an operation on other nodes.
@@ -65,6 +66,10 @@ func (f *Formula) convert(from ast.Node, depth int) (*node, error) {
 	if depth > MaxDepth {
 		return nil, fmt.Errorf("the formula is nested deeper than the limit of %d", MaxDepth)
 	}
+	// The parser reads a < b < c as a < b and b < c, so each such level doubles what lies within it.
+	if f.nodes++; f.nodes > 2*MaxLength {
+		return nil, errors.New("the formula chains too many comparisons within each other; join them with and")
+	}
 	var name string
 	var arguments []ast.Node
 	switch n := from.(type) {
@@ -85,9 +90,12 @@ func (f *Formula) convert(from ast.Node, depth int) (*node, error) {
 	case *ast.BuiltinNode:
 		name, arguments = n.Name, n.Arguments
 	case *ast.CallNode:
-		name, arguments = n.Callee.String(), n.Arguments
-	default:
-		return nil, fmt.Errorf("at character %d: %s is not arithmetic", from.Location().From+1, from)
+		if function, isNamed := n.Callee.(*ast.IdentifierNode); isNamed {
+			name, arguments = function.Value, n.Arguments
+		}
+	}
+	if name == "" {
+		return nil, fmt.Errorf("at character %d: this is not arithmetic", from.Location().From+1)
 	}
 	result := &node{operand: -1}
 	var err error

@@ -41,6 +41,9 @@ func TestArithmetic(t *testing.T) {
 		`"near infrared" - a`:           2,
 		"gap > 0 ? a : b":               math.NaN(),
 		"max(gap, a)":                   math.NaN(),
+		"gap ^ 0":                       math.NaN(),
+		"1 ^ gap":                       math.NaN(),
+		"a < b < 5":                     1,
 	} {
 		f, err := Parse(text)
 		if err != nil {
@@ -67,6 +70,15 @@ func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s gave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestChainedComparisonsDoNotDoubleTheWorkWithoutEnd(t *testing.T) {
+	nested := strings.Repeat("a<(", 60) + "a" + strings.Repeat(")<a", 60)
+	for _, text := range []string{nested, "[" + nested + "]", "(" + nested + ").f(a)"} {
+		if _, err := Parse(text); err == nil {
+			t.Errorf("%.20s was accepted", text)
 		}
 	}
 }

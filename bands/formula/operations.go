@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,11 +23,11 @@ type operation struct {
 var operations = []operation{
 	{[]string{"+"}, 2, func(dst []float64, x [3][]float64) { floats.AddTo(dst, x[0], x[1]) }},
 	{[]string{"-"}, 2, func(dst []float64, x [3][]float64) { floats.SubTo(dst, x[0], x[1]) }},
-	{[]string{"*"}, 2, func(dst []float64, x [3][]float64) { kernel.Eliminate(dst, x[0], x[1], x[0], x[0], 0, 0, 0) }},
+	{[]string{"*"}, 2, multiply},
 	{[]string{"/"}, 2, func(dst []float64, x [3][]float64) { floats.DivTo(dst, x[0], x[1]) }},
 	{[]string{"+"}, 1, func(dst []float64, x [3][]float64) { copy(dst, x[0]) }},
 	{[]string{"-"}, 1, func(dst []float64, x [3][]float64) { floats.ScaleTo(dst, -1, x[0]) }},
-	binary(math.Pow, "^", "**", "pow"),
+	binary(power, "^", "**", "pow"),
 	binary(func(a, b float64) float64 { return min(a, b) }, "min", "minimum"),
 	binary(func(a, b float64) float64 { return max(a, b) }, "max", "maximum"),
 	binary(math.Atan2, "atan2"),
@@ -44,6 +45,17 @@ var operations = []operation{
 	unary(math.Asin, "asin"), unary(math.Acos, "acos"), unary(math.Atan, "atan"),
 	unary(math.Floor, "floor"), unary(math.Ceil, "ceil"), unary(math.Round, "round"),
 	{[]string{"where"}, 3, choose},
+}
+
+// multiply borrows a kernel whose last step is a product, since gonum's has no vector form.
+func multiply(dst []float64, x [3][]float64) { kernel.Eliminate(dst, x[0], x[1], x[0], x[0], 0, 0, 0) }
+
+// power differs from [math.Pow], to which NaN^0 and 1^NaN are 1.
+func power(a, b float64) float64 {
+	if math.IsNaN(a) || math.IsNaN(b) {
+		return math.NaN()
+	}
+	return math.Pow(a, b)
 }
 
 func unary(f func(float64) float64, names ...string) operation {
@@ -90,7 +102,7 @@ func choose(dst []float64, x [3][]float64) {
 
 func lookUp(name string, arity int) (*operation, error) {
 	var functions []string
-	err := error(nil)
+	var err error
 	for i, op := range operations {
 		switch {
 		case !slices.Contains(op.names, strings.ToLower(name)):
@@ -99,8 +111,8 @@ func lookUp(name string, arity int) (*operation, error) {
 		default:
 			err = fmt.Errorf("%s is given %d values, and takes %d", name, arity, op.arity)
 		}
-		if first := op.names[0]; first >= "a" && first < "|" {
-			functions = append(functions, first)
+		if unicode.IsLetter(rune(op.names[0][0])) {
+			functions = append(functions, op.names[0])
 		}
 	}
 	if err == nil {
