@@ -93,6 +93,12 @@ func TestEachInputOfAMosaicKeepsItsOwnFillScaleAndBandOrder(t *testing.T) {
 	checkFit(t, result.Model, whole, nil)
 	wantNote(t, result.Notes, "fill-value", "-9999")
 
+	// Stored values of two scales make no index.
+	raw := computing(t, "ndvi")
+	raw.Input.Mosaic, raw.Input.Raw = raster.First, true
+	_, err := tryRotate(t, raw, files...)
+	wantError(t, err, "leave out --raw")
+
 	// A job that scans once finds the fill only as it writes.
 	job := pipeline.ApplyJob{Stats: result.Stats, Input: pipeline.Input{Files: files, View: median}, Output: pipeline.Output{File: temp(t, "again.tif")}}
 	samePixels(t, load(t, must(pipeline.Apply(t.Context(), job))(t).Raster), load(t, result.Raster), 1e-3)
@@ -186,4 +192,38 @@ func TestTilesJoinAcrossTheAntimeridian(t *testing.T) {
 	if got := load(t, result.Raster); got.Size != whole.Size || got.Location.Transform[0] != 175 {
 		t.Errorf("the mosaic has %v pixels at %v", got.Size, got.Location.Transform)
 	}
+}
+
+func TestAMosaicInDegreesHoldsNoGroundTwice(t *testing.T) {
+	const side = 1.0 / 64
+	whole := located(t, "EPSG:4326", 128, 32, 179, -16, side)
+	tile := func(from, to int, left float64) string {
+		part := whole.Crop(image.Rect(from, 0, to, 32))
+		part.Location = located(t, "EPSG:4326", 1, 1, left, -16, side).Location
+		return save(t, part)
+	}
+	// The first two overlap, though their longitudes do not show it.
+	across, eastern, western := tile(0, 80, 179), tile(64, 128, -180), tile(0, 64, 179)
+	for left, files := range map[float64][]string{179: {across, eastern}, -181: {eastern, western}} {
+		got := seenAs(t, firstValid, files...)
+		if samePixels(t, got, whole, 1e-3); got.Location.Transform[0] != left {
+			t.Errorf("the mosaic starts at %v, not %v", got.Location.Transform[0], left)
+		}
+	}
+
+	// At this latitude the antimeridian lies at an easting of 821,000, so the 40 km of this input reach to 180.2.
+	zone60 := save(t, located(t, "EPSG:32760", 40, 20, 800000, 8220000, 1000))
+	view := firstValid
+	view.Resolution.Coarsest = true
+	if got := seenAs(t, view, western, zone60); got.Size.X < 75 || got.Size.X > 78 {
+		t.Errorf("179 to 180.2 took %d columns of 1/64 degree", got.Size.X)
+	}
+
+	world := func(left float64) string { return save(t, located(t, "EPSG:4326", 72, 36, left, 90, 5)) }
+	if got := seenAs(t, firstValid, world(-180), save(t, located(t, "EPSG:4326", 8, 8, 200, 40, 5))); got.Size.X != 72 {
+		t.Errorf("the world took %d columns of 5 degrees", got.Size.X)
+	}
+	_, err := tryRotate(t, viewing(firstValid), world(-180), world(0))
+	wantError(t, err, "more than once round the Earth")
+
 }

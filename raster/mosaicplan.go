@@ -186,6 +186,12 @@ func (p *planner) tileOf(input *mosaicInput, m *mosaic, list members) (*tile, er
 	if err = bands.CheckScaling(m.bands, matched); err != nil && !p.selection.Raw {
 		return nil, misfit(err)
 	}
+	for i, b := range matched {
+		if want := m.bands[i]; p.selection.Raw && list[i].isOperand && (b.Scale != want.Scale || b.Offset != want.Offset) {
+			return nil, fmt.Errorf("--mosaic: an index needs one scale and offset, and --raw keeps %v of %s on others "+
+				"than those of %s; leave out --raw", b, t.label, first.label())
+		}
+	}
 	isDoubted := slices.ContainsFunc(p.notes, func(n note.Note) bool { return n.Kind == "matched" })
 	if doubt := bands.Doubt(m.bands, matched, pairs); doubt != "" && !isDoubted {
 		p.notes.Warn("matched", "%s", doubt)

@@ -1,7 +1,9 @@
 package grid
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"pcraster/internal/gdal"
 )
@@ -46,6 +48,16 @@ func (w wrap) between(p, goal gdal.Point) float64 {
 // nearest returns the copy of p that is nearest to goal.
 func (w wrap) nearest(p, goal gdal.Point) gdal.Point { return plus(p, w.times(w.between(p, goal))) }
 
+// keepingNear returns a mapping that takes, of the copies of each point's image, the nearest to goal.
+func (w wrap) keepingNear(goal gdal.Point, mapPoints func([]gdal.Point)) func([]gdal.Point) {
+	return func(points []gdal.Point) {
+		mapPoints(points)
+		for i, p := range points {
+			points[i] = w.nearest(p, goal)
+		}
+	}
+}
+
 // shifts returns the moves by whole turns that may bring some of e onto bounds.
 func (w wrap) shifts(e, bounds extent) []gdal.Point {
 	if !w.exists() {
@@ -53,6 +65,48 @@ func (w wrap) shifts(e, bounds extent) []gdal.Point {
 	}
 	n := w.between(e.centre(), bounds.centre())
 	return []gdal.Point{w.times(n), w.times(n - 1), w.times(n + 1)}
+}
+
+// turns returns how far round the Earth an extent starts and ends, from the grid's corner.
+func (w wrap) turns(e extent) (start, end float64) {
+	a, b := e.min.X*w.perPixel.X+e.min.Y*w.perPixel.Y, e.max.X*w.perPixel.X+e.max.Y*w.perPixel.Y
+	return min(a, b), max(a, b)
+}
+
+// gather moves extents by whole turns if that brings them closer together, as it does on both sides of the
+// antimeridian. The first stays where it is. It reports false if their union must hold some ground twice.
+func (w wrap) gather(extents []extent) (ok bool) {
+	type arc struct{ start, length float64 }
+	var arcs []arc
+	west, east, reach, longest := math.Inf(1), math.Inf(-1), math.Inf(-1), 0.0
+	for _, e := range extents {
+		start, end := w.turns(e)
+		a := arc{start - math.Floor(start), end - start}
+		arcs = append(arcs, a)
+		west, east = min(west, start), max(east, end)
+		reach, longest = max(reach, a.start+a.length-1), max(longest, a.length)
+	}
+	// The narrowest union starts after the widest gap.
+	slices.SortFunc(arcs, func(a, b arc) int { return cmp.Compare(a.start, b.start) })
+	narrowest := arc{length: math.Inf(1)}
+	for _, a := range arcs {
+		if length := 1 - (a.start - reach); length < narrowest.length {
+			narrowest = arc{a.start, length}
+		}
+		reach = max(reach, a.start+a.length)
+	}
+	slack := 2 * math.Hypot(w.perPixel.X, w.perPixel.Y) // tiles often share their edge pixels
+	if narrowest.length < east-west-slack {
+		lap := func(e extent) float64 {
+			start, _ := w.turns(e)
+			return math.Floor(start - narrowest.start + slack/100)
+		}
+		firstLap := lap(extents[0])
+		for i, e := range extents {
+			extents[i] = e.moved(w.times(firstLap - lap(e)))
+		}
+	}
+	return narrowest.length <= max(1, longest)+slack
 }
 
 // wrappedLocations returns the grid's location and, if it wraps, the same a turn further west and east.

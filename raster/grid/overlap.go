@@ -64,12 +64,7 @@ func overlapAsLocated(src, grid Grid) (overlap, error) {
 		return overlap{}, nil
 	}
 	sides := pt(math.Hypot(p[1].X-p[0].X, p[1].Y-p[0].Y), math.Hypot(p[2].X-p[0].X, p[2].Y-p[0].Y))
-	placed := near.mapped(func(points []gdal.Point) {
-		m.Forward(points)
-		for i, point := range points {
-			points[i] = globe.nearest(point, p[0])
-		}
-	})
+	placed := near.mapped(globe.keepingNear(p[0], m.Forward))
 	// The sampled points miss the end of a whole turn.
 	if x, _ := grid.PixelSize(); globe.exists() && placed.width()*x > fullCircle(grid.CRS)*0.9 {
 		placed = placed.moved(globe.times(-1)).union(placed.moved(globe.times(1)))

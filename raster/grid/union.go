@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -32,7 +33,12 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 			chosenScale, lattice = scale, latticeOf(in.Grid, first.Grid, scale)
 		}
 	}
-	extents = gathered(extents, wrapOf(first.Grid, first.Grid.CRS))
+
+	if globe := wrapOf(first.Grid, gdal.CRS{}); globe.exists() && !globe.gather(extents) {
+		return nil, nil, errors.New("--mosaic: the inputs reach more than once round the Earth, so some ground would " +
+			"count twice; bring them all to the longitudes -180 to 180 first, as gdalwarp -te does")
+	}
+
 	if lattice, err = request.Resolution.resize(lattice, first.Grid); err != nil {
 		return nil, nil, err
 	}
@@ -66,21 +72,6 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 	return f.At(part), places, err
 }
 
-// gathered moves extents by whole turns to the first one's side of the Earth, if that makes their union narrower.
-// So tiles join across the antimeridian, and those of the whole globe stay where they are.
-func gathered(extents []extent, globe wrap) []extent {
-	near := make([]extent, len(extents))
-	all, allNear := extents[0], extents[0]
-	for i, e := range extents {
-		near[i] = e.moved(globe.times(globe.between(e.centre(), extents[0].centre())))
-		all, allNear = all.union(e), allNear.union(near[i])
-	}
-	if allNear.width() < all.width()-1 {
-		return near
-	}
-	return extents
-}
-
 func (e extent) mappedCorners(mapPoints func([]gdal.Point)) []gdal.Point {
 	corners := []gdal.Point{e.min, {X: e.max.X, Y: e.min.Y}, e.max, {X: e.min.X, Y: e.max.Y}}
 	mapPoints(corners)
@@ -96,7 +87,11 @@ func placeOn(first, in *Input) (placed extent, scale float64, err error) {
 	defer m.Close()
 	own := extentOf(in.Grid.Bounds())
 	centre := own.centre()
-	p := extent{centre, plus(centre, pt(1, 1))}.mappedCorners(m.Forward)
+	middle := []gdal.Point{centre}
+	m.Forward(middle)
+	// PROJ's longitudes jump at the antimeridian, which may cross the input.
+	forward := wrapOf(first.Grid, gdal.CRS{}).keepingNear(middle[0], m.Forward)
+	p := extent{centre, plus(centre, pt(1, 1))}.mappedCorners(forward)
 	scale = math.Sqrt(math.Abs((p[1].X-p[0].X)*(p[3].Y-p[0].Y) - (p[1].Y-p[0].Y)*(p[3].X-p[0].X)))
 	m.Back(p)
 	if !(distance(p[0], centre) < 1 && scale > 0) { // a projection folds what lies far from its zone
@@ -106,7 +101,7 @@ func placeOn(first, in *Input) (placed extent, scale float64, err error) {
 	if !in.Grid.CRS.Differs(first.Grid.CRS) {
 		return around(own.mappedCorners(m.Forward)), scale, nil
 	}
-	return own.mapped(m.Forward), scale, nil
+	return own.mapped(forward), scale, nil
 }
 
 // checkTogether refuses a few inputs that are scattered over the globe, which is more likely a wrong file or CRS than a study area.
