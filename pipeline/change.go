@@ -68,9 +68,11 @@ func (job ChangeJob) Precheck(ctx context.Context) error {
 	if err := job.Normalise(); err != nil {
 		return err
 	}
-	if _, err := dates.CountBands(job.Input.Files[0]); err != nil {
+	earlier, err := raster.Open(raster.View{BandAxis: job.Input.BandAxis}, job.Input.Files[0])
+	if err != nil {
 		return err
 	}
+	earlier.Close()
 	job.Output.Type = pixel.Uint8
 	return cmp.Or(job.Input.Precheck(), job.Output.precheck(ctx, 1))
 }

@@ -2,12 +2,14 @@ package pipeline_test
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"pcraster/bands/index"
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -130,4 +132,44 @@ func TestIndicesThatCannotBeComputed(t *testing.T) {
 	}
 	_, err := tryRotate(t, computing(t, "ndvi"), unnamed)
 	wantError(t, err, "say which with a formula")
+}
+
+// withTemperature gives a product a thermal band, and returns its values in kelvin.
+func withTemperature(t *testing.T, f fixture, seed uint64) *synthetic.Raster {
+	thermal := at(t, synthetic.Correlated(width, height, 1, pixel.Uint16, seed), 30, 0, 0)
+	put(t, punch(thermal, -1, 0, func(x, _ int) bool { return x == 0 }), f.file("_ST_B10.TIF"), "GTiff")
+	write(t, f.file("_MTL.txt"), string(must(os.ReadFile(f.file("_MTL.txt")))(t))+
+		"GROUP = PRODUCT_CONTENTS\nFILE_NAME_BAND_ST_B10 = "+f.id+"_ST_B10.TIF\nEND_GROUP = PRODUCT_CONTENTS\n"+
+		"GROUP = LEVEL2_SURFACE_TEMPERATURE_PARAMETERS\nTEMPERATURE_MULT_BAND_ST_B10 = 0.5\n"+
+		"TEMPERATURE_ADD_BAND_ST_B10 = 250\nEND_GROUP = LEVEL2_SURFACE_TEMPERATURE_PARAMETERS\n")
+	return thermal.Map(func(_, _, _ int, v float64) float64 { return 0.5*v + 250 })
+}
+
+func TestSurfaceTemperatureInAMosaicAndAChange(t *testing.T) {
+	june, july := landsat8(t, "2024-06-01", 7), landsat8(t, "2024-07-03", 4)
+	before, after := withTemperature(t, june, 1), withTemperature(t, july, 2)
+	job := computing(t, "lst")
+	job.Input.Mosaic = raster.First
+	firstClear := synthetic.New(width, height, 1, pixel.Float64, func(_, x, y int) float64 {
+		if june.clear(x, y) {
+			return valueAt(before, 0, x, y)
+		}
+		return valueAt(after, 0, x, y)
+	})
+	isSeen := func(x, y int) bool { return june.clear(x, y) || july.clear(x, y) }
+	checkFit(t, rotate(t, job, june.folder, july.folder).Model, firstClear, isSeen)
+
+	// The expected model is that of the same values, saved as bands.
+	byHand := func(f fixture, kelvin *synthetic.Raster) string {
+		r := synthetic.New(width, height, 2, pixel.Float64, func(b, x, y int) float64 {
+			if !f.clear(x, y) {
+				return math.NaN()
+			}
+			return []float64{valueAt(f.want, 3, x, y)*2.75e-5 - 0.2, valueAt(kelvin, 0, x, y)}[b]
+		})
+		return save(t, r)
+	}
+	want := must(tryChange(t, pipeline.ChangeJob{}, byHand(june, before), byHand(july, after)))(t)
+	got := must(tryChange(t, pipeline.ChangeJob{Input: computing(t, "same,lst", "same=red").Input}, june.folder, july.folder))(t)
+	near(t, "gains", got.Model.Gain, want.Model.Gain, 1e-4)
 }

@@ -24,7 +24,7 @@ type openTile struct {
 }
 
 func (m *mosaic) open(t *tile) (_ *openTile, err error) {
-	in, err := t.open(m.inputs.view, m.inputs.hasThermal)
+	in, err := t.open(m.inputs.view)
 	if err != nil {
 		return nil, err
 	}

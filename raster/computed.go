@@ -18,9 +18,12 @@ func (in *Inputs) AddComputed(b bands.Band) int {
 
 // AddThermal adds the surface temperature of the products that have one. Only an index wants it.
 func (in *Inputs) AddThermal() error {
+	if in.hasThermal {
+		return nil
+	}
 	in.hasThermal = true
 	for _, m := range in.mosaic {
-		if err := m.describe(in.view, true); err != nil {
+		if err := m.addThermal(); err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,8 @@ type Inputs struct {
 	// Bands are all bands of all inputs, in order.
 	Bands   []bands.Band
 	origins []origin // by band
+	// arguments has, for each input, the place of the name that stands for it.
+	arguments []int
 
 	view       View
 	products   []openProduct
@@ -93,6 +95,7 @@ func (in *Inputs) open(names []string) error {
 			"several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
 	}
 	for i, e := range entries {
+		in.arguments = append(in.arguments, e.Argument)
 		if e.IsProduct {
 			err = in.addProduct(e, i+1)
 		} else {
@@ -227,6 +230,10 @@ func (in *Inputs) checkUnchanged() error {
 	}
 	return err
 }
+
+// ArgumentOf returns which of the names given to [Open] a band came from, counted from 0.
+// A folder or an archive can stand for any number of inputs.
+func (in *Inputs) ArgumentOf(b bands.Band) int { return in.arguments[b.Input-1] }
 
 // FileTag returns a metadata item of the file that holds b, or "".
 func (in *Inputs) FileTag(b bands.Band, key string) string {

@@ -69,18 +69,18 @@ func (in *Inputs) openMosaic(names []string) error {
 	const mostThreads = 4 // each keeps a product's files open
 	parallel.Each(len(scenes), min(mostThreads, runtime.GOMAXPROCS(0)), func(i int) {
 		in.mosaic[i] = &mosaicInput{names: scenes[i]}
-		failures[i] = in.mosaic[i].describe(in.view, false)
+		failures[i] = in.mosaic[i].describe(in.view)
 	})
 	return cmp.Or(failures...)
 }
 
-// open leaves the masks and the grid to the mosaic.
-func (m *mosaicInput) open(view View, withThermal bool) (*Inputs, error) {
+// open returns the input as it was described, and leaves the masks and the grid to the mosaic.
+func (m *mosaicInput) open(view View) (*Inputs, error) {
 	if m.isParked {
 		return m.Inputs, nil
 	}
 	in, err := Open(View{KeepClouds: view.KeepClouds, Resampling: view.Resampling, BandAxis: view.BandAxis}, m.names...)
-	if err != nil || !withThermal {
+	if err != nil || m.Inputs == nil || !m.hasThermal {
 		return in, err
 	}
 	if err = in.AddThermal(); err != nil {
@@ -90,22 +90,33 @@ func (m *mosaicInput) open(view View, withThermal bool) (*Inputs, error) {
 	return in, nil
 }
 
-func (m *mosaicInput) describe(view View, withThermal bool) (err error) {
-	if m.isParked { // it is no product, so it has no thermal band
-		return nil
-	}
-	if m.Inputs, err = m.open(view, withThermal); err != nil {
+func (m *mosaicInput) describe(view View) (err error) {
+	if m.Inputs, err = m.open(view); err != nil {
 		return err
 	}
 	defer m.Close()
-	m.blocks = make([]image.Point, len(m.Bands))
-	for i, o := range m.origins {
-		if o.source != nil {
-			m.blocks[i] = o.source.CheapestRead(m.Bands[i].SourceBand)
-		}
-	}
+	m.measureNewBands()
 	m.isParked = m.products == nil && m.sources.ParkTiles()
 	return nil
+}
+
+// addThermal opens only the thermal band's file, and closes that again.
+func (m *mosaicInput) addThermal() error {
+	defer m.Close()
+	err := m.AddThermal()
+	m.measureNewBands()
+	return err
+}
+
+// measureNewBands notes the blocks of the bands that were added since it was last called, while their files are open.
+func (m *mosaicInput) measureNewBands() {
+	for i := len(m.blocks); i < len(m.Bands); i++ {
+		var block image.Point
+		if s := m.origins[i].source; s != nil {
+			block = s.CheapestRead(m.Bands[i].SourceBand)
+		}
+		m.blocks = append(m.blocks, block)
+	}
 }
 
 // mosaic is the bands of a stack, as its inputs have them.

@@ -17,11 +17,15 @@ import (
 
 // Select makes the stack of a scene whose two files are the dates. The input's choice of bands applies to the first.
 func Select(sc *scene.Scene, outputBytesPerBand int) error {
-	count, err := CountBands(sc.Input.Files[0])
-	if err != nil {
+	if err := sc.AddThermalIfNamed(); err != nil {
 		return err
 	}
-	earlier, later := sc.Inputs.Bands[:count], slices.Clone(sc.Inputs.Bands[count:])
+	storedBands := len(sc.Inputs.Bands)
+	earlier, earlierAt := bandsOf(sc.Inputs, 0)
+	later, laterAt := bandsOf(sc.Inputs, 1)
+	if earlier == nil || later == nil {
+		return errors.New("one of the dates is a quality or metadata file, and has no bands to compare")
+	}
 	all, chosen, err := sc.Input.ChooseAmong(earlier)
 	if err != nil {
 		return err
@@ -34,9 +38,7 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	for _, c := range chosen {
 		wanted = append(wanted, all[c.Index])
 	}
-	for i := range later {
-		later[i].Number = i + 1
-	}
+
 	stored := bands.Stored(wanted)
 	pairs, err := bands.Match(stored, bands.CountWithoutAlpha(earlier), later, bands.CountWithoutAlpha(later))
 	if err != nil {
@@ -45,13 +47,13 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	}
 	inEarlier, inLater := map[int]int{}, map[int]int{}
 	for i, b := range stored {
-		inEarlier[b.Number], inLater[b.Number] = b.Number-1, count+pairs[i].Index
+		inEarlier[b.Number], inLater[b.Number] = earlierAt[b.Number-1], laterAt[pairs[i].Index]
 	}
 	var first, second []bands.Choice
 	for i, b := range wanted {
-		partner := sc.IndexOf(b, inLater, count+len(later))
+		partner := sc.IndexOf(b, inLater, storedBands)
 		if chosen[i].Named || !sc.Inputs.Bands[partner].Bad {
-			first = append(first, bands.Choice{Index: sc.IndexOf(b, inEarlier, count+len(later)), Named: true})
+			first = append(first, bands.Choice{Index: sc.IndexOf(b, inEarlier, storedBands), Named: true})
 			second = append(second, bands.Choice{Index: partner, Named: true})
 		}
 	}
@@ -59,14 +61,15 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	return sc.Select(selection, sc.Input.Raw)
 }
 
-// CountBands opens a date alone, since a folder or an archive can stand for any number of files.
-func CountBands(name string) (int, error) {
-	inputs, err := raster.Open(raster.View{}, name)
-	if err != nil {
-		return 0, err
+// bandsOf returns one date's bands, numbered as if it were alone, and their indexes in the inputs.
+func bandsOf(inputs *raster.Inputs, date int) (own []bands.Band, indexes []int) {
+	for i, b := range inputs.Bands {
+		if inputs.ArgumentOf(b) == date {
+			b.Number = len(own) + 1
+			own, indexes = append(own, b), append(indexes, i)
+		}
 	}
-	defer inputs.Close()
-	return len(inputs.Bands), nil
+	return own, indexes
 }
 
 func isData(b bands.Band) bool { return !b.Bad && b.Colour != "alpha" }

@@ -10,10 +10,8 @@ import (
 
 // Choose returns the bands that the user chose, and adds the computed ones to the inputs.
 func (sc *Scene) Choose() ([]bands.Choice, error) {
-	if index.NeedsThermal(sc.Input.Indices, sc.Input.Bands.Names()) {
-		if err := sc.Inputs.AddThermal(); err != nil {
-			return nil, err
-		}
+	if err := sc.AddThermalIfNamed(); err != nil {
+		return nil, err
 	}
 	stored := len(sc.Inputs.Bands)
 	all, chosen, err := sc.Input.ChooseAmong(sc.Inputs.Bands)
@@ -23,6 +21,14 @@ func (sc *Scene) Choose() ([]bands.Choice, error) {
 		}
 	}
 	return chosen, err
+}
+
+// AddThermalIfNamed adds the products' thermal bands to the inputs, if the user's bands or indices take them.
+func (sc *Scene) AddThermalIfNamed() error {
+	if !index.NeedsThermal(sc.Input.Indices, sc.Input.Bands.Names()) {
+		return nil
+	}
+	return sc.Inputs.AddThermal()
 }
 
 // ChooseAmong returns the stored bands followed by the computed ones, and the user's choice of them.

@@ -23,6 +23,7 @@ type Entry struct {
 	Folder      vfs.Folder
 	Base        string
 	IsProduct   bool
+	Argument    int // the place, from 0, of the name that stands for it
 	// ByName is what the file's name says of it, if a sensor names its files so.
 	ByName product.File
 }
@@ -51,7 +52,7 @@ func Expand(names []string) (*Result, error) {
 
 func (r *Result) addAll(names []string) error {
 	redact.Remember(names...)
-	for _, name := range names {
+	for argument, name := range names {
 		before := *r
 		err := vfs.Retry(vfs.Path(name), func(bool) error {
 			*r = before // without what an earlier try added
@@ -59,6 +60,9 @@ func (r *Result) addAll(names []string) error {
 		})
 		if err != nil {
 			return fmt.Errorf("cannot open %s: %w", redact.Name(name), err)
+		}
+		for i := len(before.Entries); i < len(r.Entries); i++ {
+			r.Entries[i].Argument = argument
 		}
 	}
 	r.dropAncillary()
