@@ -210,10 +210,31 @@ func middleOf(values []float64) (middle, spread float64) {
 	return middle, spread / distuv.UnitNormal.Quantile(0.75)
 }
 
-// median sorts the values.
+// median reorders the values, by Hoare's selection. Sorting them took most of the time of a fit.
 func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
+	middle := len(values) / 2
+	for low, high := 0, len(values)-1; low < high; {
+		i, j, pivot := low, high, values[middle]
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < middle {
+			low = i
+		}
+		if middle < i {
+			high = j
+		}
+	}
+	return values[middle]
 }
 
 func valuesOf(op pixel.Op, sample []*pixel.Chunk) []float64 { return planeOf(pixel.Map(op, sample), 0) }

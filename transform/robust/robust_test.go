@@ -3,6 +3,7 @@ package robust
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"pcraster/raster/pixel"
@@ -76,6 +77,19 @@ func TestRepeatedAndConstantBandsMakeNoOutliers(t *testing.T) {
 		sample := pixel.Gather(bands, len(values), func(i, b int) float64 { return 7 + values[i]*float64(b) })
 		if _, usual := shareKept(t, sample, func(int) bool { return false }); usual < 0.99 {
 			t.Errorf("of %d bands, %.3f of the pixels are kept", bands, usual)
+		}
+	}
+}
+
+func TestTheMedianIsTheMiddleOfTheSortedValues(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for length := 1; length < 200; length++ {
+		values, kinds := make([]float64, length), 1+rng.IntN(length)
+		for i := range values {
+			values[i] = float64(rng.IntN(kinds))
+		}
+		if want := slices.Sorted(slices.Values(values))[length/2]; median(values) != want {
+			t.Fatalf("the median of %v is not %v", values, want)
 		}
 	}
 }
