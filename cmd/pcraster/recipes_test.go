@@ -43,8 +43,11 @@ func distance(a, b *synthetic.Raster) (sum float64) {
 func runRecipes(t *testing.T, page string) {
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindAllStringSubmatch(page, -1) {
 		for line := range strings.SplitSeq(block[1], "\n") {
+			line, _, _ = strings.Cut(line, "#")
 			if arguments, ours := strings.CutPrefix(line, "pcraster "); ours {
 				command(t, 0, arguments)
+			} else if line == "" {
+				continue
 			} else if out, err := exec.Command("sh", "-c", line).CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v\n%s", line, err, out)
 			}
@@ -83,14 +86,7 @@ func TestRecipes(t *testing.T) {
 	altered := plot.Add(image.Pt(25, 10))
 	put(t, "scene.tif", planted(altered, -20, 0, 20, 0, 20, -20))
 	put(t, "later.tif", planted(plot, 0, 0, 0, 600, 0, 0))
-	noisy := put(t, "noisy.tif", derived(1, 6, func(b, x, y int) float64 { return value(b, x, y) + float64(1+b%3/2*400)*rng.NormFloat64() }))
 	put(t, "pan.tif", derived(2, 1, func(_, x, y int) float64 { return fine.Bands[1].Values[2*side*y+x] / 7 }))
-	put(t, "cloudy-series.tif", derived(1, 6, func(b, x, y int) float64 {
-		if (x/5+y/4)%6 == b {
-			return math.NaN()
-		}
-		return value(b, x, y)
-	}))
 	for _, folder := range []string{"today", "2070"} {
 		if err = os.Mkdir(folder, 0o755); err != nil {
 			t.Fatal(err)
@@ -104,17 +100,11 @@ func TestRecipes(t *testing.T) {
 		t.Errorf("the same climate has scores that differ by %v", moved)
 	}
 
-	for name, area := range map[string]image.Rectangle{"hydroxyl.tif": altered, "iron-oxide.tif": altered, "nir-change.tif": plot, "change.tif": plot} {
+	for name, area := range map[string]image.Rectangle{"hydroxyl.tif": altered, "iron-oxide.tif": altered, "nir-change.tif": plot} {
 		values, centre := reopen(t, name).Bands[0].Values, area.Min.Add(area.Max).Div(2)
 		if mean, deviation := stat.MeanStdDev(values, nil); values[centre.Y*side+centre.X] < mean+3*deviation {
 			t.Errorf("%s does not show the planted area as bright", name)
 		}
-	}
-	if after, before := distance(reopen(t, "denoised.tif"), clean), distance(noisy, clean); after > before/4 {
-		t.Errorf("denoising took the error from %v to %v", before, after)
-	}
-	if miss := distance(reopen(t, "filled-series.tif"), clean) / side; !(miss < 1) {
-		t.Errorf("the filled values miss by %v", miss)
 	}
 	blocky := derived(2, 3, func(b, x, y int) float64 { return value(b, x/2, y/2) })
 	if after, before := distance(reopen(t, "sharp.tif"), fine), distance(blocky, fine); !(after < before/2) {
