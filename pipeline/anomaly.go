@@ -118,10 +118,7 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target)
 	if err != nil {
 		return nil, err
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	for _, t := range targets {
 		if len(t.Values) > len(sc.Inputs.Bands) { // the scan may yet drop a band, but no spectrum is longer than the stack
 			_, err = t.valuesFor(sc.Stack.Bands(), len(sc.Inputs.Bands))
@@ -129,15 +126,10 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target)
 		}
 	}
 	p := sc.NewMapping(job.Output.Type, max(1, len(targets)))
-	raster, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
-	if err != nil {
-		return nil, err
-	}
+	raster := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
 
-	if model == nil {
-		if model, _, err = b.fit(ctx, sc, 0); err != nil {
-			return nil, err
-		}
+	if model, _, err = b.fit(ctx, sc, model, 0); err != nil {
+		return nil, err
 	}
 	result := &Result{Model: model, Raster: job.Output.File}
 	if result.Components, err = job.components(model); err != nil {

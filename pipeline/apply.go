@@ -110,19 +110,11 @@ func (job ApplyJob) on(
 	if err != nil {
 		return nil, err
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
-	target, err := components.Claim(ctx, sc, scene.Output(job.Output), transform.First(len(numbers)), len(numbers))
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
+	target := components.Claim(ctx, sc, scene.Output(job.Output), transform.First(len(numbers)), len(numbers))
 	var labeller *label.Labeller
 	if s != nil {
-		if labeller, err = label.Claim(ctx, sc, job.Output.classes(), labelling, label.BoundsOf(s)); err != nil {
-			return nil, err
-		}
+		labeller = label.Claim(ctx, sc, job.Output.classes(), labelling, label.BoundsOf(s))
 	}
 
 	shown := model.Keeping(numbers)

@@ -59,10 +59,7 @@ func (s Settings) inspect(
 		if err != nil {
 			return nil, err
 		}
-		reporter, err := pictures.Claim(sc, pictures.Request(reporting), false)
-		if err != nil {
-			return nil, err
-		}
+		reporter := pictures.Claim(sc, pictures.Request(reporting), false)
 		if err = m.Count(ctx, reporter.NewMapSink); err != nil {
 			return nil, err
 		}

@@ -64,8 +64,13 @@ func selectSaved(ctx context.Context, sc *scene.Scene, file string, asked Gaps) 
 	return match.Statistics(sc, *model, file, asked, 0)
 }
 
-// fit returns a new model, with a sample of the pixels wanted.
-func (b background) fit(ctx context.Context, sc *scene.Scene, wanted int) (*transform.Model, []*pixel.Chunk, error) {
+// fit returns the saved model if there is one, and else a new model with a sample of the pixels wanted.
+func (b background) fit(
+	ctx context.Context, sc *scene.Scene, saved *transform.Model, wanted int,
+) (*transform.Model, []*pixel.Chunk, error) {
+	if saved != nil {
+		return saved, nil, sc.Refusal // before any work on its matrices
+	}
 	return fit.Model(ctx, sc, fit.Plan{Rotation: fit.Rotation(b.rotation), Sampling: fit.Sampling(b.sampling), Wanted: wanted})
 }
 

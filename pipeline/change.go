@@ -107,21 +107,12 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 		return nil, err
 	}
 	out, classSpec := scene.Output(job.Output), label.ClassSpec(sc, changeClasses)
-	classes, err := sc.ClaimRaster(ctx, out, classSpec, 1)
-	if err != nil {
-		return nil, err
-	}
+	classes := sc.ClaimRaster(ctx, out, classSpec, 1)
 	further := job.furtherRasters(sc)
 	for _, r := range further {
-		r.target, err = sc.ClaimRaster(ctx, out.Beside(r.name), r.mapping.Spec, len(r.mapping.Spec.Bands))
-		if err != nil {
-			return nil, err
-		}
+		r.target = sc.ClaimRaster(ctx, out.Beside(r.name), r.mapping.Spec, len(r.mapping.Spec.Bands))
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	model, err := job.fit(ctx, sc)
 	if err != nil {
 		return nil, err

@@ -100,10 +100,7 @@ func (job EditClassesJob) on(ctx context.Context, sc *scene.Scene, file *classma
 	if err != nil {
 		return nil, err
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	if err = m.Count(ctx); err != nil {
 		return nil, err
 	}

@@ -88,14 +88,8 @@ func (job ClassifyJob) on(ctx context.Context, sc *scene.Scene, s *cluster.Signa
 	if err != nil {
 		return nil, err
 	}
-	labeller, err := label.Claim(ctx, sc, scene.Output(job.Output), labelling, label.BoundsOf(s))
-	if err != nil {
-		return nil, err
-	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	labeller := label.Claim(ctx, sc, scene.Output(job.Output), labelling, label.BoundsOf(s))
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	if err = sc.Prepare(ctx); err != nil {
 		return nil, err
 	}

@@ -71,17 +71,11 @@ func (job ClusterJob) on(ctx context.Context, sc *scene.Scene, start *cluster.Si
 	}
 	size := fit.Sampling(job.Sampling).Pixels(sc.Stack, cluster.DefaultSample)
 	sc.Declare(raster.Needs{Held: stats.SampleMemory(size, len(sc.Stack.Candidates()))})
-	clusterer, err := label.ClaimClustering(ctx, sc, scene.Output(job.Output), labelling, label.Search{
+	clusterer := label.ClaimClustering(ctx, sc, scene.Output(job.Output), labelling, label.Search{
 		Options: job.Clustering.options(seed), Pixels: size,
 		File: saved.WithEnding(job.Output.File, saved.SignaturesEnding), HighestID: highest, Dimensions: raster.MaxBands,
 	})
-	if err != nil {
-		return nil, err
-	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 
 	learn := job.Gaps
 	if start != nil && start.RecordsBands() { // the stack fills gaps as they did

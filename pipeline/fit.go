@@ -65,19 +65,12 @@ func (job FitJob) on(ctx context.Context, sc *scene.Scene, filler string) (_ *Re
 	}
 	var sample *pool.PartSample
 	if plan.IsPart {
-		if sample, err = pool.ClaimSample(sc, job.Stats, job.Part.LeastSample, job.Sampling.Seed); err != nil {
-			return nil, err
-		}
+		sample = pool.ClaimSample(sc, job.Stats, job.Part.LeastSample, job.Sampling.Seed)
 		plan.Further = append(plan.Further, sample.NewSink)
 	}
 	writeStats, err := saved.ClaimStats(sc.Outputs, job.Stats, sc.Workers())
-	if err != nil {
-		return nil, err
-	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), false)
-	if err != nil {
-		return nil, err
-	}
+	sc.Refuse(err)
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), false)
 	plan.Further = append(plan.Further, reporter.NewSourceSink)
 
 	model, _, err := fit.Model(ctx, sc, plan)

@@ -88,10 +88,7 @@ func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.
 	sc.Declare(components.RestorationNeeds(len(kept), len(basis.Bands)))
 	p.Spec.Grid, p.Values = sc.Stack.Grid(), p.Values.FromStored(sc.Scaling())
 	p.Spec.Metadata = append(p.Spec.Metadata, scene.RestoredKey+"=yes")
-	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
-	if err != nil {
-		return nil, err
-	}
+	target := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
 	if err = sc.AddRaster(ctx, target, p); err != nil {
 		return nil, err
 	}

@@ -62,12 +62,9 @@ func (job ProfileJob) on(ctx context.Context, sc *scene.Scene, profile morpholog
 		return nil, fmt.Errorf("the profiles of %d bands would have %d, and the limit is %d; "+
 			"take fewer --bands or --radii, or the leading components", len(most), len(spec.Bands), raster.MaxBands)
 	}
-	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), spec, len(spec.Bands))
-	if err != nil {
-		return nil, err
-	}
+	target := sc.ClaimRaster(ctx, scene.Output(job.Output), spec, len(spec.Bands))
 	sc.Declare(raster.Needs{Disk: focal.SpoolBytes[float32](spec.Grid.Size, len(most))})
-	if err = sc.Prepare(ctx); err != nil {
+	if err := sc.Prepare(ctx); err != nil {
 		return nil, err
 	}
 

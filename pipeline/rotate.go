@@ -78,36 +78,24 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
-	target, err := components.Claim(ctx, sc, scene.Output(job.Output), plan.Keep, most)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
+	target := components.Claim(ctx, sc, scene.Output(job.Output), plan.Keep, most)
 	writeStats, err := saved.ClaimStats(sc.Outputs, job.Stats, sc.Workers())
-	if err != nil {
-		return nil, err
-	}
+	sc.Refuse(err)
 	result := &Result{Raster: job.Output.File, Stats: job.Stats}
 	var coefficients output.Document
 	if plan.Method == transform.EOF {
 		result.Coefficients = saved.WithEnding(job.Output.File, saved.CoefficientsEnding)
-		if coefficients, err = sc.Outputs.ClaimDocument(result.Coefficients); err != nil {
-			return nil, err
-		}
+		coefficients, err = sc.Outputs.ClaimDocument(result.Coefficients)
+		sc.Refuse(err)
 	}
 	var clusterer *label.Clusterer
 	if classes > 0 {
 		plan.Wanted = cluster.DefaultSample
-		clusterer, err = label.ClaimClustering(ctx, sc, job.Output.classes(), labelling, label.Search{
+		clusterer = label.ClaimClustering(ctx, sc, job.Output.classes(), labelling, label.Search{
 			Options: job.Clustering.options(job.Sampling.Seed), Pixels: plan.Sampling.Pixels(sc.Stack, plan.Wanted),
 			File: saved.WithEnding(job.Output.File, saved.SignaturesEnding), HighestID: classes, Dimensions: most,
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
 
 	model, sample, err := fit.Model(ctx, sc, plan)

@@ -100,10 +100,7 @@ func (job StretchJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	reporter, err := pictures.Claim(sc, pictures.Request(job.Reporting), true)
-	if err != nil {
-		return nil, err
-	}
+	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 	presumed := sc.Stack.Bands()
 	if len(presumed) < 3 { // unless a band that is tagged alpha proves to be data
 		presumed = sc.Stack.Candidates()
@@ -112,16 +109,11 @@ func (job StretchJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	target, err := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(presumed))
+	target := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(presumed))
+
+	model, sample, err := b.fit(ctx, sc, model, tailSample(job.clip()))
 	if err != nil {
 		return nil, err
-	}
-
-	var sample []*pixel.Chunk
-	if model == nil {
-		if model, sample, err = b.fit(ctx, sc, tailSample(job.clip())); err != nil {
-			return nil, err
-		}
 	}
 	p, isPicture, err := job.describe(sc, model.Used())
 	if err != nil {

@@ -97,9 +97,7 @@ func (t *training) run(ctx context.Context) (*SignatureResult, error) {
 		return nil, err
 	}
 	save, err := saved.ClaimSignatures(sc.Outputs, t.File)
-	if err != nil {
-		return nil, err
-	}
+	sc.Refuse(err)
 	s, err := t.measure(ctx)
 	if err == nil && t.trainer != nil {
 		err = t.trainer.Train(ctx, sc, s)

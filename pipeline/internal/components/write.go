@@ -17,7 +17,7 @@ import (
 const markBytes = 240
 
 // Claim claims a raster of at most so many components.
-func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, keep transform.Keep, most int) (*output.Raster, error) {
+func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, keep transform.Keep, most int) *output.Raster {
 	count := 1 // where only the scan will tell
 	if keep.IsFixed() {
 		count = most

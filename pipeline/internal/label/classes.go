@@ -36,15 +36,13 @@ type Search struct {
 }
 
 // ClaimClustering is [Claim] for classes that are yet to be found.
-func ClaimClustering(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, s Search) (*Clusterer, error) {
-	l, err := Claim(ctx, sc, out, o, Bounds{s.HighestID, max(s.Classes, s.MaxClasses), s.Dimensions, nil})
-	if err != nil {
-		return nil, err
-	}
+func ClaimClustering(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, s Search) *Clusterer {
+	l := Claim(ctx, sc, out, o, Bounds{s.HighestID, max(s.Classes, s.MaxClasses), s.Dimensions, nil})
 	sc.Declare(raster.Needs{Held: iso.WorkingMemory(s.Pixels, len(sc.Stack.Candidates()), sc.Workers())})
 	l.result.SignatureFile = s.File
 	save, err := saved.ClaimSignatures(sc.Outputs, s.File)
-	return &Clusterer{l, s.Options, save}, err
+	sc.Refuse(err)
+	return &Clusterer{l, s.Options, save}
 }
 
 // Add finds classes in a sample of stored values, saves them in s, and does [Labeller.Add].

@@ -2,6 +2,7 @@
 package label
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -130,8 +131,8 @@ type Labeller struct {
 }
 
 // Claim checks all that a classification needs but the signatures.
-func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, most Bounds) (l *Labeller, err error) {
-	l = &Labeller{Options: o, scene: sc, result: Map{Raster: out.File, Confidence: o.Confidence, Probability: o.Probability}}
+func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, most Bounds) *Labeller {
+	l := &Labeller{Options: o, scene: sc, result: Map{Raster: out.File, Confidence: o.Confidence, Probability: o.Probability}}
 	// For each pair of bands: a class holds its covariance and the inverse factor, and a few matrices make those.
 	const bytesPerClass, bytesToPrepare = 16, 60
 	n := int64(min(most.Dimensions, len(sc.Stack.Candidates())))
@@ -139,21 +140,18 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 	if o.Rule == cluster.Echo {
 		sc.Declare(echoNeeds(sc.Stack.Grid().Size, most.Classes, int(n)))
 	}
-	if err = o.suit(most.Model); err != nil {
-		return nil, err
+	var err error
+	l.priorList, err = o.readPriors(ctx)
+	sc.Refuse(cmp.Or(o.suit(most.Model), err))
+	l.classes = sc.ClaimRaster(ctx, out, thematicSpec(sc, "Class", []output.Category{{Value: most.HighestID}}), 1)
+	if o.Confidence != "" {
+		l.confidence = sc.ClaimRaster(ctx, out.Beside(o.Confidence), confidenceSpec(sc), 1)
 	}
-	if l.priorList, err = o.readPriors(ctx); err != nil {
-		return nil, err
-	}
-	l.classes, err = sc.ClaimRaster(ctx, out, thematicSpec(sc, "Class", []output.Category{{Value: most.HighestID}}), 1)
-	if err == nil && o.Confidence != "" {
-		l.confidence, err = sc.ClaimRaster(ctx, out.Beside(o.Confidence), confidenceSpec(sc), 1)
-	}
-	if err == nil && o.Probability != "" {
+	if o.Probability != "" {
 		sample := probabilitySpec(sc, make([]cluster.Class, 1))
-		l.probability, err = sc.ClaimRaster(ctx, out.Beside(o.Probability), sample, most.Classes)
+		l.probability = sc.ClaimRaster(ctx, out.Beside(o.Probability), sample, most.Classes)
 	}
-	return l, err
+	return l
 }
 
 // Add adds the classification to the writing scan. features maps the stack's stored

@@ -104,15 +104,16 @@ const sourceBytes = 32 << 20
 
 // Claim claims the files, and the memory for their pictures.
 // A job that writes no raster takes those from [Reporter.NewSourceSink].
-func Claim(sc *scene.Scene, request Request, writesRaster bool) (*Reporter, error) {
+func Claim(sc *scene.Scene, request Request, writesRaster bool) *Reporter {
 	files, err := ClaimFiles(sc.Outputs, request)
+	sc.Refuse(err)
 	p := &Reporter{files: files, scene: sc}
 	if p.wantsPixels() && writesRaster {
 		sc.Declare(raster.Needs{Held: report.PictureBytes})
 	} else if p.wantsPixels() {
 		sc.Declare(raster.Needs{Held: sourceBytes})
 	}
-	return p, err
+	return p
 }
 
 func (p *Reporter) wantsPixels() bool { return p.files.hasFigures || p.files.Preview != "" }

@@ -29,12 +29,13 @@ type PartSample struct {
 
 // ClaimSample claims a sample of one pixel in 64 of the grid, or of least if that is more, and never of more than
 // clustering takes. So a pool of many scenes has enough, in little room.
-func ClaimSample(sc *scene.Scene, statsFile string, least int, seed uint64) (*PartSample, error) {
+func ClaimSample(sc *scene.Scene, statsFile string, least int, seed uint64) *PartSample {
 	size := int(min(max(2, int64(least), sc.Stack.Grid().Pixels()/64), cluster.DefaultSample))
 	n := len(sc.Stack.Candidates())
 	sc.Declare(raster.Needs{Held: stats.SampleMemory(stats.SampleSize(size, n), n)})
 	document, err := sc.Outputs.ClaimDocument(saved.SampleBeside(statsFile))
-	return &PartSample{scene: sc, document: document, size: size, seed: seed}, err
+	sc.Refuse(err)
+	return &PartSample{scene: sc, document: document, size: size, seed: seed}
 }
 
 // NewSink starts the sample afresh, for a fitting scan.

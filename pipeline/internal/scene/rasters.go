@@ -35,19 +35,20 @@ func (out Output) Beside(name string) Output {
 }
 
 // ClaimRaster checks the output's name and format, and sets disk space and memory aside for the most bands that it may have.
-func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec, most int) (*output.Raster, error) {
-	if err := sc.refuseForgottenOutput(out, sample); err != nil {
-		return nil, err
+// Like every claim, it leaves its error to [Scene.Refuse].
+func (sc *Scene) ClaimRaster(ctx context.Context, out Output, sample output.Spec, most int) *output.Raster {
+	if sc.Refuse(sc.refuseForgottenOutput(out, sample)) {
+		return nil
 	}
 	target, err := sc.Outputs.ClaimRaster(ctx, out.File, out.Format, sample)
-	if err != nil {
-		return nil, err
+	if sc.Refuse(err) {
+		return nil
 	}
 	if target.IsLossy() {
 		sc.Notes.Add("lossy", "%s is written with lossy compression, as asked, so its values are not exact", out.File)
 	}
 	sc.DeclareWriting(target.Needs(sc.engine, sample, most))
-	return target, nil
+	return target
 }
 
 // DeclareWriting is [Scene.Declare] for an output, which tells that the job will call [Scene.Write].

@@ -16,12 +16,19 @@ func (sc *Scene) Declare(needs raster.Needs) {
 	sc.needs = sc.needs.Plus(needs)
 }
 
+// Refuse takes the error of a claim, and reports whether any claim has failed. The first scan returns the first such
+// error in place of starting, so a job can list its outputs without a check after each.
+func (sc *Scene) Refuse(err error) bool {
+	sc.Refusal = cmp.Or(sc.Refusal, err)
+	return sc.Refusal != nil
+}
+
 // Prepare makes the budget and the stack's bands, unless a scan has. Only a job that estimates nothing needs it.
 func (sc *Scene) Prepare(ctx context.Context) error { return sc.prepare(ctx, false) }
 
 func (sc *Scene) prepare(ctx context.Context, rescans bool) error {
-	if sc.Stack.IsPrepared() {
-		return nil
+	if sc.Refusal != nil || sc.Stack.IsPrepared() {
+		return sc.Refusal
 	}
 	return sc.engine.Prepare(ctx, sc.Stack, sc.needs.Plus(raster.Needs{Rescans: rescans}))
 }

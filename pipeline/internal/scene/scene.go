@@ -46,6 +46,7 @@ type Scene struct {
 	Raw     bool          // the stack's values are used as stored
 	Outputs *output.Set
 	Notes   note.List
+	Refusal error // see [Scene.Refuse]
 
 	engine   *raster.Engine
 	admit    func(batching.Workload) error

@@ -60,11 +60,11 @@ func (m *Map) ClaimCopy(ctx context.Context, out scene.Output, f Filters) (c *Co
 	m.Declare(raster.Needs{Disk: int64(f.spools()) * focal.SpoolBytes[uint16](grid.Size, 1)})
 	if !output.IsVector(out.File) {
 		const mostBytes = 2 // of a pixel
-		c.target, err = m.ClaimRaster(ctx, out, output.Thematic(grid, "Class", []output.Category{{Value: 1}}), mostBytes)
-		if errors.As(err, new(output.FormatError)) && out.Format.Driver == "" && out.Format.Options == nil {
-			err = fmt.Errorf("%w; for polygons, end it in %s", err, output.VectorEndings)
+		c.target = m.ClaimRaster(ctx, out, output.Thematic(grid, "Class", []output.Category{{Value: 1}}), mostBytes)
+		if errors.As(m.Refusal, new(output.FormatError)) && out.Format.Driver == "" && out.Format.Options == nil {
+			return nil, fmt.Errorf("%w; for polygons, end it in %s", m.Refusal, output.VectorEndings)
 		}
-		return c, err
+		return c, nil
 	}
 	vector, err := m.ClaimVector(out.File)
 	if err != nil {
