@@ -125,7 +125,7 @@ func (job ApplyJob) on(
 		scale, offset := bands.Scaling(sc.Stack.Bands(), s.Rotation.Raw)
 		features := s.Rotation.Scores(s.Rotation.Components, scale, offset)
 		match.WatchClasses(sc, s, features)
-		if err = labeller.Add(s, features, reporter.ClassSinks()...); err != nil {
+		if err = labeller.Add(s, features, reporter.NewMapSink()); err != nil {
 			return nil, err
 		}
 	}

@@ -120,7 +120,7 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 
 	all := sc.Stack.Bands()
 	result := &ChangeResult{Model: model, Bands: all[:len(all)/2], Magnitude: job.Magnitude, Variates: job.Variates, Matched: job.Matched}
-	result.Pixels = sc.Stack.Census()
+	onBoth := sc.Stack.Census()
 	if job.Matched != "" { // a cloud on the earlier date must leave no hole in it
 		sc.Stack.SetGaps(raster.Gaps{Least: len(result.Bands)})
 	}
@@ -129,7 +129,7 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 		return nil, err
 	}
 	decide := change.Label{Variates: model.Variates.FromStored(sc.Scaling()), Threshold: model.Threshold}
-	sc.Feed(pixel.Through(job.onBothDates(decide, len(all)), pixel.Join(labels, reporter.ClassSinks()...)))
+	sc.Feed(pixel.Through(job.onBothDates(decide, len(all)), pixel.Join(labels, reporter.NewMapSink())))
 	sc.Feed(pixel.Tee(reporter.ChangeSinks(model)))
 	for _, r := range further {
 		r.mapping.First, r.mapping.Values = r.op(model), transform.Identity(len(r.mapping.Spec.Bands))
@@ -141,13 +141,12 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 		return nil, err
 	}
 	m := &label.Map{Signatures: changeClasses, Table: labels.Legend(), Raster: job.Output.File}
-	result.ClassMap, result.Notes = (*ClassMap)(m), sc.Notes
-	if result.Reports, err = reporter.Write(nil, m, software); err != nil {
+	classResult, err := finishClasses(ctx, sc, reporter, m)
+	if err != nil {
 		return nil, err
 	}
-	if err = sc.Outputs.Commit(ctx); err != nil {
-		return nil, err
-	}
+	result.ClassResult = *classResult
+	result.Pixels = onBoth
 	return result, nil
 }
 

@@ -142,11 +142,8 @@ func finishMap(
 	ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, result *MapResult, c *report.Comparison,
 ) (_ *MapResult, err error) {
 	result.Pixels, result.Notes = sc.Stack.Census(), sc.Notes
-	result.Reports, err = reporter.WriteMap(result.Classes, c, software)
-	if err == nil {
-		err = sc.Outputs.Commit(ctx)
-	}
-	if err != nil {
+	content := report.Report{Classes: report.OfLegend(result.Classes), Comparison: c}
+	if result.Reports, err = commit(ctx, sc, reporter, content); err != nil {
 		return nil, err
 	}
 	return result, nil

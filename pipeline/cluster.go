@@ -96,7 +96,7 @@ func (job ClusterJob) on(ctx context.Context, sc *scene.Scene, start *cluster.Si
 	if filling != nil && s.Rotation == nil || job.Gaps == DropGaps {
 		s.Gaps = filling
 	}
-	if err = clusterer.Add(ctx, s, features, sample.Chunks(), reporter.ClassSinks()...); err != nil {
+	if err = clusterer.Add(ctx, s, features, sample.Chunks(), reporter.NewMapSink()); err != nil {
 		return nil, err
 	}
 	if err = reporter.AddLook(ctx, s, features); err != nil {

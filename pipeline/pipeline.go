@@ -27,6 +27,7 @@ import (
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
+	"pcraster/report"
 	"pcraster/transform"
 )
 
@@ -121,16 +122,30 @@ type ClassMap struct {
 	Raster, SignatureFile, Confidence, Probability string
 }
 
-// finish follows a job's last scan: it completes the result, writes the reports about shown, and commits.
+// commit follows a job's last scan: it writes the reports of that content, and puts all files in place.
+func commit(ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, content report.Report) ([]string, error) {
+	content.Software = software
+	reports, err := reporter.Finish(content)
+	if err != nil {
+		return nil, err
+	}
+	return reports, sc.Outputs.Commit(ctx)
+}
+
+// finish completes the result, and commits with reports about shown.
 // Notes that the result has already are about other files, and stay out of the reports.
 func finish(
 	ctx context.Context, sc *scene.Scene, reporter *pictures.Reporter, shown *transform.Model, result *Result,
 ) (_ *Result, err error) {
 	result.Pixels, result.Notes = sc.Stack.Census(), slices.Concat(sc.Notes, result.Notes)
-	if result.Reports, err = reporter.Write(shown, (*label.Map)(result.Classes), software); err != nil {
-		return nil, err
+	content := report.Report{Model: shown}
+	if m := result.Classes; m != nil {
+		content.Classes = &report.Classes{Signatures: m.Signatures}
+		for _, row := range m.Table {
+			content.Classes.Cover = append(content.Classes.Cover, report.Cover{Pixels: row.Count, Area: row.Area})
+		}
 	}
-	if err = sc.Outputs.Commit(ctx); err != nil {
+	if result.Reports, err = commit(ctx, sc, reporter, content); err != nil {
 		return nil, err
 	}
 	return result, nil

@@ -39,7 +39,8 @@ func Report(ctx context.Context, job ReportJob) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = files.Save(content, software); err != nil {
+	content.Software = software
+	if err = files.Save(content); err != nil {
 		return nil, err
 	}
 	return content, outputs.Commit(ctx)

@@ -107,7 +107,7 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 	}
 	if clusterer != nil {
 		s, features := label.InComponents(model), model.Scores(model.Components)
-		if err = clusterer.Add(ctx, s, features, sample, reporter.ClassSinks()...); err != nil {
+		if err = clusterer.Add(ctx, s, features, sample, reporter.NewMapSink()); err != nil {
 			return nil, err
 		}
 	}

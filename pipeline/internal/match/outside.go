@@ -34,7 +34,8 @@ func WatchClasses(sc *scene.Scene, s *cluster.Signatures, features pixel.Op) {
 func watch(sc *scene.Scene, s *cluster.Signatures, features pixel.Op, what string) {
 	n := len(sc.Stack.Bands())
 	sample := stats.NewSample(n, min(watchedPixels, max(128, watchedValues/n)), 0)
-	sc.Watch(sample, func(ctx context.Context) error {
+	sc.Feed(sample)
+	sc.Then(func(ctx context.Context) error {
 		share, err := s.ShareOutside(ctx, pixel.Map(features, sample.Chunks()))
 		if share > 0.5 {
 			sc.Notes.Warn("outside", "about %.0f%% of the valid pixels lie outside %s; check that the bands, their order and "+

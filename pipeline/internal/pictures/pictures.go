@@ -8,11 +8,9 @@ import (
 	"slices"
 
 	"pcraster/bands"
-	"pcraster/classmap"
 	"pcraster/cluster"
 	"pcraster/internal/lists"
 	"pcraster/internal/redact"
-	"pcraster/pipeline/internal/label"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
 	"pcraster/raster/output"
@@ -62,8 +60,7 @@ func ClaimFiles(outputs *output.Set, request Request) (f Files, err error) {
 }
 
 // Save writes the files.
-func (f Files) Save(content *report.Report, software string) error {
-	content.Software = software
+func (f Files) Save(content *report.Report) error {
 	content.Command = lists.Map(f.Command, redact.Name)
 	for i, document := range f.documents {
 		write := content.WritePreview
@@ -208,19 +205,11 @@ func (p *Reporter) NewMapSink() pixel.Sink {
 	return p.classMap
 }
 
-// ClassSinks returns the sinks, if any, that want the class labels.
-func (p *Reporter) ClassSinks() []pixel.Sink {
-	if !p.wantsPixels() {
-		return nil
-	}
-	return []pixel.Sink{p.NewMapSink()}
-}
-
-// ProductSinks makes a raster the subject of the reports, and returns the sinks, if any, that want its stored values.
-func (p *Reporter) ProductSinks(product report.Product, spec output.Spec) []pixel.Sink {
+// ProductSink makes a raster the subject of the reports, and returns the sink for its stored values.
+func (p *Reporter) ProductSink(product report.Product, spec output.Spec) pixel.Sink {
 	p.product = &product
 	if !p.wantsPixels() {
-		return nil
+		return pixel.Tee{}
 	}
 	product.Names = lists.Map(spec.Bands[:min(3, len(spec.Bands))], output.Band.Label)
 	t := pixel.Float32
@@ -228,15 +217,21 @@ func (p *Reporter) ProductSinks(product report.Product, spec output.Spec) []pixe
 		t = pixel.Uint8
 	}
 	p.productMap = stats.NewThumbnail(spec.Grid.Size, report.MapPixels, len(product.Names), t)
-	return []pixel.Sink{p.productMap}
+	return p.productMap
 }
 
-// Write follows the last scan, and returns the files' names. Either the model or the classes may be nil.
-func (p *Reporter) Write(model *transform.Model, classes *label.Map, software string) ([]string, error) {
+// Finish follows the last scan. It adds the run and the pictures to the content, writes the files, and returns their names.
+func (p *Reporter) Finish(content report.Report) ([]string, error) {
 	if p.files.documents == nil {
 		return nil, nil
 	}
-	content := &report.Report{Model: model, Product: p.product, Change: p.change.content(), Run: p.run()}
+	stack := p.scene.Stack
+	content.Run = report.Run{
+		Software: content.Software, Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size,
+		CRS: stack.Grid().CRS.Name, Pixels: stack.Census(), Notes: p.scene.Notes,
+		Given: lists.Map(p.scene.Input.Files, redact.Name),
+	}
+	content.Product, content.Change = p.product, p.change.content()
 	if p.look != nil {
 		content.Look = &report.Look{Pictures: p.look.Pictures(), IsNatural: p.isNatural}
 	}
@@ -250,34 +245,8 @@ func (p *Reporter) Write(model *transform.Model, classes *label.Map, software st
 	if p.productMap != nil {
 		content.Product.Pictures = p.productMap.Pictures()
 	}
-	if classes != nil {
-		content.Classes = &report.Classes{Signatures: classes.Signatures}
-		for _, row := range classes.Table {
-			content.Classes.Cover = append(content.Classes.Cover, report.Cover{Pixels: row.Count, Area: row.Area})
-		}
-		if p.classMap != nil {
-			content.Classes.Map = p.classMap.Pictures()[0]
-		}
-	}
-	return p.files.Names(), p.files.Save(content, software)
-}
-
-// WriteMap is [Reporter.Write] for a finished class raster. The comparison may be nil.
-func (p *Reporter) WriteMap(l classmap.Legend, c *report.Comparison, software string) ([]string, error) {
-	if p.files.documents == nil {
-		return nil, nil
-	}
-	content := &report.Report{Run: p.run(), Classes: report.OfLegend(l), Comparison: c}
 	if p.classMap != nil {
 		content.Classes.Map = p.classMap.Pictures()[0]
 	}
-	return p.files.Names(), p.files.Save(content, software)
-}
-
-func (p *Reporter) run() report.Run {
-	stack := p.scene.Stack
-	return report.Run{
-		Bands: stack.Bands(), Dropped: stack.Dropped(), Size: stack.Grid().Size, CRS: stack.Grid().CRS.Name,
-		Pixels: stack.Census(), Notes: p.scene.Notes, Given: lists.Map(p.scene.Input.Files, redact.Name),
-	}
+	return p.files.Names(), p.files.Save(&content)
 }

@@ -35,9 +35,9 @@ func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool,
 			return nil, nil, err
 		}
 	}
-	samples := &pooledSample{method: o.Method, robust: o.Robust, wanted: o.WantSample}
+	samples := &pooledSample{Options: o}
 	pool, err = poolParts(ctx, parts, o, samples)
-	if err == nil && samples.wanted {
+	if err == nil && samples.WantSample {
 		sample = samples.sample.Chunks(samples.size)
 	}
 	return pool, sample, err

@@ -52,22 +52,20 @@ func (s *PartSample) Write(model *transform.Model) error {
 
 // pooledSample gathers the parts' saved samples, as stored values of the first part's bands.
 type pooledSample struct {
-	method transform.Method // that the job asks for
-	robust bool             // likewise
-	wanted bool             // for classes, or for the method
-	size   int              // 0 before the first part
+	Options
+	size   int // 0 before the first part
 	sample *stats.Portable
 }
 
 // add pools the sample of a part that the pool of that source has accepted.
 func (p *pooledSample) add(ctx context.Context, name string, part *transform.Model, source transform.Source) error {
 	if p.size == 0 {
-		needsPixels := cmp.Or(p.method, part.Method).SamplePixels() > 0 || p.robust || part.Robust != nil
-		p.wanted = p.wanted || needsPixels && saved.IsRegular(saved.SampleBeside(name))
+		needsPixels := cmp.Or(p.Method, part.Method).SamplePixels() > 0 || p.Robust || part.Robust != nil
+		p.WantSample = p.WantSample || needsPixels && saved.IsRegular(saved.SampleBeside(name))
 		p.size = stats.SampleSize(cluster.DefaultSample, len(part.Bands))
 		p.sample = stats.NewPortable(len(part.Bands))
 	}
-	if !p.wanted {
+	if !p.WantSample {
 		return nil
 	}
 	own, err := saved.Read(ctx, "sample", saved.SampleBeside(name), func(r io.Reader) (*stats.Portable, error) {

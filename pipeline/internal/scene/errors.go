@@ -16,18 +16,13 @@ import (
 // ErrTooFewPixels is in the error of a job whose input has too few valid pixels.
 var ErrTooFewPixels = errors.New("too few valid pixels")
 
-// ErrNoPixels is also in that error if there is none at all.
-var ErrNoPixels = errors.New("no valid pixel")
-
-// noPixels is [ErrTooFewPixels] that is [ErrNoPixels] too.
-type noPixels struct{ error }
-
-func (noPixels) Is(target error) bool { return target == ErrNoPixels || target == ErrTooFewPixels }
+// ErrNoPixels wraps it where there is none at all.
+var ErrNoPixels = fmt.Errorf("%w", ErrTooFewPixels)
 
 // tooFew returns the error to wrap where only so many pixels are valid.
 func tooFew(valid int64) error {
 	if valid == 0 {
-		return noPixels{ErrTooFewPixels}
+		return ErrNoPixels
 	}
 	return ErrTooFewPixels
 }

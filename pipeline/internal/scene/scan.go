@@ -66,12 +66,6 @@ func (sc *Scene) RescanFitted(ctx context.Context, stage string, sink pixel.Sink
 // Feed adds a sink to the writing scan.
 func (sc *Scene) Feed(sink pixel.Sink) { sc.sinks = append(sc.sinks, sink) }
 
-// Watch is [Scene.Feed] for a sink that check looks at once the scan is over.
-func (sc *Scene) Watch(sink pixel.Sink, check func(context.Context) error) {
-	sc.Feed(sink)
-	sc.checks = append(sc.checks, check)
-}
-
 // Write is the last scan: it makes all rasters of the job at once.
 func (sc *Scene) Write(ctx context.Context) error {
 	stage := "Writing"
@@ -88,11 +82,7 @@ func (sc *Scene) Write(ctx context.Context) error {
 	if err := sc.requireValid(1); err != nil {
 		return err
 	}
-	for _, check := range sc.checks {
-		if err := check(ctx); err != nil {
-			return err
-		}
-	}
+
 	sc.Stack.Close() // converting needs the memory, and perhaps the disk space
 	for _, step := range sc.steps {
 		if err := step(ctx); err != nil {

@@ -56,7 +56,6 @@ type Scene struct {
 
 	// These belong to the writing scan.
 	sinks   pixel.Tee
-	checks  []func(context.Context) error
 	steps   []func(context.Context) error
 	writers []*output.Writer
 	scratch []*os.File
