@@ -12,7 +12,6 @@ import (
 	"pcraster/note"
 	"pcraster/pipeline/internal/pictures"
 	"pcraster/pipeline/internal/scene"
-	"pcraster/raster/pixel"
 	"pcraster/report"
 	"pcraster/transform"
 )
@@ -146,8 +145,9 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target)
 		product.Title = "Target scores"
 		p.Values, err = job.matchedFilters(ctx, sc, targets, model, result.Components)
 	} else {
-		p.Values = transform.Identity(1)
-		p.Spec.Bands[0].Name, p.First, err = distance(ctx, sc, model, result.Components)
+		var score transform.Distance
+		p.Spec.Bands[0].Name, score, err = distance(ctx, model, result.Components, sc.Workers())
+		p.SetValues(score.FromStored(sc.Scaling()))
 	}
 	if err != nil {
 		return nil, err
@@ -158,23 +158,14 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target)
 	return b.write(ctx, sc, reporter, result)
 }
 
-// distance returns the name of a score, and the map to it from stored values:
-// the residual after those components or, with none, RX.
-func distance(ctx context.Context, sc *scene.Scene, model *transform.Model, kept []int) (string, pixel.Op, error) {
-	var name string
-	var err error
-	var distance transform.Distance
+// distance returns the name of a score, and its measure: the residual after those components or, with none, RX.
+func distance(ctx context.Context, model *transform.Model, kept []int, threads int) (string, transform.Distance, error) {
 	if kept == nil {
-		name = "RX"
-		distance, err = model.RX(ctx, sc.Workers())
-	} else {
-		name = "Residual after " + bands.FormatNumbers(kept)
-		distance, err = model.Residual(ctx, kept, sc.Workers())
+		rx, err := model.RX(ctx, threads)
+		return "RX", rx, err
 	}
-	if err != nil {
-		return "", nil, err
-	}
-	return name, distance.FromStored(sc.Scaling()), nil
+	residual, err := model.Residual(ctx, kept, threads)
+	return "Residual after " + bands.FormatNumbers(kept), residual, err
 }
 
 // components returns those that the score goes by, or nil if it takes all bands.

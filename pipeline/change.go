@@ -124,10 +124,7 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 	if job.Matched != "" { // a cloud on the earlier date must leave no hole in it
 		sc.Stack.SetGaps(raster.Gaps{Least: len(result.Bands)})
 	}
-	labels, err := sc.Create(classes, classSpec)
-	if err != nil {
-		return nil, err
-	}
+	labels := sc.Create(classes, classSpec)
 	decide := change.Label{Variates: model.Variates.FromStored(sc.Scaling()), Threshold: model.Threshold}
 	sc.Feed(pixel.Through(job.onBothDates(decide, len(all)), pixel.Join(labels, reporter.NewMapSink())))
 	sc.Feed(pixel.Tee(reporter.ChangeSinks(model)))

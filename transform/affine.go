@@ -26,15 +26,10 @@ func Identity(bands int) Affine {
 	return a
 }
 
-// IsIdentity reports whether the map changes nothing.
-func (a Affine) IsIdentity() bool {
-	return slices.Equal(a.Centre, a.Bias) && slices.Equal(a.W, Identity(len(a.Bias)).W)
-}
-
 // IsIdentity reports whether an operation is an affine map that changes nothing.
 func IsIdentity(op pixel.Op) bool {
 	a, isAffine := op.(Affine)
-	return isAffine && a.IsIdentity()
+	return isAffine && slices.Equal(a.Centre, a.Bias) && slices.Equal(a.W, Identity(len(a.Bias)).W)
 }
 
 // At returns the image of one point.
@@ -68,6 +63,15 @@ func Before(op pixel.Op, next pixel.Sink) pixel.Sink {
 		return next
 	}
 	return pixel.Through(op, next)
+}
+
+// BeforeBoth is [Before] for two operations in turn. Two affine maps cost only as much as one.
+func BeforeBoth(first, second pixel.Op, next pixel.Sink) pixel.Sink {
+	a, isFirstAffine := first.(Affine)
+	if b, isAffine := second.(Affine); isAffine && isFirstAffine {
+		return pixel.Through(b.After(a), next)
+	}
+	return Before(first, pixel.Through(second, next))
 }
 
 func (a Affine) clone() Affine {

@@ -37,14 +37,10 @@ func (l *Labeller) addEcho(c *cluster.Classifier, features pixel.Op, spec output
 		centre, costs := c.Centred() // so that Float32 keeps the digits that tell classes apart
 		centring := transform.Identity(len(centre))
 		centring.Centre = centre
-		if linear, isLinear := features.(transform.Affine); isLinear {
-			sc.Feed(transform.Before(centring.After(linear), spool))
-		} else {
-			sc.Feed(pixel.Through(features, pixel.Through(centring, spool)))
-		}
+		sc.Feed(transform.BeforeBoth(features, centring, spool))
 		spooled = pixel.Through(costs, fields)
 	} else {
-		sc.Feed(transform.Before(features, pixel.Through(c.Costs, spool)))
+		sc.Feed(transform.BeforeBoth(features, c.Costs, spool))
 	}
 	sc.Then(func(ctx context.Context) error {
 		if err := sc.ScanSource(ctx, "Fields", spool.Strips(fields.StripRows()), spooled); err != nil {

@@ -167,44 +167,28 @@ func (l *Labeller) Add(s *cluster.Signatures, features pixel.Op, further ...pixe
 	if l.Rule == cluster.Echo {
 		return l.addEcho(classifier, features, spec, further)
 	}
-	if l.labels, err = l.scene.Create(l.classes, spec); err != nil {
-		return err
-	}
-	first, rest, err := l.decide(classifier, pixel.Join(l.labels, further...))
-	if err != nil {
-		return err
-	}
-	before, isAffine := features.(transform.Affine)
-	if linear, isLinear := first.(transform.Affine); isLinear && isAffine {
-		l.scene.Feed(pixel.Through(linear.After(before), rest))
-	} else {
-		l.scene.Feed(transform.Before(features, pixel.Through(first, rest)))
-	}
+	l.labels = l.scene.Create(l.classes, spec)
+	first, rest := l.decide(classifier, pixel.Join(l.labels, further...))
+	l.scene.Feed(transform.BeforeBoth(features, first, rest))
 	return nil
 }
 
 // decide returns the operation on the features, and the sink that makes all rasters from its result.
-func (l *Labeller) decide(c *cluster.Classifier, labels pixel.Sink) (pixel.Op, pixel.Sink, error) {
+func (l *Labeller) decide(c *cluster.Classifier, labels pixel.Sink) (pixel.Op, pixel.Sink) {
 	decisions := pixel.Tee{pixel.Through(c.Label(l.Reject), labels)}
 	if l.confidence != nil {
-		writer, err := l.scene.Create(l.confidence, confidenceSpec(l.scene))
-		if err != nil {
-			return nil, nil, err
-		}
+		writer := l.scene.Create(l.confidence, confidenceSpec(l.scene))
 		decisions = append(decisions, pixel.Through(c.Confidence(), writer))
 	}
 	if l.probability != nil {
-		writer, err := l.scene.Create(l.probability, probabilitySpec(l.scene, c.Classes))
-		if err != nil {
-			return nil, nil, err
-		}
+		writer := l.scene.Create(l.probability, probabilitySpec(l.scene, c.Classes))
 		decisions = append(decisions, pixel.Through(c.Probability(), writer))
 	}
 	// Where only the label is wanted, some rules give it without every class's cost.
 	if direct := c.Direct(); direct != nil && len(decisions) == 1 && l.Reject == 0 {
-		return direct, labels, nil
+		return direct, labels
 	}
-	return c.Costs, decisions, nil
+	return c.Costs, decisions
 }
 
 // Finish follows the writing scan.

@@ -120,13 +120,10 @@ func (p *Mapping) SetValues(op pixel.Op) {
 
 // through returns the sink that passes to next what First and then that map make of the stack.
 func (p Mapping) through(values transform.Affine, next pixel.Sink) pixel.Sink {
-	if p.First == nil || !values.IsIdentity() {
-		next = pixel.Through(values, next)
-	}
 	if p.First == nil {
-		return next
+		return pixel.Through(values, next)
 	}
-	return pixel.Through(p.First, next)
+	return pixel.Through(p.First, transform.Before(values, next))
 }
 
 // SpareValue is the nodata of a raster whose values we scale ourselves.
@@ -160,11 +157,8 @@ func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping
 	for i, b := range written {
 		b.Typical = stored.Bias[i]
 	}
-	sink, err := sc.Create(target, p.Spec)
-	if err == nil {
-		sc.Feed(p.through(stored, pixel.Join(sink, further...)))
-	}
-	return err
+	sc.Feed(p.through(stored, pixel.Join(sc.Create(target, p.Spec), further...)))
+	return sc.Refusal
 }
 
 // scaleBands scans for the range of each written band, and spreads that over the type.
@@ -194,12 +188,14 @@ func scaleToFit(lo, hi float64, t pixel.Type) (scale, offset float64) {
 	return scale, lo - first*scale
 }
 
-// Create starts a raster that [Scene.Write] will finish. The caller adds a sink that feeds it.
-func (sc *Scene) Create(target *output.Raster, spec output.Spec) (*output.Writer, error) {
-	return sc.CreateInWindows(target, spec, sc.Stack.Window())
+// Create starts a raster that [Scene.Write] will finish, or else refuse. The caller adds a sink that feeds it.
+func (sc *Scene) Create(target *output.Raster, spec output.Spec) *output.Writer {
+	writer, err := sc.CreateInWindows(target, spec, sc.Stack.Window())
+	sc.Refuse(err)
+	return writer
 }
 
-// CreateInWindows is [Scene.Create] for a raster that is fed by a source with windows of that size.
+// CreateInWindows starts a raster in a step of [Scene.Then], for a source with windows of that size.
 func (sc *Scene) CreateInWindows(target *output.Raster, spec output.Spec, window image.Point) (*output.Writer, error) {
 	writer, err := target.Create(spec, window)
 	if err == nil {

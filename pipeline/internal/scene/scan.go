@@ -16,7 +16,7 @@ func (sc *Scene) Declare(needs raster.Needs) {
 	sc.needs = sc.needs.Plus(needs)
 }
 
-// Refuse takes the error of a claim, and reports whether any claim has failed. The first scan returns the first such
+// Refuse takes the error of an output, and reports whether any has had one. The next scan returns the first such
 // error in place of starting, so a job can list its outputs without a check after each.
 func (sc *Scene) Refuse(err error) bool {
 	sc.Refusal = cmp.Or(sc.Refusal, err)
@@ -68,6 +68,9 @@ func (sc *Scene) Feed(sink pixel.Sink) { sc.sinks = append(sc.sinks, sink) }
 
 // Write is the last scan: it makes all rasters of the job at once.
 func (sc *Scene) Write(ctx context.Context) error {
+	if sc.Refusal != nil {
+		return sc.Refusal
+	}
 	stage := "Writing"
 	if sc.writers == nil { // the steps will write
 		stage = "Reading"
