@@ -10,6 +10,7 @@ import (
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/internal/fileset"
+	"pcraster/internal/lists"
 	"pcraster/internal/saved"
 	"pcraster/note"
 	"pcraster/pipeline/internal/fit"
@@ -116,8 +117,9 @@ func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk
 		Sample:    sample, Raw: parts.Source.Raw, StackSize: parts.Source.StackSize, Dropped: parts.Source.Dropped,
 	}
 	count := parts.Count
+	isPlain := func(p transform.PartFit) bool { return !p.IsRobust }
 	switch {
-	case rotation.Robust && sample == nil && parts.RobustParts == len(parts.Options):
+	case rotation.Robust && sample == nil && !slices.ContainsFunc(parts.Fits, isPlain):
 		evidence.Robust = &parts.Robust // each part has set aside its own outliers
 	case rotation.Robust:
 		if err = evidence.SetOutliersAside(ctx, job.workers()); err != nil {
@@ -141,48 +143,42 @@ func (job MergeJob) solve(ctx context.Context) (*transform.Model, []*pixel.Chunk
 }
 
 // inheritRotation fills in from the parts what the job does not say.
-func inheritRotation(asked Rotation, parts *transform.Pool) (Rotation, error) {
-	first := parts.Options[0]
-	for _, other := range parts.Options {
-		var flag string
-		switch {
-		case asked.Method == "" && other.Method != first.Method:
-			flag = "--method"
-		case asked.Matrix == "" && other.Matrix != first.Matrix:
-			flag = "--matrix"
-		case !asked.Whiten && other.Whiten != first.Whiten:
-			flag = "--whiten"
-		case !asked.Uncentered && other.Uncentered != first.Uncentered:
-			flag = "--uncentered"
-		case !asked.Robust && parts.RobustParts%len(parts.Options) != 0:
-			flag = "--robust"
-		case asked.Orient.IsZero() && other.Orient != first.Orient:
-			flag = "--orient"
-		default:
-			continue
-		}
-		return asked, fmt.Errorf("the parts differ in %s; give that flag to merge, or fit them alike", flag)
+func inheritRotation(r Rotation, parts *transform.Pool) (Rotation, error) {
+	type part = transform.PartFit
+	err := cmp.Or(
+		inherit("--method", &r.Method, parts.Fits, func(p part) transform.Method { return p.Method }),
+		inherit("--matrix", &r.Matrix, parts.Fits, func(p part) transform.Matrix { return p.Matrix }),
+		inherit("--whiten", &r.Whiten, parts.Fits, func(p part) bool { return p.Whiten }),
+		inherit("--uncentered", &r.Uncentered, parts.Fits, func(p part) bool { return p.Uncentered }),
+		inherit("--robust", &r.Robust, parts.Fits, func(p part) bool { return p.IsRobust }))
+	var orient int
+	if r.Orient.IsZero() {
+		err = cmp.Or(err, inherit("--orient", &orient, parts.Fits, func(p part) int { return p.Orient }))
 	}
-	asked.Matrix, asked.Method = cmp.Or(asked.Matrix, first.Matrix), cmp.Or(asked.Method, first.Method)
-	asked.Whiten, asked.Uncentered = asked.Whiten || first.Whiten, asked.Uncentered || first.Uncentered
-	asked.Robust = asked.Robust || parts.RobustParts > 0
-	if asked.Method.MeasuresNoise() && asked.Noise == "" && asked.NoiseMask.File == "" && len(parts.NoiseRequests) > 0 {
-		if len(parts.NoiseRequests) > 1 {
-			return asked, errors.New("the parts differ in --noise; give that flag to merge, or fit them alike")
-		}
-		asked.Noise = parts.NoiseRequests[0]
+	if orient > 0 {
+		r.Orient = bands.Only(parts.Source.Bands[orient-1].Band)
 	}
-	if asked.Method == transform.Kernel && asked.Gamma == 0 && len(parts.Gammas) > 0 {
-		if len(parts.Gammas) > 1 {
-			return asked, errors.New("the parts differ in --gamma; give that flag to merge, or fit them alike")
-		}
-		asked.Gamma = parts.Gammas[0]
+	// Only the parts of the same method have a say in that method's own options.
+	alike := slices.DeleteFunc(slices.Clone(parts.Fits), func(p part) bool { return p.Method != r.Method })
+	if r.NoiseMask.File == "" {
+		err = cmp.Or(err, inherit("--noise", &r.Noise, alike, func(p part) transform.NoiseEstimate { return p.Noise }))
 	}
-	if asked.Orient.IsZero() && first.Orient > 0 {
-		asked.Orient = bands.Only(parts.Source.Bands[first.Orient-1].Band)
+	err = cmp.Or(err, inherit("--gamma", &r.Gamma, alike, func(p part) float64 { return p.Gamma }), r.normalise())
+	return r, err
+}
+
+// inherit gives an option that is not set the value that all parts have.
+func inherit[T comparable](flag string, option *T, parts []transform.PartFit, of func(transform.PartFit) T) error {
+	var unset T
+	values := slices.Compact(lists.Map(parts, of))
+	if *option != unset || len(values) == 0 {
+		return nil
 	}
-	err := asked.normalise()
-	return asked, err
+	if len(values) > 1 {
+		return fmt.Errorf("the parts differ in %s; give that flag to merge, or fit them alike", flag)
+	}
+	*option = values[0]
+	return nil
 }
 
 // refuseForgottenOutput spares one scene's statistics, which were meant as the last part.

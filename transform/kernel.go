@@ -24,7 +24,7 @@ type Gaussian struct {
 }
 
 func (g *Gaussian) givenGamma() float64 {
-	if g.IsGammaGiven {
+	if g != nil && g.IsGammaGiven {
 		return g.Gamma
 	}
 	return 0

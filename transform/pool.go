@@ -31,14 +31,9 @@ type Pool struct {
 	Pixels     pixel.Census
 	ZeroIsFill bool // in the first part
 	Parts      []string
-	Options    []Options // of each part
-	// Gammas are those that the parts with a kernel were given, each once, with 0 for none.
-	Gammas []float64
-	// Robust sums the samples of the parts that set outliers aside, and RobustParts counts those parts.
-	Robust      Robust
-	RobustParts int
-	// NoiseRequests are the estimates that the parts of MNF were asked for, each once.
-	NoiseRequests []NoiseEstimate
+	Fits       []PartFit
+	// Robust sums the samples of the parts that set outliers aside.
+	Robust Robust
 	// Warnings say where the parts may not belong together, once for each kind.
 	Warnings []note.Note
 
@@ -47,6 +42,14 @@ type Pool struct {
 	firstName string
 	notes     []note.Note
 	fileOf    map[string]string // by part ID
+}
+
+// PartFit is what a part was asked for. Its Orient counts in the pool's bands.
+type PartFit struct {
+	Options
+	IsRobust bool
+	Noise    NoiseEstimate
+	Gamma    float64
 }
 
 // ErrOtherBands says that parts of one kind of scene used different bands of it.
@@ -89,12 +92,8 @@ func (p *Pool) Add(name string, part *Model) error {
 	}
 	p.suspect.consider(name, part, order)
 	p.gaps.add(part)
-	if part.Kernel != nil && !slices.Contains(p.Gammas, part.Kernel.givenGamma()) {
-		p.Gammas = append(p.Gammas, part.Kernel.givenGamma())
-	}
 	if own := part.Robust; own != nil {
 		p.Robust.Sample, p.Robust.SetAside = p.Robust.Sample+own.Sample, p.Robust.SetAside+own.SetAside
-		p.RobustParts++
 	}
 	moments := part.moments(order)
 	if p.Moments == nil {
@@ -109,22 +108,19 @@ func (p *Pool) Add(name string, part *Model) error {
 	if part.ZeroIsFill != p.ZeroIsFill && part.Pixels.Fill+p.Pixels.Fill > 0 {
 		p.warn("fill", "pixels that are 0 in all bands are fill in some parts and data in others; fit them all with --nodata 0 or with --nodata none")
 	}
-	options := part.Options
-	if request := part.NoiseRequest(); request != "" {
-		options.Method = MNF
-		if !slices.Contains(p.NoiseRequests, request) {
-			p.NoiseRequests = append(p.NoiseRequests, request)
-		}
+	asked := PartFit{part.Options, part.Robust != nil, part.NoiseRequest(), part.Kernel.givenGamma()}
+	if asked.Noise != "" {
+		asked.Method = MNF
 	}
-	options.Orient = 1 + slices.Index(order, options.Orient-1)
-	p.Count, p.Parts, p.Options = p.Count+part.Count, append(p.Parts, part.Parts...), append(p.Options, options)
+	asked.Orient = 1 + slices.Index(order, part.Orient-1)
+	p.Count, p.Parts, p.Fits = p.Count+part.Count, append(p.Parts, part.Parts...), append(p.Fits, asked)
 	p.Pixels.Add(part.Pixels)
 	return nil
 }
 
 func (p *Pool) warn(kind, text string) {
 	if text != "" && !slices.ContainsFunc(p.Warnings, func(n note.Note) bool { return n.Kind == kind }) {
-		p.Warnings = append(p.Warnings, note.Note{Kind: kind, Text: text, Warning: true})
+		p.Warnings = append(p.Warnings, note.Warning(kind, "%s", text))
 	}
 }
 
