@@ -60,7 +60,7 @@ func (a *attempt) run(batchCtx context.Context) (Outcome, error) {
 	ctx, cancel := context.WithCancelCause(batchCtx)
 	defer cancel(nil)
 	e := &a.entry
-	result, err := a.stage.task.run(a.files.In(ctx), a.job(cancel))
+	result, err := a.task.run(a.files.In(ctx), a.job(cancel))
 	if err == nil {
 		err = a.describeOutputs()
 	}
@@ -147,7 +147,7 @@ func (a *attempt) job(cancel context.CancelCauseFunc) pipeline.RotateJob {
 	job.Overwrite, job.Staging, job.Progress, job.Admit = true, a.staging, nil, a.admit
 	job.Approve = a.approve
 	job.Warn = func(text string) {
-		a.entry.Notes = append(a.entry.Notes, note.Note{Kind: "memory", Text: text, Warning: true})
+		a.entry.Notes = append(a.entry.Notes, note.Warning("memory", "%s", text))
 	}
 	if a.inLane {
 		job.Threads, job.Memory, job.Warn = a.lanes.Threads, a.lanes.Memory, func(string) { cancel(errTooLarge) }
@@ -314,5 +314,5 @@ func (a *attempt) noteStale() {
 }
 
 func staleNote(files ...string) note.Note {
-	return note.Note{Kind: saved.NoteStale, Warning: true, Text: "left from an earlier run: " + strings.Join(files, ", ")}
+	return note.Warning(saved.NoteStale, "left from an earlier run: %s", strings.Join(files, ", "))
 }

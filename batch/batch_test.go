@@ -95,5 +95,5 @@ func TestScenesShareOneBudget(t *testing.T) {
 
 // stageOf returns a stage that does work, and writes each scene's name + ".txt".
 func stageOf(work func(context.Context, pipeline.RotateJob) (*pipeline.Result, error), recipe string) *stage {
-	return &stage{task: single[pipeline.RotateJob]{job: rotateJob, do: work}, recipe: recipe, endings: []string{".txt"}}
+	return &stage{task: taskOf(rotateJob, work, ".txt"), recipe: recipe}
 }

@@ -220,15 +220,9 @@ func (job Job) isInBasis(ctx context.Context, shared *transform.Model) (bool, er
 		if err != nil {
 			return false, err
 		}
-		if orient := job.Each.Rotation.Orient; !orient.IsZero() {
-			place, err := model.UsedBand(orient)
-			if err != nil {
-				return false, err
-			}
-			model.Reorient(place)
-		}
+		err = model.OrientBy(job.Each.Rotation.Orient)
 		hasSameSigns := slices.EqualFunc(model.Eigenvectors, shared.Eigenvectors, slices.Equal)
-		return model.ID() == shared.ID() && hasSameSigns, nil
+		return model.ID() == shared.ID() && hasSameSigns, err
 	case job.Signatures != "":
 		signatures, err := saved.ReadSignatures(ctx, job.Signatures)
 		return err == nil && (signatures.Rotation == nil || saved.InBasis(signatures, shared)), err

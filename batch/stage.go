@@ -22,9 +22,7 @@ import (
 
 // stage is a pass of one task over the scenes.
 type stage struct {
-	task task
-	// endings make, after a scene's name, the names of its outputs.
-	endings []string
+	task
 	// recipe is a digest of all that decides a scene's outputs but its own files:
 	// the release, the options, and the contents of the saved files that they name.
 	recipe string
@@ -41,9 +39,6 @@ const leastSample = 1024
 // stage prepares the job's task for a list of so many scenes.
 func (job Job) stage(ctx context.Context, listed int) (s *stage, err error) {
 	s = &stage{files: saved.Kept{}}
-	if s.endings, err = job.outputEndings(); err != nil {
-		return nil, err
-	}
 	job.Each.Output.File, job.Each.Stats = "", ""
 	job.Each.Input.Files, job.Each.Input.Window = nil, image.Rectangle{}
 	s.recipe = job.recipe(s.files)
@@ -51,11 +46,13 @@ func (job Job) stage(ctx context.Context, listed int) (s *stage, err error) {
 		s.sample = max(leastSample, 2*cluster.DefaultSample/listed)
 		job.part.LeastSample = s.sample
 	}
+	if s.task, err = job.wholeTask(); err != nil {
+		return nil, err
+	}
 	for _, name := range furtherOutputs(&job.Each) {
 		*name = "NAME" + asEnding(*name)
 	}
-	s.task = job.task()
-	return s, s.task.prepare(s.files.In(ctx), job.Each)
+	return s, s.precheck(s.files.In(ctx), job.Each)
 }
 
 // recipe digests every field of the job but those that cannot change a scene's outputs, and keeps the files named there.
@@ -106,24 +103,24 @@ func furtherOutputs(job *pipeline.RotateJob) []*string {
 
 func asEnding(name string) string { return "." + strings.TrimPrefix(name, ".") }
 
-// outputEndings make, after a scene's name, the names of its outputs. The main one comes first.
-func (job Job) outputEndings() (endings []string, err error) {
+// wholeTask returns the job's task, with the endings of its further outputs too.
+func (job Job) wholeTask() (task, error) {
 	extension, err := job.Each.Output.Format.Extension()
-	endings = job.task().endings(extension)
+	t := job.mainTask(extension)
 	for _, name := range furtherOutputs(&job.Each) {
-		endings = append(endings, asEnding(*name))
+		t.endings = append(t.endings, asEnding(*name))
 	}
-	return endings, err
+	return t, err
 }
 
 // checkEndings refuses those that would fail every scene. Letter case does not tell files apart everywhere.
 func (job Job) checkEndings() error {
-	endings, err := job.outputEndings()
+	t, err := job.wholeTask()
 	if err != nil {
 		return err
 	}
 	taken := map[string]bool{}
-	for _, ending := range endings {
+	for _, ending := range t.endings {
 		if strings.ContainsRune(ending, filepath.Separator) {
 			return fmt.Errorf("in a batch %q is added to each scene's name, so it cannot have a folder", ending[1:])
 		}

@@ -16,56 +16,52 @@ import (
 )
 
 // task is what a batch does to each scene. The options that it is given are [Job.Each].
-type task interface {
-	// endings make, after a scene's name, the names of its outputs, given that of a raster. The main one comes first.
-	endings(extension string) []string
-	// prepare finds what would fail every scene, so that it fails once and before any work.
-	prepare(ctx context.Context, each pipeline.RotateJob) error
+type task struct {
+	// endings make, after a scene's name, the names of its outputs. The main one comes first.
+	endings []string
+	// precheck finds what would fail every scene, so that it fails once and before any work.
+	precheck func(ctx context.Context, each pipeline.RotateJob) error
 	// run does one scene, whose main output is each.Output.File. Of the result, Pixels and Notes are recorded.
-	run(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error)
+	run func(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error)
 }
 
 // classesSuffix comes before the extension of a class map. Like the other suffixes,
 // it keeps a batch from replacing the components that an earlier one left in its folder.
 const classesSuffix = ".classes"
 
-// task is the table of tasks: the first that the job asks for is done.
-func (job Job) task() task {
+// mainTask is the table of tasks: the first that the job asks for is done. Its rasters have that extension.
+func (job Job) mainTask(extension string) task {
 	switch {
 	case job.Stretch != nil:
-		return single[pipeline.StretchJob]{job.stretchJob, pipeline.Stretch, ".stretch", nil}
+		return taskOf(job.stretchJob, pipeline.Stretch, ".stretch"+extension)
 	case job.Anomaly != nil:
-		return single[pipeline.AnomalyJob]{job.anomalyJob, pipeline.Anomaly, ".anomaly", nil}
+		return taskOf(job.anomalyJob, pipeline.Anomaly, ".anomaly"+extension)
 	case job.Change != nil:
-		return single[pipeline.ChangeJob]{job.changeJob, change, changeSuffix, job.Change.endings()}
+		return taskOf(job.changeJob, change, changeSuffix+extension, job.Change.endings()...)
 	case job.FitOnly:
-		return fitTask{single[pipeline.FitJob]{job: job.fitJob, do: pipeline.Fit}}
+		return taskOf(job.fitJob, pipeline.Fit, saved.StatsEnding, saved.SampleBeside(saved.StatsEnding))
+	case job.Stats != "" && job.Signatures != "":
+		both := &applyAndClassify{Job: job}
+		return task{[]string{extension, saved.ClassesEnding}, both.precheck, both.run}
 	case job.Stats != "":
-		return &applyTask{job: job}
+		return taskOf(job.applyJob, pipeline.Apply, extension)
 	case job.Signatures != "":
-		return single[pipeline.ClassifyJob]{job.classifyJob, classify, classesSuffix, nil}
+		return taskOf(job.classifyJob, classify, classesSuffix+extension)
 	}
-	return single[pipeline.RotateJob]{rotateJob, pipeline.Rotate, "", job.besideComponents()}
+	return taskOf(rotateJob, pipeline.Rotate, extension, job.besideComponents()...)
 }
 
-// single is a task that is one job of package pipeline.
-type single[J interface{ Precheck(context.Context) error }] struct {
-	job    func(each pipeline.RotateJob) J
-	do     func(context.Context, J) (*pipeline.Result, error)
-	suffix string   // between a scene's name and the extension of its raster
-	beside []string // the endings of its other files
-}
-
-func (t single[J]) endings(extension string) []string {
-	return append([]string{t.suffix + extension}, t.beside...)
-}
-
-func (t single[J]) prepare(ctx context.Context, each pipeline.RotateJob) error {
-	return t.job(each).Precheck(ctx)
-}
-
-func (t single[J]) run(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error) {
-	return t.do(ctx, t.job(each))
+// taskOf returns the task that is one job of package pipeline, with the endings of its main file and of the others.
+func taskOf[J interface{ Precheck(context.Context) error }](
+	jobOf func(each pipeline.RotateJob) J, do func(context.Context, J) (*pipeline.Result, error), main string, others ...string,
+) task {
+	return task{
+		endings:  append([]string{main}, others...),
+		precheck: func(ctx context.Context, each pipeline.RotateJob) error { return jobOf(each).Precheck(ctx) },
+		run: func(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error) {
+			return do(ctx, jobOf(each))
+		},
+	}
 }
 
 func rotateJob(each pipeline.RotateJob) pipeline.RotateJob { return each }
@@ -103,13 +99,6 @@ func (job Job) anomalyJob(each pipeline.RotateJob) pipeline.AnomalyJob {
 	}
 }
 
-// fitTask writes no raster.
-type fitTask struct{ single[pipeline.FitJob] }
-
-func (fitTask) endings(string) []string {
-	return []string{saved.StatsEnding, saved.SampleBeside(saved.StatsEnding)}
-}
-
 func (job Job) fitJob(each pipeline.RotateJob) pipeline.FitJob {
 	// With one seed, all scenes would be sampled at the same few places.
 	name := strings.TrimSuffix(filepath.Base(each.Output.File), saved.StatsEnding)
@@ -135,51 +124,43 @@ func classify(ctx context.Context, job pipeline.ClassifyJob) (*pipeline.Result, 
 	return &pipeline.Result{Pixels: r.Pixels, Notes: r.Notes}, nil
 }
 
-// applyTask applies saved statistics, and signatures too if there are any.
-type applyTask struct {
-	job Job
-	// inOneScan names the signatures if they are in that basis, so that Apply can label by them itself.
-	inOneScan string
-}
-
-func (t *applyTask) endings(extension string) []string {
-	if t.job.Signatures == "" {
-		return []string{extension}
-	}
-	return []string{extension, saved.ClassesEnding}
-}
-
-func (t *applyTask) applyJob(each pipeline.RotateJob) pipeline.ApplyJob {
+func (job Job) applyJob(each pipeline.RotateJob) pipeline.ApplyJob {
 	return pipeline.ApplyJob{
-		Stats: t.job.Stats, Signatures: t.inOneScan, Input: each.Input, Labelling: each.Labelling,
+		Stats: job.Stats, Signatures: job.Signatures, Input: each.Input, Labelling: each.Labelling,
 		Keep: each.Rotation.Keep, Orient: each.Rotation.Orient, Gaps: each.Rotation.Gaps,
 		Output: each.Output, Reporting: each.Reporting, Settings: each.Settings,
 	}
 }
 
-func (t *applyTask) prepare(ctx context.Context, each pipeline.RotateJob) error {
-	if err := t.applyJob(each).Precheck(ctx); err != nil || t.job.Signatures == "" {
+// applyAndClassify is the task of saved statistics together with signatures.
+type applyAndClassify struct {
+	Job
+	inOneScan bool // the signatures are in that basis, so Apply can label by them itself
+}
+
+func (t *applyAndClassify) precheck(ctx context.Context, each pipeline.RotateJob) error {
+	if err := cmp.Or(t.applyJob(each).Precheck(ctx), t.classifyJob(each).Precheck(ctx)); err != nil {
 		return err
 	}
-	if err := t.job.classifyJob(each).Precheck(ctx); err != nil {
-		return err
-	}
-	model, modelErr := saved.ReadStats(ctx, t.job.Stats)
-	signatures, err := saved.ReadSignatures(ctx, t.job.Signatures)
-	if err = cmp.Or(modelErr, err); err == nil && saved.InBasis(signatures, model) {
-		t.inOneScan = t.job.Signatures
-	}
+	model, modelErr := saved.ReadStats(ctx, t.Stats)
+	signatures, err := saved.ReadSignatures(ctx, t.Signatures)
+	err = cmp.Or(modelErr, err)
+	t.inOneScan = err == nil && saved.InBasis(signatures, model)
 	return err
 }
 
-func (t *applyTask) run(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error) {
-	applied, err := pipeline.Apply(ctx, t.applyJob(each))
-	if err != nil || t.job.Signatures == t.inOneScan {
+func (t *applyAndClassify) run(ctx context.Context, each pipeline.RotateJob) (*pipeline.Result, error) {
+	apply := t.applyJob(each)
+	if !t.inOneScan {
+		apply.Signatures = ""
+	}
+	applied, err := pipeline.Apply(ctx, apply)
+	if err != nil || t.inOneScan {
 		return applied, err
 	}
 	each.Output = each.Output.Beside(sidefile.Stem(each.Output.File) + saved.ClassesEnding)
 	each.Reporting, each.Admit = pipeline.Reporting{}, nil
-	result, err := classify(ctx, t.job.classifyJob(each))
+	result, err := classify(ctx, t.classifyJob(each))
 	if err != nil {
 		return nil, err
 	}

@@ -67,14 +67,7 @@ func readBasis(ctx context.Context, file string, keep transform.Keep, by bands.S
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = model.Method.Refuse("--orient"); err != nil && !by.IsZero() {
-		return nil, nil, err
-	}
-	orient, err := model.Orientation(by)
-	if orient > 0 {
-		model.Reorient(orient)
-	}
-	return model, numbers, err
+	return model, numbers, model.OrientBy(by)
 }
 
 // Apply writes a scene's components in a saved basis. It estimates nothing.

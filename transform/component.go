@@ -121,9 +121,9 @@ func (m *Model) ID() string {
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }
 
-// UsedBand returns the place, from 1, of the one used band that a selection
+// usedBand returns the place, from 1, of the one used band that a selection
 // names. Numbers are those of the fitted stack.
-func (s Source) UsedBand(selection bands.Selection) (int, error) {
+func (s Source) usedBand(selection bands.Selection) (int, error) {
 	stack := make([]bands.Band, s.StackSize)
 	for _, b := range s.Bands {
 		stack[b.Number-1] = b.Band

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,11 +83,23 @@ func (s Source) Orientation(band bands.Selection) (int, error) {
 	if band.IsZero() {
 		return 0, nil
 	}
-	place, err := s.UsedBand(band)
+	place, err := s.usedBand(band)
 	if err != nil {
 		return 0, fmt.Errorf("--orient: %w", err)
 	}
 	return place, nil
+}
+
+// OrientBy flips a fitted model's components so that a band's weight is positive. The zero selection does nothing.
+func (m *Model) OrientBy(band bands.Selection) error {
+	if band.IsZero() {
+		return nil
+	}
+	place, err := m.Orientation(band)
+	if err = cmp.Or(m.Method.Refuse("--orient"), err); err == nil {
+		m.Reorient(place)
+	}
+	return err
 }
 
 // NoteUnits is the kind of the note that suggests the correlation matrix.

@@ -162,15 +162,11 @@ func (f Folder) ClearSuperseded() ([]note.Note, error) {
 	if len(left) == 0 {
 		return nil, os.RemoveAll(f.superseded())
 	}
-	kept, err := f.keepSuperseded()
-	text := fmt.Sprintf("moved to %s: the files of the last basis that were not written again (%d, such as %s)",
-		kept, len(left), left[0].Name())
-	return []note.Note{{Kind: saved.NoteStale, Warning: true, Text: text}}, err
-}
-
-func (f Folder) keepSuperseded() (kept string, err error) {
+	var kept string
 	for n := 1; kept == "" || fileset.Exists(kept); n++ {
 		kept = f.File(fmt.Sprint("superseded-", n))
 	}
-	return kept, os.Rename(f.superseded(), kept)
+	moved := note.Warning(saved.NoteStale, "moved to %s: the files of the last basis that were not written again "+
+		"(%d, such as %s)", kept, len(left), left[0].Name())
+	return []note.Note{moved}, os.Rename(f.superseded(), kept)
 }

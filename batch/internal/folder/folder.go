@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -76,17 +75,12 @@ func ForeignError(name string) error {
 
 // each passes every scene's entry to visit, in the order of their names.
 func (f Folder) each(visit func(*Entry) error) error {
-	dir, err := os.Open(f.records())
+	journals, err := os.ReadDir(f.records())
 	if err != nil {
 		return err
 	}
-	names, err := dir.Readdirnames(0)
-	if err = errors.Join(err, dir.Close()); err != nil {
-		return err
-	}
-	slices.Sort(names)
-	for _, name := range names {
-		e, err := ReadEntry(filepath.Join(f.records(), name))
+	for _, journal := range journals {
+		e, err := ReadEntry(filepath.Join(f.records(), journal.Name()))
 		if e != nil {
 			err = visit(e)
 		}

@@ -55,7 +55,7 @@ func (f Folder) readRoster() (r roster, err error) {
 }
 
 // Fitted returns the statistics files of the scenes that are done, and warns where those are not the last list's.
-func (f Folder) Fitted() (parts []string, notes []note.Note, err error) {
+func (f Folder) Fitted() (parts []string, notes note.List, err error) {
 	if !f.isBatch() {
 		return nil, nil, errors.New("it is a folder that no batch wrote; name the statistics files in it")
 	}
@@ -99,13 +99,11 @@ func (f Folder) Fitted() (parts []string, notes []note.Note, err error) {
 		err = errors.New("none of its scenes is done")
 	}
 	if failed > 0 {
-		notes = append(notes, note.Note{Kind: "failed-parts", Warning: true,
-			Text: fmt.Sprintf("left out of the basis: the scenes that failed (%d); %s says why", failed, f.Log())})
+		notes.Warn("failed-parts", "left out of the basis: the scenes that failed (%d); %s says why", failed, f.Log())
 	}
 	if unlisted > 0 {
-		notes = append(notes, note.Note{Kind: "earlier-parts", Warning: true,
-			Text: fmt.Sprintf("also in the basis: scenes that only earlier batches in %s listed (%d); "+
-				"fit into a new folder to leave them out", f, unlisted)})
+		notes.Warn("earlier-parts", "also in the basis: scenes that only earlier batches in %s listed (%d); "+
+			"fit into a new folder to leave them out", f, unlisted)
 	}
 	slices.Sort(parts) // so that pooling rounds alike every time
 	for i, name := range parts {
