@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/lists"
@@ -153,8 +154,5 @@ func listed(items []string) string {
 	if len(items) > mostListed {
 		items = append(slices.Clip(items[:mostListed-1]), fmt.Sprint(len(items)-mostListed+1, " others"))
 	}
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
+	return english.WordSeries(items, "and")
 }

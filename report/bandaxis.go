@@ -35,11 +35,7 @@ var lengthUnit = regexp.MustCompile(`(?i)^(|unknown|.m|.*(meter|metre|micron)s?)
 func newBandAxis(list []bands.Band) bandAxis {
 	a := bandAxis{bands: list, labels: shortNames(list), title: "Band"}
 	a.place()
-	order := make([]int, len(list))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return list[i].Number - list[j].Number })
+	order := lists.Order(len(list), func(i, j int) int { return list[i].Number - list[j].Number })
 	var skips, steps []float64
 	for k, i := range order[1:] {
 		skips, steps = append(skips, float64(list[i].Number-list[order[k]].Number)), append(steps, a.at[i]-a.at[order[k]])
@@ -48,7 +44,7 @@ func newBandAxis(list []bands.Band) bandAxis {
 	usualSkip, usualStep := median(skips), median(steps)
 	for k, i := range order[1:] {
 		// A long step is a gap that the file's maker left; a step back starts another detector or date.
-		if ratio := steps[k] / usualStep; skips[k] > usualSkip || ratio > 4 || ratio < 0 {
+		if step := steps[k] / usualStep; skips[k] > usualSkip || step > 4 || step < 0 {
 			a.runs = append(a.runs, nil)
 		}
 		a.runs[len(a.runs)-1] = append(a.runs[len(a.runs)-1], i)

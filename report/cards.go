@@ -73,7 +73,7 @@ func (l *layout) addClassCards(c *Classes) {
 	list, means := c.Signatures.BandMeans()
 	total, overall := c.total(), make([]float64, len(list))
 	for i, mean := range means {
-		floats.AddScaled(overall, float64(c.cover(i).Pixels)/float64(max(1, total.Pixels)), mean)
+		floats.AddScaled(overall, ratio(c.cover(i).Pixels, total.Pixels), mean)
 	}
 	locator := sync.OnceValue(func() *locator { return newLocator(c, l.backdrop()) })
 	for i, class := range c.Signatures.Classes[:min(len(means), mostClassCards)] {
@@ -118,7 +118,7 @@ func describeAmount(c, total Cover) string {
 }
 
 func describeCover(c, total Cover) string {
-	return percent(float64(c.Pixels)/float64(max(1, total.Pixels))) + ", " + describeAmount(c, total)
+	return percent(ratio(c.Pixels, total.Pixels)) + ", " + describeAmount(c, total)
 }
 
 // backdrop returns a picture of the scene's brightness, or one without values.

@@ -19,7 +19,7 @@ type Change struct {
 }
 
 func (l *layout) addChange(c *Change) {
-	changed := float64(l.Classes.cover(1).Pixels) / float64(max(1, l.Classes.total().Pixels))
+	changed := ratio(l.Classes.cover(1).Pixels, l.Classes.total().Pixels)
 	l.Title = "Change"
 	l.Summary = fmt.Sprintf("%s of the pixels changed: their magnitude is above %.3g.", percent(changed), c.Threshold)
 	if c.Before == nil {

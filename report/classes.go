@@ -39,7 +39,7 @@ func (c *Classes) coverTitle() string {
 
 func (c *Classes) total() (sum Cover) {
 	for i := range c.Signatures.Classes {
-		sum.Pixels, sum.Area = sum.Pixels+c.cover(i).Pixels, sum.Area+c.cover(i).Area
+		sum.Add(c.cover(i))
 	}
 	return sum
 }
@@ -105,8 +105,7 @@ func (c *Classes) nameCurves(in area, means [][]float64, lastBand int) {
 	if vg.Length(len(means)*gap) > in.Size().Y {
 		return
 	}
-	order := lists.Indexes(0, len(means))
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(means[i][lastBand], means[j][lastBand]) })
+	order := lists.Order(len(means), func(i, j int) int { return cmp.Compare(means[i][lastBand], means[j][lastBand]) })
 	floor := in.Min.Y
 	for k, i := range order {
 		class, end := c.Signatures.Classes[i], in.y(means[i][lastBand])

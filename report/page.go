@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/classmap"
 	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 )
@@ -28,9 +29,8 @@ var (
 	// It is parsed on first use, so that other runs do not pay for it.
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"rounded": rounded, "percent": percent, "comma": humanize.Comma, "shell": shellWords,
+			"rounded": rounded, "percent": percent, "comma": humanize.Comma, "shell": shellWords, "ratio": ratio,
 			"style": func() template.CSS { return template.CSS(pageStyle) },
-			"ratio": func(part, whole int64) float64 { return float64(part) / float64(max(1, whole)) },
 		}).Parse(pageText))
 	})
 )
@@ -179,30 +179,18 @@ func (l *layout) BandTable() bandTable {
 	return t
 }
 
-type legend struct {
-	Title, AreaUnit string
-	Rows            []legendRow
-}
-
-type legendRow struct {
-	ID           int
-	Name, Colour string
-	Pixels       int64
-	Share, Area  float64
-}
-
 // Legend lists the classes with their areas.
-func (l *layout) Legend() legend {
+func (l *layout) Legend() *classTable {
 	c, total := l.Classes, l.Classes.total()
-	t := legend{Title: c.coverTitle()}
 	unit, size := areaUnit(total.Area)
-	if total.Area > 0 {
-		t.AreaUnit = unit
+	t := &classTable{Title: c.coverTitle(), Columns: []string{"Pixels", "Share", unit}}
+	if total.Area == 0 {
+		t.Columns = t.Columns[:2]
 	}
 	for i, class := range c.Signatures.Classes {
 		cover := c.cover(i)
-		t.Rows = append(t.Rows, legendRow{class.ID, class.Name, class.Colour.String(), cover.Pixels,
-			float64(cover.Pixels) / float64(max(1, total.Pixels)), cover.Area / size})
+		cells := []string{humanize.Comma(cover.Pixels), percent(ratio(cover.Pixels, total.Pixels)), rounded(cover.Area / size)}
+		t.add(classmap.Class{ID: class.ID, Name: class.Name, Colour: class.Colour}, cells[:len(t.Columns)]...)
 	}
 	return t
 }

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/stats"
 )
 
@@ -31,18 +32,13 @@ const (
 // the outliers, and a product or a class map.
 const PictureBytes = 4 * (10*MapPixels + mostCards*cardPixels + allTiles)
 
-// Wanted asks for pictures of some components, of at most so many pixels each.
-type Wanted struct {
-	Numbers []int
-	Pixels  int
-}
-
-// Pictures says what a report shows of a rotation of so many components. A preview needs only the first item.
-func Pictures(components int, kept []int) []Wanted {
+// Pictures returns the scores, as yet without pictures, that a report shows of so many components.
+// A preview needs only the first item.
+func Pictures(components int, kept []int) []Scores {
 	cards := min(len(kept), mostCards)
-	wanted := []Wanted{{[]int{1, 2, 3}[:min(3, components)], MapPixels}, {kept[:cards], cardPixels}}
+	wanted := []Scores{{Numbers: lists.Indexes(1, min(3, components)), Pixels: MapPixels}, {Numbers: kept[:cards], Pixels: cardPixels}}
 	if tiles := kept[cards:min(len(kept), cards+mostTiles)]; len(tiles) > 0 {
-		wanted = append(wanted, Wanted{tiles, min(tilePixels, allTiles/len(tiles))})
+		wanted = append(wanted, Scores{Numbers: tiles, Pixels: min(tilePixels, allTiles/len(tiles))})
 	}
 	return wanted
 }

@@ -56,6 +56,7 @@ type Run struct {
 // Scores are pictures of some components, all of one size.
 type Scores struct {
 	Numbers  []int
+	Pixels   int // the most that each may have
 	Pictures []stats.Picture
 }
 

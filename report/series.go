@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/csv"
 	"fmt"
 	"image"
 	"image/color"
@@ -78,14 +77,14 @@ func (a *analysis) patternReading(c component) string {
 
 // WriteCoefficients writes a CSV file with a row for each date of a series, and a column for each EOF that is kept.
 func WriteCoefficients(w io.Writer, m *transform.Model) error {
-	out, heading := csv.NewWriter(w), []string{"band", "date"}
+	heading := []string{"band", "date"}
 	var kept [][]float64
 	for _, number := range m.Components {
 		if !m.Method.IsMeanMap(number, len(m.Bands)) {
 			heading, kept = append(heading, m.Name(number)), append(kept, m.Eigenvectors[number-1])
 		}
 	}
-	_ = out.Write(heading) // out keeps the first error
+	rows := [][]string{heading}
 	hasTime := func(b transform.Band) bool { return strings.Contains(b.Date, "T") }
 	needsTimes := slices.ContainsFunc(m.Bands, hasTime) // readers want one form for the column
 	for i, b := range m.Bands {
@@ -96,8 +95,7 @@ func WriteCoefficients(w io.Writer, m *transform.Model) error {
 		for _, coefficients := range kept {
 			row = append(row, digits(coefficients[i], -1))
 		}
-		_ = out.Write(row)
+		rows = append(rows, row)
 	}
-	out.Flush()
-	return out.Error()
+	return writeRows(w, rows)
 }

@@ -2,93 +2,63 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/textfile"
 )
 
 // textDigits is how many significant digits the aligned tables show.
 const textDigits = 7
 
-// gutter is the space between their columns.
-const gutter = 2
-
 func writeText(w io.Writer, tables []Table) error {
-	out := bufio.NewWriter(w)
-	var numbers formatted
+	out := bufio.NewWriter(w) // which keeps the first error
+	var numbers bytes.Buffer
 	for i, t := range tables {
 		if i > 0 {
-			_ = out.WriteByte('\n') // out keeps the first error
+			_ = out.WriteByte('\n')
 		}
-		numbers.set(t)
-		t.writeAligned(out, numbers)
+		t.writeAligned(out, &numbers)
 	}
 	return out.Flush()
 }
 
-// formatted is the text of a table's values, row after row. Formatting is most of the work, so
-// it is done once for both measuring and writing, and without a string for each of millions.
-type formatted struct {
-	text    []byte
-	lengths []uint8
-	widest  []int // by column
-}
-
-// set reuses f's memory.
-func (f *formatted) set(t Table) {
-	count := len(t.Rows) * len(t.Columns)
-	f.text = slices.Grow(f.text[:0], count*(textDigits+4))
-	f.lengths = slices.Grow(f.lengths[:0], count)
-	f.widest = make([]int, len(t.Columns))
+// writeAligned formats each value once, since that is most of the work. Between measuring and writing
+// they wait in numbers, each with a space after it.
+func (t Table) writeAligned(out *bufio.Writer, numbers *bytes.Buffer) {
+	numberWidth, nameWidth, widths := len("number"), len("name"), lists.Map(t.Columns, utf8.RuneCountInString)
+	numbers.Reset()
+	numbers.Grow(len(t.Rows) * len(t.Columns) * (textDigits + 5))
 	for _, row := range t.Rows {
+		numberWidth = max(numberWidth, len(strconv.Itoa(row.Number)))
+		nameWidth = max(nameWidth, utf8.RuneCountInString(row.Name))
 		for column, v := range row.Values {
-			start := len(f.text)
-			f.text = appendDigits(f.text, v, textDigits)
-			f.lengths, f.widest[column] = append(f.lengths, uint8(len(f.text)-start)), max(f.widest[column], len(f.text)-start)
+			text := appendDigits(numbers.AvailableBuffer(), v, textDigits)
+			widths[column] = max(widths[column], len(text))
+			numbers.Write(append(text, ' '))
 		}
 	}
-}
-
-// writeAligned takes over the widths of numbers.
-func (t Table) writeAligned(out *bufio.Writer, numbers formatted) {
-	numberWidth, nameWidth, widths := len("number"), len("name"), numbers.widest
-	for _, row := range t.Rows {
-		numberWidth, nameWidth = max(numberWidth, len(strconv.Itoa(row.Number))), max(nameWidth, utf8.RuneCountInString(row.Name))
-	}
-	startLine := func(number, name string) []byte {
-		line := append(appendBlanks(out.AvailableBuffer(), numberWidth-len(number)), number...)
-		return appendBlanks(append(appendBlanks(line, gutter), name...), nameWidth-utf8.RuneCountInString(name))
-	}
-	_, _ = out.WriteString("# " + strings.ToUpper(t.Title) + "\n")
-	line := startLine("number", "name")
+	_, _ = fmt.Fprintf(out, "# %s\n%*s  %-*s", strings.ToUpper(t.Title), numberWidth, "number", nameWidth, "name")
 	for column, name := range t.Columns {
-		name = printable(name)
-		length := utf8.RuneCountInString(name)
-		widths[column] = max(widths[column], length)
-		line = append(appendBlanks(line, gutter+widths[column]-length), name...)
+		_, _ = fmt.Fprintf(out, "  %*s", widths[column], printable(name))
 	}
-	_, _ = out.Write(append(line, '\n'))
-	text, lengths := numbers.text, numbers.lengths
+	blanks := lists.Map(widths, func(width int) string { return strings.Repeat(" ", 2+width) })
 	for _, row := range t.Rows {
-		line = startLine(strconv.Itoa(row.Number), printable(row.Name))
-		for column, length := range lengths[:len(widths)] {
-			line, text = append(appendBlanks(line, gutter+widths[column]-int(length)), text[:length]...), text[length:]
+		_, _ = fmt.Fprintf(out, "\n%*d  %-*s", numberWidth, row.Number, nameWidth, printable(row.Name))
+		for _, blank := range blanks {
+			length := bytes.IndexByte(numbers.Bytes(), ' ')
+			_, _ = out.WriteString(blank[length:])
+			_, _ = out.Write(numbers.Next(length + 1)[:length])
 		}
-		lengths = lengths[len(widths):]
-		_, _ = out.Write(append(line, '\n'))
 	}
-}
-
-func appendBlanks(line []byte, n int) []byte {
-	for range n {
-		line = append(line, ' ')
-	}
-	return line
+	_ = out.WriteByte('\n')
 }
 
 // writeCSV stacks the tables. Each line starts with its table's title, and all are of one length, as strict readers want.

@@ -67,6 +67,9 @@ func rounded(v float64) string {
 	}
 }
 
+// ratio is 0 for a whole of nothing.
+func ratio(part, whole int64) float64 { return float64(part) / float64(max(1, whole)) }
+
 // percent never rounds a part up to the whole or down to nothing.
 func percent(share float64) string {
 	switch {

@@ -83,7 +83,7 @@ type Reporter struct {
 	scene *scene.Scene
 
 	source   *stats.Thumbnail // of all bands, where there is no writing scan
-	wanted   []report.Wanted
+	wanted   []report.Scores
 	scores   []*stats.Thumbnail // for each of wanted
 	classMap *stats.Thumbnail
 	kept     *stats.Thumbnail // 0 where a robust fit set a pixel aside
@@ -231,12 +231,12 @@ func (p *Reporter) Finish(content report.Report) ([]string, error) {
 		CRS: stack.Grid().CRS.Name, Pixels: stack.Census(), Notes: p.scene.Notes,
 		Given: lists.Map(p.scene.Input.Files, redact.Name),
 	}
-	content.Product, content.Change = p.product, p.change.content()
+	content.Scores, content.Product, content.Change = p.wanted, p.product, p.change.content()
 	if p.look != nil {
 		content.Look = &report.Look{Pictures: p.look.Pictures(), IsNatural: p.isNatural}
 	}
 	for i, thumbnail := range p.scores {
-		content.Scores = append(content.Scores, report.Scores{Numbers: p.wanted[i].Numbers, Pictures: thumbnail.Pictures()})
+		content.Scores[i].Pictures = thumbnail.Pictures()
 		p.scores[i] = nil // frees its memory
 	}
 	if p.kept != nil {
