@@ -254,3 +254,12 @@ func TestTheFillOfZarrThreeIsItsAttribute(t *testing.T) {
 		}
 	}
 }
+
+func TestAGeoTIFFIsReadButNotWrittenUnderAZarrsName(t *testing.T) {
+	r, name := scene(2, pixel.Uint16), temp(t, "in.zarr")
+	put(t, r, name, "GTiff")
+	checkFit(t, fit(t, name).Model, r, nil)
+	job := pipeline.RotateJob{Input: pipeline.Input{Files: []string{name}}, Output: pipeline.Output{File: temp(t, "out.zarr")}}
+	_, err := pipeline.Rotate(t.Context(), job)
+	wantError(t, err, "Zarr")
+}

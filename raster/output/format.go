@@ -110,6 +110,8 @@ func checkName(name string, driver gdal.Driver, isFallback bool) error {
 	switch {
 	case isTIFF && (isKnown && owner.HoldsVectors() || slices.Contains(otherVectorExtensions, extension)):
 		return fmt.Errorf("%s is the name of a vector file, and the output is a raster; name it .tif", name)
+	case isTIFF && extension == "zarr": // GDAL 3.6 does not know the extension
+		return fmt.Errorf("%s is the name of a Zarr store, which pcraster only reads; name it .nc or .tif", name)
 	case isKnown && isFallback:
 		return fmt.Errorf("%s is a name for %s, which this GDAL cannot write; name it .tif, or give --format",
 			name, owner.Description())

@@ -2,6 +2,7 @@ package cube
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -65,12 +66,17 @@ func Recognise(name string, config gdal.Config) (Name, bool) {
 	}
 	file, _, _ := strings.Cut(name, "?")
 	switch extension := strings.ToLower(path.Ext(strings.TrimRight(file, "/"))); {
-	case extension == ".zarr":
+	case extension == ".zarr" && !isPlainFile(name): // release 0.1.0 wrote a GeoTIFF under such a name
 		return Name{Driver: Zarr, File: strings.TrimRight(name, "/")}, true
 	case slices.Contains(extensions, extension):
 		return OfDriver(name, config.DriverOf(name))
 	}
 	return Name{}, false
+}
+
+func isPlainFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // OfDriver returns the name of a file that one of GDAL's drivers has claimed, if that is a driver of cubes.
