@@ -67,8 +67,8 @@ func TestDocsLinkOnlyToWhatExists(t *testing.T) {
 }
 
 // commandOf returns the path of the command that words start with: "" for the main job.
-func commandOf(words string) (longest string) {
-	for _, path := range commandPaths() {
+func commandOf(words string, paths []string) (longest string) {
+	for _, path := range paths {
 		if strings.HasPrefix(words+" ", path+" ") && len(path) > len(longest) {
 			longest = path
 		}
@@ -77,10 +77,10 @@ func commandOf(words string) (longest string) {
 }
 
 func TestDocsGiveOnlyFlagsThatExist(t *testing.T) {
-	flagsOf := map[string][]string{}
+	paths, flagsOf := commandPaths(), map[string][]string{}
 	// An alias, the stages of Slurm's script, and a flag of Docker's.
 	anyFlag := []string{"--color", "--fit", "--apply", "--user"}
-	for _, path := range commandPaths() {
+	for _, path := range paths {
 		flagsOf[path] = flagsInHelp(t, path)
 		anyFlag = append(anyFlag, flagsOf[path]...)
 	}
@@ -94,12 +94,12 @@ func TestDocsGiveOnlyFlagsThatExist(t *testing.T) {
 		}
 		for _, block := range fencedBlock.FindAllString(page, -1) {
 			for _, words := range captured(ourLine, strings.ReplaceAll(block, "\\\n", "")) {
-				want(flagsOf[commandOf(words)], words)
+				want(flagsOf[commandOf(words, paths)], words)
 			}
 		}
 		for _, span := range codeSpan.FindAllString(fencedBlock.ReplaceAllString(page, ""), -1) {
 			words, isOurs := strings.CutPrefix(strings.Trim(span, "`"), "pcraster ")
-			switch name := commandOf(words); {
+			switch name := commandOf(words, paths); {
 			case isOurs || name != "":
 				want(flagsOf[name], words)
 			case strings.HasPrefix(words, "--"):
