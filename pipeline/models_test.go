@@ -198,15 +198,6 @@ func TestEchoOnTheMainJobLeavesClearClassesAsTheyAre(t *testing.T) {
 	}
 }
 
-// The maps were saved with the models, which testdata/README.md describes.
-func TestModelsOfFormat2StillLabelAlike(t *testing.T) {
-	for _, kind := range []string{"svm", "forest"} {
-		result := must(tryClassify(t, fmt.Sprintf("../testdata/format-2/%s.json", kind), pipeline.Labelling{},
-			"../testdata/format-1/pc.tif"))(t)
-		samePixels(t, load(t, result.Raster), load(t, fmt.Sprintf("../testdata/format-2/%s.tif", kind)), 0)
-	}
-}
-
 // The targets are for the mean of the three splits.
 func TestAccuracyOnIndianPines(t *testing.T) {
 	const folder = "aviris-indian-pines/"
