@@ -14,7 +14,7 @@ DOCS = $(SHARE)/doc/pcraster
 
 # sudo's PATH often lacks Go, so after `make`, `sudo make install` takes the binary as it is.
 install: $(if $(shell command -v go),build,bin/pcraster $(NOTICES))
-	umask 022 && for file in "$(PROGRAM)" "$(MAN_PAGE)" "$(BASH_FILE)" "$(ZSH_FILE)" "$(FISH_FILE)" "$(DOCS)/docs/."; do mkdir -p "$${file%/*}" || exit; done
+	umask 022 && for file in "$(PROGRAM)" "$(MAN_PAGE)" "$(BASH_FILE)" "$(ZSH_FILE)" "$(FISH_FILE)" "$(DOCS)/docs/pictures/."; do mkdir -p "$${file%/*}" || exit; done
 	install -m 755 bin/pcraster "$(PROGRAM)"
 	umask 022 && bin/pcraster man-page >"$(MAN_PAGE)"
 	umask 022 && bin/pcraster completion bash >"$(BASH_FILE)"
@@ -22,6 +22,7 @@ install: $(if $(shell command -v go),build,bin/pcraster $(NOTICES))
 	umask 022 && bin/pcraster completion fish >"$(FISH_FILE)"
 	install -m 644 README.md CHANGELOG.md $(NOTICES) "$(DOCS)"
 	install -m 644 docs/*.* "$(DOCS)/docs"
+	install -m 644 docs/pictures/* "$(DOCS)/docs/pictures"
 
 bin/pcraster $(NOTICES):
 	@echo "Go is not on the PATH. Run make first, as a user who has it." >&2; exit 1
