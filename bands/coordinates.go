@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // Level is a band's place on an axis that is neither time nor wavelength, such as pressure, depth or a model's member.
@@ -93,12 +95,7 @@ func (b Band) Year() (year float64, ok bool) {
 // isDate is false if the item means something else.
 func byDate(item string, list []Band) (found []Choice, isDate bool, err error) {
 	from, to := item, item
-	var dates []string
-	for _, b := range list {
-		if date := b.when(); date != "" {
-			dates = append(dates, date)
-		}
-	}
+	dates := lists.Filter(lists.Map(list, Band.when), func(date string) bool { return date != "" })
 	number, notNumber := strconv.Atoi(item)
 	switch m := dateRange.FindStringSubmatch(item); {
 	case m != nil && m[1]+m[2] != "" && dates == nil:

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // fileList is the inputs that some bands come from, in their order. It leaves out a known sensor's, whose dates say more.
@@ -66,14 +68,9 @@ func pairFiles(fitted, have []Band) filePairs {
 		return want.Scene != "" && !slices.ContainsFunc(have, func(b Band) bool { return b.Scene == want.Scene })
 	})
 	p.names = compare(p.fitted.names(), p.have.names())
-	rivals := map[int][]int{} // by the first of their group
-	for f := range p.fitted.inputs {
-		if group := p.names.group(f); group != nil {
-			rivals[group[0]] = append(rivals[group[0]], f)
-		}
-	}
-	for _, alike := range rivals {
-		p.pairInOrder(alike)
+	liked := lists.Filter(lists.Indexes(0, len(p.fitted.inputs)), func(f int) bool { return p.names.group(f) != nil })
+	for _, rivals := range lists.Group(liked, func(f int) int { return p.names.group(f)[0] }) {
+		p.pairInOrder(rivals)
 	}
 	return p
 }

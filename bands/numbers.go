@@ -40,12 +40,9 @@ func (s span) expand(count int, noun string) (numbers []int, err error) {
 	if highest := max(s.first, s.last); highest > count {
 		return nil, fmt.Errorf("%s %d is out of range: the last is %d", noun, highest, count)
 	}
-	step := 1
+	numbers = lists.Indexes(min(s.first, s.last), 1+max(s.last-s.first, s.first-s.last))
 	if s.last < s.first {
-		step = -1
-	}
-	for n := s.first; n != s.last+step; n += step {
-		numbers = append(numbers, n)
+		slices.Reverse(numbers)
 	}
 	return numbers, nil
 }

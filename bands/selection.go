@@ -107,7 +107,7 @@ func Choose(all []Band, include, exclude Selection) ([]Choice, error) {
 }
 
 func describeExtras(all []Band) string {
-	extras := slices.DeleteFunc(slices.Clone(all), func(b Band) bool { return !b.Extra })
+	extras := Where(all, func(b Band) bool { return b.Extra })
 	if i := slices.IndexFunc(extras, func(b Band) bool { return b.Holds != "" }); i >= 0 {
 		return fmt.Sprintf("%s; %s holds %s, not measurements", Format(extras), extras[i].Source, extras[i].Holds)
 	}
@@ -137,11 +137,9 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 	if s, ok, _ := parseSpan(item); ok {
 		var numbers []int
 		numbers, err = s.expand(len(list), "band")
-		for _, n := range numbers {
-			found = append(found, Choice{n - 1, true})
-		}
+		found = lists.Map(numbers, numbered)
 	}
-	if found == nil { // a date such as 2024-08 has the form of a range
+	if len(found) == 0 { // a date such as 2024-08 has the form of a range
 		found = byNames(item, 0, list)
 	}
 	if m := inputPattern.FindStringSubmatch(item); found == nil && m != nil {
@@ -162,6 +160,8 @@ func resolve(item string, list []Band) (found []Choice, err error) {
 	}
 	return nil, fmt.Errorf("no band is named %q; the names are %s", item, SomeNames(list))
 }
+
+func numbered(n int) Choice { return Choice{n - 1, true} }
 
 // byNames finds a name, or else a range of names. The names themselves may hold hyphens.
 func byNames(item string, input int, list []Band) []Choice {
@@ -192,9 +192,7 @@ func between(firsts, lasts []Choice, input int, list []Band) (found []Choice) {
 	}
 	for k, first := range firsts {
 		numbers, _ := span{first.Index + 1, lasts[k].Index + 1}.expand(len(list), "band") // both are in the list
-		for _, n := range numbers {
-			found = append(found, Choice{n - 1, true})
-		}
+		found = append(found, lists.Map(numbers, numbered)...)
 	}
 	return found
 }

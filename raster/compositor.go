@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/composite"
@@ -78,9 +79,7 @@ func (e *Engine) judgeTiles(ctx context.Context, m *mosaic, needs Needs) error {
 		}
 		o.needs = needs
 		err = e.judgeUnmixed(ctx, o.Stack, true)
-		for _, u := range o.unmixed {
-			t.rules.unmixed = append(t.rules.unmixed, u.rules)
-		}
+		t.rules.unmixed = lists.Map(o.unmixed, func(u *unmixed) rules { return u.rules })
 		o.close()
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
@@ -60,18 +61,15 @@ func (ms members) findScenes() (scenes []scene) {
 			bandsOfInput[m.band.Input]++
 		}
 	}
-	places := map[key]int{}
-	for _, i := range searched {
+	keyOf := func(i int) key {
 		m := ms[i]
-		k := key{input: m.band.Input}
 		if bandsOfInput[m.band.Input] == 1 {
-			k = key{date: m.band.Scene, typ: m.band.Type, declares: m.band.NoData.Set || m.hasMask}
+			return key{date: m.band.Scene, typ: m.band.Type, declares: m.band.NoData.Set || m.hasMask}
 		}
-		if _, known := places[k]; !known {
-			places[k] = len(scenes)
-			scenes = append(scenes, scene{blackOnly: m.blackIsFill})
-		}
-		scenes[places[k]].members = append(scenes[places[k]].members, i)
+		return key{input: m.band.Input}
+	}
+	for _, group := range lists.Group(searched, keyOf) {
+		scenes = append(scenes, scene{members: group, blackOnly: ms[group[0]].blackIsFill})
 	}
 	hasSingle := slices.ContainsFunc(scenes, func(sc scene) bool { return len(sc.members) == 1 })
 	if alone != nil || len(scenes) > 1 && hasSingle {
@@ -82,16 +80,14 @@ func (ms members) findScenes() (scenes []scene) {
 
 // withRole returns the scene's members that have one of those roles.
 func (sc scene) withRole(roles []role, wanted ...role) []int {
-	return slices.DeleteFunc(slices.Clone(sc.members), func(i int) bool { return !slices.Contains(wanted, roles[i]) })
+	return lists.Filter(sc.members, func(i int) bool { return slices.Contains(wanted, roles[i]) })
 }
 
 // declareMissing reports whether any of those members has a nodata value, a mask or an alpha band.
 func (ms members) declareMissing(indexes []int, roles []role) bool {
 	withAlpha := map[*source.Source]bool{}
-	for i, m := range ms {
-		if roles[i] == roleMask {
-			withAlpha[m.source] = true
-		}
+	for _, i := range placesOf(roles, roleMask) {
+		withAlpha[ms[i].source] = true
 	}
 	return slices.ContainsFunc(indexes, func(i int) bool {
 		m := ms[i]
@@ -101,17 +97,12 @@ func (ms members) declareMissing(indexes []int, roles []role) bool {
 
 // judgeFill decides on the evidence of the pixels in t.
 func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
-	evidence := func(members []int) (list []fill.Band) {
-		for _, i := range members {
-			list = append(list, fill.Band{Ends: &t.members[i].ends, Type: s.members[i].band.Type})
-		}
-		return list
-	}
+	evidence := func(i int) fill.Band { return fill.Band{Ends: &t.members[i].ends, Type: s.members[i].band.Type} }
 	r := fillRules{values: make([][]float64, len(s.members)), black: make([]bool, len(s.scenes))}
 	for n, sc := range s.scenes {
 		if !sc.blackOnly {
 			screened := sc.withRole(roles, roleData, roleOperand, roleEmpty)
-			for i, values := range fill.Find(evidence(screened)) {
+			for i, values := range fill.Find(lists.Map(screened, evidence)) {
 				r.values[screened[i]] = values
 			}
 		}
@@ -122,9 +113,9 @@ func (s *Stack) judgeFill(roles []role, t *tally) fillRules {
 		black := t.black[n]
 		black.AtCorner = black.AtCorner || s.hasHiddenBlackCorner(used)
 		declares := s.members.declareMissing(used, roles)
-		r.black[n] = fill.BlackIsFill(evidence(used), black, declares)
+		r.black[n] = fill.BlackIsFill(lists.Map(used, evidence), black, declares)
 		if !declares && !sc.blackOnly {
-			for _, k := range fill.StackedCollars(evidence(used)) {
+			for _, k := range fill.StackedCollars(lists.Map(used, evidence)) {
 				r.add(used[k], 0)
 			}
 		}
@@ -207,7 +198,7 @@ func (s *Stack) readCorners() error {
 func zeroBytesAt(spot *grid.Frame, all members, method Resampling) (map[*member]bool, error) {
 	plan, layers := fetch.NewPlan(spot.Grid), map[*member]*fetch.Layer{}
 	var read *fetch.Read
-	for _, m := range all.read().where(func(m *member) bool { return m.band.Type == pixel.Uint8 && m.mayHaveFill }) {
+	for _, m := range lists.Filter(all.read(), func(m *member) bool { return m.band.Type == pixel.Uint8 && m.mayHaveFill }) {
 		if read == nil || read.Source != m.source {
 			place, err := spot.Place(&m.source.Input, method)
 			if errors.Is(err, grid.ErrNoOverlap) {

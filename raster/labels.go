@@ -6,6 +6,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/source"
 )
@@ -36,11 +37,9 @@ func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 	l := PlaneLabels{
 		IsVector: true, Attributes: layer.Fields, Names: layer.Names, ByName: layer.ByName, Companion: layer.Companion,
 	}
-	for _, label := range layer.Labels {
-		l.Values = append(l.Values, label.Value)
-	}
-	slices.Sort(l.Values)
-	l.Values = slices.Compact(l.Values)
+	values := lists.Map(layer.Labels, func(label gdal.Label) float64 { return label.Value })
+	slices.Sort(values)
+	l.Values = slices.Compact(values)
 	return l
 }
 
@@ -68,11 +67,8 @@ func legendOf(s *source.Source, band int) []gdal.Category {
 
 // SkippedFeatures says which features of the masks and extra planes gave no shape, and why.
 func (in *Inputs) SkippedFeatures() (texts []string) {
-	files := slices.Clone(in.planes)
-	for _, m := range in.masks {
-		files = append(files, m.file)
-	}
-	for _, f := range files {
+	masks := lists.Map(in.masks, func(m *openMask) *overlayFile { return m.file })
+	for _, f := range slices.Concat(in.planes, masks) {
 		if f.polygons != nil && !f.numbered {
 			texts = append(texts, f.polygons.Skipped(f.label)...)
 		}

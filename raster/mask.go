@@ -13,6 +13,7 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
@@ -32,6 +33,13 @@ type Mask struct {
 
 // Range is the whole numbers from Min to Max.
 type Range struct{ Min, Max int64 }
+
+func (r Range) String() string {
+	if r.Max > r.Min {
+		return fmt.Sprint(r.Min, "-", r.Max)
+	}
+	return fmt.Sprint(r.Min)
+}
 
 var rangePattern = regexp.MustCompile(`^\s*(-?\d{1,15})\s*(?:-\s*(-?\d{1,15})\s*)?$`)
 
@@ -102,24 +110,12 @@ func (m *openMask) unusable(err error) error {
 
 // rule says in words what the mask drops.
 func (m *openMask) rule() string {
-	var parts, values []string
-	var bits []int
-	for bit := range 64 {
-		if m.Bits>>bit&1 != 0 {
-			bits = append(bits, bit)
-		}
+	var parts []string
+	if m.Bits != 0 {
+		parts = append(parts, "bits "+bands.FormatNumbers(slices.Collect(pixel.Mask{m.Bits}.All())))
 	}
-	for _, r := range m.Values {
-		values = append(values, fmt.Sprint(r.Min))
-		if r.Max > r.Min {
-			values[len(values)-1] += fmt.Sprint("-", r.Max)
-		}
-	}
-	if bits != nil {
-		parts = append(parts, "bits "+bands.FormatNumbers(bits))
-	}
-	if values != nil {
-		parts = append(parts, "values "+strings.Join(values, ","))
+	if len(m.Values) > 0 {
+		parts = append(parts, "values "+strings.Join(lists.Map(m.Values, Range.String), ","))
 	}
 	switch {
 	case m.meaning != "" && parts != nil:

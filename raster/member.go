@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
@@ -90,23 +91,16 @@ func (in *Inputs) membersOf(selection Selection) (list members, err error) {
 	return list, nil
 }
 
-func (ms members) where(is func(*member) bool) members {
-	return slices.DeleteFunc(slices.Clone(ms), func(m *member) bool { return !is(m) })
-}
-
 // read returns the members that are read, in file order.
 func (ms members) read() members {
-	list := ms.where(func(m *member) bool { return m.excluded == "" && m.computation == nil })
+	list := lists.Filter(ms, func(m *member) bool { return m.excluded == "" && m.computation == nil })
 	slices.SortFunc(list, func(a, b *member) int { return a.band.Number - b.band.Number })
 	return list
 }
 
 // inputs returns the grids of the members that are read.
-func (ms members) inputs() (list []*grid.Input) {
-	for _, m := range ms.read() {
-		list = append(list, &m.source.Input)
-	}
-	return slices.Compact(list)
+func (ms members) inputs() []*grid.Input {
+	return slices.Compact(lists.Map(ms.read(), func(m *member) *grid.Input { return &m.source.Input }))
 }
 
 // copies returns members of the same stored bands, for another stack.
@@ -121,9 +115,5 @@ func (ms members) copies() (list members) {
 
 // String lists the bands' numbers, as --bands takes them.
 func (ms members) String() string {
-	var numbers []int
-	for _, m := range ms {
-		numbers = append(numbers, m.band.Number)
-	}
-	return bands.FormatNumbers(numbers)
+	return bands.FormatNumbers(lists.Map(ms, func(m *member) int { return m.band.Number }))
 }

@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/choice"
+	"pcraster/internal/lists"
 	"pcraster/internal/parallel"
 	"pcraster/internal/system"
 	"pcraster/note"
@@ -165,13 +166,8 @@ type tileRules struct {
 }
 
 // tilesAt returns the places of the tiles that reach into some bounds, in their order.
-func (m *mosaic) tilesAt(bounds image.Rectangle) (found []int) {
-	for i, t := range m.tiles {
-		if t.bounds.Overlaps(bounds) {
-			found = append(found, i)
-		}
-	}
-	return found
+func (m *mosaic) tilesAt(bounds image.Rectangle) []int {
+	return lists.Places(m.tiles, func(t *tile) bool { return t.bounds.Overlaps(bounds) })
 }
 
 // settle judges each tile by the last whole scan, and reports whether all their rules held.
@@ -234,13 +230,7 @@ func (m *mosaic) notes() (notes note.List) {
 	return notes
 }
 
-func fewOf(items []string) string {
-	const most = 5
-	if len(items) > most {
-		items = append(items[:most], fmt.Sprintf("and %d more", len(items)-most))
-	}
-	return strings.Join(items, "; ")
-}
+func fewOf(items []string) string { return strings.Join(lists.Few(items, 5), "; ") }
 
 // supply describes the mosaic to a plan. first is the cost of reading its first tile, and depth the most that reach into a window.
 func (m *mosaic) supply(first fetch.Cost, depth int) *fetch.Supply {

@@ -10,6 +10,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/composite"
@@ -25,9 +26,7 @@ func (p *planner) planMosaic(request grid.Request) error {
 	list := p.members.read()
 	m := &mosaic{inputs: p.inputs, selection: p.selection, surveying: true, overlaps: composite.Overlaps{}}
 	m.selection.Fixed, m.selection.Findings, m.selection.ForNoise = true, nil, false
-	for _, member := range list {
-		m.bands = append(m.bands, member.band)
-	}
+	m.bands = lists.Map(list, func(each *member) bands.Band { return each.band })
 	var grids []*grid.Input
 	for _, input := range p.inputs.mosaic {
 		t, err := p.tileOf(input, m, list)
@@ -221,10 +220,7 @@ func (m *mosaicInput) label() string {
 
 // frameOf returns the grid that those bands have in common.
 func (in *Inputs) frameOf(chosen []bands.Choice, resolution Resolution) (*grid.Frame, error) {
-	var inputs []*grid.Input
-	for _, c := range chosen {
-		inputs = append(inputs, &in.origins[c.Index].source.Input)
-	}
+	inputs := lists.Map(chosen, func(c bands.Choice) *grid.Input { return &in.origins[c.Index].source.Input })
 	resolution.Size = 0
 	return grid.NewFrame(slices.Compact(inputs), grid.Request{Resolution: resolution}, new(note.List))
 }

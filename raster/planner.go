@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
@@ -58,20 +59,17 @@ func (in *Inputs) Select(selection Selection) (s *Stack, err error) {
 }
 
 func (p *planner) newStack() (*Stack, error) {
-	read, bySource := p.members.read(), map[*source.Source]members{}
-	for _, m := range read {
-		bySource[m.source] = append(bySource[m.source], m)
-	}
+	read := p.members.read()
 	if p.mosaic == nil {
 		p.plan = fetch.NewPlan(p.frame.Grid)
 	}
 	p.plan.Size = cmp.Or(p.needed, p.plan.Size)
-	for _, m := range read {
-		if m.values != nil { // it was planned with an earlier one
+	for _, list := range lists.Group(read, func(m *member) *source.Source { return m.source }) {
+		if list[0].values != nil { // they come from the mosaic, or are mixed together with an earlier source
 			continue
 		}
-		if err := p.planSource(bySource[m.source]); err != nil {
-			return nil, fmt.Errorf("cannot bring %s to the grid: %w", m.source.Label, err)
+		if err := p.planSource(list); err != nil {
+			return nil, fmt.Errorf("cannot bring %s to the grid: %w", list[0].source.Label, err)
 		}
 	}
 	filters, planes, err := p.planOverlays()
@@ -150,20 +148,18 @@ func (p *planner) planSource(list members) error {
 
 // noteReads tells of valid ranges, of resampling, and of a grid that is coarsened for a noise estimate or too fine for one.
 func (p *planner) noteReads(read members) {
-	if ranged := read.where(func(m *member) bool { return m.tagged.Outside != nil }); len(ranged) > 0 {
+	if ranged := lists.Filter(read, func(m *member) bool { return m.tagged.Outside != nil }); len(ranged) > 0 {
 		p.notes.Add("valid-range", "values outside the declared valid range are nodata in band %v; "+
 			"--nodata none keeps them", ranged)
 	}
 	methodOf := func(m *member) Resampling { return cmp.Or(m.values.Method, gdal.Nearest) }
-	for rest := read.where(func(m *member) bool { return !m.values.IsCopy() }); len(rest) > 0; {
-		method := methodOf(rest[0])
-		isAlike := func(m *member) bool { return methodOf(m) == method }
-		p.notes.Add("resampled", "resampled by %s: band %v", method, rest.where(isAlike))
-		rest = slices.DeleteFunc(rest, isAlike)
+	resampled := lists.Filter(read, func(m *member) bool { return !m.values.IsCopy() })
+	for _, alike := range lists.Group(resampled, methodOf) {
+		p.notes.Add("resampled", "resampled by %s: band %v", methodOf(alike[0]), alike)
 	}
 	const tie = 1.05
-	enlarged := read.where(func(m *member) bool { return m.values.Scale() > tie })
-	reduced := read.where(func(m *member) bool { return m.values.Scale() < 1/tie })
+	enlarged := lists.Filter(read, func(m *member) bool { return m.values.Scale() > tie })
+	reduced := lists.Filter(read, func(m *member) bool { return m.values.Scale() < 1/tie })
 	switch {
 	case !p.selection.ForNoise:
 	case len(enlarged) > 0 && !p.selection.Fixed: // saved statistics have their noise already

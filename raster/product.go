@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/bands/product"
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/raster/internal/discover"
 	"pcraster/raster/internal/source"
@@ -256,7 +257,7 @@ func (in *Inputs) openQuality(p openProduct, q product.Quality, name string) (*o
 // saturationMask opens a product's saturation flags for its bands in use. It returns nil if there are none.
 func (p *planner) saturationMask(of openProduct) (*openMask, error) {
 	m := &openMask{meaning: "saturation", input: of.input, isSaturation: true}
-	for _, band := range p.members.where(func(m *member) bool { return m.band.Input == of.input }) {
+	for _, band := range lists.Filter(p.members, func(m *member) bool { return m.band.Input == of.input }) {
 		m.Bits |= band.saturationBits
 	}
 	if m.Bits == 0 || p.selection.NoData.isNone() {

@@ -3,6 +3,7 @@ package raster
 import (
 	"slices"
 
+	"pcraster/internal/lists"
 	"pcraster/raster/internal/fill"
 	"pcraster/raster/pixel"
 )
@@ -17,6 +18,11 @@ const (
 	roleEmpty        // presumed to have no valid pixel; watched in case it has
 	roleUnused       // flagged bad, constant, or a false alpha band that was not selected
 )
+
+// placesOf returns the members that have a role.
+func placesOf(roles []role, wanted role) []int {
+	return lists.Places(roles, func(r role) bool { return r == wanted })
+}
 
 // rules are the decisions that depend on the pixels. A probe makes them, and a
 // whole scan confirms or corrects them.
@@ -35,9 +41,7 @@ type Findings struct {
 func (s *Stack) Findings() *Findings {
 	found := &Findings{rules: s.rules}
 	if s.mosaic != nil {
-		for _, t := range s.mosaic.tiles {
-			found.tiles = append(found.tiles, t.rules)
-		}
+		found.tiles = lists.Map(s.mosaic.tiles, func(t *tile) tileRules { return t.rules })
 	}
 	return found
 }

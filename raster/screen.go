@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/pixel"
 )
@@ -45,19 +46,12 @@ func (s *Stack) newScreen(reader *fetch.Reader, fitting bool) *screen {
 	for _, m := range sc.masks() {
 		*m = pixel.NewMask(n)
 	}
-	for _, m := range s.members {
-		sc.tests, sc.planeOf = append(sc.tests, m.valueTest()), append(sc.planeOf, -1)
+	sc.tests, sc.planeOf = lists.Map(s.members, (*member).valueTest), slices.Repeat([]int{-1}, len(s.members))
+	inChunk := append(placesOf(s.rules.roles, roleData), placesOf(s.rules.roles, roleOperand)...)
+	for plane, member := range inChunk {
+		sc.planeOf[member] = plane
 	}
-	planes := 0
-	for _, wanted := range []role{roleData, roleOperand} {
-		for i, role := range s.rules.roles {
-			if role == wanted {
-				sc.planeOf[i] = planes
-				planes++
-			}
-		}
-	}
-	sc.chunk = pixel.NewChunk(planes, n)
+	sc.chunk = pixel.NewChunk(len(inChunk), n)
 	sc.chunk.Bands = len(s.Bands())
 	for range s.planes {
 		sc.chunk.Extra = append(sc.chunk.Extra, kernel.Aligned[float64](n))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
@@ -174,11 +175,6 @@ func (s *Stack) Census() pixel.Census { return s.tally.Census }
 func (s *Stack) Fitted() int64 { return s.fitted }
 
 // ValidByBand returns, for each used band, how many pixels of the last whole scan are valid in it.
-func (s *Stack) ValidByBand() (counts []int64) {
-	for i := range s.members {
-		if s.rules.roles[i] == roleData {
-			counts = append(counts, s.tally.members[i].valid)
-		}
-	}
-	return counts
+func (s *Stack) ValidByBand() []int64 {
+	return lists.Map(placesOf(s.rules.roles, roleData), func(i int) int64 { return s.tally.members[i].valid })
 }

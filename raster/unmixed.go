@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
@@ -32,7 +33,7 @@ func (p *planner) mixedWith(own members) members {
 			searched[m.source] = true
 		}
 	}
-	return read.where(func(m *member) bool { return searched[m.source] })
+	return lists.Filter(read, func(m *member) bool { return searched[m.source] })
 }
 
 // planMixing gives members one read, of floats that are NaN where no valid pixel went in.
@@ -58,11 +59,9 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 		return err
 	}
 	u.SetGaps(Gaps{Least: 1}) // each band has its own valid pixels
-	behind := &fetch.Unmixed{Plan: u.plan, Screen: u.screen, Squares: squares}
-	for _, m := range list {
-		behind.Types = append(behind.Types, m.band.Type)
-	}
-	read := p.plan.AddMixed(behind, source.Band{Source: first, Number: list[0].band.SourceBand}, place)
+	types := lists.Map(list, func(m *member) pixel.Type { return m.band.Type })
+	stored := &fetch.Unmixed{Plan: u.plan, Screen: u.screen, Squares: squares, Types: types}
+	read := p.plan.AddMixed(stored, source.Band{Source: first, Number: list[0].band.SourceBand}, place)
 	for i, m := range list {
 		m.unmixed, m.values, m.hasMask = u, read.Add(m.band.SourceBand), u.members[i].hasMask
 	}
@@ -78,13 +77,9 @@ func (u *unmixed) stackOver(part image.Rectangle) (*Stack, error) {
 }
 
 func (u *unmixed) screen(reader *fetch.Reader) (feed fetch.Feed, used []int) {
-	for i, role := range u.rules.roles {
-		if role == roleData {
-			used = append(used, i)
-		}
-	}
 	sc := u.newScreen(reader, false)
-	return func(window image.Rectangle, part pixel.Part) { sc.feed(window, window, unknown, part) }, used
+	feed = func(window image.Rectangle, part pixel.Part) { sc.feed(window, window, unknown, part) }
+	return feed, placesOf(u.rules.roles, roleData)
 }
 
 // judgeUnmixed makes the rules that depend on unmixed pixels, before any is mixed: from all that are needed, or a probe.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -27,10 +28,7 @@ func NewByClass(types []pixel.Type, most int) *ByClass {
 // Moments returns the classes that were seen, ascending, and the moments of each. Call it once.
 func (s *ByClass) Moments() (classes []float64, moments []*Moments) {
 	classes = slices.Sorted(maps.Keys(s.folds))
-	for _, class := range classes {
-		moments = append(moments, s.folds[class].Moments())
-	}
-	return classes, moments
+	return classes, lists.Map(classes, func(class float64) *Moments { return s.folds[class].Moments() })
 }
 
 // PartBytes implements [pixel.Sink], for a few classes in a window.

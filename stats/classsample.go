@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -46,11 +47,7 @@ func (s *ClassSample) Pixels() (byClass [][][]float64) {
 	for _, id := range slices.Sorted(maps.Keys(s.classes)) {
 		class := s.classes[id]
 		class.prune(s.part())
-		pixels := make([][]float64, len(class.kept))
-		for i, p := range class.kept {
-			pixels[i] = p.values
-		}
-		byClass = append(byClass, pixels)
+		byClass = append(byClass, lists.Map(class.kept, func(p drawn) []float64 { return p.values }))
 	}
 	return byClass
 }
@@ -128,7 +125,7 @@ func (p *classSamplePart) Add(c *pixel.Chunk) {
 			// The hash is one to one, so no two pixels tie.
 			priority := mix(p.sample.seed ^ uint64(row.At.Y)<<32 ^ uint64(row.At.X+x))
 			if priority <= class.limit.Load() {
-				values := make([]float64, c.Bands)
+				values := make([]float64, p.sample.bands)
 				for b := range values {
 					values[b] = c.Values[b*c.Stride+row.Start+x]
 				}

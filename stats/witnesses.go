@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -79,11 +80,6 @@ func (f *Fold) KeepExtremePixels() { f.witnesses = newWitnesses(len(f.total.Mean
 // ExtremePixels returns the pixels, as stored, in which the bands take their lowest and highest values.
 // One may come several times. Of more than 512 bands, only evenly spaced ones are watched.
 func (f *Fold) ExtremePixels() []*pixel.Chunk {
-	var pixels [][]float64
-	for _, w := range f.witnesses.records {
-		if w.pixel != nil {
-			pixels = append(pixels, w.pixel)
-		}
-	}
-	return pixel.Gather(len(f.total.Mean), len(pixels), func(i, band int) float64 { return pixels[i][band] })
+	found := lists.Filter(f.witnesses.records, func(w witness) bool { return w.pixel != nil })
+	return pixel.Gather(len(f.total.Mean), len(found), func(i, band int) float64 { return found[i].pixel[band] })
 }

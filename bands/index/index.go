@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/bands/formula"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -93,11 +94,7 @@ func Add(stored []bands.Band, asked []Index, names []string) ([]bands.Band, erro
 }
 
 func named(list []bands.Band, name string) []bands.Band {
-	found := bands.Where(list, func(b bands.Band) bool { return strings.EqualFold(b.Name, name) })
-	if len(found) == 0 {
-		return nil
-	}
-	return found
+	return lists.Filter(list, func(b bands.Band) bool { return strings.EqualFold(b.Name, name) })
 }
 
 type definer struct {
@@ -165,13 +162,8 @@ func folderOf(b bands.Band) string { return path.Base(path.Dir(b.Source)) }
 
 // computeByDate makes the index of each date that has all its operands. several is why one would not do.
 func (d *definer) computeByDate(i Index, dateOf func(bands.Band) string, several error) (made []bands.Band, err error) {
-	var dates []string
-	for _, b := range d.stored {
-		if !slices.Contains(dates, dateOf(b)) {
-			dates = append(dates, dateOf(b))
-		}
-	}
-	for _, date := range dates {
+	for _, ofDate := range lists.Group(d.stored, dateOf) {
+		date := dateOf(ofDate[0])
 		own, err := d.compute(i, bands.Where(d.all, func(b bands.Band) bool { return dateOf(b) == date }))
 		if errors.Is(err, errNoBand) {
 			continue

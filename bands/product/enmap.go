@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 )
 
 var enmap = sensor{marks: enmapID, manifest: true, read: readEnMAP, identify: identifyEnMAP}
@@ -41,11 +42,8 @@ func identifyEnMAP(name string) (File, bool) {
 	return f, true
 }
 
-func enmapFiles(scene, layer string) (names []string) {
-	for _, ending := range enmapEndings {
-		names = append(names, scene+"-"+layer+ending)
-	}
-	return names
+func enmapFiles(scene, layer string) []string {
+	return lists.Map(enmapEndings, func(ending string) string { return scene + "-" + layer + ending })
 }
 
 func readEnMAP(folder fs.FS, name string) (*Product, error) {

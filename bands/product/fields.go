@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // field is one value of a manifest.
@@ -35,18 +37,9 @@ func (list fields) get(group string, keys ...string) string {
 }
 
 // records returns the fields of each XML element of that name.
-func (list fields) records(group string) (found []fields) {
-	places := map[int]int{}
-	for _, f := range list {
-		if f.group != group {
-			continue
-		}
-		if _, known := places[f.record]; !known {
-			places[f.record], found = len(found), append(found, nil)
-		}
-		found[places[f.record]] = append(found[places[f.record]], f)
-	}
-	return found
+func (list fields) records(group string) []fields {
+	inGroup := lists.Filter(list, func(f field) bool { return f.group == group })
+	return lists.Group(inGroup, func(f field) int { return f.record })
 }
 
 // number returns the value of a key in any group, or fallback if there is none.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pcraster/internal/lists"
 )
 
 // role is what an axis measures.
@@ -189,14 +191,7 @@ func (f *File) mapAxes(v *Variable, axes []axis, bandAxis string) (x, y int, err
 	if err := settleBandAxis(axes, bandAxis); err != nil {
 		return 0, 0, err
 	}
-	with := func(r role) (found []int) {
-		for i, a := range axes {
-			if a.role == r {
-				found = append(found, i)
-			}
-		}
-		return found
-	}
+	with := func(r role) []int { return lists.Places(axes, func(a axis) bool { return a.role == r }) }
 	xs, ys, open := with(columns), with(rows), with(unknown)
 	if len(xs) > 1 || len(ys) > 1 {
 		return 0, 0, fmt.Errorf("its axes (%s) contradict each other: two run the same way across the map", listAxes(axes))

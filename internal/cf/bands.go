@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/raster/pixel"
 )
 
 // The variables along a band axis that say more about each band.
@@ -141,7 +142,7 @@ func (f *File) coordinateLabeller(a axis) (labeller, error) {
 	}
 	return func(b *bands.Band, step int) {
 		switch level := (bands.Level{Axis: a.Name, Value: values[step], Unit: unit}); {
-		case onlyCounts && !slices.Contains([]string{"month", "member", "realization"}, a.Name), !isFinite(level.Value):
+		case onlyCounts && !slices.Contains([]string{"month", "member", "realization"}, a.Name), !pixel.IsFinite(level.Value):
 		case b.Level.Axis == "":
 			b.Level = level
 		case a.Size > 1: // a band has room for one level, so another goes into its name

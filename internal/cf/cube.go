@@ -3,7 +3,6 @@ package cf
 import (
 	"fmt"
 	"image"
-	"math"
 	"slices"
 	"strconv"
 
@@ -113,13 +112,11 @@ func (v *Variable) Scaling() (scale, offset float64) {
 	if !hasScale {
 		scale = 1
 	}
-	if scale == 0 || !isFinite(scale) || !isFinite(offset) {
+	if scale == 0 || !pixel.IsFinite(scale) || !pixel.IsFinite(offset) {
 		return 1, 0
 	}
 	return scale, offset
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // Quantities reads a variable of coordinates, with its scale and offset, and in as few digits as its type holds.
 func (f *File) Quantities(v *Variable) ([]float64, error) {

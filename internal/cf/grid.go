@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"pcraster/raster/pixel"
 )
 
 // unevenness is how far, in cells, a coordinate may lie from an even axis. Gaussian grids and rounded coordinates pass.
@@ -35,7 +37,7 @@ func (f *File) locate(c *Cube, x, y axis) error {
 		longitude, latitude = nil, nil
 	}
 	declared := mapping.Numbers("GeoTransform")
-	if len(declared) != 6 || slices.ContainsFunc(declared, func(v float64) bool { return !isFinite(v) }) {
+	if len(declared) != 6 || slices.ContainsFunc(declared, func(v float64) bool { return !pixel.IsFinite(v) }) {
 		declared = nil
 	}
 	var err error

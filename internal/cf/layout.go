@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -266,10 +267,7 @@ func outermost(list []bands.Band, period int, used []coordinate) (found coordina
 }
 
 func (l *Layout) addTimes(list []bands.Band) (Dimension, bool) {
-	var dates []string
-	for _, b := range list {
-		dates = append(dates, b.Date)
-	}
+	dates := lists.Map(list, func(b bands.Band) string { return b.Date })
 	values, attributes, ok := EncodeDates(dates, list[0].Calendar)
 	if !ok {
 		return Dimension{}, false
@@ -282,20 +280,13 @@ func (l *Layout) addLevels(list []bands.Band) (Dimension, bool) {
 	if slices.ContainsFunc(list, func(b bands.Band) bool { return b.Level.Axis != first.Axis || b.Level.Unit != first.Unit }) {
 		return Dimension{}, false
 	}
-	values := numbersOf(list, func(b bands.Band) float64 { return b.Level.Value })
+	values := lists.Map(list, func(b bands.Band) float64 { return b.Level.Value })
 	return l.addAxis(first.Axis, values, Text("units", cmp.Or(first.Unit, "1"))), true
 }
 
 func (l *Layout) addWavelengths(list []bands.Band) (Dimension, bool) {
-	values := numbersOf(list, func(b bands.Band) float64 { return b.Wavelength.Value })
+	values := lists.Map(list, func(b bands.Band) float64 { return b.Wavelength.Value })
 	return l.addAxis("wavelength", values, Text("standard_name", "radiation_wavelength"), Text("units", "nm")), true
-}
-
-func numbersOf(list []bands.Band, number func(bands.Band) float64) (values []float64) {
-	for _, b := range list {
-		values = append(values, number(b))
-	}
-	return values
 }
 
 // describeBands adds what the coordinates of their one axis do not say about the bands.
@@ -305,11 +296,11 @@ func (l *Layout) describeBands(list []bands.Band, tags [][]string, d Dimension) 
 		return // another variable has the axis, and has said it
 	}
 	if !some(func(b bands.Band) bool { return !b.FWHM.Set }) {
-		widths := numbersOf(list, func(b bands.Band) float64 { return b.FWHM.Value })
+		widths := lists.Map(list, func(b bands.Band) float64 { return b.FWHM.Value })
 		l.Numbers[l.add(l.name(WidthVariable), pixel.Float64, Attributes{Text("units", "nm")}, d)] = widths
 	}
 	if some(func(b bands.Band) bool { return b.Bad }) {
-		good := numbersOf(list, func(b bands.Band) float64 { return map[bool]float64{false: 1}[b.Bad] })
+		good := lists.Map(list, func(b bands.Band) float64 { return map[bool]float64{false: 1, true: 0}[b.Bad] })
 		l.Numbers[l.add(l.name(GoodVariable), pixel.Uint8, nil, d)] = good
 	}
 	texts := map[string][]string{}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"pcraster/internal/lists"
 	"pcraster/internal/system"
 )
 
@@ -36,15 +37,12 @@ func (t *Target) Draft() string { return filepath.Join(t.private.Path, "draft.ti
 // Finished lists the files at and beside Path, without their folder.
 func (t *Target) Finished() (names []string, err error) {
 	entries, err := os.ReadDir(t.finished())
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-		if entry.IsDir() {
-			err = errors.New("its format is a folder, not a file")
-		}
-	}
+	names = lists.Map(entries, fs.DirEntry.Name)
 	switch {
 	case err != nil:
-	case names == nil:
+	case slices.ContainsFunc(entries, fs.DirEntry.IsDir):
+		err = errors.New("its format is a folder, not a file")
+	case len(names) == 0:
 		err = errors.New("nothing was written to it")
 	case !slices.Contains(names, filepath.Base(t.Name)):
 		err = fmt.Errorf("its format makes %s instead", strings.Join(names, " and "))

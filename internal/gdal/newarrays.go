@@ -15,6 +15,7 @@ import (
 
 	"pcraster/internal/cf"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -94,12 +95,9 @@ func (b builder) add(v *cf.Variable, chunkedOptions []string) bool {
 		}
 		dimensions[i] = b.dimensions[d]
 	}
-	var options, sides []string
-	for _, side := range v.Chunk {
-		sides = append(sides, strconv.Itoa(side))
-	}
-	if sides != nil {
-		options = append(slices.Clip(chunkedOptions), "BLOCKSIZE="+strings.Join(sides, ","))
+	var options []string
+	if len(v.Chunk) > 0 {
+		options = append(slices.Clip(chunkedOptions), "BLOCKSIZE="+strings.Join(lists.Map(v.Chunk, strconv.Itoa), ","))
 	}
 	group, t := b.group(path.Dir(v.Path)), newType(v.Type)
 	defer C.GDALExtendedDataTypeRelease(t)

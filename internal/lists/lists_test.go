@@ -1,6 +1,7 @@
 package lists
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"testing"
@@ -20,5 +21,20 @@ func TestOrderKeepsTiesInPlace(t *testing.T) {
 	got := Order(len(values), func(i, j int) int { return values[i] - values[j] })
 	if !slices.Equal(got, []int{3, 1, 4, 0, 2}) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestFilteringAndGroupingKeepTheOrder(t *testing.T) {
+	numbers, isOdd := []int{4, 1, 2, 7}, func(n int) bool { return n%2 == 1 }
+	got := fmt.Sprint(Filter(numbers, isOdd), Places(numbers, isOdd), Group(numbers, isOdd))
+	if got != "[1 7] [1 3] [[4 2] [1 7]]" || Filter(numbers[:1], isOdd) != nil {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestFewLeavesItsListAlone(t *testing.T) {
+	texts := []string{"a", "b", "c"}
+	if got := fmt.Sprint(Few(texts, 1), Few(texts, 3)); got != "[a and 2 more] [a b c]" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/ints"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/internal/sidefile"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -56,11 +57,7 @@ func newWriter(r *Raster, dataset *gdal.Dataset, spec Spec, window, block image.
 		raster: r, dataset: dataset, spec: spec, limits: limitsOf(spec.Type, spec.NoData),
 		block: block, blocks: image.Pt(ints.CeilDiv(window.X, block.X), ints.CeilDiv(window.Y, block.Y)),
 	}
-	for i, b := range spec.Bands {
-		if !b.Empty {
-			w.planes = append(w.planes, i)
-		}
-	}
+	w.planes = lists.Places(spec.Bands, func(b Band) bool { return !b.Empty })
 	if spec.Legend != nil {
 		w.area = spec.Grid.PixelArea()
 	}

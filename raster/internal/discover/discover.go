@@ -104,10 +104,6 @@ func (r *Result) add(name string) error {
 }
 
 func basesOf(entries []Entry) string {
-	const most = 24
-	names := lists.Map(entries[:min(most, len(entries))], func(e Entry) string { return path.Base(e.Label) })
-	if len(entries) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(entries)-most))
-	}
-	return strings.Join(names, ", ")
+	names := lists.Map(entries, func(e Entry) string { return path.Base(e.Label) })
+	return strings.Join(lists.Few(names, 24), ", ")
 }

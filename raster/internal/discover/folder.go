@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands/product"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/raster/internal/cube"
 )
@@ -28,10 +29,7 @@ func (r *Result) addFolder(f vfs.Folder) error {
 		r.addProduct(f, found[0])
 		return nil
 	case len(found) > 1:
-		for i, name := range found {
-			found[i] = product.Handle(name)
-		}
-		return r.addScenes(f, found)
+		return r.addScenes(f, lists.Map(found, product.Handle))
 	}
 	slices.SortFunc(names, naturalOrder)
 	var rasters, folders, archives []string
@@ -91,14 +89,7 @@ func (r *Result) addScenes(f vfs.Folder, names []string) error {
 
 // severalScenes lists what a folder holds, by names that open.
 func severalScenes(f vfs.Folder, names []string) error {
-	const most = 40
-	var lines []string
-	for _, name := range names[:min(most, len(names))] {
-		lines = append(lines, vfs.ShellQuoted(f.AsGiven(name)))
-	}
-	if len(names) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(names)-most))
-	}
+	lines := lists.Few(lists.Map(names, func(name string) string { return vfs.ShellQuoted(f.AsGiven(name)) }), 40)
 	return fmt.Errorf("it holds no scene of its own, or several; name one of these, join them with --mosaic, or give them to batch:\n  %s",
 		strings.Join(lines, "\n  "))
 }
@@ -115,9 +106,8 @@ func zarrEntry(f vfs.Folder, names []string) Entry {
 
 // addRasters adds files of a folder, if those that may be bands are alike.
 func (r *Result) addRasters(f vfs.Folder, names []string) error {
-	var entries, ours []Entry
-	var kinds []kind
-	alike := map[kind][]Entry{}
+	var entries, ours, judged []Entry
+	kinds := map[string]kind{} // by file name
 	for _, name := range names {
 		e := newEntry(f, name)
 		k, isOutput := inspect(e)
@@ -128,18 +118,13 @@ func (r *Result) addRasters(f vfs.Folder, names []string) error {
 		if r.isMosaic {
 			k.size = image.Point{}
 		}
-		if entries = append(entries, e); k == (kind{}) || e.ByName.Ancillary {
-			continue
-		}
-		if alike[k] = append(alike[k], e); len(alike[k]) == 1 {
-			kinds = append(kinds, k)
+		entries, kinds[name] = append(entries, e), k
+		if k != (kind{}) && !e.ByName.Ancillary {
+			judged = append(judged, e)
 		}
 	}
-	if len(kinds) > 1 {
-		var lines []string
-		for _, k := range kinds {
-			lines = append(lines, fmt.Sprintf("%v: %s", k, basesOf(alike[k])))
-		}
+	if groups := lists.Group(judged, func(e Entry) kind { return kinds[e.Base] }); len(groups) > 1 {
+		lines := lists.Map(groups, func(alike []Entry) string { return kinds[alike[0].Base].String() + ": " + basesOf(alike) })
 		return fmt.Errorf("it is no known product, and its rasters are not alike, so some may be masks or previews; "+
 			"name the files that are bands, and give a mask to --mask:\n  %s", strings.Join(lines, "\n  "))
 	}

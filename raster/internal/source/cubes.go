@@ -13,6 +13,7 @@ import (
 	"pcraster/bands/product"
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/internal/unfinished"
 	"pcraster/internal/vfs"
@@ -169,10 +170,7 @@ const severalRasters = "it holds several rasters"
 
 // chooseAmong is an error that lists the rasters of a file.
 func chooseAmong(problem string, names []string) error {
-	var quoted []string
-	for _, name := range names {
-		quoted = append(quoted, vfs.ShellQuoted(redact.Name(name)))
-	}
+	quoted := lists.Map(names, func(name string) string { return vfs.ShellQuoted(redact.Name(name)) })
 	var hint string
 	if redact.Name(names[0]) != names[0] {
 		hint = ", with the URL's credentials and query put back"

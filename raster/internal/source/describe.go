@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -116,10 +117,7 @@ func (s *Source) declaresDivisor(b bands.Band, tags gdal.Metadata) bool {
 	if b.Offset != 0 || b.ScaleFrom != bands.AsDeclared || !slices.Contains([]float64{10, 100, 1000, 10000}, b.Scale) {
 		return false
 	}
-	traces := []string{s.Tags.Get("SHORTNAME"), s.Tags.Get("LOCALGRANULEID")}
-	for _, file := range s.files {
-		traces = append(traces, path.Base(file))
-	}
+	traces := append(lists.Map(s.files, path.Base), s.Tags.Get("SHORTNAME"), s.Tags.Get("LOCALGRANULEID"))
 	if slices.ContainsFunc(traces, dividingProduct.MatchString) {
 		return true
 	}
