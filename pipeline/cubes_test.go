@@ -263,3 +263,19 @@ func TestAGeoTIFFIsReadButNotWrittenUnderAZarrsName(t *testing.T) {
 	_, err := pipeline.Rotate(t.Context(), job)
 	wantError(t, err, "Zarr")
 }
+
+// GDAL's netCDF driver would put it north up at 0, 0.
+func TestNoOutputLosesItsPlace(t *testing.T) {
+	r := at(t, scene(1, pixel.Uint16), 30, 0, 0)
+	r.Location.Transform = &[6]float64{500000, 24, 18, 4000000, 18, -24}
+	file := save(t, r)
+	_, err := tryRotate(t, pipeline.RotateJob{Output: pipeline.Output{File: temp(t, "out.nc")}}, file)
+	wantError(t, err, "rotated grid")
+	for _, name := range []string{"out.bil", "out.img"} {
+		result := rotate(t, pipeline.RotateJob{Output: pipeline.Output{File: temp(t, name)}}, file)
+		near(t, name, load(t, result.Raster).Location.Transform[:], r.Location.Transform[:], 1e-6)
+	}
+	r.Location.Transform, r.Location.GCPs = nil, make([]gdal.GCP, 3)
+	_, err = tryRotate(t, pipeline.RotateJob{Output: pipeline.Output{File: temp(t, "out.nc")}}, save(t, r))
+	wantError(t, err, "GCPs")
+}

@@ -56,6 +56,9 @@ func (f format) verify(ctx context.Context, name string, draft *gdal.Dataset, sp
 	}
 	defer func() { _ = made.Close() }() // nothing is written to it
 	err = compareDeclarations(made, spec)
+	if err == nil && !f.reprojects() {
+		err = comparePlaces(made.Location(), spec.Grid.Location)
+	}
 	switch {
 	case err != nil || f.isKnownExact() && !f.isLossy():
 	case f.isLossy() || f.reprojects():
@@ -68,6 +71,21 @@ func (f format) verify(ctx context.Context, name string, draft *gdal.Dataset, sp
 		return fmt.Errorf("%s %w; choose another --format, --type or --co", named, err)
 	}
 	return err
+}
+
+// comparePlaces finds the kinds of georeferencing that a driver drops in silence.
+func comparePlaces(made, want gdal.Location) error {
+	switch {
+	case isRotated(want) && !isRotated(made):
+		return loss("cannot hold a rotated grid")
+	case want.Transform == nil && (len(made.GCPs) < len(want.GCPs) || made.RPC == nil && want.RPC != nil):
+		return loss("cannot hold the GCPs or RPCs that place the raster")
+	}
+	return nil
+}
+
+func isRotated(place gdal.Location) bool {
+	return place.Transform != nil && (place.Transform[2] != 0 || place.Transform[4] != 0)
 }
 
 // loss says what a format does not keep, in words that follow its name.

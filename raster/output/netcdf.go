@@ -19,10 +19,9 @@ import (
 // cubeOption matches the creation options that a CF cube can follow. The others describe GDAL's own layout.
 var cubeOption = regexp.MustCompile(`(?i)^(COMPRESS=|ZLEVEL=|FORMAT=NC4$)`)
 
-// writesCube reports whether a draft becomes a CF cube. What CF cannot say is left to GDAL, with a variable for each band.
+// writesCube reports whether a draft becomes a CF cube. What CF cannot say is left to GDAL, for one band.
 func (f format) writesCube(draft *gdal.Dataset, spec Spec) bool {
-	t := spec.Grid.Affine()
-	return f.is(cube.NetCDF) && t[2] == 0 && t[4] == 0 && (spec.Grid.Transform != nil || spec.Grid.GCPs == nil) &&
+	return f.is(cube.NetCDF) && !isRotated(spec.Grid.Location) && (spec.Grid.Transform != nil || spec.Grid.GCPs == nil) &&
 		spec.Grid.RPC == nil && draft.Band(1).MaskKind() == gdal.NoMask && gdal.HasType(spec.Type) &&
 		!slices.ContainsFunc(f.options, func(option string) bool { return !cubeOption.MatchString(option) })
 }
