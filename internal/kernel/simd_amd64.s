@@ -3130,10 +3130,14 @@ TEXT ·gramAVX2(SB), NOSPLIT, $0-56
 	MOVQ R8, R9
 	ADDQ CX, R9
 	MOVQ rows+24(FP), R10
+	SUBQ $0x03, BX
+	JL   rest
 
-pairs:
+threes:
 	MOVQ   R10, R11
 	ADDQ   CX, R11
+	MOVQ   R11, R12
+	ADDQ   CX, R12
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -3142,29 +3146,38 @@ pairs:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	XORQ   R12, R12
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	XORQ   R13, R13
 
-pixels:
-	VMOVUPD     (R10)(R12*1), Y8
-	VMOVUPD     (R11)(R12*1), Y9
-	VMOVUPD     (SI)(R12*1), Y10
-	VFMADD231PD Y8, Y10, Y0
-	VFMADD231PD Y9, Y10, Y4
-	VMOVUPD     (DI)(R12*1), Y10
-	VFMADD231PD Y8, Y10, Y1
-	VFMADD231PD Y9, Y10, Y5
-	VMOVUPD     (R8)(R12*1), Y10
-	VFMADD231PD Y8, Y10, Y2
-	VFMADD231PD Y9, Y10, Y6
-	VMOVUPD     (R9)(R12*1), Y10
-	VFMADD231PD Y8, Y10, Y3
-	VFMADD231PD Y9, Y10, Y7
-	ADDQ        $0x20, R12
-	CMPQ        R12, DX
-	JL          pixels
-	VUNPCKHPD   Y1, Y0, Y8
+pixelsOfThree:
+	VMOVUPD     (R10)(R13*1), Y12
+	VMOVUPD     (R11)(R13*1), Y13
+	VMOVUPD     (R12)(R13*1), Y14
+	VMOVUPD     (SI)(R13*1), Y15
+	VFMADD231PD Y12, Y15, Y0
+	VFMADD231PD Y13, Y15, Y4
+	VFMADD231PD Y14, Y15, Y8
+	VMOVUPD     (DI)(R13*1), Y15
+	VFMADD231PD Y12, Y15, Y1
+	VFMADD231PD Y13, Y15, Y5
+	VFMADD231PD Y14, Y15, Y9
+	VMOVUPD     (R8)(R13*1), Y15
+	VFMADD231PD Y12, Y15, Y2
+	VFMADD231PD Y13, Y15, Y6
+	VFMADD231PD Y14, Y15, Y10
+	VMOVUPD     (R9)(R13*1), Y15
+	VFMADD231PD Y12, Y15, Y3
+	VFMADD231PD Y13, Y15, Y7
+	VFMADD231PD Y14, Y15, Y11
+	ADDQ        $0x20, R13
+	CMPQ        R13, DX
+	JL          pixelsOfThree
+	VUNPCKHPD   Y1, Y0, Y12
 	VUNPCKLPD   Y1, Y0, Y0
-	VADDPD      Y8, Y0, Y0
+	VADDPD      Y12, Y0, Y0
 	VUNPCKHPD   Y3, Y2, Y1
 	VUNPCKLPD   Y3, Y2, Y2
 	VADDPD      Y1, Y2, Y2
@@ -3188,9 +3201,65 @@ pixels:
 	VMOVUPD     Y4, (AX)
 	PREFETCHT1  64(AX)
 	ADDQ        dstStride+8(FP), AX
-	LEAQ        (R10)(CX*2), R10
-	SUBQ        $0x00000002, BX
-	JG          pairs
+	VUNPCKHPD   Y9, Y8, Y0
+	VUNPCKLPD   Y9, Y8, Y8
+	VADDPD      Y0, Y8, Y8
+	VUNPCKHPD   Y11, Y10, Y0
+	VUNPCKLPD   Y11, Y10, Y10
+	VADDPD      Y0, Y10, Y10
+	VPERM2F128  $0x31, Y10, Y8, Y0
+	VPERM2F128  $0x20, Y10, Y8, Y8
+	VADDPD      Y0, Y8, Y8
+	VADDPD      (AX), Y8, Y8
+	VMOVUPD     Y8, (AX)
+	PREFETCHT1  64(AX)
+	ADDQ        dstStride+8(FP), AX
+	LEAQ        (R12)(CX*1), R10
+	SUBQ        $0x03, BX
+	JGE         threes
+
+rest:
+	ADDQ $0x03, BX
+	JE   done
+
+ones:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORQ   R11, R11
+
+pixels:
+	VMOVUPD     (R10)(R11*1), Y4
+	VMOVUPD     (SI)(R11*1), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (DI)(R11*1), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (R8)(R11*1), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (R9)(R11*1), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $0x20, R11
+	CMPQ        R11, DX
+	JL          pixels
+	VUNPCKHPD   Y1, Y0, Y4
+	VUNPCKLPD   Y1, Y0, Y0
+	VADDPD      Y4, Y0, Y0
+	VUNPCKHPD   Y3, Y2, Y1
+	VUNPCKLPD   Y3, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VPERM2F128  $0x31, Y2, Y0, Y1
+	VPERM2F128  $0x20, Y2, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	VADDPD      (AX), Y0, Y0
+	VMOVUPD     Y0, (AX)
+	PREFETCHT1  64(AX)
+	ADDQ        dstStride+8(FP), AX
+	LEAQ        (R10)(CX*1), R10
+	SUBQ        $0x00000001, BX
+	JG          ones
+
+done:
 	VZEROUPPER
 	RET
 
@@ -3307,7 +3376,7 @@ pixels:
 	VMOVUPD      Y4, (AX)
 	PREFETCHT1   64(AX)
 	ADDQ         dstStride+8(FP), AX
-	LEAQ         (R10)(CX*2), R10
+	LEAQ         (R11)(CX*1), R10
 	SUBQ         $0x00000002, BX
 	JG           pairs
 	VZEROUPPER
@@ -7048,7 +7117,7 @@ pixelsOfFour:
 	VMOVUPD       Y12, (AX)
 	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
-	LEAQ          (R10)(CX*4), R10
+	LEAQ          (R13)(CX*1), R10
 	SUBQ          $0x04, BX
 	JG            fours
 	VZEROUPPER
@@ -7119,7 +7188,7 @@ pixels:
 	VMOVUPD       Y4, (AX)
 	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
-	LEAQ          (R10)(CX*2), R10
+	LEAQ          (R11)(CX*1), R10
 	SUBQ          $0x00000002, BX
 	JG            pairs
 	VZEROUPPER
@@ -7328,7 +7397,7 @@ pixelsOfFour:
 	VMOVUPD       Y12, (AX)
 	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
-	LEAQ          (R10)(CX*4), R10
+	LEAQ          (R13)(CX*1), R10
 	SUBQ          $0x04, BX
 	JG            fours
 	VZEROUPPER
@@ -7431,7 +7500,7 @@ pixels:
 	VMOVUPD       Y4, (AX)
 	PREFETCHT1    64(AX)
 	ADDQ          dstStride+8(FP), AX
-	LEAQ          (R10)(CX*2), R10
+	LEAQ          (R11)(CX*1), R10
 	SUBQ          $0x00000002, BX
 	JG            pairs
 	VZEROUPPER

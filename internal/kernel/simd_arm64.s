@@ -4326,7 +4326,7 @@ pixelsOfFour:
 	FMOVQ F1, 16(R0)
 	MOVD  dstStride+8(FP), R19
 	ADD   R19, R0
-	ADD   R1<<2, R10, R19
+	ADD   R1<<0, R13, R19
 	MOVD  R19, R10
 	SUBS  $0x04, R3
 	BGT   fours
@@ -4383,7 +4383,7 @@ pixels:
 	FMOVQ F1, 16(R0)
 	MOVD  dstStride+8(FP), R19
 	ADD   R19, R0
-	ADD   R1<<1, R10, R19
+	ADD   R1<<0, R11, R19
 	MOVD  R19, R10
 	SUBS  $0x00000002, R3
 	BGT   pairs
@@ -4547,7 +4547,7 @@ pixelsOfFour:
 	FMOVQ F1, 16(R0)
 	MOVD  dstStride+8(FP), R19
 	ADD   R19, R0
-	ADD   R1<<2, R10, R19
+	ADD   R1<<0, R13, R19
 	MOVD  R19, R10
 	SUBS  $0x04, R3
 	BGT   fours
@@ -4628,7 +4628,7 @@ pixels:
 	FMOVQ F1, 16(R0)
 	MOVD  dstStride+8(FP), R19
 	ADD   R19, R0
-	ADD   R1<<1, R10, R19
+	ADD   R1<<0, R11, R19
 	MOVD  R19, R10
 	SUBS  $0x00000002, R3
 	BGT   pairs

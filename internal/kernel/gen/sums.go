@@ -63,7 +63,7 @@ func (s isa) foldTo256(combine func(...Op), v VecVirtual) {
 }
 
 // gram emits the dot products of four planes, which stay in the L1 cache, with a run of planes
-// taken two at a time, or four where the registers allow. Strides and length are in bytes.
+// taken as many at a time as the registers allow. Strides and length are in bytes.
 func (s isa) gram(integer bool) {
 	name := "gram"
 	if integer {
@@ -99,7 +99,22 @@ func (s isa) gram(integer bool) {
 			PREFETCHT1(at(dst, 64)) // for the calls to come: no processor foresees a walk down columns
 			ADDQ(s.addressOf("dstStride"), dst)
 		}
-		LEAQ(Mem{Base: first, Index: stride, Scale: uint8(height)}, first)
+		LEAQ(Mem{Base: planes[height-1], Index: stride, Scale: 1}, first)
+	}
+	if s == avx2 && !integer { // twelve sums hide the latency of FMA, and floats need no register for a product
+		SUBQ(U8(3), count)
+		JL(LabelRef("rest"))
+		Label("threes")
+		group("pixelsOfThree", 3)
+		SUBQ(U8(3), count)
+		JGE(LabelRef("threes"))
+		Label("rest")
+		ADDQ(U8(3), count)
+		JE(LabelRef("done"))
+		repeat("ones", count, 1, func() { group("pixels", 1) })
+		Label("done")
+		end()
+		return
 	}
 	if s != avx2 {
 		Label("fours")
