@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/redact"

@@ -90,9 +90,9 @@ func newEncoder(l *Layout) *encoder {
 	case Deflate:
 		e.deflater = newDeflater(l.Level)
 	case Zstd:
-		// It fails only for options that are out of range.
-		e.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(l.Level)),
-			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow), zstd.WithLowerEncoderMem(true),
+		// It fails only for options that are out of range. A window that is set before the level keeps blocks large.
+		e.zstd, _ = zstd.NewWriter(nil, zstd.WithWindowSize(zstdWindow), zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(l.Level)),
+			zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true),
 			zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
 	case LZW:
 		e.lzw = new(lzw.Encoder)
