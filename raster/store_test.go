@@ -108,3 +108,25 @@ func TestSourcesAreReadAgainWhenTheScratchHasNoRoom(t *testing.T) {
 		}
 	}
 }
+
+// The expected pixels are those that GDAL compressed.
+func TestBlocksLargerThanAWindowAreStagedWhole(t *testing.T) {
+	want := synthetic.New(1100, 700, 5, pixel.Float64, func(band, x, y int) float64 { return float64(1 + band + 7*x + y*y) })
+	for _, layout := range [][]string{
+		{"BLOCKYSIZE=700", "PREDICTOR=3"},
+		{"TILED=YES", "BLOCKXSIZE=1024", "BLOCKYSIZE=1024"},
+		{"BLOCKYSIZE=690", "INTERLEAVE=BAND"},
+	} {
+		name := filepath.Join(t.TempDir(), "in.tif")
+		check(t, want.Write(name, "GTiff", append(layout, "COMPRESS=ZSTD", "ZSTD_LEVEL=1")...))
+		s, e := stackOf(t, []string{name}), &Engine{Threads: 2, Scratch: t.TempDir()}
+		check(t, e.Prepare(t.Context(), s, Needs{}))
+		got := canvas{synthetic.New(want.Size.X, want.Size.Y, len(want.Bands), want.Type, func(int, int, int) float64 { return -1 })}
+		check(t, e.ScanLast(t.Context(), s, "", got))
+		for b, band := range got.Bands {
+			if !s.plan.Staged || !slices.Equal(band.Values, want.Bands[b].Values) {
+				t.Errorf("%v, staged %v: band %d has other values", layout, s.plan.Staged, b+1)
+			}
+		}
+	}
+}

@@ -34,12 +34,23 @@ func (r *Reader) Close(name string) {
 	delete(r.files, name)
 }
 
-// ReadCompressed fills buffer with bands, one after another.
-// It returns false, and GDAL has to do it, unless bounds are whole blocks and all goes well.
-func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, d *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
-	blocks := image.Rect(bounds.Min.X/c.block.X*c.block.X, bounds.Min.Y/c.block.Y*c.block.Y,
+// blocksOver returns the blocks that bounds touch, as pixels.
+func (c *Compressed) blocksOver(bounds image.Rectangle) image.Rectangle {
+	return image.Rect(bounds.Min.X/c.block.X*c.block.X, bounds.Min.Y/c.block.Y*c.block.Y,
 		ints.RoundUp(bounds.Max.X, c.block.X), ints.RoundUp(bounds.Max.Y, c.block.Y))
-	if bounds != blocks.Intersect(image.Rectangle{Max: d.Size()}) {
+}
+
+// IsRowsOfOneBlock reports whether bounds are whole rows of a single block, in a raster of that size.
+func (c *Compressed) IsRowsOfOneBlock(bounds image.Rectangle, size image.Point) bool {
+	blocks := c.blocksOver(bounds)
+	return blocks.Size() == c.block && bounds.Min.X == blocks.Min.X && bounds.Max.X == min(blocks.Max.X, size.X)
+}
+
+// ReadCompressed fills buffer with bands, one after another. It returns false, and GDAL has to do it, unless all goes
+// well and bounds are whole blocks, or rows of one that the reader [Reader.HoldsBlock].
+func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, d *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
+	isWhole := bounds == c.blocksOver(bounds).Intersect(image.Rectangle{Max: d.Size()})
+	if !isWhole && !(r.HoldsBlock && c.IsRowsOfOneBlock(bounds, d.Size())) {
 		return false
 	}
 	for top, bottom := range ints.Pieces(bounds.Min.Y, bounds.Max.Y, c.block.Y) {
@@ -59,7 +70,7 @@ func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands 
 	row := func(plane, y int) []byte { return planes[(plane*size.Y+y)*size.X*c.valueSize:][:part.Dx()*c.valueSize] }
 	if c.perPixel == 1 {
 		for i, band := range bands {
-			block := r.decode(c, d.Band(band), part)
+			block := r.rowsOf(c, d, band, part)
 			if block == nil {
 				return false
 			}
@@ -71,7 +82,7 @@ func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands 
 	}
 	unit, length := c.differenceSize(), c.block.X*c.valueSize
 	group := kernel.Group(unit)
-	block, split := r.decode(c, d.Band(1), part), r.split.AtLeast(group*length)
+	block, split := r.rowsOf(c, d, 1, part), r.split.AtLeast(group*length)
 	for y := 0; y < part.Dy() && block != nil; y++ {
 		held := -1 // the first band of the group in split
 		for i, band := range bands {
@@ -86,8 +97,27 @@ func (r *Reader) readBlock(planes []byte, c *Compressed, d *gdal.Dataset, bands 
 	return block != nil
 }
 
-// decode returns the block that holds part, until the next call, or nil.
-func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []byte {
+// rowsOf returns the block that holds part, from its first row on, until the next call; or nil.
+func (r *Reader) rowsOf(c *Compressed, d *gdal.Dataset, band int, part image.Rectangle) []byte {
+	wanted := blockName{c, band, image.Pt(part.Min.X/c.block.X, part.Min.Y/c.block.Y)}
+	if !r.HoldsBlock || wanted != r.heldName {
+		r.heldName, r.held = wanted, r.decode(c, d.Band(band), wanted.place)
+	}
+	top := part.Min.Y % c.block.Y
+	if len(r.held) < (top+part.Dy())*c.rowBytes() {
+		return nil
+	}
+	return r.held[top*c.rowBytes():]
+}
+
+type blockName struct {
+	file  *Compressed
+	band  int
+	place image.Point // its column and row
+}
+
+// decode returns as much of a block as is there.
+func (r *Reader) decode(c *Compressed, band gdal.Band, place image.Point) []byte {
 	if r.files == nil {
 		r.files = map[string]*gdal.File{}
 	}
@@ -95,7 +125,7 @@ func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []b
 		r.files[c.Name], _ = vfs.Config().OpenUnsized(c.Name) // if it fails, GDAL's own read will say why
 	}
 	file, blockBytes := r.files[c.Name], c.rowBytes()*c.block.Y
-	offset, size := band.BlockPlace(image.Pt(part.Min.X/c.block.X, part.Min.Y/c.block.Y))
+	offset, size := band.BlockPlace(place)
 	if file == nil || offset <= 0 || size <= 0 || size > int64(2*blockBytes+1024) {
 		return nil
 	}
@@ -114,10 +144,7 @@ func (r *Reader) decode(c *Compressed, band gdal.Band, part image.Rectangle) []b
 	default:
 		length = gdal.Inflate(block, stored)
 	}
-	if length < c.rowBytes()*part.Dy() {
-		return nil
-	}
-	return block
+	return block[:length]
 }
 
 // zstdDecoder serves all goroutines at once. It fails only for options that are out of range.

@@ -30,6 +30,11 @@ type Access struct {
 
 // Reader is one goroutine's buffers and open files. The zero value is ready.
 type Reader struct {
+	// HoldsBlock is for a caller that takes a block too large for it in several reads, one after another.
+	HoldsBlock bool
+	heldName   blockName
+	held       []byte
+
 	scatter                        scatter
 	files                          map[string]*gdal.File // of compressed files, by name
 	stored, decoded, split, joined pixel.Buffer

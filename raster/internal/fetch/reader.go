@@ -183,8 +183,8 @@ func (r *Reader) copy(buffer []byte, dataset *gdal.Dataset, rd *Read, bands []in
 		if done, err := r.direct.ReadFlat(buffer, s.Flat, dataset, bands, bounds); done {
 			return err
 		}
-	// Staging takes a block of all bands one band at a time, and needs GDAL to keep it meanwhile.
-	case s.Compressed != nil && len(bands) == len(rd.Bands):
+	// Staging may take a block of all bands one band at a time, and needs GDAL to keep it meanwhile.
+	case s.Compressed != nil && (len(bands) == len(rd.Bands) || !s.Interleaved):
 		if r.direct.ReadCompressed(buffer, s.Compressed, dataset, bands, bounds) {
 			return nil
 		}

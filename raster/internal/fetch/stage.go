@@ -209,12 +209,23 @@ func (r *Reader) stageCell(ctx context.Context, c cells, task int) error {
 	if rd.Warped || rd.cube() != nil || rd.Source != nil && rd.Source.Interleaved && rd.blockBytes() < cellBytes/(rd.Zoom*rd.Zoom) {
 		atOnce = len(rd.Bands) // one band of several blocks would evict them before the next band
 	}
+	r.direct.HoldsBlock = r.plan.takesRowsOfOneBlock(rd, cell)
+	if r.direct.HoldsBlock {
+		atOnce = c.together
+	}
 	for band := first; band < first+c.together; band += atOnce {
 		if err := r.stageBands(ctx, rd, band, atOnce, cell); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// takesRowsOfOneBlock reports whether we decode a cell ourselves, and the windows cut it only between rows.
+func (l Layout) takesRowsOfOneBlock(rd *Read, cell image.Rectangle) bool {
+	isOwn := rd.Source != nil && rd.Source.Compressed != nil && rd.IsCopy() && !rd.isMask && rd.unmixed == nil
+	return isOwn && cell.Min.X/l.Window.X == (cell.Max.X-1)/l.Window.X &&
+		rd.Source.Compressed.IsRowsOfOneBlock(rd.OnSource(cell), rd.Source.Grid.Size)
 }
 
 // stageBands stores count layers of a read, from first on, for the windows that a cell overlaps.
