@@ -67,10 +67,15 @@ def multiply(k: str, *paths: str) -> float:
     covariance = np.cov(scene.pixels[:, :: max(1, pixels // 20_000)])
     seconds = timed(lambda: peer_numpy.axes(covariance))
     weights = np.ones((int(k), bands))
+
+    def product(left: peer_numpy.Floats, right: peer_numpy.Floats) -> float:
+        results = [left @ right for _ in range(CORES)]
+        return on_all_cores(lambda core: [np.matmul(left, right, out=results[core]) for _ in pieces])
+
     with threadpool_limits(1):
         if scene.pixels.itemsize > 2:
-            seconds += on_all_cores(lambda _: [(piece @ piece.T).size for _ in pieces])
-        seconds += on_all_cores(lambda _: [(weights @ piece).size for _ in pieces])
+            seconds += product(piece, piece.T)
+        seconds += product(weights, piece)
     return seconds + move_bytes(paths, 4 * int(k) * pixels)
 
 

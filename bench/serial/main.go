@@ -1,4 +1,4 @@
-// Command serial runs the main job a few times under Go's profiler, for bench/serial/measure.
+// Command serial runs the main job a few times under Go's execution tracer, for bench/serial/measure.
 //
 //	serial SCENE DRIVER FOLDER
 package main
@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime/pprof"
+	"runtime/trace"
 
 	"pcraster/pipeline"
 	"pcraster/raster/output"
@@ -20,18 +20,18 @@ func main() {
 		log.Fatal("usage: serial SCENE DRIVER FOLDER")
 	}
 	for _, run := range []string{"1", "2", "3"} {
-		if err := profile(os.Args[1], os.Args[2], filepath.Join(os.Args[3], run)); err != nil {
+		if err := record(os.Args[1], os.Args[2], filepath.Join(os.Args[3], run)); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
-func profile(scene, driver, stem string) error {
-	samples, err := os.Create(stem + ".pprof")
+func record(scene, driver, stem string) error {
+	events, err := os.Create(stem + ".trace")
 	if err != nil {
 		return err
 	}
-	if err = pprof.StartCPUProfile(samples); err != nil {
+	if err = trace.Start(events); err != nil {
 		return err
 	}
 	_, err = pipeline.Rotate(context.Background(), pipeline.RotateJob{
@@ -39,7 +39,7 @@ func profile(scene, driver, stem string) error {
 		Rotation: pipeline.Rotation{Keep: transform.First(3)},
 		Output:   pipeline.Output{File: stem + ".tif", Format: output.Format{Driver: driver}},
 	})
-	pprof.StopCPUProfile()
+	trace.Stop()
 	if err != nil {
 		return err
 	}
