@@ -44,6 +44,7 @@ func AssessClasses(ctx context.Context, job AssessClassesJob) (*MapResult, error
 	if job.Reference.File == "" {
 		return nil, OptionError("assess needs --reference: points, polygons or a class raster")
 	}
+	job.Reference.IsSurvey = true // polygons beside the points are likely to be the training data
 	return job.inspect(ctx, job.Input, job.Reference, job.Reporting, true)
 }
 

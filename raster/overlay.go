@@ -27,6 +27,8 @@ type Overlay struct {
 	Band int
 	// Attribute gives polygons their values; "" gives them all 1. A text counts as its place in [PlaneLabels.Names].
 	Attribute string
+	// IsSurvey says that a layer of points is as likely to be meant as one of polygons, which is otherwise preferred.
+	IsSurvey bool
 }
 
 // overlayFile is an open Overlay: a band of a source, or polygons.
@@ -60,7 +62,8 @@ func (in *Inputs) openOverlay(o Overlay, label string, points bool) (*overlayFil
 		}
 		return f, nil
 	}
-	polygons, notVector, err := vector.Load(name, layerName, gdal.VectorQuery{Attribute: o.Attribute, Points: points})
+	layer := vector.Choice{Name: layerName, PrefersPolygons: !o.IsSurvey}
+	polygons, notVector, err := vector.Load(name, layer, gdal.VectorQuery{Attribute: o.Attribute, Points: points})
 	if notVector {
 		return nil, cmp.Or(rasterErr, err)
 	} else if err != nil {

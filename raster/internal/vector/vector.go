@@ -34,8 +34,15 @@ type Layer struct {
 	takesPoints bool
 }
 
-// Load reads a file's layer of that name, or its only one. notVector is true if GDAL cannot open the file at all.
-func Load(file, layer string, query gdal.VectorQuery) (l *Layer, notVector bool, err error) {
+// Choice says which of a file's layers is meant.
+type Choice struct {
+	Name string // may be "" where only one layer suits
+	// PrefersPolygons passes over layers of points if there is one of polygons.
+	PrefersPolygons bool
+}
+
+// Load reads a layer of a file. notVector is true if GDAL cannot open the file at all.
+func Load(file string, layer Choice, query gdal.VectorQuery) (l *Layer, notVector bool, err error) {
 	name := vfs.Path(file)
 	if err = checkVectorFile(name); err != nil {
 		return nil, false, err
@@ -76,19 +83,23 @@ func (l *Layer) Skipped(label string) (texts []string) {
 	return texts
 }
 
-// chooseLayer needs no name where there is one layer, or one with polygons.
-func chooseLayer(layers []gdal.VectorLayer, name string, query gdal.VectorQuery) (*gdal.VectorLayer, error) {
+// chooseLayer needs no name where there is one layer, one with the attribute, or one with preferred polygons.
+func chooseLayer(layers []gdal.VectorLayer, choice Choice, query gdal.VectorQuery) (*gdal.VectorLayer, error) {
 	var names []string
-	var withPolygons []int
+	var withPolygons, withField []int
 	for i, l := range layers {
-		if names = append(names, l.Name); l.Polygons != nil {
+		if names = append(names, l.Name); l.Polygons != nil && choice.PrefersPolygons {
 			withPolygons = append(withPolygons, i)
+		}
+		if l.HasField {
+			withField = append(withField, i)
 		}
 	}
 	kinds, inCSV := "polygons", ""
 	if query.Points {
 		kinds, inCSV = "polygons or points", ", or in columns x and y, or lon and lat"
 	}
+	name := choice.Name
 	i := slices.Index(names, name)
 	switch {
 	case len(layers) == 0:
@@ -96,6 +107,8 @@ func chooseLayer(layers []gdal.VectorLayer, name string, query gdal.VectorQuery)
 			kinds, inCSV)
 	case name == "" && len(layers) == 1:
 		i = 0
+	case name == "" && len(withField) == 1:
+		i = withField[0]
 	case name == "" && len(withPolygons) == 1 && (layers[withPolygons[0]].HasField || query.Attribute == ""):
 		i = withPolygons[0]
 	case i < 0:
