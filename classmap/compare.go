@@ -8,6 +8,7 @@ import (
 
 	"pcraster/accuracy"
 	"pcraster/cluster"
+	"pcraster/internal/lists"
 	"pcraster/note"
 )
 
@@ -133,11 +134,7 @@ func (c *Comparison) AsLabel(class int) (sum Cover) {
 
 // Estimate weights the pairs by the map's areas: in square metres or, if those are unknown, in pixels.
 func (c *Comparison) Estimate() accuracy.Estimate {
-	areas := make([]float64, len(c.Classes))
-	for i, class := range c.Classes {
-		areas[i] = class.Amount()
-	}
-	return c.Counts().Estimate(areas)
+	return c.Counts().Estimate(lists.Map(c.Classes, Class.Amount))
 }
 
 // minorityShare is the share of a class's reference pixels below which its label is doubtful.

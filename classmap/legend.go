@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"pcraster/cluster"
+	"pcraster/internal/lists"
 )
 
 // Cover is how much of a map something takes.
@@ -74,11 +75,7 @@ func (l Legend) Total() (sum Cover) {
 
 // Identities returns the classes as signatures without any statistics.
 func (l Legend) Identities() []cluster.Class {
-	classes := make([]cluster.Class, len(l))
-	for i, c := range l {
-		classes[i] = cluster.Class{ID: c.ID, Name: c.Name, Colour: c.Colour}
-	}
-	return classes
+	return lists.Map(l, func(c Class) cluster.Class { return cluster.Class{ID: c.ID, Name: c.Name, Colour: c.Colour} })
 }
 
 // Complete gives a name and a colour to the classes that lack them.
@@ -112,13 +109,5 @@ func nameKey(name string) string {
 
 // Listed names a few classes, for a message.
 func Listed(classes []Class) string {
-	const most = 8
-	var texts []string
-	for _, c := range classes[:min(len(classes), most)] {
-		texts = append(texts, c.String())
-	}
-	if len(classes) > most {
-		texts = append(texts, fmt.Sprint("and ", len(classes)-most, " more"))
-	}
-	return strings.Join(texts, ", ")
+	return strings.Join(lists.Few(lists.Map(classes, Class.String), 8), ", ")
 }

@@ -43,15 +43,6 @@ func (l Legend) ToPlaces(places []int) pixel.Op {
 	return op
 }
 
-// Places returns each class's own place, for [Legend.ToPlaces].
-func (l Legend) Places() []int {
-	places := make([]int, len(l))
-	for i := range places {
-		places[i] = i + 1
-	}
-	return places
-}
-
 type toPlaces struct{ numbering }
 
 func (*toPlaces) Outputs() int { return 1 }

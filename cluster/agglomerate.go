@@ -57,13 +57,9 @@ func Agglomerate(classes []Class, least, most int) []Class {
 			}
 		}
 	}
-	return classesOf(pieces)
-}
-
-// classesOf returns a class, numbered from 1, for each of the moments.
-func classesOf(moments []*stats.Moments) (classes []Class) {
-	for i, m := range moments {
-		classes = append(classes, NewClass(i+1, m))
+	var merged []Class
+	for i, m := range pieces {
+		merged = append(merged, NewClass(i+1, m))
 	}
-	return classes
+	return merged
 }

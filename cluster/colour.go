@@ -49,8 +49,7 @@ var firstColours = []uint32{
 
 func defaultColour(id int) Colour {
 	if id >= 1 && id <= len(firstColours) {
-		rgb := firstColours[id-1]
-		return Colour{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
+		return Colour(palette.Hex(firstColours[id-1]))
 	}
 	// Irrational steps never come back to the same hue, saturation and value.
 	fraction := func(step float64) float64 { return math.Mod(float64(id)*step, 1) }

@@ -58,9 +58,7 @@ func (s *Signatures) markInside(inside []bool, sample []*pixel.Chunk, tail float
 func (s *Signatures) leadingAxes(ctx context.Context) (transform.Affine, error) {
 	n := s.Dimensions()
 	if s.Rotation != nil || n <= CoverageAxes { // components are in that order already
-		axes, count := transform.Identity(n), min(n, CoverageAxes)
-		axes.W, axes.Bias = axes.W[:count*n], axes.Bias[:count]
-		return axes, nil
+		return transform.Identity(n).Rows(lists.Indexes(0, min(n, CoverageAxes))...), nil
 	}
 	return s.principalAxes(ctx, CoverageAxes)
 }

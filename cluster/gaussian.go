@@ -164,14 +164,9 @@ func times(w, v []float64, transposed bool) []float64 {
 }
 
 // Singular returns the classes whose covariance cannot be inverted as it stands, and is regularised wherever it is used.
-func (s *Signatures) Singular() (classes []Class) {
+func (s *Signatures) Singular() []Class {
 	sp := s.space()
-	for _, c := range s.Classes {
-		if sp.gaussianOf(c).regularised {
-			classes = append(classes, c)
-		}
-	}
-	return classes
+	return lists.Filter(s.Classes, func(c Class) bool { return sp.gaussianOf(c).regularised })
 }
 
 // Ignored names the dimensions that the probabilistic rules leave out: those that

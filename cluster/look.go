@@ -11,6 +11,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster/palette"
+	"pcraster/internal/lists"
 	"pcraster/transform"
 )
 
@@ -52,10 +53,7 @@ func (s *Signatures) ColourByLook(ctx context.Context) error {
 	if look.IsNatural {
 		stretch = palette.Natural
 	}
-	var shown []Class
-	for _, c := range s.Classes {
-		shown = append(shown, c.Mapped(look.Affine))
-	}
+	shown := lists.Map(s.Classes, func(c Class) Class { return c.Mapped(look.Affine) })
 	colourOf := stretch(quantiles(shown, palette.Tail), quantiles(shown, 1-palette.Tail)).Colour
 	var fixed, wanted []color.RGBA
 	var uncoloured []*Class

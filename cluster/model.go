@@ -9,6 +9,7 @@ import (
 	"pcraster/cluster/forest"
 	"pcraster/cluster/svm"
 	"pcraster/internal/choice"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 	"pcraster/transform"
 )
@@ -63,10 +64,7 @@ func (k ModelKind) MostClasses() int {
 
 // Train gives the signatures an SVM or a forest, from the pixels of each of their classes, which it may overwrite.
 func (s *Signatures) Train(ctx context.Context, kind ModelKind, byClass [][][]float64, seed uint64, threads int) error {
-	m := &Model{Kind: kind}
-	for _, c := range s.Classes {
-		m.IDs = append(m.IDs, c.ID)
-	}
+	m := &Model{Kind: kind, IDs: lists.Map(s.Classes, func(c Class) int { return c.ID })}
 	var err error
 	if kind == SVM {
 		m.SVM, err = svm.Train(ctx, byClass, threads)
@@ -127,9 +125,7 @@ func (m *Model) String() string {
 // classifier takes the votes against each class as its cost.
 func (m *Model) classifier(s *Signatures) *Classifier {
 	c := &Classifier{Classes: s.Classes, Costs: m.voter().Dissent(len(m.IDs))}
-	for _, id := range m.IDs {
-		c.ids = append(c.ids, float64(id))
-	}
+	c.ids = lists.Map(m.IDs, func(id int) float64 { return float64(id) })
 	if m.Kind == Forest {
 		// A class's share is that of the trees that do not dissent, summed over the classes merged into it.
 		trees, trained := float64(len(m.Forest.Trees)), len(m.IDs)

@@ -42,18 +42,13 @@ func newShortlist(t training) *shortlist {
 		offsets = append(offsets, times(whiten.Values, linalg.Minus(mean, t.centre), false))
 	}
 	between := linalg.FromRows(offsets)
-	_, directions, err := linalg.Eigen(context.Background(), multiply(between.Transposed(), between).AllRows(), 1)
+	_, directions, err := linalg.Eigen(context.Background(), linalg.Chain(context.Background(), 1, between.Transposed(), between).AllRows(), 1)
 	if err != nil {
 		return nil
 	}
 	count := min(shortlistDimensions, len(t.classes)-1)
-	weights := multiply(linalg.FromRows(directions[:count]), whiten)
+	weights := linalg.Chain(context.Background(), 1, linalg.FromRows(directions[:count]), whiten)
 	return &shortlist{project: transform.Affine{W: slices.Concat(weights.AllRows()...), Centre: t.centre, Bias: make([]float64, count)}}
-}
-
-func multiply(a, b linalg.Matrix) linalg.Matrix {
-	product, _ := linalg.Product(context.Background(), a, b, 1) // only cancelling fails
-	return product
 }
 
 // add takes in the next class. If its few dimensions have no usable covariance, the class is never ruled out.
@@ -65,8 +60,8 @@ func (s *shortlist) add(sp *space, mean []float64, own gaussian, floor float64) 
 			weights.Row(r)[i] = s.project.W[r*sp.dimensions+d]
 		}
 	}
-	spread := multiply(weights, linalg.Over(own.factor.RawTriangular().Data, n).Transposed())
-	covariance := multiply(spread, spread.Transposed())
+	spread := linalg.Chain(context.Background(), 1, weights, linalg.Over(own.factor.RawTriangular().Data, n).Transposed())
+	covariance := linalg.Chain(context.Background(), 1, spread, spread.Transposed())
 	whitener := make([]float64, count*count)
 	if factor, ok := linalg.NewCholesky(mat.NewSymDense(count, slices.Concat(covariance.AllRows()...))); ok {
 		mat.NewDense(count, count, whitener).Scale(boundSafety, factor.Inverse().T())

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -66,9 +67,6 @@ type Rotation struct {
 func NewClass(id int, m *stats.Moments) Class {
 	return Class{id, DefaultName(id), defaultColour(id), m.Count, m.Mean, m.Covariance()}
 }
-
-// Identify gives a class an ID, with its default name and colour.
-func (c *Class) Identify(id int) { c.ID, c.Name, c.Colour = id, DefaultName(id), defaultColour(id) }
 
 // DefaultName is the name of a class that has no other.
 func DefaultName(id int) string { return fmt.Sprint("Class ", id) }
@@ -199,9 +197,7 @@ func (s *Signatures) Check() error {
 		}
 		err := r.Check()
 		for _, c := range r.Components {
-			if err == nil {
-				err = r.Accept(transform.Mark{Basis: r.ID, Component: c})
-			}
+			err = cmp.Or(err, r.Accept(transform.Mark{Basis: r.ID, Component: c}))
 		}
 		if err != nil {
 			return fmt.Errorf("its rotation is damaged: %w", err)

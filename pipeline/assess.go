@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"pcraster/classmap"
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
 	"pcraster/pipeline/internal/pictures"
 	"pcraster/pipeline/internal/scene"
@@ -134,7 +135,7 @@ func (job SampleClassesJob) on(ctx context.Context, sc *scene.Scene) (*MapResult
 		sc.Notes.Add("small-classes", "every pixel is drawn of %s, for want of %d", classmap.Listed(small), job.Points)
 	}
 	survey := classmap.NewSurvey(len(m.Legend), job.Points, job.Seed)
-	sc.Feed(pixel.Through(m.Legend.ToPlaces(m.Legend.Places()), survey))
+	sc.Feed(pixel.Through(m.Legend.ToPlaces(lists.Indexes(1, len(m.Legend))), survey))
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/pipeline/internal/components"
 	"pcraster/pipeline/internal/scene"
@@ -89,9 +90,7 @@ func (job ProfileJob) on(ctx context.Context, sc *scene.Scene, profile morpholog
 	sc.NoteStack()
 	sc.NotePixels()
 	result := &ProfileResult{Raster: job.Output.File, Bands: used, Radii: profile, Pixels: sc.Stack.Census(), Notes: sc.Notes}
-	for _, b := range spec.Bands {
-		result.Names = append(result.Names, b.Name)
-	}
+	result.Names = lists.Map(spec.Bands, func(b output.Band) string { return b.Name })
 	if err = sc.Outputs.Commit(ctx); err != nil {
 		return nil, err
 	}

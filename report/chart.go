@@ -18,16 +18,16 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
-)
 
-func rgb(v uint32) color.RGBA { return color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 255} }
+	"pcraster/cluster/palette"
+)
 
 // Blue and vermilion are from Okabe and Ito's palette, which stays distinct under every common colour blindness.
 var (
-	blue, vermilion  = rgb(0x0072b2), rgb(0xd55e00)
-	ink, muted, pale = rgb(0x1c2430), rgb(0x586270), rgb(0xb4bcc6)
-	gridLine, wash   = rgb(0xe4e7eb), rgb(0xf1f3f5)
-	noData           = rgb(0xdde8f1) // tinted, so that it is no grey of a picture
+	blue, vermilion  = palette.Hex(0x0072b2), palette.Hex(0xd55e00)
+	ink, muted, pale = palette.Hex(0x1c2430), palette.Hex(0x586270), palette.Hex(0xb4bcc6)
+	gridLine, wash   = palette.Hex(0xe4e7eb), palette.Hex(0xf1f3f5)
+	noData           = palette.Hex(0xdde8f1) // tinted, so that it is no grey of a picture
 
 	// Both ramps change steadily in lightness: one from its middle, the other from end to end.
 	diverging  = ramp(0x8f3a00, 0xeda15f, 0xf7f7f7, 0x74add6, 0x08457e)
@@ -40,8 +40,8 @@ func ramp(stops ...uint32) (p color.Palette) {
 	for level := range rampLevels {
 		at := float64(level*(len(stops)-1)) / (rampLevels - 1)
 		i := min(int(at), len(stops)-2)
-		from, _ := colorful.MakeColor(rgb(stops[i]))
-		to, _ := colorful.MakeColor(rgb(stops[i+1]))
+		from, _ := colorful.MakeColor(palette.Hex(stops[i]))
+		to, _ := colorful.MakeColor(palette.Hex(stops[i+1]))
 		p = append(p, color.RGBAModel.Convert(from.BlendLab(to, at-float64(i)).Clamped()))
 	}
 	return p

@@ -29,7 +29,7 @@ var (
 	// It is parsed on first use, so that other runs do not pay for it.
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"rounded": rounded, "percent": percent, "comma": humanize.Comma, "shell": shellWords, "ratio": ratio,
+			"rounded": rounded, "percent": percent, "comma": humanize.Comma, "shell": shellWord, "ratio": ratio,
 			"style": func() template.CSS { return template.CSS(pageStyle) },
 		}).Parse(pageText))
 	})

@@ -24,6 +24,7 @@ import (
 	"pcraster/bands"
 	"pcraster/cluster"
 	"pcraster/raster/pixel"
+	"pcraster/internal/lists"
 	"pcraster/stats"
 	"pcraster/transform"
 )
@@ -168,7 +169,7 @@ func TestNamesStayTextInASpreadsheet(t *testing.T) {
 
 func TestAShellReadsTheCommandBack(t *testing.T) {
 	words := []string{"--components", "99%", "two words.tif", "it's", "$HOME", "*", "", "a\"b\\", "~", "é;#"}
-	got, err := exec.Command("sh", "-c", `printf '%s\n' `+strings.Join(shellWords(words), " ")).Output()
+	got, err := exec.Command("sh", "-c", `printf '%s\n' `+strings.Join(lists.Map(words, shellWord), " ")).Output()
 	if want := strings.Join(words, "\n") + "\n"; err != nil || string(got) != want {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}

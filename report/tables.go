@@ -48,9 +48,9 @@ func bandNames(list []bands.Band) []string {
 func (a *analysis) tables() []Table {
 	names := bandNames(a.axis.bands)
 	byBand := func(title string, columns []string, value func(band, column int) float64) Table {
-		t, values := Table{title, columns, make([]Row, len(names))}, make([]float64, len(names)*len(columns))
+		t := Table{title, columns, make([]Row, len(names))}
 		for b, name := range names {
-			t.Rows[b], values = Row{a.Bands[b].Number, name, values[:len(columns):len(columns)]}, values[len(columns):]
+			t.Rows[b] = Row{a.Bands[b].Number, name, make([]float64, len(columns))}
 			for column := range columns {
 				t.Rows[b].Values[column] = value(b, column)
 			}

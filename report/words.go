@@ -83,19 +83,15 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.1f%%", 100*share)
 }
 
-// shellWords quotes words so that a POSIX shell reads them back as they are.
-func shellWords(words []string) []string {
+// shellWord quotes a word so that a POSIX shell reads it back as it is.
+func shellWord(word string) string {
 	isSpecial := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("%+,-./:=@_", r)
 	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if word == "" || word[0] == '=' || strings.ContainsFunc(word, isSpecial) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+	if word == "" || word[0] == '=' || strings.ContainsFunc(word, isSpecial) {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return quoted
+	return word
 }
 
 // AreaUnit returns the unit that suits a total in square metres, and its size.

@@ -45,7 +45,7 @@ func (a Affine) At(x []float64) []float64 {
 // After returns the map that applies first and then a.
 func (a Affine) After(first Affine) Affine {
 	left, right := linalg.Over(a.W, len(a.Centre)), linalg.Over(first.W, len(first.Centre))
-	w, _ := linalg.Product(context.Background(), left, right, 1) // only cancelling fails
+	w := linalg.Chain(context.Background(), 1, left, right)
 	return Affine{w.Values, first.Centre, a.At(first.Bias)}
 }
 

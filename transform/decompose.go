@@ -68,14 +68,6 @@ func clamped(eigenvalues []float64) []float64 {
 	return eigenvalues
 }
 
-// product returns the product of the factors, from left to right. It is unfinished if the context has ended.
-func product(ctx context.Context, threads int, p linalg.Matrix, others ...linalg.Matrix) linalg.Matrix {
-	for _, factor := range others {
-		p, _ = linalg.Product(ctx, p, factor, threads) // only cancelling fails
-	}
-	return p
-}
-
 // sphere is a map to uncorrelated scores and its inverse, a row for each
 // component. The first rank scores have unit variance, and the rest none to speak of.
 type sphere struct {
@@ -101,7 +93,7 @@ func (m *Model) sphere() (s sphere) {
 func (s sphere) rotate(ctx context.Context, rotation [][]float64, threads int) error {
 	left := linalg.FromRows(rotation)
 	for _, rows := range [][][]float64{s.weights, s.loadings} {
-		turned := product(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
+		turned := linalg.Chain(ctx, threads, left, linalg.FromRows(rows[:left.Rows]))
 		for k, row := range turned.AllRows() {
 			copy(rows[k], row)
 		}

@@ -205,17 +205,17 @@ func likeness(a, b linalg.Matrix) (sum float64) {
 
 // orthogonal returns (w·wᵀ)^-½·w, the orthogonal matrix nearest to w.
 func orthogonal(ctx context.Context, w linalg.Matrix, threads int) (linalg.Matrix, error) {
-	squared := product(ctx, threads, w, w.Transposed())
+	squared := linalg.Chain(ctx, threads, w, w.Transposed())
 	values, vectors, err := eigen(ctx, squared.AllRows(), threads)
 	if err != nil || values[0] == 0 {
 		return w, cmp.Or(err, context.Cause(ctx), linalg.ErrNoConvergence)
 	}
 	basis := linalg.FromRows(vectors)
-	turned := product(ctx, threads, basis, w)
+	turned := linalg.Chain(ctx, threads, basis, w)
 	for i, value := range values {
 		floats.Scale(1/math.Sqrt(max(value, 1e-16*values[0])), turned.Row(i))
 	}
-	nearest := product(ctx, threads, basis.Transposed(), turned)
+	nearest := linalg.Chain(ctx, threads, basis.Transposed(), turned)
 	return nearest, context.Cause(ctx)
 }
 

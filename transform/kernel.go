@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/raster/pixel"
 	"pcraster/transform/nystroem"
@@ -106,10 +107,7 @@ func (b *Basis) Scores(components []Component, scale, offset []float64) pixel.Op
 	if b.Kernel == nil {
 		return b.Forward(components).FromStored(scale, offset)
 	}
-	var weights [][]float64
-	for _, c := range components {
-		weights = append(weights, c.Weights)
-	}
+	weights := lists.Map(components, func(c Component) []float64 { return c.Weights })
 	return b.Kernel.Scores(weights, scale, offset)
 }
 

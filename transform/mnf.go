@@ -12,6 +12,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/linalg"
+	"pcraster/internal/lists"
 	"pcraster/note"
 )
 
@@ -46,7 +47,7 @@ func fitMNF(ctx context.Context, evidence Evidence, r Request) (*Model, error) {
 	// Where the data have unit variance in every direction, the noise's eigenvalues are the noise fractions.
 	m.Eigenvectors = nil // the sphere has all that they held
 	whiten := linalg.FromRows(s.weights[:s.rank])
-	noise := product(ctx, r.Threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
+	noise := linalg.Chain(ctx, r.Threads, whiten, linalg.FromRows(m.Noise.Covariance), whiten.Transposed())
 	fractions, directions, err := eigen(ctx, noise.AllRows(), r.Threads)
 	if err != nil {
 		return nil, err
@@ -79,12 +80,8 @@ func (m *Model) noiseless(weights []float64) string {
 	for b, variance := range parts {
 		parts[b] = math.Abs(weights[b]) * math.Sqrt(variance)
 	}
-	var list []bands.Band
-	for b, largest := 0, floats.Max(parts); b < len(parts); b++ {
-		if parts[b] > 0.01*largest {
-			list = append(list, m.Bands[b].Band)
-		}
-	}
+	least := 0.01 * floats.Max(parts)
+	list := reordered(m.Used(), lists.Places(parts, func(part float64) bool { return part > least }))
 	if len(list) == 1 {
 		return fmt.Sprintf("%v has no noise", list[0])
 	}

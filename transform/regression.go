@@ -90,7 +90,7 @@ type regression struct {
 func (m *Model) newRegression(ctx context.Context, raw bool, threads int) *regression {
 	floor := rankTolerance * m.Eigenvalues[0]
 	whiten := whitening(m.Eigenvalues, m.Eigenvectors, floor)
-	precision := product(ctx, threads, whiten.Transposed(), whiten)
+	precision := linalg.Chain(ctx, threads, whiten.Transposed(), whiten)
 	r := &regression{kept: lists.Indexes(0, len(m.Bands)), precision: precision.AllRows()}
 	variances, residuals := m.Variances(), r.residuals()
 	usualShare := median(residuals)
@@ -175,13 +175,8 @@ func (r *regression) remove(place int) {
 	}
 }
 
-func (r *regression) setAside() (list []int) {
-	for b := range r.precision {
-		if _, isKept := slices.BinarySearch(r.kept, b); !isKept {
-			list = append(list, b)
-		}
-	}
-	return list
+func (r *regression) setAside() []int {
+	return lists.Filter(lists.Indexes(0, len(r.precision)), func(b int) bool { return !slices.Contains(r.kept, b) })
 }
 
 // noise returns the noise's covariance, for bands of unit variance. It is diagonal for the kept bands. A band that was
@@ -201,14 +196,14 @@ func (r *regression) noise(ctx context.Context, correlations [][]float64, thread
 		return nil, err
 	}
 	whiten := whitening(values, vectors, rankTolerance*values[0])
-	predicted := product(ctx, threads, whiten, linalg.FromRows(reordered(correlations, r.kept)))
+	predicted := linalg.Chain(ctx, threads, whiten, linalg.FromRows(reordered(correlations, r.kept)))
 	unwhiten := whiten.Transposed()
-	passed := product(ctx, threads, unwhiten, predicted) // each kept band's weight in each band
+	passed := linalg.Chain(ctx, threads, unwhiten, predicted) // each kept band's weight in each band
 	for i, row := range passed.AllRows() {
 		floats.Scale(1/floats.Norm(unwhiten.Row(i), 2), row) // the deviation of that band's noise
 	}
-	explained := product(ctx, threads, predicted.Transposed(), predicted)
-	noise := product(ctx, threads, passed.Transposed(), passed)
+	explained := linalg.Chain(ctx, threads, predicted.Transposed(), predicted)
+	noise := linalg.Chain(ctx, threads, passed.Transposed(), passed)
 	aside := r.setAside()
 	for _, i := range aside {
 		for _, j := range aside {

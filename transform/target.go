@@ -46,11 +46,11 @@ func (m *Model) Background(ctx context.Context, numbers []int, uncentered bool, 
 		return b, errors.New("the pixels do not vary in the chosen components")
 	}
 	weights := linalg.FromRows(rows)
-	within := product(ctx, threads, weights, linalg.FromRows(seen.Covariance), weights.Transposed())
+	within := linalg.Chain(ctx, threads, weights, linalg.FromRows(seen.Covariance), weights.Transposed())
 	if rows, err = (&Model{Covariance: within.AllRows()}).whitening(ctx, threads); err != nil {
 		return b, err
 	}
-	b.whitening = product(ctx, threads, linalg.FromRows(rows), weights).AllRows()
+	b.whitening = linalg.Chain(ctx, threads, linalg.FromRows(rows), weights).AllRows()
 	return b, context.Cause(ctx)
 }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/lucasb-eyer/go-colorful"
+
+"pcraster/internal/lists"
 )
 
 // lab is a colour in CIELAB, where white has a lightness of 100. Its chroma is compressed, as in DIN 99, since
@@ -57,10 +59,7 @@ var candidates = sync.OnceValue(func() (list []candidate) {
 // Apart returns for each wanted colour the likest one that is [Gap] away from the fixed ones and from those before it.
 func Apart(wanted, fixed []color.RGBA) []color.RGBA {
 	gap := Gap(len(wanted) + len(fixed))
-	var taken []lab
-	for _, c := range fixed {
-		taken = append(taken, labOf(c))
-	}
+	taken := lists.Map(fixed, labOf)
 	// The candidates are made, and struck out, only when a colour has to move.
 	var isStruck []bool
 	struckFor := 0

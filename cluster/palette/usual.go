@@ -55,9 +55,13 @@ func Usual(name string) (colour color.RGBA, found bool) {
 	name = denied.ReplaceAllString(strings.ToLower(name), " ")
 	for i, pattern := range patterns() {
 		if pattern.MatchString(name) {
-			rgb := covers[i].rgb
-			return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}, true
+			return Hex(covers[i].rgb), true
 		}
 	}
 	return color.RGBA{}, false
+}
+
+// Hex returns the opaque colour 0xRRGGBB.
+func Hex(rgb uint32) color.RGBA {
+	return color.RGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
 }

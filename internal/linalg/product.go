@@ -121,3 +121,11 @@ func (f *Factor) addColumns(c, a Matrix, first int) {
 		}
 	}
 }
+
+// Chain returns the [Product] of the factors, from left to right. It is unfinished if the context has ended.
+func Chain(ctx context.Context, threads int, p Matrix, others ...Matrix) Matrix {
+	for _, factor := range others {
+		p, _ = Product(ctx, p, factor, threads) // only cancelling fails
+	}
+	return p
+}

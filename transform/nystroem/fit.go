@@ -1,6 +1,7 @@
 package nystroem
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -187,18 +188,12 @@ func (k *Kernel) decompose(ctx context.Context, s Sample, factor *mat.TriDense, 
 		return c, fmt.Errorf("the kernel's landmarks are too alike: %w", err)
 	}
 	covariance, toFeatures := linalg.FromRows(moments.Covariance()[:count]), linalg.Over(factor.RawTriangular().Data, count)
-	withFeatures, err := linalg.Product(ctx, toFeatures, covariance, threads)
-	if err != nil {
-		return c, err
-	}
+	withFeatures := linalg.Chain(ctx, threads, toFeatures, covariance)
 	withLikenesses := withFeatures
 	withLikenesses.Columns = count
-	ofFeatures, err := linalg.Product(ctx, toFeatures, withLikenesses.Transposed(), threads)
-	if err != nil {
-		return c, err
-	}
+	ofFeatures := linalg.Chain(ctx, threads, toFeatures, withLikenesses.Transposed())
 	variances, vectors, err := linalg.Eigen(ctx, ofFeatures.AllRows(), threads)
-	if err != nil {
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return c, err
 	}
 	for i, vector := range vectors[:min(most, count)] {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/internal/sidefile"
 )
 
@@ -82,11 +83,8 @@ func (a *auxiliary) read(parent element, band int) {
 
 // flattened leaves out the indentation.
 func (e element) flattened() string {
-	parts := []string{fmt.Sprint(e.XMLName.Local, e.Attributes, strings.TrimSpace(e.Text))}
-	for _, child := range e.Children {
-		parts = append(parts, child.flattened())
-	}
-	return "<" + strings.Join(parts, "") + ">"
+	own := fmt.Sprint(e.XMLName.Local, e.Attributes, strings.TrimSpace(e.Text))
+	return "<" + own + strings.Join(lists.Map(e.Children, element.flattened), "") + ">"
 }
 
 func (a *auxiliary) repeatsRaster(e element, band int) bool {

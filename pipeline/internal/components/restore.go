@@ -27,9 +27,7 @@ func Restoration(source transform.Source, components []transform.Component, aske
 	all := transform.Source{Raw: source.Raw, Bands: slices.Clone(source.Bands), Mean: slices.Clone(source.Mean)}
 	components = slices.Clone(components)
 	p := scene.Mapping{Raw: source.Raw}
-	for _, b := range source.Bands {
-		p.Spec.Bands = append(p.Spec.Bands, output.Band{Band: b.Band})
-	}
+	p.Spec.Bands = lists.Map(source.Used(), func(b bands.Band) output.Band { return output.Band{Band: b} })
 	empties := 0
 	for _, d := range source.Dropped {
 		p.Spec.Bands = slices.Insert(p.Spec.Bands, d.Position-1, output.Band{Band: d.Band, Empty: !d.Value.Set})

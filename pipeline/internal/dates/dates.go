@@ -9,7 +9,9 @@ import (
 
 	"pcraster/bands"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/internal/redact"
+	"pcraster/pipeline/internal/match"
 	"pcraster/pipeline/internal/scene"
 	"pcraster/raster"
 	"pcraster/raster/pixel"
@@ -21,8 +23,8 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 		return err
 	}
 	storedBands := len(sc.Inputs.Bands)
-	earlier, earlierAt := bandsOf(sc.Inputs, 0)
-	later, laterAt := bandsOf(sc.Inputs, 1)
+	earlier, earlierAt := match.Alone(sc.Inputs.Bands, func(b bands.Band) bool { return sc.Inputs.ArgumentOf(b) == 0 })
+	later, laterAt := match.Alone(sc.Inputs.Bands, func(b bands.Band) bool { return sc.Inputs.ArgumentOf(b) == 1 })
 	if earlier == nil || later == nil {
 		return errors.New("one of the dates is a quality or metadata file, and has no bands to compare")
 	}
@@ -34,10 +36,7 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	if len(chosen) < 2 {
 		return errors.New("change needs two bands or more on each date; for one band, take the second component of the two")
 	}
-	var wanted []bands.Band
-	for _, c := range chosen {
-		wanted = append(wanted, all[c.Index])
-	}
+	wanted := lists.Map(chosen, func(c bands.Choice) bands.Band { return all[c.Index] })
 
 	stored := bands.Stored(wanted)
 	pairs, err := bands.Match(stored, bands.CountWithoutAlpha(earlier), later, bands.CountWithoutAlpha(later))
@@ -59,17 +58,6 @@ func Select(sc *scene.Scene, outputBytesPerBand int) error {
 	}
 	selection := raster.Selection{Bands: append(first, second...), Fixed: true, OutputBytes: outputBytesPerBand * len(first)}
 	return sc.Select(selection, sc.Input.Raw)
-}
-
-// bandsOf returns one date's bands, numbered as if it were alone, and their indexes in the inputs.
-func bandsOf(inputs *raster.Inputs, date int) (own []bands.Band, indexes []int) {
-	for i, b := range inputs.Bands {
-		if inputs.ArgumentOf(b) == date {
-			b.Number = len(own) + 1
-			own, indexes = append(own, b), append(indexes, i)
-		}
-	}
-	return own, indexes
 }
 
 func isData(b bands.Band) bool { return !b.Bad && b.Colour != "alpha" }

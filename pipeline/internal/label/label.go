@@ -143,7 +143,8 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 	var err error
 	l.priorList, err = o.readPriors(ctx)
 	sc.Refuse(cmp.Or(o.suit(most.Model), err))
-	l.classes = sc.ClaimRaster(ctx, out, thematicSpec(sc, "Class", []output.Category{{Value: most.HighestID}}), 1)
+	highest := &cluster.Signatures{Classes: []cluster.Class{{ID: most.HighestID}}}
+	l.classes = sc.ClaimRaster(ctx, out, ClassSpec(sc, highest), 1)
 	if o.Confidence != "" {
 		l.confidence = sc.ClaimRaster(ctx, out.Beside(o.Confidence), confidenceSpec(sc), 1)
 	}

@@ -19,11 +19,7 @@ func ClassSpec(sc *scene.Scene, s *cluster.Signatures) output.Spec {
 	for _, class := range s.Classes {
 		legend = append(legend, output.Category{Value: class.ID, Name: class.Name, Colour: color.RGBA(class.Colour)})
 	}
-	return thematicSpec(sc, "Class", legend)
-}
-
-func thematicSpec(sc *scene.Scene, name string, legend []output.Category) output.Spec {
-	return output.Thematic(sc.Stack.Grid(), name, legend)
+	return output.Thematic(sc.Stack.Grid(), "Class", legend)
 }
 
 func confidenceSpec(sc *scene.Scene) output.Spec {
@@ -35,7 +31,7 @@ func confidenceSpec(sc *scene.Scene) output.Spec {
 		name := fmt.Sprintf("p %g to %g", edges[level], edges[level-1])
 		legend = append(legend, output.Category{Value: level, Name: name, Colour: color.RGBA{red, green, blue, 255}})
 	}
-	return thematicSpec(sc, "Confidence", legend)
+	return output.Thematic(sc.Stack.Grid(), "Confidence", legend)
 }
 
 func probabilitySpec(sc *scene.Scene, classes []cluster.Class) output.Spec {

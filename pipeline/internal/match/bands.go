@@ -114,6 +114,11 @@ func comparableBands(all, fitted []bands.Band, stackSize int) (have []bands.Band
 			isKept = narrower
 		}
 	}
+	return Alone(all, isKept)
+}
+
+// Alone returns some bands, numbered as if they were the whole stack, and their indexes among all.
+func Alone(all []bands.Band, isKept func(bands.Band) bool) (have []bands.Band, indexes []int) {
 	for i, b := range all {
 		if isKept(b) {
 			b.Number = len(have) + 1
