@@ -109,6 +109,7 @@ func (job Job) applying(basis *pipeline.Result) (_ Job, err error) {
 	job.Stats = basis.Stats
 	each.Rotation, each.Sampling, each.Clustering = pipeline.Rotation{}, pipeline.Sampling{}, pipeline.Clustering{}
 	each.Input.Bands, each.Input.Exclude, each.Input.Raw = bands.Selection{}, bands.Selection{}, false
+	each.Input.Indices = nil
 	each.Input.Masks = slices.DeleteFunc(slices.Clone(each.Input.Masks), func(m raster.Mask) bool { return m.FitOnly })
 	if basis.Classes != nil {
 		job.Signatures = basis.Classes.SignatureFile

@@ -357,7 +357,8 @@ func TestBatchTakesEveryMethod(t *testing.T) {
 	for i, c := range []struct {
 		flags     string
 		tolerance float64
-	}{{"--method mnf in.tif", 0.05}, {"--method ica in.tif", 0.05}, {"--gaps fill holes.tif", 0.1}} {
+	}{{"--method mnf in.tif", 0.05}, {"--method ica in.tif", 0.05}, {"--gaps fill holes.tif", 0.1},
+		{"--index ratio=b3/b2 --matrix correlation in.tif", 1e-5}} {
 		flags := " --components 2 --classes 3 " + c.flags
 		stem := strings.TrimSuffix(flags[strings.LastIndex(flags, " ")+1:], ".tif")
 		wantBatch(t, [4]int{1, 0, 0, 0}, fmt.Sprint("--out-dir ", i, flags))
