@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"pcraster/bands"
 	"pcraster/cluster"
@@ -111,12 +112,17 @@ func (job ApplyJob) on(
 	}
 
 	shown := model.Keeping(numbers)
-	if err = components.Add(ctx, sc, target, job.Output.Type, shown, !job.Orient.IsZero()); err != nil {
+	scores, err := components.Add(ctx, sc, target, job.Output.Type, shown, !job.Orient.IsZero())
+	if err != nil {
 		return nil, err
 	}
 	if s != nil {
 		scale, offset := bands.Scaling(sc.Stack.Bands(), s.Rotation.Raw)
 		features := s.Rotation.Scores(s.Rotation.Components, scale, offset)
+		isKept := func(c transform.Component, number int) bool { return c.Number == number }
+		if model.Kernel != nil && slices.EqualFunc(s.Rotation.Components, numbers, isKept) { // a kernel's signs never flip
+			features = scores
+		}
 		match.WatchClasses(sc, s, features)
 		if err = labeller.Add(s, features, reporter.NewMapSink()); err != nil {
 			return nil, err

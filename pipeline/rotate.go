@@ -102,12 +102,12 @@ func (job RotateJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = components.Add(ctx, sc, target, job.Output.Type, model, false); err != nil {
+	scores, err := components.Add(ctx, sc, target, job.Output.Type, model, false)
+	if err != nil {
 		return nil, err
 	}
 	if clusterer != nil {
-		s, features := label.InComponents(model), model.Scores(model.Components)
-		if err = clusterer.Add(ctx, s, features, sample, reporter.NewMapSink()); err != nil {
+		if err = clusterer.Add(ctx, label.InComponents(model), scores, sample, reporter.NewMapSink()); err != nil {
 			return nil, err
 		}
 	}

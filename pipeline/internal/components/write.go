@@ -32,18 +32,19 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, keep transfor
 
 // Add adds to the writing scan the components that the model keeps. The stack's bands are the model's.
 // isReoriented says that their signs may differ from those in the statistics file.
+// It returns the map from stored values to the scores, for other outputs to share.
 func Add(
 	ctx context.Context, sc *scene.Scene, target *output.Raster, t pixel.Type, model *transform.Model, isReoriented bool,
-) error {
+) (pixel.Op, error) {
 	p, basis, shares := sc.NewMapping(t, len(model.Components)), model.Basis(), model.Shares()
 	text, err := json.Marshal(basis)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p.Spec.Metadata = []string{transform.BasisKey + "=" + string(text)}
 	for i, number := range model.Components {
 		if text, err = json.Marshal(transform.Mark{Basis: basis.ID, Component: model.Component(number)}); err != nil {
-			return err
+			return nil, err
 		}
 		b := &p.Spec.Bands[i]
 		b.Name = fmt.Sprintf("%s (%.1f%%)", model.Name(number), 100*shares[number-1])
@@ -55,6 +56,7 @@ func Add(
 		}
 		b.Metadata = []string{transform.MarkKey + "=" + string(text)}
 	}
-	p.SetValues(model.Scores(model.Components))
-	return sc.AddRaster(ctx, target, p)
+	scores := scene.Share(model.Scores(model.Components))
+	p.SetValues(scores)
+	return scores, sc.AddRaster(ctx, target, p)
 }

@@ -37,10 +37,10 @@ func (l *Labeller) addEcho(c *cluster.Classifier, features pixel.Op, spec output
 		centre, costs := c.Centred() // so that Float32 keeps the digits that tell classes apart
 		centring := transform.Identity(len(centre))
 		centring.Centre = centre
-		sc.Feed(transform.BeforeBoth(features, centring, spool))
+		sc.FeedThrough(features, centring, spool)
 		spooled = pixel.Through(costs, fields)
 	} else {
-		sc.Feed(transform.BeforeBoth(features, c.Costs, spool))
+		sc.FeedThrough(features, c.Costs, spool)
 	}
 	sc.Then(func(ctx context.Context) error {
 		if err := sc.ScanSource(ctx, "Fields", spool.Strips(fields.StripRows()), spooled); err != nil {

@@ -16,7 +16,6 @@ import (
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
-	"pcraster/transform"
 )
 
 // Options are pipeline.Labelling, normalised.
@@ -170,7 +169,7 @@ func (l *Labeller) Add(s *cluster.Signatures, features pixel.Op, further ...pixe
 	}
 	l.labels = l.scene.Create(l.classes, spec)
 	first, rest := l.decide(classifier, pixel.Join(l.labels, further...))
-	l.scene.Feed(transform.BeforeBoth(features, first, rest))
+	l.scene.FeedThrough(features, first, rest)
 	return nil
 }
 

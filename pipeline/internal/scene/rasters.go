@@ -157,7 +157,12 @@ func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping
 	for i, b := range written {
 		b.Typical = stored.Bias[i]
 	}
-	sc.Feed(p.through(stored, pixel.Join(sc.Create(target, p.Spec), further...)))
+	sink := pixel.Join(sc.Create(target, p.Spec), further...)
+	if _, isShared := p.First.(*shared); isShared {
+		sc.FeedThrough(p.First, stored, sink)
+	} else {
+		sc.Feed(p.through(stored, sink))
+	}
 	return sc.Refusal
 }
 

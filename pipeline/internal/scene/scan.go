@@ -3,9 +3,11 @@ package scene
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"pcraster/raster"
 	"pcraster/raster/pixel"
+	"pcraster/transform"
 )
 
 // Declare adds a step's needs to the budget, which the first scan makes. To come later is a fault of the job.
@@ -65,6 +67,35 @@ func (sc *Scene) RescanFitted(ctx context.Context, stage string, sink pixel.Sink
 
 // Feed adds a sink to the writing scan.
 func (sc *Scene) Feed(sink pixel.Sink) { sc.sinks = append(sc.sinks, sink) }
+
+// shared is an operation with all the sinks that want its result.
+type shared struct {
+	pixel.Op
+	sinks pixel.Tee
+}
+
+// Share returns an operation that the writing scan applies only once, however many outputs start with it.
+// An affine map stays as it is, since it merges with the maps that follow it.
+func Share(op pixel.Op) pixel.Op {
+	if _, isAffine := op.(transform.Affine); isAffine {
+		return op
+	}
+	return &shared{Op: op}
+}
+
+// FeedThrough is [Scene.Feed] for a sink that takes what two operations in turn make of the stack.
+func (sc *Scene) FeedThrough(first, second pixel.Op, next pixel.Sink) {
+	s, isShared := first.(*shared)
+	if !isShared {
+		sc.Feed(transform.BeforeBoth(first, second, next))
+		return
+	}
+	if s.sinks == nil {
+		sc.Feed(pixel.Through(s.Op, &s.sinks))
+	}
+	// The sink that came first goes last: it may be a writer, which overwrites its chunks.
+	s.sinks = slices.Insert(s.sinks, 0, transform.Before(second, next))
+}
 
 // Write is the last scan: it makes all rasters of the job at once.
 func (sc *Scene) Write(ctx context.Context) error {

@@ -1,15 +1,18 @@
 package scene
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pcraster/internal/synthetic"
 	"pcraster/raster"
 	"pcraster/raster/output"
 	"pcraster/raster/pixel"
+	"pcraster/transform"
 )
 
 // on runs a job on a GeoTIFF of the raster.
@@ -61,5 +64,33 @@ func TestScalingSparesTheLowestValue(t *testing.T) {
 	}
 	if scale, offset := scaleToFit(7, 7, pixel.Uint8); scale != 1 || offset != 6 {
 		t.Errorf("a constant band got scale %g and offset %g", scale, offset)
+	}
+}
+
+// counting is an operation that counts the pixels that it is applied to.
+type counting struct {
+	transform.Affine
+	pixels *atomic.Int64
+}
+
+func (c counting) Apply(dst, src *pixel.Chunk) {
+	c.pixels.Add(int64(src.Len))
+	c.Affine.Apply(dst, src)
+}
+
+func TestASharedOperationSeesEachPixelOnce(t *testing.T) {
+	var first, second atomic.Int64
+	err := on(t, synthetic.Correlated(20, 10, 3, pixel.Int16, 1), func(sc *Scene) error {
+		if err := cmp.Or(sc.SelectChosen(raster.Selection{}), sc.Prepare(t.Context())); err != nil {
+			return err
+		}
+		op := Share(counting{transform.Identity(3), &first})
+		for range 2 {
+			sc.FeedThrough(op, counting{transform.Identity(3), &second}, pixel.Tee{})
+		}
+		return sc.Write(t.Context())
+	})
+	if err != nil || first.Load() != 200 || second.Load() != 400 {
+		t.Errorf("the shared step saw %d of 200 pixels, and the two after it %d: %v", first.Load(), second.Load(), err)
 	}
 }
