@@ -38,11 +38,11 @@ func ParseSize(text string) (Size, error) {
 func (s Size) Sieve(area func(row int) float64, rows int) Sieve {
 	const rounding = 1 - 1e-9 // a patch of just that size stays
 	if s.InPixels {
-		return Sieve{s.Value * rounding, func(int) float64 { return 1 }}
+		return Sieve{Least: s.Value * rounding, Weight: func(int) float64 { return 1 }}
 	}
 	// Where all pixels are alike, each then weighs exactly 1.
 	unit := area(rows / 2)
-	return Sieve{s.Value / unit * rounding, func(row int) float64 { return max(area(row)/unit, 1e-12) }}
+	return Sieve{Least: s.Value / unit * rounding, Weight: func(row int) float64 { return max(area(row)/unit, 1e-12) }}
 }
 
 // Cleaning is a majority filter and then a sieve. The zero value of each does nothing.
@@ -74,6 +74,7 @@ func (c Cleaning) Apply(spool *focal.Spool[uint16], scratch []focal.Scratch, sca
 		if source, isPending, err = c.Sieve.Round(spool, scan); err != nil || !isPending {
 			return spool.Through(unchanged{}), err
 		}
+		c.Sieve.Expect = nil // later rounds have fewer patches
 	}
 }
 

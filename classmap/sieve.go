@@ -17,6 +17,8 @@ type Sieve struct {
 	// Least is the size of the smallest patch that stays, and Weight the size of a pixel in each row.
 	Least  float64
 	Weight func(row int) float64
+	// Expect, if set, hears how many bytes a round will need, before it takes most of them. Its error ends the round.
+	Expect func(bytes int64) error
 }
 
 // Scanner passes a source to a sink.
@@ -30,7 +32,16 @@ func (s Sieve) Round(spool *focal.Spool[uint16], scan Scanner) (result pixel.Sou
 	if err = scan(measuring, pixel.Tee{}); err != nil {
 		return result, false, err
 	}
-	r.joinTiles()
+	nodes := 0
+	for _, b := range r.borders {
+		nodes += len(b.patches)
+	}
+	if s.Expect != nil {
+		if err = s.Expect(int64(nodes*nodeBytes + 2*measuring.FeederBytes)); err != nil {
+			return result, false, err
+		}
+	}
+	r.joinTiles(nodes)
 	if err = scan(spool.Through(step{r, r.nominate}), pixel.Tee{}); err != nil {
 		return result, false, err
 	}
@@ -63,6 +74,9 @@ type node struct {
 	largest patch
 	fate    fate
 }
+
+// nodeBytes is the memory of a node, with its root and the patch that it is made from.
+const nodeBytes = 85
 
 // fate is the class that a patch ends up with or, if that is 0, the node whose fate it shares.
 type fate struct {
@@ -134,11 +148,7 @@ func (r *round) measure(w *worker, _ *focal.Block[uint16]) {
 }
 
 // joinTiles joins the nodes that share a pixel, and sums each patch in its root.
-func (r *round) joinTiles() {
-	count := 0
-	for _, b := range r.borders {
-		count += len(b.patches)
-	}
+func (r *round) joinTiles(count int) {
 	r.roots, r.nodes = slices.Grow(r.roots, count), slices.Grow(r.nodes, count)
 	for i := range r.grid.Count() {
 		corner := r.grid.Bounds(i).Min

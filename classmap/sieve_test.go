@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"pcraster/raster/pixel/pixeltest"
@@ -87,4 +88,23 @@ func TestTheSieveFollowsTheMajority(t *testing.T) {
 	m, both := speckled(image.Pt(60, 50), 5, 3), ofPixels(9)
 	both.Majority = Majority{3, 5}
 	wantSame(t, cleaned(t, m, both), sievedInMemory(commonest(m, 3, 5), 9))
+}
+
+// By hand: every pixel of a chessboard is a patch, and a tile of 40 x 30 has 40 + 29 of them on its top and left.
+// Its other two borders lie beyond the grid. One class alone is a single patch.
+func TestSieveSaysWhatItsPatchesWillTake(t *testing.T) {
+	expected := func(rows ...string) (calls []int64) {
+		c := ofPixels(3)
+		c.Sieve.Expect = func(bytes int64) error {
+			calls = append(calls, bytes)
+			return nil
+		}
+		cleaned(t, drawn(slices.Repeat(rows, 15)...), c)
+		return calls
+	}
+	plain := expected(strings.Repeat("11", 20), strings.Repeat("11", 20))
+	speckled := expected(strings.Repeat("12", 20), strings.Repeat("21", 20))
+	if len(plain) != 1 || len(speckled) != 1 || speckled[0]-plain[0] != (69-1)*nodeBytes {
+		t.Errorf("it expects %v bytes for a chessboard, and %v for one class", speckled, plain)
+	}
 }

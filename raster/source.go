@@ -38,3 +38,7 @@ func (e *Engine) ScanSource(ctx context.Context, source pixel.Source, held int64
 	}
 	return group.Wait()
 }
+
+// Expect warns if so many bytes pass the budget, and refuses them if they pass the machine's memory.
+// It is for a step whose needs show only once the stack is closed.
+func (e *Engine) Expect(bytes int64) error { return e.checkPeak(processBytes + bytes) }

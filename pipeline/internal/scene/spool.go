@@ -52,3 +52,6 @@ func (sc *Scene) ScanSource(ctx context.Context, stage string, source pixel.Sour
 	}
 	return sc.engine.ScanSource(ctx, source, sc.needs.Late, stage, sink)
 }
+
+// Expect is [Scene.Declare] for memory that a step of [Scene.Then] finds that it needs.
+func (sc *Scene) Expect(bytes int64) error { return sc.engine.Expect(bytes) }

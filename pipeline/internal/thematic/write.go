@@ -139,6 +139,7 @@ func (c *Copy) cleanInto(classes int, create func(window image.Point) (pixel.Sin
 	cleaning := classmap.Cleaning{Majority: classmap.Majority{Side: c.filters.Majority, Classes: classes}}
 	if c.filters.MinArea.Value > 0 {
 		cleaning.Sieve = c.filters.MinArea.Sieve(grid.PixelArea(), grid.Size.Y)
+		cleaning.Sieve.Expect = c.Expect
 	}
 	spool := focal.NewSpool[uint16](scratch[0], grid.Size, c.Stack.Window(), 1)
 	c.Then(func(ctx context.Context) error {
