@@ -71,9 +71,13 @@ func (job ClusterJob) on(ctx context.Context, sc *scene.Scene, start *cluster.Si
 	}
 	size := fit.Sampling(job.Sampling).Pixels(sc.Stack, cluster.DefaultSample)
 	sc.Declare(raster.Needs{Held: stats.SampleMemory(size, len(sc.Stack.Candidates()))})
+	dimensions := len(sc.Stack.Candidates())
+	if start != nil {
+		dimensions = start.Dimensions()
+	}
 	clusterer := label.ClaimClustering(ctx, sc, scene.Output(job.Output), labelling, label.Search{
 		Options: job.Clustering.options(seed), Pixels: size,
-		File: saved.WithEnding(job.Output.File, saved.SignaturesEnding), HighestID: highest, Dimensions: raster.MaxBands,
+		File: saved.WithEnding(job.Output.File, saved.SignaturesEnding), HighestID: highest, Dimensions: dimensions,
 	})
 	reporter := pictures.Claim(sc, pictures.Request(job.Reporting), true)
 

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"pcraster/internal/synthetic"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
+	"pcraster/transform"
 )
 
 // Each job samples the same pixels, so its estimate is held against that of a plain rotation.
@@ -65,5 +67,27 @@ func TestApplySetsMemoryAsideForSignatures(t *testing.T) {
 	}
 	if plain, labelling := estimateWith(""), estimateWith(fitted.Classes.SignatureFile); labelling < plain+4 {
 		t.Errorf("it expects %d MiB with signatures, and %d without", labelling, plain)
+	}
+}
+
+// By hand: 200 classes of 60 components take 200 · 60² · 16 bytes, which is 11 MiB, however few the bands are.
+func TestClassesOfAKernelsComponentsSetMemoryAsideForThose(t *testing.T) {
+	input := pipeline.Input{Files: []string{save(t, scene(3, pixel.Int16))}}
+	estimateWith := func(classes int) (mebibytes int) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		job := pipeline.RotateJob{Input: input, Clustering: pipeline.Clustering{Classes: classes}}
+		job.Rotation = pipeline.Rotation{Method: transform.Kernel, Keep: transform.First(60)}
+		job.Output.File, job.Memory = temp(t, "out.tif"), 1
+		job.Warn = func(text string) {
+			must(fmt.Sscanf(text, "this job may need up to %d MiB", &mebibytes))(t)
+			stop()
+		}
+		_, err := pipeline.Rotate(ctx, job)
+		wantError(t, err, "canceled")
+		return mebibytes
+	}
+	if few, many := estimateWith(2), estimateWith(202); many < few+10 {
+		t.Errorf("it expects %d MiB for 202 classes, and %d for 2", many, few)
 	}
 }

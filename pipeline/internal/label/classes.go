@@ -38,7 +38,9 @@ type Search struct {
 // ClaimClustering is [Claim] for classes that are yet to be found.
 func ClaimClustering(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, s Search) *Clusterer {
 	l := Claim(ctx, sc, out, o, Bounds{s.HighestID, max(s.Classes, s.MaxClasses), s.Dimensions, nil})
-	sc.Declare(raster.Needs{Held: iso.WorkingMemory(s.Pixels, len(sc.Stack.Candidates()), sc.Workers())})
+	bands := len(sc.Stack.Candidates())
+	further := 8 * int64(s.Pixels) * int64(max(0, s.Dimensions-bands)) // a kernel can have more components than bands
+	sc.Declare(raster.Needs{Held: further + iso.WorkingMemory(s.Pixels, max(bands, s.Dimensions), sc.Workers())})
 	l.result.SignatureFile = s.File
 	save, err := saved.ClaimSignatures(sc.Outputs, s.File)
 	sc.Refuse(err)

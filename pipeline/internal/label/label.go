@@ -134,7 +134,7 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 	l := &Labeller{Options: o, scene: sc, result: Map{Raster: out.File, Confidence: o.Confidence, Probability: o.Probability}}
 	// For each pair of bands: a class holds its covariance and the inverse factor, and a few matrices make those.
 	const bytesPerClass, bytesToPrepare = 16, 60
-	n := int64(min(most.Dimensions, len(sc.Stack.Candidates())))
+	n := int64(most.Dimensions)
 	sc.Declare(raster.Needs{Held: (bytesPerClass*int64(most.Classes)+bytesToPrepare)*n*n + most.Model.Memory(sc.Workers())})
 	if o.Rule == cluster.Echo {
 		sc.Declare(echoNeeds(sc.Stack.Grid().Size, most.Classes, int(n)))
