@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"pcraster/bands"
 	"pcraster/internal/kernel"
@@ -68,15 +69,24 @@ type Whole struct {
 	First, Count int
 }
 
+// scratch is what [Whole] needs for a chunk.
+type scratch struct {
+	run     pixel.Chunk
+	present [pixel.MaxCapacity / kernel.Word]uint64
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 // Apply implements [pixel.Op].
 func (w Whole) Apply(dst, src *pixel.Chunk) {
-	run := *src
-	run.Bands, run.Values = w.Count, src.Values[w.First*src.Stride:]
-	w.Op.Apply(dst, &run)
-	present := pixel.NewMask(src.Padded())
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.run = *src
+	s.run.Bands, s.run.Values = w.Count, src.Values[w.First*src.Stride:]
+	w.Op.Apply(dst, &s.run)
 	for b := range w.Count {
-		kernel.Within(present, run.Plane(b), math.Inf(-1), math.Inf(1))
-		dst.Valid.Keep(present)
+		kernel.Within(s.present[:], s.run.Plane(b), math.Inf(-1), math.Inf(1))
+		dst.Valid.Keep(s.present[:])
 	}
 	dst.Count = dst.Valid.Count()
 }
