@@ -111,7 +111,17 @@ func Listed(list []Band) string {
 	if len(list) == 1 {
 		return list[0].String()
 	}
-	return fmt.Sprintf("%d bands (%s)", len(list), FormatNumbers(NumbersOf(list)))
+	return fmt.Sprintf("%d bands (%s)", len(list), Brief(list))
+}
+
+// Brief is [Format] for a reader, which cuts a long list short: "1-7,9-12,...".
+func Brief(list []Band) string {
+	const longest = 60
+	text := Format(list)
+	if len(text) <= longest {
+		return text
+	}
+	return text[:strings.LastIndex(text[:longest], ",")+1] + "..."
 }
 
 // Where returns the bands that pass a test.

@@ -116,7 +116,7 @@ type Result struct {
 	Stats      string      `json:"stats,omitempty"`
 	Signatures string      `json:"signatures,omitempty"`
 	Reports    []string    `json:"reports,omitempty"`
-	Notes      []note.Note `json:"notes,omitempty"`
+	Notes      []note.Note `json:"notes"`
 }
 
 func (r *Result) count(o Outcome) {

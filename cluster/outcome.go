@@ -1,6 +1,11 @@
 package cluster
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
 
 // DefaultSample is how many pixels are clustered, unless the user says.
 const DefaultSample = 50_000
@@ -22,13 +27,14 @@ type Outcome struct {
 
 // String says why clustering stopped.
 func (o Outcome) String() string {
+	sampled := humanize.Comma(int64(o.Sampled))
 	if o.Separate {
-		return fmt.Sprintf("the %d sampled pixels fall into groups that hardly overlap, and those are the classes", o.Sampled)
+		return fmt.Sprintf("the %s sampled pixels fall into groups that hardly overlap, and those are the classes", sampled)
 	}
-	stop := "converged in"
+	stop := "settled after"
 	if !o.Converged {
-		stop = "stopped at the limit,"
+		stop = "were still moving at the limit of"
 	}
-	return fmt.Sprintf("clustering of %d sampled pixels %s iteration %d, with %.2f%% keeping their class; splits: %d, merges: %d",
-		o.Sampled, stop, o.Iterations, 100*o.Unchanged, o.Splits, o.Merges)
+	return fmt.Sprintf("the classes of %s sampled pixels %s %s, with %.2f%% keeping their class",
+		sampled, stop, english.Plural(o.Iterations, "iteration", ""), 100*o.Unchanged)
 }

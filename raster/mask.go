@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -142,6 +143,10 @@ type MaskUse struct {
 	Drops   string `json:"drops"` // in words
 	FitOnly bool   `json:"fit_only"`
 	Clouds  bool   `json:"clouds"` // it is a product's quality layer
+	// Saturation is set for the layer in which a product flags saturated pixels.
+	Saturation bool `json:"-"`
+	// Name is File for a reader. A product's layer goes without its folders, since another note names the product.
+	Name string `json:"-"`
 	// Hidden counts the pixels of the last whole scan that it drops, whatever else does.
 	Hidden int64 `json:"-"`
 }
@@ -150,6 +155,10 @@ type MaskUse struct {
 func (s *Stack) Masks() (list []MaskUse) {
 	for i, f := range s.filters {
 		use := MaskUse{File: f.file.label, Drops: f.rule(), FitOnly: f.FitOnly, Clouds: f.meaning != "" && !f.isSaturation}
+		use.Saturation, use.Name = f.isSaturation, use.File
+		if f.meaning != "" {
+			use.Name = path.Base(use.File)
+		}
 		if s.tally != nil {
 			use.Hidden = s.tally.hidden[i]
 		}

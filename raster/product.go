@@ -58,7 +58,7 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 			return err
 		}
 	}
-	summary := fmt.Sprintf("%s is %s", cmp.Or(p.folder.Label, "./"), p.Kind)
+	summary := fmt.Sprintf("%s is %s", cmp.Or(strings.TrimSuffix(p.folder.Label, "/"), "this folder"), p.Kind)
 	if p.Date != "" {
 		summary += " of " + p.Date
 	}

@@ -20,7 +20,8 @@ const fewBands = 16
 // bandAxis places bands along a plot, by wavelength, date or level if all have one, and else by number.
 type bandAxis struct {
 	bands  []bands.Band
-	labels []string
+	names  []string // for sentences
+	labels []string // for plots, where they may be cut
 	title  string
 	unit   string // of wavelengths or levels; "" for numbers and dates
 	// isDated is true where the places are years.
@@ -33,7 +34,8 @@ type bandAxis struct {
 var lengthUnit = regexp.MustCompile(`(?i)^(|unknown|.m|.*(meter|metre|micron)s?)$`)
 
 func newBandAxis(list []bands.Band) bandAxis {
-	a := bandAxis{bands: list, labels: shortNames(list), title: "Band"}
+	a := bandAxis{bands: list, names: shortNames(list), title: "Band"}
+	a.labels = lists.Map(a.names, func(name string) string { return shorten(name, labelLength) })
 	a.place()
 	order := lists.Order(len(list), func(i, j int) int { return list[i].Number - list[j].Number })
 	var skips, steps []float64
@@ -112,7 +114,6 @@ func shortNames(list []bands.Band) []string {
 		if b.Common != "" && b.Scene == "" && len(names[i]+b.Common) < labelLength {
 			names[i] += " " + b.Common
 		}
-		names[i] = shorten(names[i], labelLength)
 	}
 	return names
 }
@@ -133,9 +134,9 @@ func (a bandAxis) describe(first, last int) string {
 	from, to := min(a.at[first], a.at[last]), max(a.at[first], a.at[last])
 	switch {
 	case a.isFew(), a.isDated && first == last:
-		return a.labels[first]
+		return a.name(first)
 	case a.isDated:
-		return a.labels[first] + " to " + a.labels[last]
+		return a.name(first) + " to " + a.name(last)
 	case a.unit == "" && first == last:
 		return fmt.Sprintf("band\u00a0%.0f", from)
 	case a.unit == "":
@@ -144,6 +145,15 @@ func (a bandAxis) describe(first, last int) string {
 		return fmt.Sprintf("%.0f\u00a0%s", from, a.unit)
 	}
 	return fmt.Sprintf("%.0f–%.0f\u00a0%s", from, to, a.unit)
+}
+
+// name is a band's whole name, or its number if it has none or that would swamp a sentence.
+func (a bandAxis) name(i int) string {
+	const longest = 32
+	if number := a.bands[i].Number; len(a.names[i]) > longest || a.names[i] == bands.DefaultName(number) {
+		return fmt.Sprintf("band\u00a0%d", number)
+	}
+	return printable(a.names[i])
 }
 
 // standingOut names the bands, or stretches of many, whose values of that sign are large. The weightiest come first.

@@ -148,8 +148,10 @@ func (l *layout) addRotation(a *analysis) {
 		if len(l.Scores) > 1 {
 			p = l.Scores[1].Pictures[i]
 		}
+		meaning, strength := a.reading(c)
 		l.Cards = append(l.Cards, card{
-			Name: c.name, Share: percent(c.share) + ofWhole, Reading: a.reading(c), Figures: a.cardFigures(c, p),
+			Name: c.name, Share: percent(c.share) + ofWhole, Reading: strings.TrimSpace(meaning + " " + strength),
+			Figures: a.cardFigures(c, p),
 		})
 	}
 	if len(l.Scores) > 0 {

@@ -26,7 +26,7 @@ func applyCommand() action {
 			flags.Keep(), flags.Orient(), flags.Scene(), flags.Gaps(),
 			flags.Report("the first components in colour"), flags.Raster("float32"), flags.Job()),
 	}, func(o *flags.Reader) error {
-		return perform(o, pipeline.Apply, o.Console.ShowResult, pipeline.ApplyJob{
+		return perform(o, pipeline.Apply, o.Console.ShowApplied, pipeline.ApplyJob{
 			Stats: o.String("stats"), Input: o.Input(o.Inputs()), Keep: o.Keep(), Orient: o.Orient(),
 			Gaps: o.Gaps(), Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
 		})

@@ -36,7 +36,8 @@ func changeCommand() action {
 			flags.Writes("magnitude", "Also write a raster of how much each pixel changed.", manual.Raster).AsCommon(),
 			flags.Writes("variates", "Also write a raster whose bands tell kinds of change apart (the MAD variates).", manual.Raster),
 			flags.Writes("matched", "Also write the later date with its values adjusted to match the earlier.", manual.Raster),
-		), flags.Input(), flags.Sampling(), flags.Report("the change map"), flags.Format(), flags.Job()),
+		), flags.Without(flags.Input(), "mosaic"), flags.Sampling(),
+			flags.Report("the change map"), flags.Format(), flags.Job()),
 	}, func(o *flags.Reader) error {
 		return perform(o, pipeline.Change, o.Console.ShowChange, pipeline.ChangeJob{
 			Input: o.Input(o.Inputs()), Sampling: o.Sampling(), Threshold: flags.Parsed(o, "threshold", flags.ParsePositive),

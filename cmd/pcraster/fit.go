@@ -24,7 +24,6 @@ func fitCommand() action {
 			writes("STATS.json", "The statistics file to write.", manual.Statistics),
 		},
 		Flags: slices.Concat(flags.Bands(), flags.Rotation(), flags.Sampling(), flags.Scene(), flags.FitMask(),
-
 			flags.Report("the first components in colour"), flags.Job()),
 	}, func(o *flags.Reader) error {
 		return perform(o, pipeline.Fit, o.Console.ShowResult, pipeline.FitJob{

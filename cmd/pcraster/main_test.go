@@ -112,6 +112,9 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"--co LZW in.tif out.tif":              "KEY=VALUE",
 		"fit --type uint8 in.tif s.json":       "does not apply",
 		"apply --whiten --stats s in.tif o":    "does not apply",
+		"fit in.tif out.TIF":                   "a raster's name",
+		"-o out.tif in.tif":                    "no flag -o;",
+		"change in.tif in.tif in.tif out.tif":  "too many files",
 		"apply in.tif out.tif":                 "--stats",
 	})
 }

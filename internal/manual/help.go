@@ -54,12 +54,12 @@ func (p Program) Help(c Command) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "%s\n\nExamples:\n%s\n\nUsage: %s\n", c.Summary, c.exampleLines("  "), p.synopsis(c))
 	if c.Details != "" {
-		fmt.Fprintf(&page, "\n%s\n", wrap(c.Details, 0))
+		fmt.Fprintf(&page, "\n%s\n", Wrap(c.Details, 0))
 	}
 	for _, s := range p.sections(c) {
 		fmt.Fprintf(&page, "\n%s\n", s.title)
 		for _, e := range s.entries {
-			fmt.Fprintf(&page, "  %-*s%s\n", termWidth, e.term+"  ", wrap(e.text, 2+termWidth))
+			fmt.Fprintf(&page, "  %-*s%s\n", termWidth, e.term+"  ", Wrap(e.text, 2+termWidth))
 		}
 	}
 	if len(p.Below(c)) > 0 {
@@ -77,8 +77,8 @@ func (c Command) exampleLines(indent string) string {
 	return strings.Join(lines, "\n")
 }
 
-// wrap breaks a text that starts at that column into lines that all start there.
-func wrap(text string, column int) string {
+// Wrap breaks a text that starts at that column into lines that all start there, and are no wider than the help.
+func Wrap(text string, column int) string {
 	var lines []string
 	for word := range strings.FieldsSeq(text) {
 		last := len(lines) - 1

@@ -199,8 +199,8 @@ func (l *Labeller) Finish() *Map {
 		m.Rejected -= row.Count
 	}
 	if m.Rejected > 0 {
-		l.scene.Notes.Add("rejected", "left %s unclassified: in the outermost %g of their class",
-			note.Counted(m.Rejected, "pixel", "pixels"), l.Reject)
+		l.scene.Notes.Add("rejected", "left %s unclassified, for lying in the outermost %.4g%% of their class",
+			note.Counted(m.Rejected, "pixel", "pixels"), 100*l.Reject)
 	}
 	return &m
 }

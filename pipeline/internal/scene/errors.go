@@ -74,7 +74,7 @@ func (sc *Scene) whatTookPixels() string {
 	census := sc.Stack.Census()
 	for _, m := range sc.Stack.Masks() {
 		if m.Hidden > 0 && !m.FitOnly {
-			parts = append(parts, fmt.Sprintf("%s hides %.1f%%", m.File, 100*float64(m.Hidden)/float64(census.Total)))
+			parts = append(parts, fmt.Sprintf("%s hides %.1f%%", m.Name, 100*float64(m.Hidden)/float64(census.Total)))
 		}
 	}
 	if parts == nil || census.NoData+census.NonFinite > 0 {
@@ -87,6 +87,9 @@ func (sc *Scene) whatTookPixels() string {
 func (sc *Scene) validByBand() string {
 	const most = 12
 	used, counts := sc.Stack.Bands(), sc.Stack.ValidByBand()
+	if valid := sc.Stack.Census().Valid; valid > 0 && slices.Max(counts) == valid {
+		return "The same pixels are missing from every band"
+	}
 	order, lead := lists.Indexes(0, len(used)), "Valid pixels by band: "
 	if len(order) > most {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[a], counts[b]) })

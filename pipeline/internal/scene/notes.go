@@ -40,8 +40,11 @@ func (sc *Scene) NoteStack() {
 			bands.Listed(impossible), impossible[0].NoData, impossible[0].Type)
 	}
 	if scaled := bands.Where(used, bands.Band.IsScaled); len(scaled) > 0 && !sc.Raw {
-		sc.Notes.Add("scale", "the declared scale and offset of %s are applied; --raw would use the stored values",
-			bands.Listed(scaled))
+		which := bands.Listed(scaled)
+		if len(scaled) == len(used) {
+			which = "every band"
+		}
+		sc.Notes.Add("scale", "the declared scale and offset of %s are applied; --raw would use the stored values", which)
 	}
 }
 
@@ -77,8 +80,8 @@ func (sc *Scene) NotePixels() {
 		if m.Clouds {
 			kind = "clouds"
 		}
-		if !m.FitOnly {
-			sc.Notes.Add(kind, "%s hides %s: %s", m.File, note.Counted(m.Hidden, "pixel", "pixels"), m.Drops)
+		if !m.FitOnly && (m.Hidden > 0 || !m.Saturation) {
+			sc.Notes.Add(kind, "%s hides %s: %s", m.Name, note.Counted(m.Hidden, "pixel", "pixels"), m.Drops)
 		}
 	}
 	if census.Valid*10 < census.Total && census.NoData+census.NonFinite+census.Masked > 0 {

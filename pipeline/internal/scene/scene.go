@@ -3,11 +3,13 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 
 	"pcraster/bands"
 	"pcraster/bands/index"
@@ -121,7 +123,8 @@ func (sc *Scene) AddLabels(o raster.Overlay) (labels raster.PlaneLabels, err err
 	}
 	switch labels = sc.Inputs.LabelsOf(0); {
 	case labels.IsVector && o.Attribute == "":
-		err = fmt.Errorf("say with --field which attribute of %s holds the class; it has %q", o.File, labels.Attributes)
+		err = fmt.Errorf("say with --field which attribute of %s holds the class; it has %s",
+			o.File, cmp.Or(strings.Join(labels.Attributes, ", "), "none"))
 	case !labels.IsVector && o.Attribute != "":
 		err = fmt.Errorf("--field does not apply: %s is a raster", o.File)
 	}

@@ -29,7 +29,7 @@ func (r *Result) dropAncillary() {
 	}
 	if dropped != nil {
 		r.Notes.Add("left-out", "left out, as quality, angle, thumbnail or metadata files: %s; "+
-			"a product given whole has its clouds masked", basesOf(dropped))
+			"to mask clouds, give a product's whole folder, or see --mask", basesOf(dropped))
 	}
 	r.Entries = kept
 }

@@ -37,7 +37,7 @@ func (s *Source) openCube(name cube.Name, bandAxis string) error {
 	case errors.As(err, &several) && name.Array != "":
 		return chooseAmong("it has no array "+name.Array, several)
 	case errors.As(err, &several):
-		return chooseAmong(severalRasters+", which one name can list with commas", several)
+		return chooseAmong(severalRasters+" (a name can list more than one, with commas)", several)
 	case err != nil:
 		return explainArrays(name.File, err)
 	}

@@ -116,7 +116,7 @@ func chooseLayer(layers []gdal.VectorLayer, choice Choice, query gdal.VectorQuer
 			kinds, strings.Join(names, ", "), LayerOption, names[0])
 	}
 	if query.Attribute != "" && !layers[i].HasField {
-		return nil, fmt.Errorf("it has no attribute %q, but: %s", query.Attribute, strings.Join(layers[i].Fields, ", "))
+		return nil, fmt.Errorf("it has no attribute %q; it has %s", query.Attribute, strings.Join(layers[i].Fields, ", "))
 	}
 	if layers[i].Labels == nil {
 		return nil, fmt.Errorf("its attribute %q is empty for every polygon and point", query.Attribute)

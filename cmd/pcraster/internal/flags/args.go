@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,7 +57,7 @@ func Parse(program manual.Program, args []string) (Line, error) {
 	}
 	for _, given := range flags {
 		if _, found := manual.FindFlag(everyFlag, given.name); !found {
-			return l, Usagef("there is no flag --%s%s", given.name, likelyFlag(l.Command, given.name))
+			return l, unknownFlag(l.Command, given.name)
 		}
 	}
 	if err := checkCommand(program, l.Command, words); err != nil {
@@ -95,12 +96,16 @@ func splitArguments(args []string, known List) (flags []givenFlag, words, litera
 	return flags, words, nil
 }
 
-// likelyFlag suggests the command's flag that was probably meant, as the end of a sentence.
-func likelyFlag(command manual.Command, name string) string {
-	if len(name) < 3 { // too short to resemble anything
-		return ""
+// unknownFlag suggests the command's flag that was probably meant.
+func unknownFlag(command manual.Command, name string) error {
+	if len(name) < 2 {
+		return Usagef("there is no flag -%s; flags are whole words, and files need none\nUsage: %s", name, command.Synopsis())
 	}
-	return "; the nearest is " + cli.SuggestFlag(lists.Map(command.Flags, parserFlag), name, true)
+	nearest := cli.SuggestFlag(lists.Map(command.Flags, parserFlag), name, true)
+	if nearest == "" {
+		return Usagef("there is no flag --%s", name)
+	}
+	return Usagef("there is no flag --%s; the nearest is %s", name, nearest)
 }
 
 // checkCommand refuses a command that only gathers others, and a first word that looks like a misspelt command.
@@ -153,6 +158,9 @@ func (l *Line) checkComplete() error {
 		return Usagef("too many files, from %q on%s", l.files[len(arguments)], usage)
 	case slices.Contains(l.files, ""):
 		return Usagef("the name of a file is empty%s", usage)
+	case len(l.files) > 0 && isMisnamed(arguments[len(arguments)-1], l.files[len(l.files)-1]):
+		return Usagef("%s is a raster's name, but the last file is where '%s' saves its %s%s",
+			l.files[len(l.files)-1], l.Command.Name, arguments[len(arguments)-1].Holds[0], usage)
 	}
 	for _, flag := range l.Command.Flags {
 		isGiven := slices.ContainsFunc(l.flags, func(g givenFlag) bool { return g.name == flag.Name && g.value != "" })
@@ -161,6 +169,13 @@ func (l *Line) checkComplete() error {
 		}
 	}
 	return nil
+}
+
+// isMisnamed reports a raster's name for an output that is text. Most likely the output was forgotten.
+func isMisnamed(argument manual.Argument, file string) bool {
+	isText := slices.Contains(argument.Holds, manual.Statistics) || slices.Contains(argument.Holds, manual.Signatures)
+	rasterEndings := []string{".tif", ".tiff", ".img", ".jp2", ".nc", ".vrt", ".bil", ".bip", ".bsq"}
+	return argument.Kind == manual.Output && isText && slices.Contains(rasterEndings, strings.ToLower(filepath.Ext(file)))
 }
 
 // Run has the cli package read the flags' values, and hands them to action.

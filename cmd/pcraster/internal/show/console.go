@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -41,28 +42,31 @@ func printable(text string) string {
 	}, text)
 }
 
+// censusKinds are the notes that only repeat the line of [page.pixels].
+var censusKinds = []string{"masked", "nodata", "non-finite"}
+
 // emit prints a job's notes, and then its result as JSON or as text.
 func emit[Document any](c *Console, notes []note.Note, document Document, asText func(*page)) error {
+	var p page
+	if !c.JSON && !c.Quiet {
+		asText(&p)
+	}
 	c.clearBar()
 	for _, n := range notes {
+		isOnPage := p.countsPixels && slices.Contains(censusKinds, n.Kind)
 		if n.Warning {
 			c.Say("warning", n.Text)
-		} else if !c.Quiet {
+		} else if !c.Quiet && !isOnPage {
 			c.Say("note", n.Text)
 		}
 	}
-	if c.JSON {
-		encoder := json.NewEncoder(c.Stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(document)
+	if !c.JSON {
+		_, err := p.WriteTo(c.Stdout)
+		return err
 	}
-	if c.Quiet {
-		return nil
-	}
-	var p page
-	asText(&p)
-	_, err := p.WriteTo(c.Stdout)
-	return err
+	encoder := json.NewEncoder(c.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
 }
 
 // orEmpty makes JSON say [] rather than null.

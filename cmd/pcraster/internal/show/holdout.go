@@ -68,4 +68,5 @@ func (p *page) holdoutTable(d *holdoutDocument) {
 		column{"pixels", func(i int) string { return humanize.Comma(d.Matrix.Referenced(i)) }},
 		column{"user's", func(i int) string { return share(d.Classes[i].Users) }},
 		column{"producer's", func(i int) string { return share(d.Classes[i].Producers) }})
+	p.explainAccuracies()
 }

@@ -55,14 +55,14 @@ func (c *Console) ShowInfo(d *pipeline.Description) error {
 			if m.FitOnly {
 				title = "Fit mask"
 			}
-			p.line("%s: %s drops %s", title, m.File, m.Drops)
+			p.line("%s: %s drops %s", title, m.Name, m.Drops)
 		}
 		p.line("Bands: %s", bandSummary(d.Bands))
 		for _, b := range d.Unused {
 			p.line("Not used unless --bands names it: %v, %s", b, b.Common)
 		}
 		p.gap()
-		p.table(len(d.Bands), append(bandColumns(d.Bands),
+		p.table(len(d.Bands), append(slices.Concat(bandColumns(d.Bands), scaleColumns(d.Bands)),
 			column{"type", func(i int) string { return d.Bands[i].Type.String() }},
 			column{"nodata", func(i int) string { return d.Bands[i].NoData.String() }},
 			column{"source", func(i int) string { return shortSource(d.Bands[i]) }})...)

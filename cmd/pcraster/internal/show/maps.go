@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -61,14 +60,17 @@ func (c *Console) ShowMap(r *pipeline.MapResult) error {
 			columns = append(columns, column{"points", func(i int) string { return strconv.Itoa(r.Points[i]) }})
 		}
 		p.gap()
+		if r.Comparison != nil {
+			p.line("In the earlier map:")
+		}
 		p.table(len(d.Classes), columns...)
 		if r.Comparison != nil {
 			unit, format := areaFormat(total)
 			p.gap()
-			p.line("From the class of the row to that of the column, in %s:", unit)
+			p.line("From the earlier map's class (down) to the later map's (across), in %s:", unit)
 			p.pairs(r.Comparison, func(pair classmap.Cover) string { return format(pair.Amount()) })
 		}
-		p.wroteAny(append([]string{r.Output}, r.Reports...))
+		p.wrote(append([]string{r.Output}, r.Reports...)...)
 	})
 }
 
@@ -79,12 +81,6 @@ func areaFormat(total classmap.Cover) (unit string, format func(area float64) st
 	}
 	unit, size := report.AreaUnit(total.Area)
 	return unit, func(area float64) string { return fmt.Sprintf("%.2f", area/size) }
-}
-
-func (p *page) wroteAny(files []string) {
-	if cmp.Or(files...) != "" {
-		p.wrote(files...)
-	}
 }
 
 // mostPairedClasses is the most whose matrix is printed.
@@ -175,7 +171,7 @@ func (c *Console) ShowAssessment(r *pipeline.MapResult) error {
 		}
 		p.line("Weighted by area: %s ± %s", percent(e.Overall.Value), percent(e.Overall.Margin))
 		p.line("± is the 95%% interval. It holds for a random sample, not for chosen polygons.")
-		p.wroteAny(r.Reports)
+		p.wrote(r.Reports...)
 	})
 }
 
@@ -194,6 +190,12 @@ func (p *page) accuracies(classes classmap.Legend, counts accuracy.Matrix, e acc
 		column{"producer's", func(i int) string { return shareOrDash(e.Classes[i].Producers.Value) }},
 		column{"unweighted", func(i int) string { return shareOrDash(counts.Producers(i)) }},
 		column{"mapped (" + unit + ")", func(i int) string { return format(classes[i].Amount()) }},
-		column{"estimated", func(i int) string { return estimated(e.Classes[i].Area.Value) }},
+		column{"estimated (" + unit + ")", func(i int) string { return estimated(e.Classes[i].Area.Value) }},
 		column{"±", func(i int) string { return estimated(e.Classes[i].Area.Margin) }})
+	p.explainAccuracies()
+	p.line("  Producer's weights each sample by the area that it stands for; unweighted counts them alike.")
+}
+
+func (p *page) explainAccuracies() {
+	p.line("  User's is how often the map is right where it shows a class. Producer's is how much of a class it finds.")
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
@@ -15,7 +16,10 @@ import (
 )
 
 // page is the text that a command prints.
-type page struct{ bytes.Buffer }
+type page struct {
+	bytes.Buffer
+	countsPixels bool // it says how many pixels were dropped, and why
+}
 
 func (p *page) line(format string, args ...any) {
 	p.WriteString(printable(fmt.Sprintf(format, args...)) + "\n")
@@ -28,8 +32,10 @@ type column struct {
 	cell  func(row int) string
 }
 
+const columnGap = 2
+
 func (p *page) table(rows int, columns ...column) {
-	w := tabwriter.NewWriter(p, 0, 0, 2, ' ', tabwriter.AlignRight)
+	w := tabwriter.NewWriter(p, 0, 0, columnGap, ' ', tabwriter.AlignRight)
 	for row := -1; row < rows; row++ {
 		for _, c := range columns {
 			cell := c.title
@@ -43,11 +49,44 @@ func (p *page) table(rows int, columns ...column) {
 	_ = w.Flush()
 }
 
+// tableWidth is the most characters in a line of a wide table, unless one column alone needs more.
+const tableWidth = 120
+
+// wideTable continues below, as often as needed, with the columns that do not fit. Each part repeats the first few.
+func (p *page) wideTable(rows, repeated int, columns ...column) {
+	part, width := []column{}, 0
+	take := func(more ...column) {
+		for _, c := range more {
+			part, width = append(part, c), width+c.width(rows)
+		}
+	}
+	for _, c := range columns {
+		if len(part) > repeated && width+c.width(rows) > tableWidth {
+			p.table(rows, part...)
+			p.gap()
+			part, width = nil, 0
+			take(columns[:repeated]...)
+		}
+		take(c)
+	}
+	p.table(rows, part...)
+}
+
+// width includes the gap before the column.
+func (c column) width(rows int) int {
+	widest := utf8.RuneCountInString(c.title)
+	for row := range rows {
+		widest = max(widest, utf8.RuneCountInString(c.cell(row)))
+	}
+	return columnGap + widest
+}
+
 func number(v float64) string { return strconv.FormatFloat(v, 'g', 7, 64) }
 
 func percent(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) }
 
 func (p *page) pixels(c pixel.Census) {
+	p.countsPixels = true
 	text := fmt.Sprintf("Pixels: %s of %s kept (%s)", humanize.Comma(c.Valid), humanize.Comma(c.Total),
 		percent(float64(c.Valid)/float64(max(1, c.Total))))
 	if reasons := c.Reasons(); reasons != nil {
@@ -56,13 +95,17 @@ func (p *page) pixels(c pixel.Census) {
 	p.line("%s", text)
 }
 
+// wrote lists the files that have a name, if any has.
 func (p *page) wrote(files ...string) {
-	p.gap()
-	p.line("Wrote %s", strings.Join(slices.DeleteFunc(files, func(name string) bool { return name == "" }), ", "))
+	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return name == "" })
+	if len(files) > 0 {
+		p.gap()
+		p.line("Wrote %s", strings.Join(files, ", "))
+	}
 }
 
 func bandSummary(list []bands.Band) string {
-	text := fmt.Sprintf("%d used (%s)", len(list), bands.Format(list))
+	text := fmt.Sprintf("%d used (%s)", len(list), bands.Brief(list))
 	var centres []float64
 	for _, b := range list {
 		if b.Wavelength.Set {
@@ -90,12 +133,18 @@ func bandColumns(list []bands.Band) []column {
 	if slices.ContainsFunc(list, func(b bands.Band) bool { return b.Wavelength.Set }) {
 		columns = append(columns, column{"nm", func(i int) string { return list[i].Wavelength.String() }})
 	}
-	if slices.ContainsFunc(list, bands.Band.IsScaled) {
-		columns = append(columns,
-			column{"scale", func(i int) string { return number(list[i].Scale) }},
-			column{"offset", func(i int) string { return number(list[i].Offset) }})
-	}
 	return columns
+}
+
+// scaleColumns give the bands' scales and offsets, if they have any.
+func scaleColumns(list []bands.Band) []column {
+	if !slices.ContainsFunc(list, bands.Band.IsScaled) {
+		return nil
+	}
+	return []column{
+		{"scale", func(i int) string { return number(list[i].Scale) }},
+		{"offset", func(i int) string { return number(list[i].Offset) }},
+	}
 }
 
 // fewBands is the most bands that get a row each in a result.

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/bands"
-	"pcraster/batch"
 	"pcraster/internal/lists"
+	"pcraster/internal/manual"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
@@ -42,49 +42,93 @@ type componentRow struct {
 	Share      float64   `json:"share"`
 	Cumulative float64   `json:"cumulative"`
 	Weights    []float64 `json:"weights"`
+	Meaning    string    `json:"meaning,omitempty"`
 
 	areCorrelations bool
 }
 
-// ShowResult prints a rotation.
-func (c *Console) ShowResult(r *pipeline.Result) error {
-	m := r.Model
-	var rows []componentRow
-	cumulative := 0.0
-	for i, share := range m.Shares() {
-		cumulative += share
-		rows = append(rows, componentRow{i + 1, m.Name(i + 1), slices.Contains(r.Components, i+1), m.Eigenvalues[i],
-			share, cumulative, m.Eigenvectors[i], false})
-	}
+// ShowResult prints a rotation that was fitted.
+func (c *Console) ShowResult(r *pipeline.Result) error { return c.showRotation(r, "") }
+
+// ShowApplied prints a rotation that was read from a file.
+func (c *Console) ShowApplied(r *pipeline.Result) error {
+	return c.showRotation(r, "The means, standard deviations and shares below are the saved fit's, not this scene's.")
+}
+
+func (c *Console) showRotation(r *pipeline.Result, caveat string) error {
+	m, rows := r.Model, componentRows(r)
 	document := resultDocument{r.Raster, r.Stats, r.Coefficients, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Mean, m.Rank, rows,
 		describeClassMap(r.Classes), orEmpty(r.Notes), r.Reports}
 	return emit(c, r.Notes, document, func(p *page) {
-		used, kept := m.Used(), 0.0
-		for _, number := range r.Components {
-			kept += rows[number-1].Share
-		}
+		used := m.Used()
 		p.pixels(r.Pixels)
 		p.line("Bands: %s", bandSummary(used))
-		p.gap()
-		p.bandTable(used,
-			column{"mean", func(i int) string { return number(m.Mean[i]) }},
-			column{"std dev", func(i int) string { return number(math.Sqrt(m.Covariance[i][i])) }})
-		p.gap()
-		p.line("%s, rank %d. Kept: %s (*), with %s of the %s.",
-			heading(m), m.Rank, bands.FormatNumbers(r.Components), percent(kept), m.Method.Measure())
-		p.line("score = %s", formula(m))
-		p.gap()
-		if m.Kernel != nil { // its weights are for landmarks
-			p.line("In place of its weights, each component shows its correlations with the bands.")
-			rows = slices.Clone(rows[:min(len(rows), max(leadingRows, slices.Max(r.Components)))])
-			for i := range rows {
-				rows[i].Weights, rows[i].areCorrelations = m.BandCorrelations(m.Component(i+1)), true
-			}
+		if caveat != "" {
+			p.line("%s", caveat)
 		}
-		p.componentTable(rows, used)
+		p.gap()
+		p.bandTable(used, append(scaleColumns(used),
+			column{"mean", func(i int) string { return number(m.Mean[i]) }},
+			column{"std dev", func(i int) string { return number(math.Sqrt(m.Covariance[i][i])) }})...)
+		p.gap()
+		p.rotation(m, r.Components, rows)
+		p.gap()
+		p.meanings(r.Components, rows)
 		p.classTable(document.ClassMap, r.Pixels.Valid)
 		p.wrote(slices.Concat([]string{r.Raster, r.Stats, r.Coefficients}, document.ClassMap.files(), r.Reports)...)
 	})
+}
+
+// componentRows has a row for every component. The kept ones have their meaning, or just the first few if they are many.
+func componentRows(r *pipeline.Result) (rows []componentRow) {
+	m, cumulative := r.Model, 0.0
+	for i, share := range m.Shares() {
+		cumulative += share
+		rows = append(rows, componentRow{
+			Number: i + 1, Name: m.Name(i + 1), Kept: slices.Contains(r.Components, i+1),
+			Eigenvalue: m.Eigenvalues[i], Share: share, Cumulative: cumulative, Weights: m.Eigenvectors[i],
+		})
+	}
+	explained := r.Components
+	if len(explained) > mostComponents {
+		explained = explained[:fewMeanings]
+	}
+	for i, meaning := range report.Meanings(m, explained) {
+		rows[explained[i]-1].Meaning = meaning
+	}
+	return rows
+}
+
+// rotation prints what a reader needs to compute a score by hand.
+func (p *page) rotation(m *transform.Model, kept []int, rows []componentRow) {
+	share := 0.0
+	for _, number := range kept {
+		share += rows[number-1].Share
+	}
+	p.line("%s. Kept: %s (*), with %s of the %s.", heading(m), bands.FormatNumbers(kept), percent(share), m.Method.Measure())
+	p.line("score = %s", formula(m))
+	p.gap()
+	if m.Kernel != nil { // its weights are for landmarks
+		p.line("In place of its weights, each component shows its correlations with the bands.")
+		rows = slices.Clone(rows[:min(len(rows), max(leadingRows, slices.Max(kept)))])
+		for i := range rows {
+			rows[i].Weights, rows[i].areCorrelations = m.BandCorrelations(m.Component(i+1)), true
+		}
+	}
+	p.componentTable(rows, m.Used())
+}
+
+func (p *page) meanings(kept []int, rows []componentRow) {
+	p.line("What the kept components show:")
+	for i, number := range kept {
+		row := rows[number-1]
+		if row.Meaning == "" {
+			p.line("  (the first %d of %d)", i, len(kept))
+			return
+		}
+		lead := "  " + row.Name + ": "
+		p.WriteString(lead + manual.Wrap(printable(row.Meaning), len(lead)) + "\n")
+	}
 }
 
 func heading(m *transform.Model) string {
@@ -125,16 +169,16 @@ func formula(m *transform.Model) string {
 }
 
 const (
-	weightColumns = 8  // the most bands whose weights fit on a line
-	leadingRows   = 10 // components of many bands that are shown even if not kept
-	mostRows      = 30
+	leadingRows    = 10 // components of many bands that are shown even if not kept
+	mostComponents = 20 // that get a row or a meaning each
+	fewMeanings    = 5  // are given where more components than that are kept
 )
 
 func (p *page) componentTable(all []componentRow, used []bands.Band) {
 	rows := all
 	if len(used) > fewBands {
 		rows = slices.DeleteFunc(slices.Clone(all), func(r componentRow) bool { return !r.Kept && r.Number > leadingRows })
-		rows = rows[:min(len(rows), mostRows)]
+		rows = rows[:min(len(rows), mostComponents)]
 	}
 	columns := []column{
 		{"", func(i int) string { return rows[i].label() }},
@@ -148,16 +192,10 @@ func (p *page) componentTable(all []componentRow, used []bands.Band) {
 		p.line("  (%d of %d components; --json and the statistics file have all, with every weight)", len(rows), len(all))
 		return
 	}
-	for first := 0; first < len(used); first += weightColumns {
-		for b := first; b < min(len(used), first+weightColumns); b++ {
-			columns = append(columns, column{bandHeading(used[b], used), func(i int) string { return rows[i].weight(b, "%.6f", "%.6g") }})
-		}
-		if first > 0 {
-			p.gap()
-		}
-		p.table(len(rows), columns...)
-		columns = columns[:1]
+	for b, band := range used {
+		columns = append(columns, column{bandHeading(band, used), func(i int) string { return rows[i].weight(b, "%.6f", "%.6g") }})
 	}
+	p.wideTable(len(rows), 1, columns...)
 }
 
 // bandHeading is the band's name, if the names of all used bands are short and tell them apart.
@@ -197,102 +235,4 @@ func (r componentRow) extremeWeights(used []bands.Band) string {
 		items = append(items, fmt.Sprintf("%4s: %s", bands.Format(used[b:b+1]), r.weight(b, "%+.3f", "%+.2e")))
 	}
 	return strings.Join(items, " ")
-}
-
-type rasterDocument struct {
-	Output     string           `json:"output"`
-	Pixels     pixel.Census     `json:"pixels"`
-	Bands      []transform.Band `json:"bands"`
-	Dropped    []bands.Dropped  `json:"dropped_bands"`
-	Rank       int              `json:"rank"`
-	Components []int            `json:"components,omitempty"`
-	Notes      []note.Note      `json:"notes"`
-	Reports    []string         `json:"reports,omitempty"`
-}
-
-// ShowRaster is for jobs whose result is a raster and not a rotation.
-func (c *Console) ShowRaster(r *pipeline.Result) error {
-	m := r.Model
-	document := rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}
-	return emit(c, r.Notes, document, func(p *page) {
-		p.pixels(r.Pixels)
-		p.line("Bands: %s, of rank %d", bandSummary(m.Used()), m.Rank)
-		if r.Components != nil {
-			p.line("Components: %s of %d", bands.FormatNumbers(r.Components), len(m.Bands))
-		}
-		p.wrote(append([]string{r.Raster}, r.Reports...)...)
-	})
-}
-
-type inverseDocument struct {
-	Output        string       `json:"output"`
-	Pixels        pixel.Census `json:"pixels"`
-	Bands         []bands.Band `json:"bands"`
-	Components    []int        `json:"components"`
-	RMSError      float64      `json:"rms_error"`
-	BandRMSErrors []float64    `json:"band_rms_errors"`
-	Notes         []note.Note  `json:"notes"`
-}
-
-// ShowInverse prints what was restored, and how well.
-func (c *Console) ShowInverse(r *pipeline.InverseResult) error {
-	document := inverseDocument{r.Raster, r.Pixels, r.Bands, r.Components, r.RMSError, r.BandRMSErrors, orEmpty(r.Notes)}
-	return emit(c, r.Notes, document, func(p *page) {
-		p.pixels(r.Pixels)
-		p.line("Components: %s of %d", bands.FormatNumbers(r.Components), len(r.Bands))
-		if len(r.Components) < len(r.Bands) {
-			p.line("RMS error: %.6g over the fitted pixels", r.RMSError)
-			p.gap()
-			p.bandTable(r.Bands, column{"RMS error", func(i int) string { return number(r.BandRMSErrors[i]) }})
-		}
-		p.wrote(r.Raster)
-	})
-}
-
-// ShowReport prints a report's tables, unless it was written to files.
-func (c *Console) ShowReport(r *report.Report, written []string) error {
-	document := struct {
-		Reports []string       `json:"reports,omitempty"`
-		Tables  []report.Table `json:"tables,omitempty"`
-	}{Reports: written}
-	if len(written) > 0 {
-		return emit(c, nil, document, func(p *page) { p.line("Wrote %s", strings.Join(written, ", ")) })
-	}
-	if !c.JSON {
-		return r.Write(c.Stdout, report.Text)
-	}
-	document.Tables = r.Tables()
-	return emit(c, nil, document, nil)
-}
-
-// ShowOutcome reports what needs attention. The notes of scenes that went well are in batch.jsonl.
-func (c *Console) ShowOutcome(o batch.Outcome) {
-	scene := strings.TrimSpace(o.Scene + " " + o.Window)
-	switch {
-	case o.Fitting && o.Status == batch.Failed:
-		c.Say("warning", "left out of the basis: "+scene+": "+o.Reason)
-	case o.Fitting, o.Skipped:
-		return
-	case o.Status == batch.Failed:
-		c.Say("failed", scene+": "+o.Reason)
-	case o.Status == batch.Empty && !c.Quiet:
-		c.Say("empty", scene+" has no valid pixel")
-	}
-	for _, n := range o.Notes {
-		if n.Warning {
-			c.Say("warning", scene+": "+n.Text)
-		}
-	}
-}
-
-// ShowBatch prints the counts, and returns an error if a scene failed.
-func (c *Console) ShowBatch(r *batch.Result) error {
-	err := emit(c, r.Notes, r, func(p *page) {
-		p.line("Scenes: %d done, %d skipped as unchanged, %d empty, %d failed", r.Done, r.Skipped, r.Empty, r.Failed)
-		p.wrote(slices.Concat([]string{r.Stats, r.Signatures}, r.Reports, []string{r.Log})...)
-	})
-	if err == nil && r.Failed > 0 {
-		err = fmt.Errorf("%d of %d scenes failed; %s gives each reason", r.Failed, r.Done+r.Skipped+r.Empty+r.Failed, r.Log)
-	}
-	return err
 }

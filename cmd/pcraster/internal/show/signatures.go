@@ -68,26 +68,29 @@ func (c *Console) ShowSignaturesInFull(r *pipeline.SignatureResult, meansOnly bo
 		p.separability(d)
 		p.gap()
 		if meansOnly {
-			p.line("Dendrogram, by the means' distance:")
+			p.line("Dendrogram, in which classes with close means join at small distances:")
 		} else {
-			p.line("Dendrogram, by Bhattacharyya distance:")
+			p.line("Dendrogram, in which classes that are alike join at small (Bhattacharyya) distances:")
 		}
 		p.branch(d, d.Dendrogram, d.Classes[0].ID, "  ", "  ")
 	})
 }
 
+const (
+	mostMeans = 8 // of the bands, evenly spaced, get a column each
+	mostPairs = 30
+)
+
 func (p *page) signatureTable(d signaturesDocument) {
-	rows, shown := d.Classes, min(len(d.Bands), weightColumns)
-	columns := classColumns("count", func(i int) classRow { return rows[i].classRow })
+	rows, shown := d.Classes, min(len(d.Bands), mostMeans)
+	columns := classColumns("pixels", func(i int) classRow { return rows[i].classRow })
 	for n := range shown {
 		b := n * (len(d.Bands) - 1) / max(1, shown-1)
-		short := d.Bands[b]
-		short.Name = fmt.Sprintf("%.12s", short.Name)
-		columns = append(columns, column{short.Label(),
+		columns = append(columns, column{d.Bands[b].Label(),
 			func(i int) string { return strconv.FormatFloat(rows[i].BandMean[b], 'g', 5, 64) }})
 	}
-	p.line("%d classes in %d dimensions. Means in the original bands:", len(rows), len(d.Layers))
-	p.table(len(rows), columns...)
+	p.line("%s, with the mean of each in the original bands:", note.Counted(len(rows), "class", "classes"))
+	p.wideTable(len(rows), 2, columns...)
 	if shown < len(d.Bands) {
 		p.line("  (%d of %d bands; --json has all)", shown, len(d.Bands))
 	}
@@ -121,10 +124,10 @@ func (p *page) separability(d signaturesDocument) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b [2]int) int { return cmp.Compare(d.Separability[a[0]][a[1]], d.Separability[b[0]][b[1]]) })
-	p.table(mostRows,
+	p.table(mostPairs,
 		column{"classes", func(i int) string { return id(pairs[i][0]) + " and " + id(pairs[i][1]) }},
 		column{"separability", func(i int) string { return cell(pairs[i][0], pairs[i][1]) }})
-	p.line("  (the closest %d of %d pairs; --json has all)", mostRows, len(pairs))
+	p.line("  (the closest %d of %d pairs; --json has all)", mostPairs, len(pairs))
 }
 
 // branch draws the group with that lowest ID as it stands after the joins. lead starts its first line, and indent the others.
