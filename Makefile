@@ -97,10 +97,12 @@ lint: gdal $(LINTER)
 check-python: build
 	$(GDAL_PYTHON) -B scripts/check-python.py bin/pcraster
 
-# Needs Debian's python3-qgis and qgis-providers.
-check-qgis: demo
-	rm -rf build/qgis && mkdir -p build/qgis
-	/usr/bin/python3 -B scripts/check-qgis.py bin/pcraster demo/synthetic-scene.tif build/qgis
+# Needs Debian's python3-qgis and qgis-providers, or the Python of another QGIS.
+QGIS_PYTHON ?= /usr/bin/python3
+check-qgis: build qgis-plugin
+	go build -o build/tools/makescene ./internal/synthetic/makescene
+	rm -rf build/qgis
+	$(QGIS_PYTHON) -B deploy/qgis/tests/run.py bin/pcraster build/tools/makescene build/pcraster_toolbox.zip build/qgis
 
 generate:
 	go generate ./internal/kernel

@@ -9,8 +9,10 @@ BASH_FILE = $(SHARE)/bash-completion/completions/pcraster
 ZSH_FILE = $(SHARE)/$(ZSH_FUNCTIONS)/_pcraster
 FISH_FILE = $(SHARE)/fish/vendor_completions.d/pcraster.fish
 DOCS = $(SHARE)/doc/pcraster
+# QGIS looks here under the prefix that it was itself installed in, which for the Debian package is ours.
+QGIS_PLUGIN = $(SHARE)/qgis/python/plugins/pcraster_toolbox
 
-.PHONY: install uninstall package check-image
+.PHONY: install uninstall package qgis-plugin check-image
 
 # sudo's PATH often lacks Go, so after `make`, `sudo make install` takes the binary as it is.
 install: $(if $(shell command -v go),build,bin/pcraster $(NOTICES))
@@ -23,13 +25,20 @@ install: $(if $(shell command -v go),build,bin/pcraster $(NOTICES))
 	install -m 644 README.md CHANGELOG.md $(NOTICES) "$(DOCS)"
 	install -m 644 docs/*.* "$(DOCS)/docs"
 	install -m 644 docs/pictures/* "$(DOCS)/docs/pictures"
+	umask 022 && mkdir -p "$(QGIS_PLUGIN)"
+	install -m 644 deploy/qgis/pcraster_toolbox/*.* "$(QGIS_PLUGIN)"
 
 bin/pcraster $(NOTICES):
 	@echo "Go is not on the PATH. Run make first, as a user who has it." >&2; exit 1
 
 uninstall:
 	rm -f "$(PROGRAM)" "$(MAN_PAGE)" "$(BASH_FILE)" "$(ZSH_FILE)" "$(FISH_FILE)"
-	rm -rf "$(DOCS)"
+	rm -rf "$(DOCS)" "$(QGIS_PLUGIN)"
+
+# For QGIS's "Install from ZIP".
+qgis-plugin:
+	mkdir -p build
+	python3 -c 'import shutil; shutil.make_archive("build/pcraster_toolbox", "zip", "deploy/qgis", "pcraster_toolbox")'
 
 package:
 	@scripts/ensure-tools dpkg-shlibdeps:dpkg-dev

@@ -23,7 +23,9 @@ from pcraster_recipe import read, run  # noqa: E402
 Floats = NDArray[np.float64]
 HEIGHT, WIDTH, COLLAR = 40, 60, 4
 GRID = rasterio.Affine(30, 0, 500_000, 0, -30, 4_000_000)
-COVERS = np.array([[500, 800, 600, 3000, 1700, 900], [900, 1200, 1500, 2000, 2800, 2400], [700, 600, 500, 400, 300, 300]])
+COVERS = np.array(
+    [[500, 800, 600, 3000, 1700, 900], [900, 1200, 1500, 2000, 2800, 2400], [700, 600, 500, 400, 300, 300]]
+)
 COVER_OF_COLUMN = np.repeat([0, 1, 2], [30, 20, 10])
 
 
@@ -40,11 +42,15 @@ def write_scene(name: str, grid: rasterio.Affine) -> Floats:
 def make_series() -> xr.DataArray:
     random = np.random.default_rng(2)
     values = 15 + random.normal(size=(10, 20, 2)) @ random.normal(size=(2, 12)) + random.normal(0, 0.1, (10, 20, 12))
-    return xr.DataArray(values.transpose(2, 0, 1), dims=("time", "lat", "lon"), coords={
-        "time": np.arange("2020-01", "2021-01", dtype="datetime64[M]").astype("datetime64[ns]"),
-        "lat": np.arange(10) - 4.5,
-        "lon": np.arange(20) + 150.5,
-    })
+    return xr.DataArray(
+        values.transpose(2, 0, 1),
+        dims=("time", "lat", "lon"),
+        coords={
+            "time": np.arange("2020-01", "2021-01", dtype="datetime64[M]").astype("datetime64[ns]"),
+            "lat": np.arange(10) - 4.5,
+            "lon": np.arange(20) + 150.5,
+        },
+    )
 
 
 def principal_axes(pixels: Floats, count: int) -> tuple[Floats, Floats, Floats]:
@@ -93,7 +99,7 @@ def check_page() -> None:
 
 
 def check_other_rasters() -> None:
-    """Integer components have a scale for each band. This scene's grid is rotated, and a shell would mangle its name."""
+    """Integer components have a scale for each band. The grid is rotated, and a shell would mangle the name."""
     name = "my $cene *.tif"
     pixels = write_scene(name, GRID * rasterio.Affine.rotation(20))
     mean, _, axes = principal_axes(pixels, 3)

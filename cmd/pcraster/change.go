@@ -28,7 +28,7 @@ func changeCommand() action {
 		Arguments: []manual.Argument{
 			reads("BEFORE", "The earlier date: a raster or a product.", manual.Scene),
 			reads("AFTER", "The later date, with the same bands.", manual.Scene),
-			writes("OUT", "The map to write, in which 1 is unchanged and 2 is changed.", manual.Classes),
+			writes("OUT", "The change map to write, in which 1 is unchanged and 2 is changed.", manual.Classes),
 		},
 		Flags: slices.Concat(flags.Group(changeGroup,
 			flags.Number("threshold", "VALUE", "Count a pixel as changed if its magnitude is above this.").

@@ -42,7 +42,7 @@ func editClassesCommand() action {
 		),
 		Arguments: []manual.Argument{
 			mapArgument(),
-			writes("OUT", "The map to write. A vector file, such as .gpkg, gets polygons.", manual.Classes, manual.Vector),
+			writes("OUT", "The class map to write. A vector file, such as .gpkg, gets polygons.", manual.Classes, manual.Vector),
 		},
 		Flags: slices.Concat(flags.Group(editGroup,
 			flags.Reads("legend", "Follow this CSV table, with the column id and any of new_id, name and colour. "+
