@@ -12,7 +12,7 @@ DOCS = $(SHARE)/doc/pcraster
 # QGIS looks here under the prefix that it was itself installed in, which for the Debian package is ours.
 QGIS_PLUGIN = $(SHARE)/qgis/python/plugins/pcraster_toolbox
 
-.PHONY: install uninstall package qgis-plugin check-image
+.PHONY: install uninstall package qgis-plugin check-image check-image-arm64
 
 # sudo's PATH often lacks Go, so after `make`, `sudo make install` takes the binary as it is.
 install: $(if $(shell command -v go),build,bin/pcraster $(NOTICES))
@@ -48,3 +48,7 @@ package:
 
 check-image: build
 	scripts/check-image
+
+# On another processor, the image runs under qemu-user.
+check-image-arm64: build
+	scripts/check-image arm64

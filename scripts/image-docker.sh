@@ -1,14 +1,16 @@
-# shellcheck shell=bash disable=SC2154 # check-image sets image and work
+# shellcheck shell=bash disable=SC2154 # check-image sets image, architecture and work
 # check-image's engine where Docker has one.
 
 container=pcraster-check-$$
 
-build_image() { docker build --tag "$image" .; }
+build_image() { docker build --platform "linux/$architecture" --tag "$image" .; }
 
 image_config() { docker image inspect --format "{{with .Config}}$1{{end}}" "$image"; }
 
 # `docker image inspect` gives the compressed size with some stores.
 image_bytes() { docker run --rm --user 0 --entrypoint du "$image" --summarize --bytes --one-file-system / | cut -f1; }
+
+program_bytes() { docker run --rm --entrypoint cat "$image" /usr/local/bin/pcraster; }
 
 start() {
 	local user=$1
