@@ -35,7 +35,7 @@ func (s *Signatures) ShareOutside(ctx context.Context, sample []*pixel.Chunk) (f
 	}
 	each.markInside(inside, sample, classTail)
 	whole.markInside(inside, sample, wholeTail)
-	outside := len(slices.DeleteFunc(slices.Clone(inside), func(isInside bool) bool { return isInside }))
+	outside := len(lists.Places(inside, func(isInside bool) bool { return !isInside }))
 	return float64(outside) / float64(max(1, len(inside))), nil
 }
 

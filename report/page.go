@@ -136,13 +136,8 @@ func (l *layout) BandList() string { return bands.Format(l.Bands) }
 // DroppedBands gives the numbers of the bands that each rule left out.
 func (l *layout) DroppedBands() (lines []string) {
 	for _, reason := range []bands.Reason{bands.Empty, bands.Flagged, bands.Constant} {
-		var numbers []int
-		for _, b := range l.Dropped {
-			if b.Reason == reason {
-				numbers = append(numbers, b.Number)
-			}
-		}
-		if numbers != nil {
+		if own := lists.Filter(l.Dropped, func(d bands.Dropped) bool { return d.Reason == reason }); len(own) > 0 {
+			numbers := lists.Map(own, func(d bands.Dropped) int { return d.Number })
 			lines = append(lines, fmt.Sprintf("%s (%s)", bands.FormatNumbers(numbers), reason))
 		}
 	}

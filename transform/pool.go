@@ -170,7 +170,7 @@ func (p *Pool) checkConstants(part *Model) error {
 
 // InputNotes returns the first part's notes of those kinds.
 func (p *Pool) InputNotes(kinds ...string) []note.Note {
-	return slices.DeleteFunc(slices.Clone(p.notes), func(n note.Note) bool { return !slices.Contains(kinds, n.Kind) })
+	return lists.Filter(p.notes, func(n note.Note) bool { return slices.Contains(kinds, n.Kind) })
 }
 
 // moments returns the moments of the model's whole population, for its bands in that order.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
 	"pcraster/pipeline/internal/fill"
 	"pcraster/pipeline/internal/scene"
@@ -132,13 +133,8 @@ func Alone(all []bands.Band, isKept func(bands.Band) bool) (have []bands.Band, i
 func noteMatching(sc *scene.Scene, fitted, matched []bands.Band, pairs []bands.Pair) {
 	kinds := []bands.Evidence{bands.ByWavelength, bands.ByName, bands.ByFileName, bands.ByColour, bands.ByPosition}
 	for _, by := range kinds {
-		var list []bands.Band
-		for i, pair := range pairs {
-			if pair.By == by {
-				list = append(list, matched[i])
-			}
-		}
-		if list != nil {
+		if places := lists.Places(pairs, func(p bands.Pair) bool { return p.By == by }); places != nil {
+			list := lists.Map(places, func(i int) bands.Band { return matched[i] })
 			sc.Notes.Add("matched", "matched %s to the fit by %s", bands.Listed(list), by)
 		}
 	}

@@ -35,24 +35,14 @@ func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool,
 			return nil, nil, err
 		}
 	}
-	samples := &pooledSample{Options: o}
-	pool, err = poolParts(ctx, parts, o, samples)
-	if err == nil && samples.WantSample {
-		sample = samples.sample.Chunks(samples.size)
-	}
-	return pool, sample, err
-}
-
-// poolParts reads the parts' statistics into a pool, and their samples into samples.
-func poolParts(ctx context.Context, parts []string, o Options, samples *pooledSample) (*transform.Pool, error) {
-	pool := transform.NewPool()
+	pool, samples := transform.NewPool(), &pooledSample{Options: o}
 	var usedByAll []bands.Band
 	var mismatch error // the first part with other bands; the rest are still read, so that the advice holds for all
 	read := readAhead(ctx, parts, o.Threads)
 	for i, name := range parts {
 		part, err := read(i)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		used := bands.NumbersOf(part.Used())
 		if i == 0 {
@@ -68,27 +58,27 @@ func poolParts(ctx context.Context, parts []string, o Options, samples *pooledSa
 		switch {
 		case err == nil:
 			if err = samples.add(ctx, name, part, pool.Source); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		case o.SkipMisfits:
 			pool.Warnings = append(pool.Warnings, note.Warning("misfit", "left out of the basis: %v", err))
 		case mismatch == nil:
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	if mismatch == nil || len(usedByAll) == 0 && o.SkipMisfits {
-		return pool, nil
+	if mismatch != nil && len(usedByAll) > 0 {
+		advice := "fit every part again with --bands " + bands.Format(usedByAll)
+		mismatch = fmt.Errorf("%w; %s", mismatch, advice)
+		pool.Warnings = append(pool.Warnings, note.New("misfit",
+			"if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
 	}
-	if len(usedByAll) == 0 {
-		return nil, mismatch
+	if mismatch != nil && !o.SkipMisfits {
+		return nil, nil, mismatch
 	}
-	advice := "fit every part again with --bands " + bands.Format(usedByAll)
-	if !o.SkipMisfits {
-		return nil, fmt.Errorf("%w; %s", mismatch, advice)
+	if samples.WantSample {
+		sample = samples.sample.Chunks(samples.size)
 	}
-	pool.Warnings = append(pool.Warnings, note.New("misfit",
-		"if the parts that were left out only lack some bands, %s to have them all in the basis", advice))
-	return pool, nil
+	return pool, sample, nil
 }
 
 // commonestFirst moves a part with the commonest bands to the front, where it decides those of the pool.

@@ -6,7 +6,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/note"
+	"pcraster/raster"
 	"pcraster/raster/pixel"
 )
 
@@ -58,13 +60,8 @@ func DroppedNotes(dropped []bands.Dropped) (notes note.List) {
 		{bands.Empty, "no valid pixel"},
 		{bands.Constant, "constant, and the method divides by the variance"},
 	} {
-		var list []bands.Band
-		for _, d := range dropped {
-			if d.Reason == rule.reason {
-				list = append(list, d.Band)
-			}
-		}
-		if list != nil {
+		if own := lists.Filter(dropped, func(d bands.Dropped) bool { return d.Reason == rule.reason }); len(own) > 0 {
+			list := lists.Map(own, func(d bands.Dropped) bands.Band { return d.Band })
 			notes.Add(string(rule.reason)+"-bands", "dropped %s: %s", bands.Listed(list), rule.why)
 		}
 	}
@@ -119,13 +116,8 @@ func (sc *Scene) NoteInputs() {
 
 // FitMasks names the fit-only masks, or returns "".
 func (sc *Scene) FitMasks() string {
-	var files []string
-	for _, m := range sc.Stack.Masks() {
-		if m.FitOnly {
-			files = append(files, m.File)
-		}
-	}
-	return strings.Join(files, " and ")
+	masks := lists.Filter(sc.Stack.Masks(), func(m raster.MaskUse) bool { return m.FitOnly })
+	return strings.Join(lists.Map(masks, func(m raster.MaskUse) string { return m.File }), " and ")
 }
 
 // NoteFitted records how many pixels the fit-only masks left.
