@@ -1,6 +1,9 @@
-// Package pipeline is pcraster's jobs as a Go API: [Rotate], [Fit], [Apply],
-// [Inverse], [Merge], [Info], [Report], [Stretch], [Anomaly], [Cluster], [Classify],
-// [CreateSignatures], [EditSignatures] and [InspectSignatures], one for each command.
+// Package pipeline is pcraster's jobs as a Go API, one for each command:
+//
+//   - components: [Rotate], [Fit], [Apply], [Inverse], [Merge], [Info], [Report] and [Stretch];
+//   - detection: [Anomaly] and [Change];
+//   - classes: [Cluster], [Classify], [Profile], [CreateSignatures], [EditSignatures] and [InspectSignatures];
+//   - finished maps: [EditClasses], [ShowClasses], [SampleClasses] and [AssessClasses].
 //
 // A job checks its inputs and outputs before the heavy work, stops when its
 // context is cancelled, and leaves either all of its files or none. It prints
