@@ -131,7 +131,8 @@ func TestFilesOfTheSecondReleaseStillWork(t *testing.T) {
 
 	// The later date has other ground in 8 x 8 pixels.
 	job := pipeline.ShowClassesJob{Input: pipeline.Input{Files: []string{one + "change.tif"}}}
-	if got := must(pipeline.ShowClasses(t.Context(), job))(t).Classes; len(got) != 2 || got[1].Name != "Changed" || got[1].Pixels != 64 {
+	got := must(pipeline.ShowClasses(t.Context(), job))(t).Classes
+	if len(got) != 2 || got[1].Name != "Changed" || got[1].Pixels != 64 {
 		t.Errorf("the map of change has %v", got)
 	}
 }

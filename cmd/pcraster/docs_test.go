@@ -78,8 +78,8 @@ func commandOf(words string, paths []string) (longest string) {
 
 func TestDocsGiveOnlyFlagsThatExist(t *testing.T) {
 	paths, flagsOf := commandPaths(), map[string][]string{}
-	// An alias, the stages of Slurm's script, and a flag of Docker's.
-	anyFlag := []string{"--color", "--fit", "--apply", "--user"}
+	// An alias, the stages of Slurm's script, and flags of Docker's.
+	anyFlag := []string{"--color", "--fit", "--apply", "--user", "--build-arg"}
 	for _, path := range paths {
 		flagsOf[path] = flagsInHelp(t, path)
 		anyFlag = append(anyFlag, flagsOf[path]...)

@@ -90,8 +90,8 @@ func (r *Result) addScenes(f vfs.Folder, names []string) error {
 // severalScenes lists what a folder holds, by names that open.
 func severalScenes(f vfs.Folder, names []string) error {
 	lines := lists.Few(lists.Map(names, func(name string) string { return vfs.ShellQuoted(f.AsGiven(name)) }), 40)
-	return fmt.Errorf("it holds no scene of its own, or several; name one of these, join them with --mosaic, or give them to batch:\n  %s",
-		strings.Join(lines, "\n  "))
+	return fmt.Errorf("it holds no scene of its own, or several; "+
+		"name one of these, join them with --mosaic, or give them to batch:\n  %s", strings.Join(lines, "\n  "))
 }
 
 // zarrEntry names a store. The folder of one array needs the group above it for its coordinates.
