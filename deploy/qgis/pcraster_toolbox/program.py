@@ -46,7 +46,7 @@ def run(arguments: list[str], variables: dict[str, str], feedback: QgsProcessing
         printed.seek(0)
         if summary := printed.read():
             # The log is HTML, in which the runs of spaces that align a table would shrink to one.
-            feedback.pushConsoleInfo(re.sub(r"  +", lambda run: "\N{NO-BREAK SPACE}" * len(run[0]), summary))
+            feedback.pushConsoleInfo(re.sub(r" (?= )", "\N{NO-BREAK SPACE}", summary))
     if process.returncode != 0 and feedback.isCanceled():
         raise QgsProcessingException("Cancelled. No unfinished file is left.")
     if process.returncode != 0:
