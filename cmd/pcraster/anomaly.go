@@ -36,8 +36,8 @@ func anomalyCommand() action {
 		first, others := targetsOf(o)
 		return perform(o, pipeline.Anomaly, o.Console.ShowRaster, pipeline.AnomalyJob{
 			Input: o.Input(o.Inputs()), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse),
-			Target: first, OtherTargets: others,
-			Rotation: o.Rotation(), Sampling: o.Sampling(), Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
+			Target: first, OtherTargets: others, Rotation: o.Rotation(), Sampling: o.Sampling(),
+			Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
 		})
 	}}
 }
@@ -55,12 +55,9 @@ func anomalyBatchCommand() action {
 }
 
 func targetsOf(o *flags.Reader) (first string, others []string) {
-	for i, file := range o.StringSlice("target") {
-		if i == 0 {
-			first = file
-		} else {
-			others = append(others, file)
-		}
+	files := o.StringSlice("target")
+	if len(files) == 0 {
+		return "", nil
 	}
-	return first, others
+	return files[0], append(others, files[1:]...)
 }

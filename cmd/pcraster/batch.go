@@ -3,11 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"image"
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"pcraster/batch"
 	"pcraster/cmd/pcraster/internal/flags"
@@ -101,9 +99,10 @@ func batchAction(choose func(*flags.Reader, *batch.Job)) func(*flags.Reader) err
 			return err
 		}
 		result, err := batch.Run(o.Context.Context, job)
-		if stopped := (interrupted{}); errors.As(err, &stopped) {
+		if stopped, ok := errors.AsType[interrupted](err); ok {
 			return batchInterrupted{stopped}
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		return o.Console.ShowBatch(result)
@@ -122,10 +121,11 @@ func (b batchInterrupted) Unwrap() error { return b.interrupted }
 func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batch.Job, err error) {
 	job = batch.Job{
 		Scenes: o.Files, OutDir: o.String("out-dir"),
-		Shared: flags.Parsed(o, "basis", flags.Either("each", "shared")), FitOnly: o.Bool("fit-only"),
+		Shared: o.Chosen("basis") == "shared", FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: flags.Parsed(o, "shard", batch.ParseShard),
-		Windows: windows(o), Each: o.RotateJob(nil, ""), Finished: o.Console.ShowOutcome,
+		Windows: flags.ParsedAll(o, "window", raster.ParseWindow), Each: o.RotateJob(nil, ""), Finished: o.Console.ShowOutcome,
 	}
+	refuseOverlaps(o, job)
 	choose(o, &job)
 	job.Each.Stats = "" // here --stats is a file to read
 	if job.Signatures == "" {
@@ -167,18 +167,13 @@ func refuseUnused(o *flags.Reader, job batch.Job) {
 	}
 }
 
-func windows(o *flags.Reader) (list []image.Rectangle) {
-	for _, text := range o.StringSlice("window") {
-		window, err := raster.ParseWindow(text)
-		if err != nil {
-			o.Refuse("--window: %w", err)
+// refuseOverlaps refuses windows whose pixels would count twice in one fit.
+func refuseOverlaps(o *flags.Reader, job batch.Job) {
+	for i, window := range job.Windows {
+		if (job.FitOnly || job.Shared) && slices.ContainsFunc(job.Windows[:i], window.Overlaps) {
+			o.Refuse("--window %s overlaps another, so its pixels would count twice", o.StringSlice("window")[i])
 		}
-		if slices.ContainsFunc(list, window.Overlaps) && (o.Bool("fit-only") || strings.EqualFold(o.String("basis"), "shared")) {
-			o.Refuse("--window %s overlaps another, so its pixels would count twice", text)
-		}
-		list = append(list, window)
 	}
-	return list
 }
 
 func readList(name string, stdin io.Reader) (scenes []string, err error) {

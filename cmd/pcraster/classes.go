@@ -21,7 +21,8 @@ func classCommands() []action {
 func mapArgument() manual.Argument { return reads("MAP", "The class map to read.", manual.Classes) }
 
 func fieldFlag() manual.Flag {
-	return flags.Text("field", "NAME", "Read each point's or polygon's class, a number or a name, from this attribute.").AsCommon()
+	help := "Read each point's or polygon's class, a number or a name, from this attribute."
+	return flags.Text("field", "NAME", help).AsCommon()
 }
 
 func editClassesCommand() action {

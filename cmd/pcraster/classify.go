@@ -22,7 +22,8 @@ func classifyCommand() action {
 		Arguments: sceneTo("The class map to write.", manual.Classes),
 		Flags: slices.Concat(flags.Group(flags.LabelGroup,
 			flags.Signatures("Use the classes in this file (.json or .gsg). A .json file also decides the bands.").AsRequired()),
-			flags.Labelling(), flags.Bands(), flags.Scene(), flags.Gaps(), flags.Report("the class map"), flags.Format(), flags.Job()),
+			flags.Labelling(), flags.Bands(), flags.Scene(), flags.Gaps(),
+			flags.Report("the class map"), flags.Format(), flags.Job()),
 	}, func(o *flags.Reader) error {
 		return perform(o, pipeline.Classify, o.Console.ShowClasses, pipeline.ClassifyJob{
 			Signatures: o.String("signatures"), Input: o.Input(o.Inputs()), Gaps: o.Gaps(), Labelling: o.Labelling(),

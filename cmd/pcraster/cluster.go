@@ -33,8 +33,9 @@ func clusterCommand() action {
 			o.Refuse("cluster needs --classes, or --signatures to start from")
 		}
 		return perform(o, pipeline.Cluster, o.Console.ShowClasses, pipeline.ClusterJob{
-			Input: o.Input(o.Inputs()), Sampling: o.Sampling(), Clustering: o.Clustering(), Start: o.String("signatures"), Gaps: o.Gaps(),
-			Labelling: o.Labelling(), Output: o.Output(o.Last()), Settings: o.Settings(), Reporting: o.Reporting(),
+			Input: o.Input(o.Inputs()), Sampling: o.Sampling(), Clustering: o.Clustering(),
+			Start: o.String("signatures"), Gaps: o.Gaps(), Labelling: o.Labelling(),
+			Output: o.Output(o.Last()), Settings: o.Settings(), Reporting: o.Reporting(),
 		})
 	}}
 }

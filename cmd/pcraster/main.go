@@ -33,6 +33,7 @@ func main() {
 	os.Exit(run(untilSignal(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
+// interrupted is the error of a job that a signal stopped.
 type interrupted struct{ signal syscall.Signal }
 
 func (i interrupted) Error() string { return i.signal.String() + "; no output was changed" }
@@ -66,15 +67,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	c.Say("pcraster", err.Error())
-	var stopped interrupted
-	switch {
-	case errors.As(err, &stopped):
+	if stopped, ok := errors.AsType[interrupted](err); ok {
 		return exitSignal + int(stopped.signal)
-	case errors.As(err, new(flags.UsageError)), errors.As(err, new(output.FormatError)), errors.As(err, new(pipeline.OptionError)):
+	}
+	if isWrongUsage(err) {
 		_, _ = fmt.Fprintf(stderr, "Try '%s --help'.\n", line.Command.Path())
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// isWrongUsage reports whether the command line is wrong whatever the files hold.
+func isWrongUsage(err error) bool {
+	return errors.As(err, new(flags.UsageError)) || errors.As(err, new(output.FormatError)) ||
+		errors.As(err, new(pipeline.OptionError))
 }
 
 func carryOut(ctx context.Context, c *show.Console, line flags.Line) error {

@@ -36,7 +36,8 @@ func reportCommand() action {
 func runReport(o *flags.Reader) error {
 	source, outputs := o.Files[0], o.Files[1:]
 	job := pipeline.ReportJob{
-		Stats: source, Signatures: o.String("signatures"), Keep: o.Keep(), Reporting: o.ReportingTo(outputs), Settings: o.Settings(),
+		Stats: source, Signatures: o.String("signatures"), Keep: o.Keep(),
+		Reporting: o.ReportingTo(outputs), Settings: o.Settings(),
 	}
 	if job.Signatures == "" && holdsSignatures(source) {
 		job.Stats, job.Signatures = "", source

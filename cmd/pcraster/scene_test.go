@@ -54,7 +54,7 @@ func TestWrongSceneFlags(t *testing.T) {
 		"--mask-bits 1 --mask in.tif": "must follow", "--mask in.tif --mask-bits 64": "0 to 63", "--mask in.tif --mask-values a": "not a whole number",
 		"--mask in.tif --mask-band 0": "from 1", "--window 1,2,3": "COL,ROW", "--window 0,0,0,5": "COL,ROW", "--bbox 3,2,1,4": "west below east",
 		"--bbox 1,2,3,4 --window 0,0,5,5": "not both", "--bbox-crs EPSG:4326": "needs --bbox", "--bbox 1,2,3,4 --bbox-crs nowhere": "not a CRS",
-		"--resolution -3": "finest", "--resampling best": "lanczos", "--clouds drop": "mask or keep", "apply --stats a.json --fit-mask in.tif": "does not apply",
+		"--resolution -3": "finest", "--resampling best": "lanczos", "--clouds drop": "neither mask nor keep", "apply --stats a.json --fit-mask in.tif": "does not apply",
 	} {
 		if _, stderr := command(t, 2, flags+" in.tif out.tif"); !strings.Contains(stderr, phrase) {
 			t.Errorf("%s: no %q in %s", flags, phrase, stderr)

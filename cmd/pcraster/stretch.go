@@ -35,8 +35,8 @@ func stretchCommand() action {
 	}, func(o *flags.Reader) error {
 		rotation := o.Rotation()
 		return perform(o, pipeline.Stretch, o.Console.ShowRaster, pipeline.StretchJob{
-			Input: o.Input(o.Inputs()), Stats: o.String("stats"), Matrix: rotation.Matrix, Gaps: rotation.Gaps, Sampling: o.Sampling(),
-			Robust: rotation.Robust, Clip: flags.Parsed(o, "clip", parseClip),
+			Input: o.Input(o.Inputs()), Stats: o.String("stats"), Matrix: rotation.Matrix, Gaps: rotation.Gaps,
+			Sampling: o.Sampling(), Robust: rotation.Robust, Clip: flags.Parsed(o, "clip", parseClip),
 			Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
 		})
 	}}

@@ -5,6 +5,7 @@ package flags
 import (
 	"slices"
 
+	"pcraster/internal/choice"
 	"pcraster/internal/manual"
 	"pcraster/transform"
 	"pcraster/transform/gaps"
@@ -90,7 +91,7 @@ func Basis() List {
 // Stats names a statistics file to read.
 func Stats(help string) manual.Flag { return Reads("stats", help, manual.Statistics) }
 
-var outputTypes = []string{"float32", "float64", "int16", "uint16", "uint8"}
+var outputTypes = choice.List[string]{"float32", "float64", "int16", "uint16", "uint8"}
 
 // Raster is for an output whose type can be chosen.
 func Raster(defaultType string) List {

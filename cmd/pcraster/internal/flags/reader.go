@@ -3,7 +3,6 @@ package flags
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"pcraster/bands"
 	"pcraster/bands/index"
 	"pcraster/cmd/pcraster/internal/show"
+	"pcraster/internal/choice"
 	"pcraster/internal/manual"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -65,23 +65,36 @@ func Parsed[T any](o *Reader, name string, parse func(string) (T, error)) (value
 	return value
 }
 
+// ParsedAll is [Parsed] for a flag that repeats.
+func ParsedAll[T any](o *Reader, name string, parse func(string) (T, error)) (values []T) {
+	o.Each(name, func(text string) error {
+		value, err := parse(text)
+		values = append(values, value)
+		return err
+	})
+	return values
+}
+
+// Each hands every value of a flag that repeats to take, and records the first error.
+func (o *Reader) Each(name string, take func(text string) error) {
+	for _, text := range o.StringSlice(name) {
+		if err := take(text); err != nil {
+			o.Refuse("--%s: %w", name, err)
+		}
+	}
+}
+
+// Chosen returns which of its choices a flag was given, in lower case, or "".
+func (o *Reader) Chosen(name string) string {
+	return Parsed(o, name, choice.List[string](o.definition(name).Choices).Parse)
+}
+
 // Input reads the flags of [Input].
 func (o *Reader) Input(files []string) pipeline.Input {
 	return pipeline.Input{
 		Files: files, Bands: Parsed(o, "bands", bands.Parse), Exclude: Parsed(o, "exclude-bands", bands.Parse),
-		Indices: o.indices(), NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
+		Indices: ParsedAll(o, "index", index.Parse), NoData: o.noData(), Raw: o.Bool("raw"), View: o.view(),
 	}
-}
-
-func (o *Reader) indices() (list []index.Index) {
-	for _, text := range o.StringSlice("index") {
-		i, err := index.Parse(text)
-		if err != nil {
-			o.Refuse("--index: %w", err)
-		}
-		list = append(list, i)
-	}
-	return list
 }
 
 func (o *Reader) noData() raster.NoData {
@@ -126,15 +139,18 @@ func (o *Reader) Rotation() pipeline.Rotation {
 
 // Output reads the flags of [Raster].
 func (o *Reader) Output(file string) pipeline.Output {
-	return pipeline.Output{
-		File: file, Format: output.Format{Driver: o.String("format"), Options: o.StringSlice("co"), Overviews: o.Bool("overviews")},
-		Type: Parsed(o, "type", func(text string) (t pixel.Type, err error) {
-			if t.UnmarshalText([]byte(text)) != nil || !slices.Contains(outputTypes, strings.ToLower(t.String())) {
-				err = fmt.Errorf("%q is not float32, float64, int16, uint16 or uint8", text)
-			}
-			return t, err
-		}),
+	out := pipeline.Output{
+		File:   file,
+		Format: output.Format{Driver: o.String("format"), Options: o.StringSlice("co"), Overviews: o.Bool("overviews")},
 	}
+	out.Type = Parsed(o, "type", func(text string) (t pixel.Type, err error) {
+		if t.UnmarshalText([]byte(text)) == nil { // it knows GDAL's names too
+			text = t.String()
+		}
+		_, err = outputTypes.Parse(text)
+		return t, err
+	})
+	return out
 }
 
 // Settings reads the flags of [Job].
@@ -162,16 +178,6 @@ func countWithin(least, most int) func(string) (int, error) {
 			return 0, fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
 		}
 		return n, nil
-	}
-}
-
-// Either parses a choice of two words, as false and true.
-func Either(no, yes string) func(string) (bool, error) {
-	return func(text string) (bool, error) {
-		if !strings.EqualFold(text, no) && !strings.EqualFold(text, yes) {
-			return false, fmt.Errorf("%q is not %s or %s", text, no, yes)
-		}
-		return strings.EqualFold(text, yes), nil
 	}
 }
 

@@ -49,7 +49,7 @@ func FitMask() List {
 
 func (o *Reader) view() raster.View {
 	v := raster.View{
-		Masks: o.masks(), KeepClouds: Parsed(o, "clouds", Either("mask", "keep")), BandAxis: o.String("band-axis"),
+		Masks: o.masks(), KeepClouds: o.Chosen("clouds") == "keep", BandAxis: o.String("band-axis"),
 		Mosaic:     Parsed(o, "mosaic", raster.MosaicRules.Parse),
 		Box:        Parsed(o, "bbox", raster.ParseBox),
 		Resolution: Parsed(o, "resolution", raster.ParseResolution), Resampling: Parsed(o, "resampling", raster.ParseResampling),

@@ -1,16 +1,15 @@
 package show
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
 
+	"pcraster/classmap"
 	"pcraster/cluster"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster/pixel"
-	"pcraster/report"
 )
 
 type classMapDocument struct {
@@ -91,9 +90,9 @@ func areaColumns(rows []classRow, valid int64) []column {
 	for _, row := range rows {
 		area += row.Area
 	}
-	unit, size := report.AreaUnit(area)
 	if area > 0 {
-		columns = append(columns, column{"area (" + unit + ")", func(i int) string { return fmt.Sprintf("%.2f", rows[i].Area/size) }})
+		unit, format := areaFormat(classmap.Cover{Area: area})
+		columns = append(columns, column{"area (" + unit + ")", func(i int) string { return format(rows[i].Area) }})
 	}
 	return columns
 }

@@ -49,12 +49,6 @@ func (p *page) holdoutTable(d *holdoutDocument) {
 	if d == nil {
 		return
 	}
-	share := func(o bands.Optional) string {
-		if !o.Set {
-			return "-"
-		}
-		return percent(o.Value)
-	}
 	kappa := ""
 	if d.Kappa.Set {
 		kappa = fmt.Sprintf(", kappa %.3f", d.Kappa.Value)
@@ -66,7 +60,7 @@ func (p *page) holdoutTable(d *holdoutDocument) {
 		column{"class", func(i int) string { return strconv.Itoa(d.Classes[i].ID) }},
 		column{"name", func(i int) string { return d.Classes[i].Name }},
 		column{"pixels", func(i int) string { return humanize.Comma(d.Matrix.Referenced(i)) }},
-		column{"user's", func(i int) string { return share(d.Classes[i].Users) }},
-		column{"producer's", func(i int) string { return share(d.Classes[i].Producers) }})
+		column{"user's", func(i int) string { return shareOrDash(d.Matrix.Users(i)) }},
+		column{"producer's", func(i int) string { return shareOrDash(d.Matrix.Producers(i)) }})
 	p.explainAccuracies()
 }

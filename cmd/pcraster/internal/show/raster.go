@@ -22,7 +22,9 @@ type rasterDocument struct {
 // ShowRaster is for jobs whose result is a raster and not a rotation.
 func (c *Console) ShowRaster(r *pipeline.Result) error {
 	m := r.Model
-	document := rasterDocument{r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports}
+	document := rasterDocument{
+		r.Raster, r.Pixels, m.Bands, orEmpty(m.Dropped), m.Rank, r.Components, orEmpty(r.Notes), r.Reports,
+	}
 	return emit(c, r.Notes, document, func(p *page) {
 		p.pixels(r.Pixels)
 		p.line("Bands: %s", bandSummary(m.Used()))

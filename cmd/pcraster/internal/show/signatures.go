@@ -40,7 +40,8 @@ func describeSignatures(r *pipeline.SignatureResult) signaturesDocument {
 		d.Model = d.model.Kind
 	}
 	for i, c := range r.Signatures.Classes {
-		d.Classes = append(d.Classes, signatureRow{classRow{ID: c.ID, Name: c.Name, Colour: c.Colour, Count: c.Count}, c.Mean, means[i]})
+		class := classRow{ID: c.ID, Name: c.Name, Colour: c.Colour, Count: c.Count}
+		d.Classes = append(d.Classes, signatureRow{class, c.Mean, means[i]})
 	}
 	return d
 }
@@ -123,14 +124,17 @@ func (p *page) separability(d signaturesDocument) {
 			pairs = append(pairs, [2]int{j, i})
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b [2]int) int { return cmp.Compare(d.Separability[a[0]][a[1]], d.Separability[b[0]][b[1]]) })
+	slices.SortStableFunc(pairs, func(a, b [2]int) int {
+		return cmp.Compare(d.Separability[a[0]][a[1]], d.Separability[b[0]][b[1]])
+	})
 	p.table(mostPairs,
 		column{"classes", func(i int) string { return id(pairs[i][0]) + " and " + id(pairs[i][1]) }},
 		column{"separability", func(i int) string { return cell(pairs[i][0], pairs[i][1]) }})
 	p.line("  (the closest %d of %d pairs; --json has all)", mostPairs, len(pairs))
 }
 
-// branch draws the group with that lowest ID as it stands after the joins. lead starts its first line, and indent the others.
+// branch draws the group with that lowest ID as it stands after the joins.
+// lead starts its first line, and indent the others.
 func (p *page) branch(d signaturesDocument, joins []cluster.Join, id int, lead, indent string) {
 	for last, join := range slices.Backward(joins) {
 		if join.Into == id {
