@@ -91,3 +91,16 @@ func TestMatchTellsTwoDatesOfOneWavelengthApart(t *testing.T) {
 		t.Errorf("got %v, %v", pairs, err)
 	}
 }
+
+func TestBriefCutsALongListAtAComma(t *testing.T) {
+	var odd []Band
+	for number := 101; number < 200; number += 2 {
+		odd = append(odd, Band{Number: number})
+	}
+	if got := Brief(odd[:3]); got != "101,103,105" {
+		t.Errorf("three bands gave %q", got)
+	}
+	if got, want := Brief(odd), Format(odd[:15])+",..."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

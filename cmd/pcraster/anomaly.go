@@ -28,7 +28,10 @@ func anomalyCommand() action {
 			flags.Reads("target", "Score the likeness to the spectrum in this CSV file: 1 at the target, 0 at the scene's mean.",
 				manual.Table).Repeated().AsCommon(),
 			flags.Toggle("uncentered", "With --target: measure from 0 and not from the mean (constrained energy minimisation)."),
-		), flags.Keep(), flags.Method(), flags.NoiseMask(),
+		), flags.Keep(), flags.Group(flags.RotationGroup,
+			flags.OneOf("method", "METHOD", "Find the kept components by variance (pca), by signal over noise (mnf), "+
+				"or as independent sources (ica).", "pca", "mnf", "ica").WithDefault("pca"),
+		), flags.Noise(), flags.NoiseMask(),
 			flags.Group(flags.StatisticsGroup, flags.Stats("Take what is usual from this statistics file, not from the input.")),
 			flags.Matrix(), flags.Robust(), flags.Sampling(), flags.Input(), flags.Gaps(),
 			flags.Report("the scores"), flags.Raster("float32"), flags.Job()),

@@ -22,7 +22,7 @@ func editFlags() flags.List {
 		flags.Reads("remap", "Renumber by this file's lines of 'old : new'. Classes with one new id merge, and -9999 deletes.",
 			manual.Lines),
 		flags.Text("name", "ID=TEXT", "Name a class, such as 3=Forest.").Repeated().AsCommon(),
-		flags.Text("colour", "ID=HEX", "Colour a class, such as 3=#228b22.").WithAlias("color").Repeated(),
+		flags.Text("colour", "ID=COLOUR", "Colour a class, such as 3=#228b22 or 3=green.").WithAlias("color").Repeated(),
 		flags.Toggle("renumber", "After the other changes, number the classes from 1."),
 	)
 }

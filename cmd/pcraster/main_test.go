@@ -113,6 +113,7 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 		"fit --type uint8 in.tif s.json":       "does not apply",
 		"apply --whiten --stats s in.tif o":    "does not apply",
 		"fit in.tif out.TIF":                   "a raster's name",
+		"--bands 1 2 3 in.tif out.tif":         "commas and no spaces",
 		"-o out.tif in.tif":                    "no flag -o;",
 		"change in.tif in.tif in.tif out.tif":  "too many files",
 		"apply in.tif out.tif":                 "--stats",

@@ -114,13 +114,14 @@ func (f Flag) Spellings() []string {
 }
 
 // usage is the flag as a list shows it: "--bands LIST".
-func (f Flag) usage() string {
-	return strings.TrimSpace(strings.Join(f.Spellings(), ", ") + " " + f.Value)
-}
+func (f Flag) usage() string { return strings.TrimSpace("--" + f.Name + " " + f.Value) }
 
 // explanation is the help, with what the other fields tell a reader.
 func (f Flag) explanation() string {
 	text := f.Help
+	for _, alias := range f.Aliases {
+		text += " Also spelled --" + alias + "."
+	}
 	if f.Required {
 		text += " Required."
 	}

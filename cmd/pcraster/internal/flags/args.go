@@ -2,10 +2,10 @@ package flags
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -121,7 +121,11 @@ func checkCommand(program manual.Program, command manual.Command, words []string
 		return nil
 	}
 	candidates := lists.Map(below, func(name string) *cli.Command { return &cli.Command{Name: name} })
-	return Usagef("%q is neither a command nor a file. %s", words[0], cli.SuggestCommand(candidates, words[0]))
+	hint := cli.SuggestCommand(candidates, words[0])
+	if strings.Contains(hint, `""`) { // it resembles no command, so it may be the second of a flag's values
+		hint = "A list has commas and no spaces, as in --bands 1,2,3."
+	}
+	return Usagef("%q is neither a command nor a file. %s", words[0], hint)
 }
 
 // checkFlags puts each flag under its first name. It refuses one that the command lacks,
@@ -135,6 +139,8 @@ func (l *Line) checkFlags() error {
 			return Usagef("--%s does not apply to '%s'", given.name, l.Command.Path())
 		case flag.Kind != manual.Toggle && !given.hasValue:
 			return Usagef("--%s needs a value", given.name)
+		case flag.Kind == manual.Toggle && given.hasValue && !isBool(given.value):
+			return Usagef("--%s takes no value", given.name)
 		case seen[flag.Name] && !flag.Repeats:
 			return Usagef("--%s is given twice, and does not repeat", flag.Name)
 		}
@@ -144,6 +150,11 @@ func (l *Line) checkFlags() error {
 		}
 	}
 	return nil
+}
+
+func isBool(text string) bool {
+	_, err := strconv.ParseBool(text)
+	return err == nil
 }
 
 // checkComplete refuses too few or too many files, and the lack of a required flag.
@@ -189,8 +200,7 @@ func (l *Line) Run(ctx context.Context, console *show.Console, action func(*Read
 		}
 	}
 	app := &cli.App{
-		Flags: lists.Map(l.Command.Flags, parserFlag), HideHelp: true, DisableSliceFlagSeparator: true, Writer: io.Discard,
-		OnUsageError:   func(_ *cli.Context, err error, _ bool) error { return UsageError{err} },
+		Flags: lists.Map(l.Command.Flags, parserFlag), HideHelp: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {},
 		Action: func(values *cli.Context) error {
 			console.JSON, console.Quiet, console.LogsProgress = values.Bool("json"), values.Bool("quiet"), values.Bool("progress")

@@ -45,6 +45,12 @@ func Method() List {
 		OneOf("method", "METHOD", "Find components by variance (pca), by signal over noise (mnf), as independent sources "+
 			"(ica), as patterns of a time series (eof), or along curves (kernel).", transform.Methods.Names()...).
 			WithDefault("pca").AsCommon(),
+	)
+}
+
+// Noise chooses MNF's estimate of the noise.
+func Noise() List {
+	return Group(RotationGroup,
 		OneOf("noise", "KIND", "For mnf: estimate the noise from the other bands (regression), from neighbouring pixels "+
 			"(shift), or as suits the input (auto).", transform.NoiseEstimates.Names()...).WithDefault("auto"),
 	)
@@ -80,7 +86,7 @@ func Rotation() List { return slices.Concat(Basis(), NoiseMask(), Gaps()) }
 
 // Basis is the part of Rotation that needs only statistics.
 func Basis() List {
-	return slices.Concat(Keep(), Method(), Group(RotationGroup,
+	return slices.Concat(Keep(), Method(), Noise(), Group(RotationGroup,
 		Number("gamma", "G", "For kernel: two pixels at distance d count as alike by exp(-G d^2).").
 			WithDefault("1 over the median of d^2"),
 		Toggle("whiten", "Scale each component to a variance of 1."),

@@ -174,10 +174,13 @@ func ParsePositive(text string) (float64, error) {
 func countWithin(least, most int) func(string) (int, error) {
 	return func(text string) (int, error) {
 		n, err := strconv.Atoi(text)
-		if err != nil || n < least || n > most {
-			return 0, fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
+		switch {
+		case err == nil && n >= least && n <= most:
+			return n, nil
+		case most == math.MaxInt:
+			return 0, fmt.Errorf("%q is not a whole number of %d or more", text, least)
 		}
-		return n, nil
+		return 0, fmt.Errorf("%q is not a whole number from %d to %d", text, least, most)
 	}
 }
 

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ func (c *Console) ShowBatch(r *batch.Result) error {
 	r.Notes = orEmpty(r.Notes)
 	err := emit(c, r.Notes, r, func(p *page) {
 		p.line("Scenes: %d done, %d skipped as unchanged, %d empty, %d failed", r.Done, r.Skipped, r.Empty, r.Failed)
+		p.line("Their outputs are in %s, named after them.", filepath.Dir(r.Log))
 		p.wrote(slices.Concat([]string{r.Stats, r.Signatures}, r.Reports, []string{r.Log})...)
 	})
 	if err == nil && r.Failed > 0 {
