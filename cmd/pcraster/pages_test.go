@@ -37,7 +37,7 @@ func TestTheCommandsOfEachPageRun(t *testing.T) {
 		return v
 	})
 	scene := synthetic.Landscape(side, side, synthetic.Multispectral, 1)
-	later := copyOf(scene).Map(func(b, x, y int, v float64) float64 {
+	later := copyOf(scene).Map(func(_, x, y int, v float64) float64 {
 		if x > 50 && y > 50 {
 			return v + float64(rng.IntN(2000))
 		}
