@@ -1,4 +1,5 @@
-// Command api times a job of bench/commands.py through the Go API, and prints the seconds of the best call.
+// Command api times a job of bench/commands.py or bench/features through the Go API,
+// and prints the seconds of the best call.
 //
 //	api JOB FOLDER OUT_DIR REPEATS
 //
@@ -97,6 +98,9 @@ func run(ctx context.Context, job, folder, out string) (err error) {
 	case "batch":
 		_, err = batch.Run(ctx, batch.Job{Scenes: all("copy-*.tif"), OutDir: out, Each: pipeline.RotateJob{Rotation: three}})
 	default:
+		if feature, ok := features(folder, out)[job]; ok {
+			return feature(ctx)
+		}
 		err = fmt.Errorf("there is no job %q", job)
 	}
 	return err
