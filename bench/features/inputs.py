@@ -30,6 +30,7 @@ TILE, DATES, MONTHS, CLASSES = 512, 12, 60, 12
 DEFLATE = dict(compress="deflate", predictor=2, zlevel=1, num_threads="all_cpus")
 # Models are trained on the inputs of this size, so that every size is labelled by the same ones.
 TRAINING_SIZE = "1.2"
+MAPPED_SIZE = "40"  # the largest scene that is clustered
 
 Pixels = NDArray[np.number]  # bands, rows, columns
 
@@ -54,6 +55,9 @@ class Case(NamedTuple):
         """Return rows and columns, both odd."""
         pixels = float(self.folder.name) * 1e6
         return int((pixels * 0.8) ** 0.5) | 1, int((pixels / 0.8) ** 0.5) | 1
+
+    def of_size(self, megapixels: str) -> "Case":
+        return self._replace(folder=self.folder.with_name(megapixels))
 
     def need(self, name: str) -> Path:
         """Make an input if it is missing. It takes its name only when it is whole."""
@@ -205,7 +209,7 @@ def model(case: Case, path: Path) -> None:
     """Train ours, and beside it the peer's."""
     from .peers import training  # only this pays for importing scikit-learn
 
-    source = case._replace(folder=case.folder.with_name(TRAINING_SIZE))
+    source = case.of_size(TRAINING_SIZE)
     if source != case:
         for file in source.need(path.name), source.folder / f"{path.stem}.pickle":
             shutil.copy(file, path.parent)
@@ -213,6 +217,18 @@ def model(case: Case, path: Path) -> None:
     reference = "--training", case.need("fields.gpkg"), "--field", "class"
     case.run("signatures", "create", "--model", path.stem, *reference, case.need("scene.tif"), path)
     path.with_suffix(".pickle").write_bytes(pickle.dumps(training.MODELS[path.stem](*training.marked(case.folder)[:2])))
+
+
+def class_map(case: Case, path: Path, source: str, *command: str) -> None:
+    """Run a command on a source or, for a large map, mirror a smaller one."""
+    if float(case.folder.name) <= float(MAPPED_SIZE):
+        case.run(*command, case.need(source), path)
+        return
+    with rasterio.open(case.of_size(MAPPED_SIZE).need(path.name)) as smaller:
+        classes = smaller.read()
+    with case.create(path, count=1, dtype="uint8", **DEFLATE | dict(predictor=1)) as out:
+        for window, block in case.stripes(classes):
+            out.write(block, window=window)
 
 
 def legend(_: Case, path: Path) -> None:
@@ -234,8 +250,8 @@ MAKERS: dict[str, Callable[[Case, Path], None]] = {
     "fields.gpkg": fields,
     **{f"{kind}.json": model for kind in ("gaussian", "svm", "forest")},
     "legend.csv": legend,
-    "map.tif": lambda case, path: case.run("cluster", "--classes", str(CLASSES), case.need("scene.tif"), path),
-    "cover.tif": lambda case, path: case.run("classes", "edit", "--majority=5", "--min-area=20px", case.need("map.tif"), path),
+    "map.tif": lambda case, path: class_map(case, path, "scene.tif", "cluster", f"--classes={CLASSES}"),
+    "cover.tif": lambda case, path: class_map(case, path, "map.tif", "classes", "edit", "--majority=5", "--min-area=20px"),
     "survey.gpkg": lambda case, path: case.run("classes", "sample", "--points=50", case.need("cover.tif"), path),
 }
 
