@@ -43,7 +43,13 @@ func TestArithmetic(t *testing.T) {
 		"max(gap, a)":                   math.NaN(),
 		"gap ^ 0":                       math.NaN(),
 		"1 ^ gap":                       math.NaN(),
-		"a < b < 5":                     1,
+
+		"(a <= 3) + 2*(a >= 3) + 4*(a == 3) + 8*(a != 3) + 16*(a < 3) + 32*(a > 3)": 7,
+		"(b <= 3) + 2*(b >= 3) + 4*(b == 3) + 8*(b != 3) + 16*(b < 3) + 32*(b > 3)": 42,
+		"(a <= 4) + 2*(a >= 4) + 4*(a == 4) + 8*(a != 4) + 16*(a < 4) + 32*(a > 4)": 25,
+
+		"where(-a, 1, 2) + log10(250 * b)": 4,
+		"a < b < 5":                        1,
 	} {
 		f, err := Parse(text)
 		if err != nil {

@@ -31,16 +31,16 @@ var operations = []operation{
 	binary(func(a, b float64) float64 { return min(a, b) }, "min", "minimum"),
 	binary(func(a, b float64) float64 { return max(a, b) }, "max", "maximum"),
 	binary(math.Atan2, "atan2"),
-	test(func(a, b float64) bool { return a < b }, "<"),
-	test(func(a, b float64) bool { return a <= b }, "<="),
-	test(func(a, b float64) bool { return a > b }, ">"),
-	test(func(a, b float64) bool { return a >= b }, ">="),
-	test(func(a, b float64) bool { return a == b }, "=="),
-	test(func(a, b float64) bool { return a != b }, "!="),
+	comparison("<", 1, 0, 0), comparison("<=", 1, 1, 0), comparison("==", 0, 1, 0),
+	comparison(">", 0, 0, 1), comparison(">=", 0, 1, 1), comparison("!=", 1, 0, 1),
 	test(func(a, b float64) bool { return a != 0 && b != 0 }, "&&", "and"),
 	test(func(a, b float64) bool { return a != 0 || b != 0 }, "||", "or"),
-	unary(math.Abs, "abs"), unary(math.Sqrt, "sqrt"), unary(math.Exp, "exp"),
-	unary(math.Log, "log", "ln"), unary(math.Log10, "log10"), unary(math.Log2, "log2"),
+	unary(math.Abs, "abs"),
+	{[]string{"sqrt"}, 1, squareRoot},
+	{[]string{"exp"}, 1, func(dst []float64, x [3][]float64) { kernel.Exp(dst, x[0]) }},
+	{[]string{"log", "ln"}, 1, func(dst []float64, x [3][]float64) { kernel.Log(dst, x[0]) }},
+	{[]string{"log10"}, 1, log10},
+	unary(math.Log2, "log2"),
 	unary(math.Sin, "sin"), unary(math.Cos, "cos"), unary(math.Tan, "tan"), unary(math.Tanh, "tanh"),
 	unary(math.Asin, "asin"), unary(math.Acos, "acos"), unary(math.Atan, "atan"),
 	unary(math.Floor, "floor"), unary(math.Ceil, "ceil"), unary(math.Round, "round"),
@@ -52,6 +52,9 @@ func multiply(dst []float64, x [3][]float64) { kernel.Eliminate(dst, x[0], x[1],
 
 // power differs from [math.Pow], to which NaN^0 and 1^NaN are 1.
 func power(a, b float64) float64 {
+	if b == 2 { // the usual case, which is slow there
+		return a * a
+	}
 	if math.IsNaN(a) || math.IsNaN(b) {
 		return math.NaN()
 	}
@@ -87,17 +90,40 @@ func test(holds func(a, b float64) bool, names ...string) operation {
 	}, names...)
 }
 
-func choose(dst []float64, x [3][]float64) {
-	for i, condition := range x[0] {
-		switch {
-		case math.IsNaN(condition):
-			dst[i] = condition
-		case condition != 0:
-			dst[i] = x[1][i]
-		default:
-			dst[i] = x[2][i]
+// comparison has a result for each order of its arguments. Looking it up spares the processor a guess for each pixel.
+func comparison(name string, less, equal, greater float64) operation {
+	results := [4]float64{math.NaN(), less, greater, equal}
+	return operation{[]string{name}, 2, func(dst []float64, x [3][]float64) {
+		right := x[1][:len(dst)]
+		for i, a := range x[0][:len(dst)] {
+			dst[i] = results[bit(a <= right[i])+2*bit(a >= right[i])]
 		}
+	}}
+}
+
+func bit(isSet bool) int {
+	if isSet {
+		return 1
 	}
+	return 0
+}
+
+func choose(dst []float64, x [3][]float64) {
+	sources := [4][]float64{x[0], x[1], x[1], x[2]} // by the condition's order against 0, as for a comparison
+	for i, condition := range x[0][:len(dst)] {
+		dst[i] = sources[bit(condition <= 0)+2*bit(condition >= 0)][i]
+	}
+}
+
+func squareRoot(dst []float64, x [3][]float64) {
+	for i, v := range x[0][:len(dst)] {
+		dst[i] = math.Sqrt(v)
+	}
+}
+
+func log10(dst []float64, x [3][]float64) {
+	kernel.Log(dst, x[0])
+	floats.Scale(1/math.Ln10, dst)
 }
 
 func lookUp(name string, arity int) (*operation, error) {

@@ -50,6 +50,8 @@ type routines struct {
 	argMin         func(label, least, costs *float64, stride, n int, labels *float64, planes int)
 	softMin        func(dst, costs, least *float64, stride, n, planes int, constants *float64)
 	powerOfTwo     func(x *float64, n int, lowest float64, constants *float64)
+	exp, log       elementaryRoutine
+	unequal        func(bits *uint64, a, b *uint16, n int)
 	order          func(lo, hi *float64, n int)
 	eliminate      func(dst, x, scale, a, b *float64, aStride, bStride, n, planes int)
 	multiplyTile   func(c *float64, cStride int, a *float64, aStride int, b *float64, depth int)

@@ -52,3 +52,19 @@ func Blank(x []float64, keep []uint64, value float64) {
 		}
 	}
 }
+
+// Unequal sets bit i of mask where a[i] differs from b[i], and clears it elsewhere. It fills the whole mask.
+func Unequal(mask []uint64, a, b []uint16) {
+	a, b = a[:len(mask)*Word], b[:len(mask)*Word]
+	if active.unequal != nil {
+		active.unequal(&mask[0], &a[0], &b[0], len(a))
+		return
+	}
+	for w := range mask {
+		var word uint64
+		for i, v := range a[w*Word:][:Word] {
+			word |= uint64(-uint32(v^b[w*Word+i])>>31) << i
+		}
+		mask[w] = word
+	}
+}

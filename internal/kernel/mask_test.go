@@ -57,3 +57,21 @@ func TestBlank(t *testing.T) {
 		}
 	})
 }
+
+func TestUnequal(t *testing.T) {
+	onEachSet(t, func(t *testing.T, rng *rand.Rand) {
+		for words := 1; words <= 3; words++ {
+			mask, want := guarded[uint64](t, words), anyBits[uint64](rng, words)
+			a, b := anyBits[uint16](rng, words*Word), make([]uint16, words*Word)
+			for i := range b {
+				b[i] = a[i] ^ uint16(want[i/Word]>>(i%Word)&1)<<rng.IntN(16)
+			}
+			Unequal(mask, a, b)
+			for w := range mask {
+				if mask[w] != want[w] {
+					t.Fatalf("word %d is %b, want %b", w, mask[w], want[w])
+				}
+			}
+		}
+	})
+}

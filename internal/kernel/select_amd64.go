@@ -35,6 +35,7 @@ func assembly() []routines {
 	avx2.spread[Lowest], avx2.spread[Highest] = spreadLowestAVX2, spreadHighestAVX2
 	avx2.descend, avx2.countDown = descendAVX2, countDownAVX2
 	avx2.slideCounts, avx2.vote = slideCountsAVX2, voteAVX2
+	avx2.exp, avx2.log, avx2.unequal = expAVX2, logAVX2, unequalAVX2
 	if !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512VNNI {
 		return []routines{avx2}
 	}
@@ -57,5 +58,6 @@ func assembly() []routines {
 	avx512.quadratic = [...]quadraticRoutine{quadratic1AVX512, quadratic2AVX512, quadratic3AVX512, quadratic4AVX512}
 	avx512.extreme, avx512.spread, avx512.descend, avx512.countDown = avx2.extreme, avx2.spread, avx2.descend, avx2.countDown
 	avx512.slideCounts, avx512.vote = avx2.slideCounts, avx2.vote
+	avx512.exp, avx512.log, avx512.unequal = avx2.exp, avx2.log, avx2.unequal
 	return []routines{avx2, avx512}
 }

@@ -224,6 +224,15 @@ func slideCountsAVX2(counts *uint16, entering *uint16, leaving *uint16, n int, c
 func voteAVX2(winners *uint16, most *uint16, own *uint16, counts *uint16, n int, side int, class uint16)
 
 //go:noescape
+func unequalAVX2(bits *uint64, a *uint16, b *uint16, n int)
+
+//go:noescape
+func expAVX2(dst *float64, x *float64, n int, constants *float64)
+
+//go:noescape
+func logAVX2(dst *float64, x *float64, n int, constants *float64)
+
+//go:noescape
 func widenUint8AVX512(dst *float64, src *byte, n int)
 
 //go:noescape

@@ -81,5 +81,8 @@ func (s isa) amd64Kernels() {
 		countDown()
 		slideCounts()
 		vote()
+		unequal()
+		elementary("exp", exp)
+		elementary("log", log)
 	}
 }

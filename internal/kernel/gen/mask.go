@@ -171,3 +171,23 @@ func (s isa) blank() {
 	})
 	end()
 }
+
+func unequal() {
+	avx2.begin("unequal", "func(bits *uint64, a, b *uint16, n int)")
+	bits, a, b := load("bits"), load("a"), load("b")
+	repeat("values", load("n"), 32, func() {
+		halves, word := avx2.loadRun(a, 2), GP32()
+		for i, half := range halves {
+			VPCMPEQW(at(b, i*avx2.bytes), half, half)
+		}
+		VPACKSSWB(halves[1], halves[0], halves[0])
+		VPERMQ(U8(0b11_01_10_00), halves[0], halves[0])
+		VPMOVMSKB(halves[0], word)
+		NOTL(word)
+		MOVL(word, at(bits, 0))
+		ADDQ(U8(4), bits)
+		ADDQ(U8(64), a)
+		ADDQ(U8(64), b)
+	})
+	end()
+}

@@ -20,13 +20,7 @@ func (s isa) powersOfTwo(x []VecVirtual, constants Register) []VecVirtual {
 		VSUBPD(rounded, x[i], x[i])
 		VPSLLQ(U8(52), whole, whole)
 	})
-	y := s.each(len(x), func(_ int, v VecVirtual) { VBROADCASTSD(at(constants, 8*firstTerm), v) })
-	for term := firstTerm + 1; term <= lastTerm; term++ {
-		coefficient := constant(term)
-		for i := range y {
-			VFMADD213PD(coefficient, x[i], y[i])
-		}
-	}
+	y := s.polynomial(x, constant, firstTerm, lastTerm)
 	for i := range y {
 		VMULPD(powers[i], y[i], y[i])
 	}
