@@ -2,6 +2,7 @@ package classmap
 
 import (
 	"image"
+	"iter"
 	"slices"
 	"sync"
 
@@ -27,7 +28,7 @@ type Scanner func(pixel.Source, pixel.Sink) error
 // Round sieves a spool once. It returns the result, or changed = false if there is nothing left to do.
 func (s Sieve) Round(spool *focal.Spool[uint16], scan Scanner) (result pixel.Source, changed bool, err error) {
 	r := &round{Sieve: s, borders: map[image.Point]*border{}}
-	measuring := spool.Through(step{r, r.measure})
+	measuring := spool.Through(step{r, r.measure, nil})
 	r.grid = measuring
 	if err = scan(measuring, pixel.Tee{}); err != nil {
 		return result, false, err
@@ -42,10 +43,12 @@ func (s Sieve) Round(spool *focal.Spool[uint16], scan Scanner) (result pixel.Sou
 		}
 	}
 	r.joinTiles(nodes)
-	if err = scan(spool.Through(step{r, r.nominate}), pixel.Tee{}); err != nil {
+	hasSmallNodes := func(b *border) bool { return b.hasSmallNodes }
+	if err = scan(spool.Through(step{r, r.nominate, hasSmallNodes}), pixel.Tee{}); err != nil {
 		return result, false, err
 	}
-	return spool.Through(step{r, r.paint}), r.changes, nil
+	mayChange := func(b *border) bool { return b.hasSmallNodes || b.hasJoinsWithin }
+	return spool.Through(step{r, r.paint, mayChange}), r.changes, nil
 }
 
 // round holds the nodes: the parts of patches that lie on a tile's border.
@@ -53,19 +56,19 @@ type round struct {
 	Sieve
 	grid pixel.Source
 
-	lock                sync.Mutex
-	borders             map[image.Point]*border // by the tile's corner
-	roots               sets                    // of the nodes
-	nodes               []node                  // a root stands for its whole patch
-	isMeasured, changes bool
+	lock    sync.Mutex
+	borders map[image.Point]*border // by the tile's corner
+	roots   sets                    // of the nodes
+	nodes   []node                  // a root stands for its whole patch
+	changes bool
 }
 
 type border struct {
 	patches            []patch    // of its nodes, until the tiles are joined
 	sides              [4][]int16 // each pixel's node, counted from 1, until then
 	firstNode, endNode int32
-	// isSettled says that no patch in the tile is small, so the later steps need not look at it.
-	isSettled bool
+	// A tile that has neither of these stays as it is.
+	hasSmallNodes, hasJoinsWithin bool
 }
 
 type node struct {
@@ -88,15 +91,16 @@ type fate struct {
 type step struct {
 	*round
 	use func(w *worker, dst *focal.Block[uint16])
+	// wants, if set, chooses the tiles to label.
+	wants func(*border) bool
 }
 
 // worker is a tile and what is known about each of its patches.
 type worker struct {
 	tile
-	nodeOf  []int32  // within the tile, or -1
-	largest []int32  // the largest patch among itself and, if it is small, its neighbours
-	nodes   []int32  // the patch of each node
-	classes []uint16 // that the patches end up with
+	nodeOf  []int32 // within the tile, or -1
+	largest []int32 // the largest patch among itself and, if it is small, its neighbours
+	nodes   []int32 // the patch of each node
 }
 
 func (step) Margin() int  { return 1 }
@@ -111,7 +115,7 @@ func (s step) NewWorker() func(dst, src *focal.Block[uint16]) {
 		for y := range dst.Window.Dy() {
 			copy(dst.Row(0, y), src.Row(0, y))
 		}
-		if s.isMeasured && s.borders[src.Window.Min].isSettled {
+		if s.wants != nil && !s.wants(s.borders[src.Window.Min]) {
 			return
 		}
 		w.label(src, s.grid.Size.X, s.Weight)
@@ -134,10 +138,7 @@ func (r *round) measure(w *worker, _ *focal.Block[uint16]) {
 	for i, p := range w.nodes {
 		b.patches[i] = w.patches[p]
 	}
-	b.isSettled = true
-	for p, own := range w.patches {
-		b.isSettled = b.isSettled && (own.size >= r.Least || w.nodeOf[p] >= 0)
-	}
+	b.hasJoinsWithin = r.anyJoinsWithin(w)
 	for side, length := range [4]int{top: size.X, left: size.Y, bottom: size.X, right: size.Y} {
 		b.sides[side] = make([]int16, length+1)
 	}
@@ -145,6 +146,7 @@ func (r *round) measure(w *worker, _ *focal.Block[uint16]) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	r.borders[w.window.Min] = b
+	r.changes = r.changes || b.hasJoinsWithin
 }
 
 // joinTiles joins the nodes that share a pixel, and sums each patch in its root.
@@ -167,11 +169,10 @@ func (r *round) joinTiles(count int) {
 			whole.size, whole.first = whole.size+r.nodes[i].size, min(whole.first, r.nodes[i].first)
 		}
 	}
-	isSmall := func(root int32) bool { return r.nodes[root].size < r.Least }
+	isSmall := func(root int32) bool { return r.isSmall(r.nodes[root].patch) }
 	for _, b := range r.borders {
-		b.isSettled = b.isSettled && !slices.ContainsFunc(r.roots[b.firstNode:b.endNode], isSmall)
+		b.hasSmallNodes = slices.ContainsFunc(r.roots[b.firstNode:b.endNode], isSmall)
 	}
-	r.isMeasured = true
 }
 
 func (r *round) joinSides(b *border, side int, earlier *border, itsSide int) {
@@ -186,24 +187,54 @@ func (r *round) joinSides(b *border, side int, earlier *border, itsSide int) {
 	b.sides[side] = nil
 }
 
-// findLargest gives the nodes their whole sizes, and finds each small patch's largest neighbour in the tile.
-// It returns the root of each of the tile's nodes.
-func (r *round) findLargest(w *worker) (roots []int32, anyJoins bool) {
-	roots = r.roots[r.borders[w.window.Min].firstNode:]
+// weighNodes gives a tile's nodes their whole sizes, and returns the root of each.
+func (r *round) weighNodes(w *worker) []int32 {
+	roots := r.roots[r.borders[w.window.Min].firstNode:]
 	for i, p := range w.nodes {
 		w.patches[p] = r.nodes[roots[i]].patch
 	}
-	offer := func(p, neighbour int32) {
-		if w.patches[p].size < r.Least && w.patches[neighbour].outranks(w.patches[w.largest[p]]) {
-			w.largest[p], anyJoins = neighbour, true
+	return roots
+}
+
+func (s Sieve) isSmall(p patch) bool { return p.size < s.Least && p.class != 0 }
+
+// eachSmallRun yields the runs of a tile's small patches, with their rows.
+func (s Sieve) eachSmallRun(w *worker) iter.Seq2[int32, int] {
+	return func(yield func(int32, int) bool) {
+		for y := range w.window.Dy() + 1 {
+			first, end := w.row(y)
+			for i := first; i < end; i++ {
+				if s.isSmall(w.patches[w.patchOf[i]]) && !yield(i, y) {
+					return
+				}
+			}
 		}
 	}
-	for _, pair := range w.touching {
-		p, q := w.patchOf[pair[0]], w.patchOf[pair[1]]
-		offer(p, q)
-		offer(q, p)
+}
+
+// findLargest finds each small patch's largest neighbour in the tile.
+func (s Sieve) findLargest(w *worker) {
+	for i, y := range s.eachSmallRun(w) {
+		largest := &w.largest[w.patchOf[i]]
+		w.eachTouching(i, y, func(q int32) {
+			if neighbour := w.patches[q]; neighbour.class != 0 && neighbour.outranks(w.patches[*largest]) {
+				*largest = q
+			}
+		})
 	}
-	return roots, anyJoins
+}
+
+// anyJoinsWithin reports whether a small patch that is no node has a neighbour. One of the two then joins another.
+func (s Sieve) anyJoinsWithin(w *worker) (found bool) {
+	for i, y := range s.eachSmallRun(w) {
+		if p := w.patchOf[i]; w.nodeOf[p] < 0 {
+			w.eachTouching(i, y, func(q int32) { found = found || q != p && w.patches[q].class != 0 })
+		}
+		if found {
+			break
+		}
+	}
+	return found
 }
 
 // fateOf follows ever larger neighbours, to a patch that stays or to the tile's border.
@@ -219,25 +250,25 @@ func (w *worker) fateOf(p int32, roots []int32) fate {
 
 // nominate offers each small patch on a tile's border its largest neighbour in that tile.
 func (r *round) nominate(w *worker, _ *focal.Block[uint16]) {
-	roots, anyJoins := r.findLargest(w)
+	roots := r.weighNodes(w)
+	r.findLargest(w)
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	r.changes = r.changes || anyJoins
 	for i, p := range w.nodes {
 		whole, largest := &r.nodes[roots[i]], w.largest[p]
 		if largest != p && w.patches[largest].outranks(whole.largest) {
 			whole.largest, whole.fate = w.patches[largest], w.fateOf(largest, roots)
+			r.changes = true
 		}
 	}
 }
 
 func (r *round) paint(w *worker, dst *focal.Block[uint16]) {
-	roots, _ := r.findLargest(w)
-	w.classes = w.classes[:0]
-	for p := range int32(len(w.patches)) {
-		w.classes = append(w.classes, r.classOf(w.fateOf(p, roots)))
+	roots := r.weighNodes(w)
+	r.findLargest(w)
+	for i, y := range r.eachSmallRun(w) {
+		w.paint(dst, i, y, r.classOf(w.fateOf(w.patchOf[i], roots)))
 	}
-	w.paint(dst, w.classes)
 }
 
 // classOf follows a fate across tiles.
