@@ -150,3 +150,24 @@ func TestMaskedPixelsNeverEnterAnAverage(t *testing.T) {
 		samePixels(t, seenAs(t, view, save(t, r)), areaMeans(r, side, kept), rounding)
 	}
 }
+
+// A grid that is turned by a hair goes through GDAL's warper, which is the reference for one that is not.
+func TestMixingAlongTheAxesEqualsTheWarpers(t *testing.T) {
+	source := synthetic.Correlated(61, 47, 2, pixel.Float32, 1).Map(func(b, x, y int, v float64) float64 {
+		if (x/3+b)%5 == 0 && y/2%4 == b {
+			return math.NaN()
+		}
+		return v
+	})
+	straight := save(t, at(t, source, 10, 0, 0))
+	source.Location.Transform[2] = 1e-13
+	turned := save(t, source)
+	for _, size := range []int{7, 13, 20, 25} {
+		grid := save(t, at(t, synthetic.Correlated(570/size, 430/size, 1, pixel.Float32, 2), float64(size), 11.25, 7.75))
+		for _, method := range []gdal.Resampling{gdal.Average, gdal.Bilinear} {
+			view := atSize(float64(size))
+			view.Resampling = method
+			samePixels(t, seenAs(t, view, grid, straight), seenAs(t, view, grid, turned), 1e-3)
+		}
+	}
+}

@@ -51,7 +51,7 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 			return m.FitOnly || raster != nil && raster.Grid.Transform == nil && raster.Grid.Size != own.frame.Grid.Size
 		})
 	}
-	near, squares := p.frame.Under(&first.Input, place)
+	near, axes := p.frame.Under(&first.Input, place)
 	own.needed = near.Size()
 	u := &unmixed{planner: own, near: near}
 	// The warper asks for pixels by their place in the whole source.
@@ -60,7 +60,7 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 	}
 	u.SetGaps(Gaps{Least: 1}) // each band has its own valid pixels
 	types := lists.Map(list, func(m *member) pixel.Type { return m.band.Type })
-	stored := &fetch.Unmixed{Plan: u.plan, Screen: u.screen, Squares: squares, Types: types}
+	stored := &fetch.Unmixed{Plan: u.plan, Screen: u.screen, Axes: axes, Types: types}
 	read := p.plan.AddMixed(stored, source.Band{Source: first, Number: list[0].band.SourceBand}, place)
 	for i, m := range list {
 		m.unmixed, m.values, m.hasMask = u, read.Add(m.band.SourceBand), u.members[i].hasMask

@@ -70,14 +70,15 @@ import (
 // Resampling is a method of GDAL's warper, by the name that gdalwarp gives it.
 type Resampling string
 
-// The default methods.
+// The methods that code outside this package names.
 const (
-	Nearest Resampling = "nearest"
-	Average Resampling = "average"
+	Nearest  Resampling = "nearest"
+	Average  Resampling = "average"
+	Bilinear Resampling = "bilinear"
 )
 
 var resamplings = map[Resampling]C.int{
-	Nearest: C.GRA_NearestNeighbour, "bilinear": C.GRA_Bilinear, "cubic": C.GRA_Cubic, "cubicspline": C.GRA_CubicSpline,
+	Nearest: C.GRA_NearestNeighbour, Bilinear: C.GRA_Bilinear, "cubic": C.GRA_Cubic, "cubicspline": C.GRA_CubicSpline,
 	"lanczos": C.GRA_Lanczos, Average: C.GRA_Average, "rms": C.GRA_RMS, "mode": C.GRA_Mode,
 	"min": C.GRA_Min, "max": C.GRA_Max, "med": C.GRA_Med, "q1": C.GRA_Q1, "q3": C.GRA_Q3,
 }
@@ -91,7 +92,7 @@ func Resamplings() []string {
 func (r Resampling) IsKnown() bool { _, known := resamplings[r]; return known }
 
 func (r Resampling) interpolates() bool {
-	return r == "bilinear" || r == "cubic" || r == "cubicspline" || r == "lanczos"
+	return r == Bilinear || r == "cubic" || r == "cubicspline" || r == "lanczos"
 }
 
 // Warp says how to resample some bands.

@@ -22,7 +22,7 @@ func Within(mask []uint64, x []float64, lo, hi float64) {
 	}
 }
 
-// Differ sets bit i of mask where x[i], which is not NaN, differs from whole[i], and clears it elsewhere.
+// Differ sets bit i of mask where x[i] differs from whole[i], and clears it elsewhere. For NaN it may do either.
 func Differ(mask []uint64, x []float64, whole []int16) {
 	mustBePadded(len(x))
 	mask, whole = mask[:len(x)/Word], whole[:len(x)]

@@ -130,19 +130,20 @@ func (f *Frame) Place(s *Input, method gdal.Resampling) (Placement, error) {
 	return Placement{Warped: true, Method: cmp.Or(method, gdal.Nearest), From: o.from, Sides: o.sides}, err
 }
 
-// Under returns the pixels of a warped input that may enter the grid's. squares is set where each of the
-// grid's pixels is the average of a whole square of them: it is the grid's placement on the input.
-func (f *Frame) Under(in *Input, at Placement) (pixels image.Rectangle, squares *Placement) {
+// Under returns the pixels of a warped input that may enter the grid's. axes is set for an average
+// or a bilinear interpolation that can take the input's rows and columns apart.
+func (f *Frame) Under(in *Input, at Placement) (pixels image.Rectangle, axes *Axes) {
 	own := f.own[in]
 	pixels = own.Bounds()
 	if under, err := overlapOf(f.Grid, own); err == nil && !under.isEmpty() {
 		const kernelRadius = 3 // of Lanczos, the widest
 		pixels = under.grow(kernelRadius * max(1, 1/min(at.Sides.X, at.Sides.Y))).touched().Intersect(pixels)
 	}
-	if p, nests := nesting(f.Grid, own); nests && at.Method == gdal.Average && len(at.From) == 1 {
-		return pixels, &p
+	isUnwrapped := len(at.From) == 1 && at.From[0].Affine() == own.Affine()
+	if isUnwrapped && (at.Method == gdal.Average || at.Method == gdal.Bilinear) {
+		axes = axesOf(own, f.Grid)
 	}
-	return pixels, nil
+	return pixels, axes
 }
 
 // nesting finds whether the source's pixels are whole squares of the grid's.

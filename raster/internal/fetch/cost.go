@@ -53,7 +53,7 @@ func (p *Plan) Cost() Cost {
 			_, bytes := p.warpStrip(r)
 			warper, cached = max(warper, warperBytes), max(cached, bytes)
 		}
-		if r.unmixed != nil && r.unmixed.Squares == nil {
+		if r.unmixed != nil && !r.unmixed.isSeparable() {
 			warper = warperBytes + mixerBytes
 		}
 		if r.cube() != nil { // it needs none of GDAL's cache

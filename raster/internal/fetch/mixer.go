@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// slabBytes bounds what a mixer reads of its origin at a time, and the sums of its squares.
+	// slabBytes bounds what a mixer reads of its origin at a time, and the sums of a separable mix.
 	slabBytes = 2 << 20
 	// mixerBytes is what a mixer takes besides the warper: a slab, the warper's target, and buffers that it has outgrown.
 	mixerBytes = slabBytes + 12<<20
@@ -31,16 +31,15 @@ type mixer struct {
 	screened pixel.Buffer
 	held     image.Rectangle
 	row      []float64
-	// sums and counts are those of a slab of squares, by plane.
-	sums, counts []float64
+	separable
 }
 
 // Unmixed is the bands of a resampling that mixes pixels, on their own grid.
 type Unmixed struct {
 	Plan  *Plan
 	Types []pixel.Type // as the bands are stored
-	// Squares is set where each mixed pixel is the average of a whole square of these.
-	Squares *grid.Placement
+	// Axes is set for an average or a bilinear interpolation whose grid runs along theirs.
+	Axes *grid.Axes
 	// Screen returns the caller's way to judge the pixels that a reader is at, and the bands that its chunks have.
 	Screen func(*Reader) (feed Feed, used []int)
 }
@@ -79,7 +78,7 @@ func (r *Reader) mixerOf(rd *Read) *mixer {
 	m := &mixer{read: rd, reader: r.inner[rd]}
 	m.feed, m.used = rd.unmixed.Screen(m.reader)
 	if last := r.mixer; last != nil {
-		m.screened, m.row, m.sums, m.counts = last.screened, last.row, last.sums, last.counts
+		m.screened, m.row, m.separable = last.screened, last.row, last.separable
 		m.reader.flat, m.reader.decodedBuffer = last.reader.flat, last.reader.decodedBuffer
 		last.reader.flat, last.reader.decodedBuffer, last.reader.decoded = nil, nil, nil
 	}
@@ -90,8 +89,8 @@ func (r *Reader) mixerOf(rd *Read) *mixer {
 // mix resamples all bands of a read to some bounds of the grid.
 func (r *Reader) mix(buffer []byte, rd *Read, bounds image.Rectangle) error {
 	m := r.mixerOf(rd)
-	if rd.unmixed.Squares != nil {
-		return m.averageSquares(buffer, bounds)
+	if rd.unmixed.isSeparable() {
+		return m.mixSeparably(buffer, bounds)
 	}
 	mappings, err := r.mappingsOf(rd)
 	if err != nil {
@@ -118,7 +117,8 @@ func resized(buffer *[]float64, n int) []float64 {
 	if cap(*buffer) < n {
 		*buffer = kernel.Aligned[float64](n)
 	}
-	return (*buffer)[:n]
+	*buffer = (*buffer)[:n]
+	return *buffer
 }
 
 // roundTo rounds values as gdalwarp does for a band of integers, whose sums then stay exact. NaN stays.
@@ -201,71 +201,5 @@ func (m *mixer) blank(plane []byte, size image.Point) {
 	}
 	for y := range size.Y {
 		m.read.Type.Pack(plane[y*size.X*m.read.Type.Size():], row)
-	}
-}
-
-// averageSquares gives just what GDAL's average does, several times faster.
-func (m *mixer) averageSquares(buffer []byte, bounds image.Rectangle) error {
-	u, t, width := m.read.unmixed, m.read.Type, bounds.Dx()
-	planeBytes := width * bounds.Dy() * t.Size()
-	for band := range m.read.Bands {
-		if !slices.Contains(m.used, band) {
-			m.blank(buffer[band*planeBytes:], bounds.Size())
-		}
-	}
-	rows := max(1, slabBytes/(8*width*len(u.Types)))
-	for slab := bounds; slab.Min.Y < bounds.Max.Y; slab.Min.Y = slab.Max.Y {
-		slab.Max.Y = min(slab.Min.Y+rows, bounds.Max.Y)
-		pixels := width * slab.Dy()
-		sums, counts := resized(&m.sums, len(m.used)*pixels), resized(&m.counts, len(m.used)*pixels)
-		if err := m.sumSquares(sums, counts, slab); err != nil {
-			return err
-		}
-		for i, count := range counts {
-			sums[i] /= count // NaN for none
-		}
-		for plane, band := range m.used {
-			means := sums[plane*pixels:][:pixels]
-			if stored := u.Types[band]; !stored.IsFloat() {
-				roundTo(stored, means)
-			}
-			t.Pack(buffer[band*planeBytes+(slab.Min.Y-bounds.Min.Y)*width*t.Size():], means)
-		}
-	}
-	return nil
-}
-
-// sumSquares adds up the valid pixels of the unmixed bands under each pixel of a slab of the grid.
-func (m *mixer) sumSquares(sums, counts []float64, slab image.Rectangle) error {
-	clear(sums)
-	clear(counts)
-	u, pixels := m.read.unmixed, slab.Dx()*slab.Dy()
-	zoom := u.Squares.Zoom
-	under := image.Rectangle{slab.Min.Mul(zoom), slab.Max.Mul(zoom)}.Sub(u.Squares.Shift)
-	return m.scan(under.Intersect(u.Plan.grid.Bounds()), func(c *pixel.Chunk) {
-		for plane := 0; plane < c.Bands && c.Count > 0; plane++ {
-			values := c.Blank(plane, math.NaN())
-			for row := range c.Rows() {
-				at := row.At.Sub(under.Min)
-				first := plane*pixels + at.Y/zoom*slab.Dx() + at.X/zoom
-				addRuns(sums[first:], counts[first:], values[row.Start:][:row.Len], zoom, at.X%zoom)
-			}
-		}
-	})
-}
-
-// addRuns adds each run of so many values, NaN aside, to its sum and count. The first run lacks skip values.
-// It adds one value at a time, so that where a chunk ends changes no sum.
-func addRuns(sums, counts, values []float64, run, skip int) {
-	at, left := 0, run-skip
-	for _, v := range values {
-		if !math.IsNaN(v) {
-			sums[at] += v
-			counts[at]++
-		}
-		left--
-		if left == 0 {
-			at, left = at+1, run
-		}
 	}
 }
