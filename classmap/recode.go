@@ -2,7 +2,9 @@ package classmap
 
 import (
 	"math"
+	"sync"
 
+	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
 
@@ -33,29 +35,60 @@ func (n *numbering) set(id int, number uint16) {
 	n.others[id] = number
 }
 
+// lookup is scratch for numbering the ids in a plane of a chunk.
+type lookup struct {
+	ids           [pixel.MaxCapacity]int16
+	numbers, none [pixel.MaxCapacity]uint16
+	found, test   [pixel.MaxCapacity / kernel.Word]uint64
+}
+
+// lookUp numbers most of a plane quickly. It leaves to the caller the values that have no number, or a large id.
+func (s *lookup) lookUp(n *numbering, plane []float64) (numbers []uint16, left pixel.Mask) {
+	ids, words := s.ids[:len(plane)], kernel.Words(len(plane))
+	kernel.Narrow(ids, plane)
+	numbers = s.numbers[:len(ids)]
+	for i, id := range ids {
+		numbers[i] = n.common[uint16(id)]
+	}
+	found, test := pixel.Mask(s.found[:words]), pixel.Mask(s.test[:words])
+	kernel.Unequal(found, numbers, s.none[:])
+	kernel.Within(test, plane, 0, math.MaxInt16)
+	found.Keep(test)
+	kernel.Differ(test, plane, ids)
+	found.Remove(test)
+	return numbers, found.Invert()
+}
+
 // ToPlaces returns the operation that gives the pixels of each class the place at its index.
 // A place of 0 makes them invalid.
 func (l Legend) ToPlaces(places []int) pixel.Op {
-	op := &toPlaces{}
+	op := &toPlaces{lookups: sync.Pool{New: func() any { return new(lookup) }}}
 	for i, c := range l {
 		op.set(c.ID, uint16(places[i]))
 	}
 	return op
 }
 
-type toPlaces struct{ numbering }
+type toPlaces struct {
+	numbering
+	lookups sync.Pool
+}
 
 func (*toPlaces) Outputs() int { return 1 }
 
 func (op *toPlaces) Apply(dst, src *pixel.Chunk) {
-	places := dst.Plane(0)
-	for i, id := range src.Plane(0) {
-		place := op.of(int(id))
-		places[i] = float64(place)
-		if place == 0 {
+	scratch, _ := op.lookups.Get().(*lookup)
+	defer op.lookups.Put(scratch)
+	ids := src.Plane(0)
+	places, left := scratch.lookUp(&op.numbering, ids)
+	left.Keep(dst.Valid)
+	for i := range left.All() {
+		places[i] = op.of(int(ids[i]))
+		if places[i] == 0 {
 			dst.Valid.Clear(i)
 		}
 	}
+	kernel.Widen(dst.Plane(0), places)
 	dst.Count = dst.Valid.Count()
 }
 

@@ -82,16 +82,14 @@ type surveyPart struct {
 
 func (p *surveyPart) Add(c *pixel.Chunk) {
 	const golden = 0x9e3779b97f4a7c15
-	places := c.Plane(0)
+	places := c.Blank(0, 0)
 	for row := range c.Rows() {
-		for i := range row.Len {
-			if !c.Valid.Has(row.Start + i) {
-				continue
-			}
-			at, place := row.At.Add(image.Pt(i, 0)), int(places[row.Start+i])
-			key := mix(p.seed + golden*(uint64(at.Y)<<32|uint64(at.X)))
-			if key <= p.bounds[place].Load() {
-				p.found[place] = p.with(place, p.found[place], draw{key, at})
+		state := p.seed + golden*(uint64(row.At.Y)<<32|uint64(row.At.X))
+		for i, value := range places[row.Start:][:row.Len] {
+			place, key := int(value), mix(state)
+			state += golden
+			if key <= p.bounds[place].Load() && place > 0 {
+				p.found[place] = p.with(place, p.found[place], draw{key, row.At.Add(image.Pt(i, 0))})
 			}
 		}
 	}

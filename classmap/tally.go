@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"pcraster/cluster"
+	"pcraster/internal/kernel"
 	"pcraster/raster/pixel"
 )
 
@@ -48,20 +49,16 @@ type register struct {
 	numbering
 	ids    []int
 	reason string // why some value is no id
-	row    [pixel.MaxCapacity]uint16
+	lookup
 }
 
-// numberAll returns the number of each value, or 0 for NaN. It is good until the next call.
-func (r *register) numberAll(values []float64) []uint16 {
-	numbers := r.row[:len(values)]
-	for i, v := range values {
-		id := uint16(int(v))
-		if number := r.common[id]; number != 0 && float64(id) == v {
-			numbers[i] = number
-		} else if math.IsNaN(v) {
-			numbers[i] = 0
-		} else {
-			numbers[i] = r.number(v)
+// numberAll returns the number of each of a plane's first n values, or 0 for NaN. It is good until the next call.
+func (r *register) numberAll(plane []float64, n int) []uint16 {
+	numbers, left := r.lookUp(&r.numbering, plane)
+	for i := range left.All() {
+		numbers[i] = 0
+		if i < n && !math.IsNaN(plane[i]) {
+			numbers[i] = r.number(plane[i])
 		}
 	}
 	return numbers
@@ -109,9 +106,9 @@ func (p *tallyPart) Add(c *pixel.Chunk) {
 	if c.Count == 0 && len(c.Extra) == 0 {
 		return
 	}
-	classes, labels := p.classes.numberAll(c.Blank(0, math.NaN())), []uint16(nil)
-	if len(c.Extra) > 0 {
-		labels = p.labels.numberAll(c.Extra[0][:c.Len])
+	classes, labels := p.classes.numberAll(c.Blank(0, math.NaN()), c.Len), []uint16(nil)
+	if len(c.Extra) > 0 && p.hasValues(c.Extra[0][:c.Padded()]) {
+		labels = p.labels.numberAll(c.Extra[0][:c.Padded()], c.Len)
 	}
 	for row := range c.Rows() {
 		if p.area != nil && p.area(row.At.Y) != p.pendingArea {
@@ -124,6 +121,13 @@ func (p *tallyPart) Add(c *pixel.Chunk) {
 			p.addPairs(classes[row.Start:][:row.Len], labels[row.Start:][:row.Len])
 		}
 	}
+}
+
+// hasValues reports whether a plane has more than NaN. That of a survey's points seldom does.
+func (p *tallyPart) hasValues(plane []float64) bool {
+	known := pixel.Mask(p.labels.test[:kernel.Words(len(plane))])
+	kernel.Within(known, plane, math.Inf(-1), math.Inf(1))
+	return !known.IsEmpty()
 }
 
 // addClasses gives each class four counters, which the processor can raise at once where neighbours are alike.
@@ -139,12 +143,13 @@ func (p *tallyPart) addClasses(classes []uint16) {
 }
 
 func (p *tallyPart) addPairs(classes, labels []uint16) {
-	for start, end := 0, 0; start < len(classes); start = end {
-		at := cell{classes[start], labels[start]}
-		for end < len(classes) && classes[end] == at.class && labels[end] == at.label {
-			end++
+	for i, class := range classes {
+		counts, label := p.pending[class], labels[i]
+		if int(label) < len(counts) && counts[label] > 0 {
+			counts[label]++
+		} else {
+			p.add(cell{class, label}, 1)
 		}
-		p.add(at, int32(end-start))
 	}
 }
 
