@@ -10,8 +10,8 @@ PEER := build/peer/bin/python
 # The licences of the code and fonts in the binary. They are gathered as it is built, since `sudo make install` may lack Go.
 NOTICES := bin/third-party-notices.txt
 
-.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products bench-family bench-rotations fuzz
-.PHONY: bench-batch bench-cleaning check-slurm check-kubernetes
+.PHONY: build demo test test-variants lint generate bench bench-race bench-survey bench-scale bench-classes scenes gdal clean bench-products fuzz
+.PHONY: bench-batch check-slurm check-kubernetes
 
 build: gdal
 	go build -o bin/pcraster ./cmd/pcraster
@@ -150,18 +150,17 @@ bench-classes: build scenes
 	bin/pcraster --quiet --overwrite --components 3 build/scenes/multi-raw.tif build/scenes/components.tif
 	/usr/bin/python3 bench/classes.py speed bin/pcraster build/scenes/components.tif $(PEER)
 
-# Needs Debian's python3-skimage. INDIAN_PINES may name a folder with that scene and its splits.
-.PHONY: bench-spatial
-bench-spatial: build scenes
-	/usr/bin/python3 -B bench/spatial.py forest bin/pcraster build/scenes/multi-raw.tif $(PEER)
-	/usr/bin/python3 -B bench/spatial.py profile bin/pcraster build/scenes/multi-raw.tif
-	$(if $(INDIAN_PINES),/usr/bin/python3 -B bench/spatial.py accuracy bin/pcraster $(INDIAN_PINES))
+# Needs Debian's grass-core, and 25 GB more of disk. ROWS chooses some by pattern, as in ROWS='train*'.
+.PHONY: bench-features bench-spatial
+bench-features: build scenes
+	go build -o build/tools/api ./bench/api
+	set -f; PYTHONPATH=bench $(PEER) -B -m features bin/pcraster build/tools/api build/scenes build/features $(ROWS)
 
-# Also needs Debian's grass-core, gdal-bin, python3-scipy and python3-gdal.
-bench-cleaning: build scenes
-	/usr/bin/python3 bench/cleaning.py equal bin/pcraster
-	bin/pcraster cluster --quiet --overwrite --classes 12 build/scenes/multi-raw.tif build/scenes/clusters.tif
-	/usr/bin/python3 bench/cleaning.py speed bin/pcraster build/scenes/clusters.tif
+# INDIAN_PINES may name a folder with that scene and its splits.
+bench-spatial: build scenes
+	$(PEER) -B bench/quality/cleaning.py bin/pcraster
+	PYTHONPATH=bench $(PEER) -B bench/quality/spatial.py profile bin/pcraster build/scenes/multi-raw.tif
+	$(if $(INDIAN_PINES),PYTHONPATH=bench $(PEER) -B bench/quality/spatial.py accuracy bin/pcraster $(INDIAN_PINES))
 
 include install.mk
 
@@ -169,16 +168,6 @@ include install.mk
 bench-products: build
 	$(GDAL_PYTHON) bench/make_products.py build/products
 	$(GDAL_PYTHON) bench/products.py bin/pcraster build/products
-
-# Needs 2 GB of disk, and 3 GB of memory for the baseline.
-.PHONY: bench-cubes
-bench-cubes: build $(PEER)
-	$(PEER) bench/cubes.py bin/pcraster build/cubes
-
-# Needs 14 GB of disk.
-.PHONY: bench-mosaics
-bench-mosaics: build scenes
-	$(GDAL_PYTHON) bench/mosaics.py bin/pcraster build/scenes/multi-deflate.tif build/mosaics $(PEER)
 
 # The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
 fuzz:
@@ -188,16 +177,6 @@ fuzz:
 	go test ./internal/textfile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
 	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
 	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
-
-# Also needs Debian's python3-spectral and python3-gdal, and 6 GB of memory for the former.
-bench-family: build scenes
-	/usr/bin/python3 bench/family.py speed bin/pcraster build/scenes/hyper.bil
-	/usr/bin/python3 bench/change.py speed bin/pcraster build/scenes/multi-raw.tif $(PEER)
-
-# Also needs Debian's python3-spectral, python3-sklearn and python3-gdal.
-bench-rotations: build scenes
-	/usr/bin/python3 bench/rotations.py speed bin/pcraster build/scenes/multi-deflate.tif $(PEER)
-	/usr/bin/python3 bench/change.py speed bin/pcraster build/scenes/multi-raw.tif $(PEER)
 
 gdal:
 	@scripts/ensure-gdal
@@ -209,4 +188,5 @@ $(LINTER):
 	GOBIN="$(CURDIR)/build/tools" go install $(LINTER_MODULE)
 
 $(PEER):
-	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy netcdf4 rasterio threadpoolctl scikit-learn libgdal-jp2openjpeg libgdal-netcdf
+	$(CONDA) create -y -q -p "$(CURDIR)/build/peer" -c conda-forge python numpy netcdf4 rasterio threadpoolctl scikit-learn \
+		scikit-image spectral zarr gdal libgdal-jp2openjpeg libgdal-netcdf

@@ -1,11 +1,9 @@
-"""Compare 'classes edit' with SciPy's majority filter for its result, and with GRASS and GDAL for its speed.
+"""Check that the majority filter equals SciPy's.
 
-usage: cleaning.py equal PCRASTER
-       cleaning.py speed PCRASTER CLASSES.tif [majority|sieve]
+usage: cleaning.py PCRASTER
 
-Needs Debian's grass-core, gdal-bin, python3-scipy and python3-gdal. It exits 1 where a target is missed.
+Needs python3-scipy and python3-gdal. It exits 1 where they differ.
 """
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -16,10 +14,7 @@ from numpy.typing import NDArray
 from osgeo import gdal
 from scipy import ndimage
 
-from timing import Command, compare, measure, race
-
 gdal.UseExceptions()
-SIDE, TARGET, LEAST_PATCH = 5, 5.0, 6
 
 
 def majority(classes: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
@@ -49,31 +44,6 @@ def equal(program: str, folder: Path) -> bool:
     return differing == 0
 
 
-def neighbors(classes: Path, out: Path) -> list[str]:
-    """Return GRASS's command, on all cores, which links both files rather than importing them."""
-    steps = [
-        f"r.external -o input={shlex.quote(str(classes))} output=in",
-        "g.region raster=in",
-        f"r.external.out directory={shlex.quote(str(out.parent))} format=GTiff",
-        f"r.neighbors input=in output={out.name} method=mode size={SIDE} nprocs=$(nproc)",
-    ]
-    return ["grass", "--tmp-location", str(classes), "--exec", "sh", "-c", " && ".join(steps)]
-
-
-def speed(program: str, classes: Path, rows: list[str]) -> bool:
-    def ours(*flags: str) -> Command:
-        return lambda out: [program, "classes", "edit", *flags, classes, out]
-
-    measure(ours())  # warms the page cache
-    if "sieve" in rows:
-        print(compare("gdal_sieve.py", ours("--min-area", f"{LEAST_PATCH}px"),
-                      lambda out: ["gdal_sieve.py", "-q", "-st", str(LEAST_PATCH), classes, out]), flush=True)
-    return "majority" not in rows or race(
-        "r.neighbors", ours("--majority", str(SIDE)), lambda out: neighbors(classes, out), TARGET)
-
-
 if __name__ == "__main__":
-    if sys.argv[1] == "speed":
-        sys.exit(not speed(sys.argv[2], Path(sys.argv[3]).resolve(), sys.argv[4:] or ["majority", "sieve"]))
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not equal(sys.argv[2], Path(scratch)))
+        sys.exit(not equal(sys.argv[1], Path(scratch)))

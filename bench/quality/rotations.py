@@ -1,14 +1,9 @@
-"""Check robust and kernel components and EOFs on real rasters, and time them.
+"""Check robust and kernel components and EOFs on real rasters.
 
-usage: rotations.py quality PCRASTER DATA_DIR
-       rotations.py speed PCRASTER multi-deflate.tif PYTHON
+usage: rotations.py PCRASTER DATA_DIR
 
-Needs Debian's gdal-bin, python3-gdal, python3-spectral and python3-sklearn. PYTHON is the peer's, with rasterio and scikit-learn.
-It exits 1 where a target is missed.
+Needs Debian's python3-gdal, python3-spectral and python3-sklearn. It exits 1 where a target is missed.
 """
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,15 +13,11 @@ from osgeo import gdal_array
 from scipy import ndimage
 from sklearn.decomposition import KernelPCA
 
-from family import Cube, Finding, Runner, read
-from timing import MAX_MIB, compare, race
+from family import Cube, Finding, Runner, read, run_checks
 
-PEER = Path(__file__).with_name("peer_kernel.py")
-MOST_DEGREES, LEAST_CORRELATION, MOST_COST, KERNEL_TARGET = 2.0, 0.99, 1.3, 5.0
+MOST_DEGREES, LEAST_CORRELATION = 2.0, 0.99
 # As the eofs package gives them, with weights of the root of the cosine of the latitude.
 SST_SHARES = (48.99, 12.92, 7.13, 6.39)
-# scikit-learn takes minutes for a whole scene.
-KERNEL_WINDOW = (2000, 2000, 3000, 3000)
 
 
 def saved(ours: Runner, cube: Cube) -> Path:
@@ -85,35 +76,5 @@ def quality(ours: Runner, data: Path) -> Iterator[Finding]:
     yield eofs(ours, data / "sst-pacific" / "sst_ndjfm_anom.nc")
 
 
-def cost(program: str, scene: Path, *flags: str) -> bool:
-    row = compare(" ".join(flags), lambda out: [program, *flags, "--components", "3", scene, out],
-                  lambda out: [program, "--components", "3", scene, out])
-    print(f"{row}, so {1 / row.ratio():.2f} times the cost of PCA (target {MOST_COST} in {MAX_MIB} MiB)", flush=True)
-    return 1 / row.ratio() <= MOST_COST and row.ours.mib <= MAX_MIB
-
-
-def kernel_speed(ours: Runner, scene: Path, python: str) -> bool:
-    crop, flags = ours.folder / "crop.tif", ("--method", "kernel", "--components", "3")
-    # In a process of its own, since a child's peak of memory starts from its parent's.
-    options = ("-q", "-srcwin", *map(str, KERNEL_WINDOW), "-co", "TILED=YES", "-co", "COMPRESS=DEFLATE")
-    subprocess.run(["gdal_translate", *options, scene, crop], check=True)
-    ours.run(*flags, crop)
-    return race(f"kernel scores by {len(ours.statistics()['kernel']['landmarks'])} landmarks",
-                lambda out: [ours.program, *flags, crop, out],
-                lambda out: [python, PEER, ours.folder / "out.stats.json", "3", out, crop], KERNEL_TARGET)
-
-
-def main(task: str, program: str, source: str, python: str = sys.executable) -> bool:
-    with tempfile.TemporaryDirectory() as scratch:
-        ours, scene = Runner(program, Path(scratch)), Path(source)
-        if task == "speed":
-            return all([cost(program, scene, "--robust"), cost(program, scene, "--method", "eof"), kernel_speed(ours, scene, python)])
-        passed = True
-        for text, met in quality(ours, Path(source)):
-            print("ok    " if met else "MISSED", text, flush=True)
-            passed = passed and met
-        return passed
-
-
 if __name__ == "__main__":
-    sys.exit(not main(*sys.argv[1:]))
+    run_checks(quality)

@@ -1,7 +1,6 @@
-"""Check MNF, anomalies and gap filling on real rasters, and time the first two beside Spectral Python.
+"""Check MNF, anomalies and gap filling on real rasters.
 
-usage: family.py quality PCRASTER DATA_DIR
-       family.py speed PCRASTER hyper.bil
+usage: family.py PCRASTER DATA_DIR
 
 Needs Debian's python3-spectral and python3-gdal. It exits 1 where a target is missed.
 """
@@ -9,7 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +16,8 @@ import spectral
 from numpy.typing import NDArray
 from osgeo import gdal, gdal_array
 
-from timing import race
-
 gdal.UseExceptions()
-PEER = Path(__file__).with_name("peer_spectral.py")
-SPEED_TARGET, COMPONENTS = 4.0, 10
+COMPONENTS = 10
 # The default MNF must bring noise of deviation 10 to 80 by band down to this RMS error in both cubes.
 DENOISED_TARGET, CUBES = 35, ("aviris-jasper-ridge/jasper.bip", "derived/enmap_potsdam.bil")
 # folder: how far the RMS error of filled values must be below that of band means
@@ -124,21 +120,15 @@ def quality(ours: Runner, data: Path) -> Iterator[Finding]:
         yield filling(ours, next((data / folder).glob("*.tif")), target)
 
 
-def speed(program: str, cube: Path) -> list[bool]:
-    count = str(COMPONENTS)
-    return [
-        race("MNF", lambda out: [program, "--method", "mnf", "--noise", "shift", "--components", count, cube, out],
-             lambda out: [sys.executable, PEER, "mnf", count, out, cube], SPEED_TARGET),
-        race("RX", lambda out: [program, "anomaly", cube, out], lambda out: [sys.executable, PEER, "rx", out, cube], SPEED_TARGET),
-    ]
-
-
-if __name__ == "__main__":
-    if sys.argv[1] == "speed":
-        sys.exit(not all(speed(sys.argv[2], Path(sys.argv[3]))))
+def run_checks(checks: Callable[[Runner, Path], Iterator[Finding]]) -> None:
+    """Print the findings for the program and the folder that the command line names, and exit."""
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        for text, met in quality(Runner(sys.argv[2], Path(scratch)), Path(sys.argv[3])):
+        for text, met in checks(Runner(sys.argv[1], Path(scratch)), Path(sys.argv[2])):
             print("ok    " if met else "MISSED", text, flush=True)
             missed = missed or not met
     sys.exit(missed)
+
+
+if __name__ == "__main__":
+    run_checks(quality)
