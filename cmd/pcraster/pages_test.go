@@ -101,13 +101,15 @@ func putSpectrum(t *testing.T, name string, r *synthetic.Raster, at int) {
 // putFields writes six squares of 8 x 8 pixels, of two crops.
 func putFields(t *testing.T, name string) {
 	driver, _ := gdal.DriverNamed("GPKG")
-	spec := gdal.LayerSpec{Name: "fields", CRS: synthetic.UTM33.CRS, Fields: []gdal.Field{{Name: "crop", Kind: gdal.TextField}}}
+	crop := gdal.Field{Name: "crop", Kind: gdal.TextField}
+	spec := gdal.LayerSpec{Name: "fields", CRS: synthetic.UTM33.CRS, Fields: []gdal.Field{crop}}
 	layer, err := driver.CreateLayer(name, spec, nil)
 	stopOn(t, err)
 	for i := range 6 {
 		west, north := synthetic.UTM33.Transform[0]+float64(300*i), synthetic.UTM33.Transform[3]-1200
 		east, south := west+240, north-240
-		ring := []gdal.Point{{X: west, Y: north}, {X: west, Y: south}, {X: east, Y: south}, {X: east, Y: north}, {X: west, Y: north}}
+		ring := []gdal.Point{{X: west, Y: north}, {X: west, Y: south}, {X: east, Y: south}, {X: east, Y: north}}
+		ring = append(ring, ring[0])
 		stopOn(t, layer.Add([]gdal.Feature{{Rings: [][]gdal.Point{ring}, Values: []string{[]string{"rye", "oats"}[i%2]}}}))
 	}
 	stopOn(t, layer.Close())
