@@ -13,6 +13,7 @@ import (
 	"image"
 	"math"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -240,28 +241,35 @@ func (layer *VectorLayer) add(feature C.OGRFeatureH, found shapes, label Label, 
 // Rasterize fills a window with background, and then gives each polygon's value to the pixels whose
 // centres it holds, later polygons over earlier ones. Their points are columns and rows.
 func Rasterize(buffer []byte, window image.Rectangle, t pixel.Type, background float64, polygons []Polygon) error {
-	target, err := inMemory(window.Size(), 1, t)
+	buffer = buffer[:window.Dx()*window.Dy()*t.Size()]
+	t.Pack(buffer, []float64{background})
+	for filled := t.Size(); filled < len(buffer); filled *= 2 {
+		copy(buffer[filled:], buffer[:filled])
+	}
+	if len(polygons) == 0 {
+		return nil
+	}
+	var pinner runtime.Pinner
+	pinner.Pin(&buffer[0])
+	defer pinner.Unpin()
+	target, err := inMemory(window.Size(), 0, t)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = target.Close() }() // it is only memory
+	var s cStrings
+	defer s.free()
 	geometries, values := make([]C.OGRGeometryH, len(polygons)), make([]C.double, len(polygons))
 	for i, p := range polygons {
 		geometries[i], values[i] = newPolygon(p.Rings), C.double(p.Value)
 		defer C.OGR_G_DestroyGeometry(geometries[i])
 	}
 	band, transform := C.int(1), [6]C.double{C.double(window.Min.X), 1, 0, C.double(window.Min.Y), 0, 1}
-	err = Config(nil).call(func() bool {
+	inBuffer := s.list([]string{fmt.Sprintf("DATAPOINTER=%p", &buffer[0])})
+	return Config(nil).call(func() bool {
 		C.GDALSetGeoTransform(target.c(), &transform[0])
-		if background != 0 {
-			C.GDALFillRaster(target.Band(1).c(), C.double(background), 0)
-		}
-		return len(polygons) == 0 ||
+		return C.GDALAddBand(target.c(), dataType(t), inBuffer) == C.CE_None &&
 			C.GDALRasterizeGeometries(target.c(), 1, &band, C.int(len(polygons)), &geometries[0], nil, nil, &values[0], nil,
 				nil, nil) == C.CE_None
 	})
-	if err != nil {
-		return err
-	}
-	return target.Read(buffer, image.Rectangle{Max: window.Size()}, []int{1}, t, false)
 }
