@@ -123,9 +123,10 @@ func resized(buffer *[]float64, n int) []float64 {
 
 // roundTo rounds values as gdalwarp does for a band of integers, whose sums then stay exact. NaN stays.
 func roundTo(t pixel.Type, values []float64) {
+	const half = 0.5 + 1e-7 // a tie goes up, also if weights such as a third have left it a little short
 	lo, hi := t.Range()
 	for i, v := range values {
-		if v = math.Floor(v + 0.5); v < lo {
+		if v = math.Floor(v + half); v < lo {
 			v = lo
 		} else if v > hi {
 			v = hi

@@ -161,6 +161,10 @@ func (m *mixer) keepHoles(sums []float64) {
 func (m *mixer) blankBeyond(under image.Rectangle) {
 	width, height := len(m.across.first), len(m.down.first)
 	for i, y := range m.down.centre {
+		first, last := image.Pt(m.across.centre[0], y), image.Pt(m.across.centre[width-1], y)
+		if first.In(under) && last.In(under) {
+			continue
+		}
 		for j, x := range m.across.centre {
 			for plane := 0; plane < len(m.used) && !image.Pt(x, y).In(under); plane++ {
 				m.sums[(plane*height+i)*width+j] = math.NaN()
