@@ -1,5 +1,7 @@
 package kernel
 
+import "gonum.org/v1/gonum/floats"
+
 // TileRows is the height of the tile that [MultiplyTile] works on.
 const TileRows = 6
 
@@ -16,17 +18,13 @@ func MultiplyTile(c []float64, cStride int, a []float64, aStride int, b []float6
 		active.multiplyTile(&c[0], cStride*8, &a[0], aStride*8, &b[0], depth)
 		return
 	}
-	for i := 0; i < TileRows; i += 2 {
-		var upper, lower struct{ a, b, c, d float64 }
-		below := a[(i+1)*aStride:][:depth]
+	for i := range TileRows {
+		sums := (*[goTileColumns]float64)(c[i*cStride:])
 		for k, x := range a[i*aStride:][:depth] {
-			row, y := b[k*goTileColumns:][:goTileColumns], below[k]
-			upper.a, upper.b, upper.c, upper.d = upper.a+x*row[0], upper.b+x*row[1], upper.c+x*row[2], upper.d+x*row[3]
-			lower.a, lower.b, lower.c, lower.d = lower.a+y*row[0], lower.b+y*row[1], lower.c+y*row[2], lower.d+y*row[3]
+			for j, y := range (*[goTileColumns]float64)(b[k*goTileColumns:]) {
+				sums[j] += x * y
+			}
 		}
-		p, q := c[i*cStride:][:goTileColumns], c[(i+1)*cStride:][:goTileColumns]
-		p[0], p[1], p[2], p[3] = p[0]+upper.a, p[1]+upper.b, p[2]+upper.c, p[3]+upper.d
-		q[0], q[1], q[2], q[3] = q[0]+lower.a, q[1]+lower.b, q[2]+lower.c, q[3]+lower.d
 	}
 }
 
@@ -47,14 +45,10 @@ func DotAndAdd(dots, weights *[4]float64, y, x, rows []float64, stride int) {
 		active.dotAndAdd(&dots[0], &weights[0], &y[0], &x[0], &rows[0], stride*8, n*8)
 		return
 	}
-	a, b, c, d, y := rows[:n], rows[stride:][:n], rows[2*stride:][:n], rows[3*stride:][:n], y[:n]
-	wa, wb, wc, wd := weights[0], weights[1], weights[2], weights[3]
-	var sa, sb, sc, sd float64
-	for i, v := range x {
-		sa, sb, sc, sd = sa+v*a[i], sb+v*b[i], sc+v*c[i], sd+v*d[i]
-		y[i] += wa*a[i] + wb*b[i] + wc*c[i] + wd*d[i]
+	for r, weight := range weights {
+		dots[r] = floats.Dot(rows[r*stride:][:n], x)
+		floats.AddScaled(y[:n], weight, rows[r*stride:][:n])
 	}
-	*dots = [4]float64{sa, sb, sc, sd}
 }
 
 // PanelRow is a row of the narrow matrices that [Sweep] works on.

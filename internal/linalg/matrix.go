@@ -58,15 +58,7 @@ func (m Matrix) Transposed() Matrix {
 }
 
 func (m Matrix) transposeTo(dst []float64, stride int) {
-	i := 0
-	for ; i+4 <= m.Rows; i += 4 {
-		b, c, d := m.Row(i+1), m.Row(i+2), m.Row(i+3)
-		for j, a := range m.Row(i) {
-			to := dst[j*stride+i:][:4]
-			to[0], to[1], to[2], to[3] = a, b[j], c[j], d[j]
-		}
-	}
-	for ; i < m.Rows; i++ {
+	for i := range m.Rows {
 		for j, v := range m.Row(i) {
 			dst[j*stride+i] = v
 		}
