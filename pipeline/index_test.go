@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pcraster/bands/index"
@@ -62,6 +63,34 @@ func TestBuiltInIndicesOfAProduct(t *testing.T) {
 	}
 	later := landsat8(t, "2024-07-03", 4)
 	wantLabels(t, rotate(t, computing(t, "ndvi"), f.folder, later.folder), "ndvi 2024-06-01,ndvi 2024-07-03")
+}
+
+// Earth Engine exports reflectance as floats from 0 to 10,000. The expected SAVI is the published formula.
+func TestIndicesOfReflectanceRefuseFloatsOnAnotherScale(t *testing.T) {
+	times := func(factor float64) *synthetic.Raster {
+		r := reflectance(2, pixel.Float32, 1).Map(func(_, _, _ int, v float64) float64 { return float64(float32(v * factor)) })
+		r.Bands[0].Description, r.Bands[1].Description = "red", "nir"
+		return r
+	}
+	savi := func(v []float64) float64 { return 1.5 * (v[1] - v[0]) / (v[1] + v[0] + 0.5) }
+	var fitted *pipeline.Result
+	for _, r := range []*synthetic.Raster{scaled(times(1), 1e-4, 0), times(1e-4)} {
+		fitted = rotate(t, computing(t, "red,savi"), save(t, r))
+		checkFit(t, fitted.Model, derivedFrom(r, func(v []float64) float64 { return v[0] }, savi), nil)
+	}
+	for _, factor := range []float64{1, 0.01} {
+		job := computing(t, "red,savi")
+		job.Input.Files, job.Output.File = []string{save(t, times(factor))}, temp(t, "out.tif")
+		_, fitErr := pipeline.Rotate(t.Context(), job)
+		_, applyErr := pipeline.Apply(t.Context(), pipeline.ApplyJob{
+			Stats: fitted.Stats, Input: pipeline.Input{Files: job.Input.Files}, Output: job.Output,
+		})
+		for _, err := range []error{fitErr, applyErr} {
+			if err == nil || !strings.Contains(err.Error(), "savi needs reflectance from 0 to 1") {
+				t.Errorf("times %v, the error is %v", factor, err)
+			}
+		}
+	}
 }
 
 func TestFormulasAreSavedAppliedAndInverted(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"pcraster/bands"
 	"pcraster/bands/formula"
+	"pcraster/bands/index"
 	"pcraster/internal/kernel"
 )
 
@@ -43,12 +44,13 @@ func (in *Inputs) AddThermal() error {
 
 // computation makes a member's plane from those of others.
 type computation struct {
-	formula  *formula.Formula
-	operands []int // members
+	formula          *formula.Formula
+	operands         []int // members
+	needsReflectance bool
 }
 
 // withOperands adds the members that the computed ones need and that are not selected. add makes the member of a band.
-func (ms members) withOperands(add func(index int) (*member, error)) (members, error) {
+func (ms members) withOperands(add func(band int) (*member, error)) (members, error) {
 	for i := 0; i < len(ms); i++ {
 		c := ms[i].band.Computed
 		if c == nil {
@@ -61,7 +63,7 @@ func (ms members) withOperands(add func(index int) (*member, error)) (members, e
 		if err != nil {
 			return nil, fmt.Errorf("cannot compute %s: %w", ms[i].band.Name, err)
 		}
-		ms[i].computation = &computation{formula: f}
+		ms[i].computation = &computation{formula: f, needsReflectance: index.NeedsReflectance(c.Formula)}
 		for _, operand := range c.Operands {
 			at := slices.IndexFunc(ms, func(m *member) bool { return m.band.Number == operand.Number })
 			if at < 0 {
@@ -138,4 +140,37 @@ func (sc *screen) screenComputed(member, shown int) {
 		kernel.Blank(plane, sc.measured, 0)
 	}
 	sc.screenBand(member, plane, shown)
+}
+
+// mostReflectance is far above a saturated cloud's, and below most of a scene in percent or in ten-thousandths.
+const mostReflectance = 10
+
+// countTooBright gathers the evidence for [Stack.CheckIndices]. Only a band without a scale can mislead.
+func (sc *screen) countTooBright() {
+	for _, i := range sc.computed {
+		c := sc.stack.members[i].computation
+		if !c.needsReflectance || !sc.surveying {
+			continue
+		}
+		plausible := sc.spareMask
+		copy(plausible, sc.chunk.Valid)
+		for _, operand := range c.operands {
+			if sc.scaled[operand] == nil {
+				plausible.Remove(sc.within(sc.plane(operand), mostReflectance, math.MaxFloat64))
+			}
+		}
+		sc.tally.members[i].tooBright += int64(sc.chunk.Count - plausible.Count())
+	}
+}
+
+// CheckIndices refuses, after a scan, an index that needs reflectance and has been given numbers on another scale.
+func (s *Stack) CheckIndices() error {
+	for i, m := range s.members {
+		if 2*s.tally.members[i].tooBright > s.tally.Valid {
+			return fmt.Errorf("%s needs reflectance from 0 to 1, but most pixels of %s have values above %d; "+
+				"declare their scale, as with gdal_edit.py -scale 0.0001, or write a formula of your own that scales them",
+				m.band.Name, m.band.Source, mostReflectance)
+		}
+	}
+	return nil
 }

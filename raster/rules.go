@@ -123,8 +123,9 @@ type tally struct {
 }
 
 type memberTally struct {
-	valid int64
-	ends  fill.Ends
+	valid     int64
+	ends      fill.Ends
+	tooBright int64 // of an index: the valid pixels in which an operand can be no reflectance
 	// Of a band that may be a mask:
 	nonzero, atMaximum int64
 	maximum            float64
@@ -157,6 +158,7 @@ func (t *tally) add(other *tally) {
 
 func (m *memberTally) add(other memberTally) {
 	m.valid += other.valid
+	m.tooBright += other.tooBright
 	m.nonzero += other.nonzero
 	if other.maximum > m.maximum {
 		m.maximum, m.atMaximum = other.maximum, 0

@@ -177,6 +177,7 @@ func (sc *screen) unpackAndScreen() {
 	census.Fill += sc.keep(sc.measured)
 	census.Total += int64(c.Len)
 	census.Valid += int64(c.Count)
+	sc.countTooBright()
 	if s.gaps.Fill != nil && c.Count > 0 {
 		s.gaps.Fill(c)
 	}

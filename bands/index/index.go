@@ -208,7 +208,9 @@ func (d *definer) compute(i Index, list []bands.Band) ([]bands.Band, error) {
 		}
 		c.Operands = append(c.Operands, operand)
 	}
-	if row.needs != nil {
+	if row.ofReflectance {
+		err = reflectance(c.Operands)
+	} else if row.needs != nil {
 		err = row.needs(c.Operands)
 	}
 	if countOperands(c) > maxOperands {

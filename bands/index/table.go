@@ -17,6 +17,8 @@ type builtIn struct {
 	sensor sensor
 	// needs says what the operands must be, and returns an error if they are not. It is nil for a user's formula.
 	needs func(operands []bands.Band) error
+	// ofReflectance takes the place of needs where the formula has constants that suit reflectance alone.
+	ofReflectance bool
 }
 
 // sensor is known by the centre of its red band in nanometres, as package product gives it, and that band's name.
@@ -38,8 +40,8 @@ func (s sensor) made(red bands.Band) bool {
 
 var table = []builtIn{
 	{name: "ndvi", formula: difference("nir", "red"), source: "Rouse and others 1974", needs: noOffset},
-	{name: "evi", formula: "2.5 * (nir - red) / (nir + 6 * red - 7.5 * blue + 1)", source: "Huete and others 2002", needs: reflectance},
-	{name: "savi", formula: "1.5 * (nir - red) / (nir + red + 0.5)", source: "Huete 1988", needs: reflectance},
+	{name: "evi", formula: "2.5 * (nir - red) / (nir + 6 * red - 7.5 * blue + 1)", source: "Huete and others 2002", ofReflectance: true},
+	{name: "savi", formula: "1.5 * (nir - red) / (nir + red + 0.5)", source: "Huete 1988", ofReflectance: true},
 	{name: "ndwi", formula: difference("green", "nir"), source: "McFeeters 1996", needs: noOffset},
 	{name: "mndwi", formula: difference("green", "swir1"), source: "Xu 2006", needs: noOffset},
 	{name: "ndmi", formula: difference("nir", "swir1"), source: "Wilson and Sader 2002", needs: noOffset},
@@ -70,7 +72,7 @@ func tasselledCap(name string, of sensor, source string, weights ...float64) bui
 		terms = append(terms, fmt.Sprintf("%g * %s", weights[i], band))
 	}
 	formula := strings.ReplaceAll(strings.Join(terms, " + "), "+ -", "- ")
-	return builtIn{name: name, formula: formula, source: source, sensor: of, needs: reflectance}
+	return builtIn{name: name, formula: formula, source: source, sensor: of, ofReflectance: true}
 }
 
 // Names lists the built-in indices.
@@ -81,6 +83,11 @@ func Names() (names []string) {
 		}
 	}
 	return names
+}
+
+// NeedsReflectance reports whether a formula is that of a built-in index which means nothing for other values.
+func NeedsReflectance(formula string) bool {
+	return slices.ContainsFunc(table, func(row builtIn) bool { return row.ofReflectance && row.formula == formula })
 }
 
 // reflectance refuses digital numbers, beside which an index's constants and weights would mean nothing.

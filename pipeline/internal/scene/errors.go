@@ -27,10 +27,11 @@ func tooFew(valid int64) error {
 	return ErrTooFewPixels
 }
 
+// requireValid also refuses values that an index cannot take.
 func (sc *Scene) requireValid(least int64) error {
 	census := sc.Stack.Census()
 	if census.Valid >= least {
-		return nil
+		return sc.Stack.CheckIndices()
 	}
 	if err := sc.explainMasked(); err != nil {
 		return err
