@@ -266,6 +266,21 @@ func TestSignalsStopARunCleanly(t *testing.T) {
 	}
 }
 
+// The server ignores the query, as many do.
+func TestRemoteCubesAreReadInSilenceWithAQuery(t *testing.T) {
+	inFolder(t)
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
+	for _, format := range []string{"NC", "NC4"} {
+		noError(t, synthetic.Correlated(9, 7, 1, pixel.Float32, 1).Write(format+".nc", "netCDF", "FORMAT="+format))
+		printed, err := program(t, ":", "info "+server.URL+"/"+format+".nc?token=a").CombinedOutput()
+		isForbidden := format == "NC" && strings.Contains(string(printed), "userfaultfd") // as in Docker
+		if strings.Contains(string(printed), "HDF5-DIAG") || err != nil && !isForbidden {
+			t.Errorf("%s: %v: %.200s", format, err, printed)
+		}
+	}
+}
+
 // GDAL prints its trace of requests, with whole URLs, while it reads an .aux.xml.
 func TestARemoteSideFileIsReadInSilence(t *testing.T) {
 	inFolder(t)

@@ -326,6 +326,9 @@ func singleBandAttributes(b bands.Band, tags []string) (attributes Attributes) {
 	}
 	for _, tag := range tags {
 		key, value, _ := strings.Cut(tag, "=")
+		if key == "CLASS" || key == "NAME" { // HDF5 marks dimensions with these
+			key = strings.ToLower(key)
+		}
 		attributes = append(attributes, Text(key, value))
 	}
 	return attributes

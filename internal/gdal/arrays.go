@@ -14,6 +14,8 @@ static int transfer(GDALMDArrayH array, int writing, const GUInt64 *start, const
 	GDALExtendedDataTypeRelease(as);
 	return ok;
 }
+
+void startHDF5(void);
 */
 import "C"
 
@@ -54,6 +56,9 @@ func OpenArrays(name, driver string, config Config) (*Arrays, error) {
 	var s cStrings
 	defer s.free()
 	return newArrays(config, func() C.GDALDatasetH {
+		if driver == "HDF5" {
+			C.startHDF5()
+		}
 		return C.GDALOpenEx(s.add(name), C.GDAL_OF_MULTIDIM_RASTER|C.GDAL_OF_VERBOSE_ERROR, s.list([]string{driver}), nil, nil)
 	})
 }
@@ -275,10 +280,16 @@ func (a *Arrays) transfer(v *cf.Variable, writing C.int, start, count []int, t C
 	for i := range count {
 		starts[i], counts[i] = C.GUInt64(start[i]), C.size_t(count[i])
 	}
-	return a.dataset.config.call(func() bool {
+	try := func() bool {
 		array := a.array(v.Path)
 		return array != nil && C.transfer(array, writing, &starts[0], &counts[0], t, values) != 0
-	})
+	}
+	err := a.dataset.config.call(try)
+	// An array's first read looks for a cache by adding .gmac to the name. After a query, a server may answer that too.
+	if err != nil && strings.Contains(err.Error(), "Only read-only mode is supported") {
+		return a.dataset.config.call(try)
+	}
+	return err
 }
 
 func wholeOf(v *cf.Variable) (start, count []int) {

@@ -78,6 +78,11 @@ static void silenceHDF5(void) {
 	if (!silenced && setHDF5Printer && hdf5ErrorClass && *hdf5ErrorClass > 0) silenced = setHDF5Printer(0, NULL, NULL) >= 0;
 }
 
+// startHDF5 is for a call that would start the library and fail in one go.
+void startHDF5(void) {
+	if (setHDF5Printer) setHDF5Printer(0, NULL, NULL);
+}
+
 static void findHDF5In(void *library) {
 	hdf5ErrorClass = dlsym(library, "H5E_ERR_CLS_g");
 	setHDF5Printer = dlsym(library, "H5Eset_auto2");
