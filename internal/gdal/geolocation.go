@@ -2,6 +2,7 @@ package gdal
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"path"
 	"slices"
@@ -47,21 +48,24 @@ func (d *Dataset) geolocation() Geolocation {
 	}
 	folder, _ := path.Split(d.Description())
 	name, config := folder+base, d.config
-	places, err := Open(name, config)
-	if err != nil {
+	if _, _, exists := config.Stat(name); base == "" || !exists {
 		return nil
 	}
-	defer func() { _ = places.Close() }() // nothing was written
-	if places.Size() != d.Size() {
-		return nil
+	if places, err := Open(name, config); err == nil { // else reading it will say what is wrong
+		defer func() { _ = places.Close() }() // nothing was written
+		if places.Size() != d.Size() {
+			return nil
+		}
 	}
 	return func(bounds image.Rectangle) ([]float64, error) {
-		places, err := Open(name, config)
-		if err != nil {
-			return nil, err
-		}
-		defer func() { _ = places.Close() }() // nothing was written
 		buffer := kernel.Aligned[byte](2 * bounds.Dx() * bounds.Dy() * pixel.Float64.Size())
-		return kernel.View[float64](buffer), places.Read(buffer, bounds, []int{1, 2}, pixel.Float64, false)
+		places, err := Open(name, config)
+		if err == nil {
+			err = cmp.Or(places.Read(buffer, bounds, []int{1, 2}, pixel.Float64, false), places.Close())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s, which has the input's places, is truncated or corrupt: %w", base, err)
+		}
+		return kernel.View[float64](buffer), nil
 	}
 }

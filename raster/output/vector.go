@@ -26,6 +26,7 @@ type vectorFormat struct {
 	sideEndings, indexesEndings []string // of the files that it comes with, and of those that other programs add
 	needsCRS                    bool
 	isTable                     bool // spreadsheets open it
+	nameBytes                   int  // the most that a text field holds, or 0
 }
 
 var vectorFormats = map[string]vectorFormat{
@@ -38,7 +39,7 @@ var vectorFormats = map[string]vectorFormat{
 		ofPolygons: []string{"GEOMETRY=AS_WKT"}, ofPoints: []string{"GEOMETRY=AS_XY"},
 	},
 	"shp": {
-		driver: "ESRI Shapefile", options: []string{"ENCODING=UTF-8"},
+		driver: "ESRI Shapefile", options: []string{"ENCODING=UTF-8"}, nameBytes: 254,
 		sideEndings: []string{".shx", ".dbf", ".prj", ".cpg"}, indexesEndings: []string{".qix", ".sbn"},
 	},
 }
@@ -113,7 +114,12 @@ func (v *Vector) refuseLosses(name string) error {
 var classField = gdal.Field{Name: "class", Kind: gdal.WholeField}
 
 // create starts the layer. Its fields are a class's id and name, and the further ones.
-func (v *Vector) create(ofPoints bool, further ...gdal.Field) (*gdal.LayerWriter, error) {
+func (v *Vector) create(legend []Category, ofPoints bool, further ...gdal.Field) (*gdal.LayerWriter, error) {
+	for _, c := range legend {
+		if most := v.format.nameBytes; most > 0 && len(c.Name) > most {
+			return nil, fmt.Errorf("the name of class %d is longer than its format's limit of %d bytes", c.Value, most)
+		}
+	}
 	driver, found := gdal.DriverNamed(v.format.driver)
 	if !found {
 		return nil, fmt.Errorf("this GDAL lacks the driver %s", v.format.driver)
@@ -144,9 +150,9 @@ func (v *Vector) place(p gdal.Point) gdal.Point {
 
 // WriteSurvey writes the centres of each class's pixels, with an empty field for the class that is found there.
 func (v *Vector) WriteSurvey(legend []Category, pixelsOf func(class int) []image.Point) error {
-	layer, err := v.create(true, gdal.Field{Name: "reference", Kind: gdal.TextField})
+	layer, err := v.create(legend, true, gdal.Field{Name: "reference", Kind: gdal.TextField})
 	if err != nil {
-		return v.target.WriteError(err)
+		return v.target.WriteError(cmp.Or(v.target.CheckRoom(), err))
 	}
 	for i := 0; i < len(legend) && err == nil; i++ {
 		var features []gdal.Feature
@@ -157,7 +163,8 @@ func (v *Vector) WriteSurvey(legend []Category, pixelsOf func(class int) []image
 		}
 		err = layer.Add(features)
 	}
-	return v.target.WriteError(cmp.Or(err, layer.Close(), v.target.CheckRoom()))
+	err = cmp.Or(err, layer.Close())
+	return v.target.WriteError(cmp.Or(v.target.CheckRoom(), err))
 }
 
 // OfPatches returns the raster that, when it is finished with a legend, fills the file with a polygon for each patch.
@@ -174,7 +181,8 @@ func (v *Vector) writePatches(ctx context.Context, spec Spec, progress func(perm
 	if err == nil {
 		err = v.describePatches(ctx, outlines, spec.Legend)
 	}
-	return cmp.Or(err, v.target.CheckRoom(), os.Remove(outlines), os.Remove(v.target.Draft()))
+	// Lack of room goes first: the drivers of vectors seldom name it as their cause.
+	return cmp.Or(v.target.CheckRoom(), err, os.Remove(outlines), os.Remove(v.target.Draft()))
 }
 
 // trace writes the outlines of a raster's patches, in columns and rows.
@@ -195,7 +203,7 @@ func trace(ctx context.Context, draft, outlines string, progress func(permille i
 }
 
 func (v *Vector) describePatches(ctx context.Context, outlines string, legend []Category) error {
-	layer, err := v.create(false, gdal.Field{Name: "colour", Kind: gdal.TextField},
+	layer, err := v.create(legend, false, gdal.Field{Name: "colour", Kind: gdal.TextField},
 		gdal.Field{Name: "pixels", Kind: gdal.WholeField}, gdal.Field{Name: "area_m2", Kind: gdal.RealField})
 	if err != nil {
 		return err
