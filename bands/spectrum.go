@@ -24,7 +24,7 @@ type Spectrum struct {
 // ReadSpectrum reads a table of one value a line, each perhaps after a label, or of one row of values,
 // perhaps under a row of labels. Headings are skipped. Commas, semicolons, tabs or spaces separate.
 func ReadSpectrum(r io.Reader) (s Spectrum, err error) {
-	lines, err := textfile.ReadLines(r)
+	lines, err := textfile.ReadLines(r, textfile.TableBytes)
 	if err != nil {
 		return s, err
 	}

@@ -51,7 +51,7 @@ func (s Shard) share(scenes []scene.Scene) (own []scene.Scene) {
 
 // ReadList reads scenes' names, one on each line. Blank lines, and those that start with #, are left out.
 func ReadList(r io.Reader) (names []string, err error) {
-	lines, err := textfile.ReadLines(r)
+	lines, err := textfile.ReadLines(r, textfile.ListBytes)
 	for _, line := range lines {
 		// Spreadsheets and "Copy as path" add quotes.
 		if text := line.Text; len(text) > 2 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 {

@@ -84,7 +84,7 @@ func (g *gsgReader) numbers(n int, what string) []float64 {
 // readGSG also returns the line on which each class starts.
 func readGSG(r io.Reader) (s *Signatures, starts []int, err error) {
 	g := &gsgReader{}
-	if g.lines, err = textfile.Lines(r); err != nil {
+	if g.lines, err = textfile.ReadLines(r, textfile.ListBytes); err != nil {
 		return nil, nil, err
 	}
 	// The layers' names are paths on another machine, and identify nothing here.

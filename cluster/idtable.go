@@ -40,7 +40,7 @@ func (h headings) check(s *Signatures) error {
 
 // readPairs reads lines like example.
 func readPairs(r io.Reader, example string) (pairs []pair, skipped headings, err error) {
-	lines, err := textfile.ReadLines(r)
+	lines, err := textfile.ReadLines(r, textfile.TableBytes)
 	if err != nil {
 		return nil, nil, err
 	}

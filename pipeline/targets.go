@@ -11,6 +11,7 @@ import (
 	"pcraster/internal/redact"
 	"pcraster/internal/saved"
 	"pcraster/pipeline/internal/scene"
+	"pcraster/raster"
 	"pcraster/transform"
 )
 
@@ -29,7 +30,11 @@ func (job *AnomalyJob) readTargets(ctx context.Context) (targets []target, err e
 	if err = job.Normalise(); err != nil {
 		return nil, err
 	}
-	for _, file := range job.targetFiles() {
+	files := job.targetFiles()
+	if len(files) > raster.MaxBands {
+		return nil, OptionError(fmt.Sprintf("%d targets are more than the limit of %d", len(files), raster.MaxBands))
+	}
+	for _, file := range files {
 		spectrum, err := saved.Read(ctx, "target spectrum", file, bands.ReadSpectrum)
 		if err != nil {
 			return nil, err

@@ -20,11 +20,8 @@ import (
 	"pcraster/raster/internal/source"
 )
 
-// Limits on the inputs, which docs/limits.md states.
-const (
-	maxInputs    = 1 << 14 // rasters and products
-	maxOpenBands = 1 << 16 // in all of them
-)
+// maxOpenBands is the limit of all inputs together, which docs/limits.md states.
+const maxOpenBands = 1 << 16
 
 // Inputs are open rasters, with the masks and the view that apply to them.
 type Inputs struct {
@@ -90,9 +87,9 @@ func (in *Inputs) open(names []string) error {
 	}
 	entries := found.Entries
 	in.otherFiles, in.notes = found.OtherFiles, found.Notes
-	if len(entries) > maxInputs {
+	if len(entries) > discover.MaxInputs {
 		return fmt.Errorf("%d inputs are more than the limit of %d; "+
-			"several inputs are bands of one scene, and batch takes many scenes", len(entries), maxInputs)
+			"several inputs are bands of one scene, and batch takes many scenes", len(entries), discover.MaxInputs)
 	}
 	for i, e := range entries {
 		in.arguments = append(in.arguments, e.Argument)

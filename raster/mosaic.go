@@ -55,8 +55,9 @@ func (in *Inputs) openMosaic(names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(scenes) > maxInputs {
-		return fmt.Errorf("%d inputs are more than the limit of %d; mosaic some first, or use batch", len(scenes), maxInputs)
+	if len(scenes) > discover.MaxInputs {
+		return fmt.Errorf("%d inputs are more than the limit of %d; mosaic some first, or use batch",
+			len(scenes), discover.MaxInputs)
 	}
 	if err = in.open(scenes[0]); err != nil {
 		return err

@@ -19,6 +19,9 @@ import (
 // maxOperands bounds the bands that one index takes, those of its parts counted at each use, as a saved file lists them.
 const maxOperands = 1000
 
+// maxAsked bounds the indices of one job, each of which looks for its operands among all bands.
+const maxAsked = 256
+
 // Index is a band to compute: a built-in one if Formula is "".
 type Index struct{ Name, Formula string }
 
@@ -69,6 +72,9 @@ func NeedsThermal(asked []Index, names []string) bool {
 // no band has. With several dates, a formula of their common bands gives a band for each. Parts come before their wholes.
 func Add(stored []bands.Band, asked []Index, names []string) ([]bands.Band, error) {
 	d := definer{all: slices.Clone(stored), stored: stored, asked: asked}
+	if len(asked) > maxAsked {
+		return nil, fmt.Errorf("--index: %d indices are more than the limit of %d", len(asked), maxAsked)
+	}
 	for n, i := range asked {
 		if slices.ContainsFunc(asked[:n], func(other Index) bool { return strings.EqualFold(other.Name, i.Name) }) {
 			return nil, fmt.Errorf("--index: %s is given twice", i.Name)

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Row is a row of a table. Its cells are trimmed.
@@ -27,21 +26,14 @@ func (r Row) Cell(column int) string {
 // ErrNoHeader says that no line of a table names the columns that are needed.
 var ErrNoHeader = errors.New("no line names its columns")
 
-// maxTableBytes is well above any table that people edit.
-const maxTableBytes = 16 << 20
-
 // ReadTable reads a table as spreadsheets save it. It starts at the first line that is a header when it is split
 // at commas, semicolons, tabs or bars. Empty rows are left out.
 func ReadTable(r io.Reader, isHeader func(cells []string) bool) (header Row, rows []Row, err error) {
-	data, err := io.ReadAll(io.LimitReader(Decode(r), maxTableBytes+1))
+	text, err := readText(r, TableBytes)
 	if err != nil {
 		return header, nil, err
 	}
-	text := strings.TrimRight(string(data), "\x00\x1a")
-	if len(data) > maxTableBytes || strings.Contains(text, "\x00") {
-		return header, nil, errors.New("it is not a text file of at most 16 MiB; save it as CSV")
-	}
-	lines := lineEnd.Split(text, -1)
+	lines := strings.Split(text, "\n")
 	const mostAbove = 100
 	for above, line := range lines[:min(len(lines), mostAbove)] {
 		for _, separator := range ",;\t|" {
@@ -95,7 +87,7 @@ func checkRows(header Row, rows []Row) error {
 			return row.Errorf("it has more cells than line %d has headings; put a cell with a separator in quotes",
 				header.Number)
 		}
-		if strings.ContainsRune(row.Text, utf8.RuneError) {
+		if strings.ContainsAny(row.Text, "\x00\ufffd") {
 			return row.Errorf("it is not UTF-8; save the file as \"CSV UTF-8\"")
 		}
 	}
@@ -109,7 +101,7 @@ func IsErrorCell(cell string) bool { return errorCell.MatchString(cell) }
 func Inert(name string) string {
 	parts := strings.Split(name, ";")
 	for i, part := range parts {
-		if isFormula(part) {
+		if needsQuote(part) {
 			parts[i] = "'" + part
 		}
 	}
@@ -120,12 +112,15 @@ func Inert(name string) string {
 func FromInert(cell string) string {
 	parts := strings.Split(cell, ";")
 	for i, part := range parts {
-		if bare := strings.TrimPrefix(part, "'"); isFormula(bare) {
-			parts[i] = bare
+		if needsQuote(part) {
+			parts[i] = strings.TrimPrefix(part, "'")
 		}
 	}
 	return strings.Join(parts, ";")
 }
+
+// needsQuote is also true of a formula that has quotes before it already, so that [FromInert] takes off only ours.
+func needsQuote(text string) bool { return isFormula(strings.TrimLeft(text, "'")) }
 
 func isFormula(text string) bool {
 	return strings.IndexAny(strings.TrimLeft(text, " \t\r\n\""), "=+-@") == 0

@@ -37,10 +37,14 @@ func (l Line) Errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", l.Number, fmt.Errorf(format, args...))
 }
 
-// maxBytes is well above any real file, and turns away a raster given by mistake.
-const maxBytes = 256 << 20
-
-var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
+// The limits are well above any real file, and turn away a raster given by mistake. docs/limits.md states them.
+const (
+	// TableBytes is for what people edit: a legend, a spectrum, priors or a remap file.
+	TableBytes = 4 << 20
+	// ListBytes is for what programs write: a list of scenes, or signatures.
+	ListBytes = 256 << 20
+	maxLines  = 1 << 22
+)
 
 // errorCell matches a row that starts with a spreadsheet's error, such as #N/A, #DIV/0! or #NAME?.
 var errorCell = regexp.MustCompile(`^#(N/A|NV|[A-Z/0]+[!?])\s*($|[,;:]|[-\d])`)
@@ -55,33 +59,46 @@ func CheckSize(r io.Reader, most int64) (size int64, err error) {
 		}
 	}
 	if size > most {
-		err = fmt.Errorf("it is larger than the limit of %d MiB", most>>20)
+		err = tooLarge(most)
 	}
 	return size, err
 }
 
-// ReadLines is [Lines] for a file that is yet to be decoded.
-func ReadLines(r io.Reader) ([]Line, error) {
-	if _, err := CheckSize(r, maxBytes); err != nil {
-		return nil, err
+func tooLarge(most int64) error { return fmt.Errorf("it is larger than the limit of %d MiB", most>>20) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// readText decodes a file of at most so many bytes, and ends its lines with \n.
+func readText(r io.Reader, most int) (string, error) {
+	if _, err := CheckSize(r, int64(most)); err != nil {
+		return "", err
 	}
-	return Lines(Decode(r))
+	data, err := io.ReadAll(io.LimitReader(Decode(r), int64(most)+1))
+	if err != nil {
+		return "", err
+	}
+	text := lineEnds.Replace(strings.TrimRight(string(data), "\x00\x1a"))
+	switch {
+	case strings.Contains(text[:min(len(text), 4096)], "\x00"):
+		return "", errors.New("it is not a text file; save it as CSV or plain text")
+	case len(data) > most:
+		return "", tooLarge(int64(most))
+	case strings.Count(text, "\n") > maxLines:
+		return "", fmt.Errorf("it has more lines than the limit of %d", maxLines)
+	}
+	return text, nil
 }
 
-// Lines returns the lines of decoded text that are neither blank nor comments, which start with #.
-func Lines(text io.Reader) (lines []Line, err error) {
-	data, err := io.ReadAll(io.LimitReader(text, maxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxBytes || strings.Contains(strings.TrimRight(string(data[:min(len(data), 4096)]), "\x00"), "\x00") {
-		return nil, errors.New("it is not a text file of at most 256 MiB")
-	}
-	all := lineEnd.Split(string(data), -1)
-	for i, line := range all {
+// ReadLines returns the lines that are neither blank nor comments, which start with #, of a file of at most so many bytes.
+func ReadLines(r io.Reader, most int) (lines []Line, err error) {
+	text, err := readText(r, most)
+	number := 0
+	for whole := range strings.Lines(text) {
+		number++
+		line, isEnded := strings.CutSuffix(whole, "\n")
 		if line = strings.TrimSpace(strings.Trim(line, "\x00\x1a")); line != "" && !isComment(line) {
-			lines = append(lines, Line{i + 1, line, i == len(all)-1})
+			lines = append(lines, Line{number, line, !isEnded})
 		}
 	}
-	return lines, nil
+	return lines, err
 }

@@ -16,6 +16,9 @@ import (
 	"pcraster/raster/internal/cube"
 )
 
+// MaxInputs is the most rasters and products in one scene. docs/limits.md states it.
+const MaxInputs = 1 << 14
+
 // addFolder adds a folder's Zarr store or its product, or else its rasters in natural order.
 func (r *Result) addFolder(f vfs.Folder) error {
 	names := f.List()
@@ -31,13 +34,17 @@ func (r *Result) addFolder(f vfs.Folder) error {
 	case len(found) > 1:
 		return r.addScenes(f, lists.Map(found, product.Handle))
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return vfs.IsSideFile(name) && !vfs.IsArchive(name) })
+	// This comes before any is opened: GDAL searches an archive's whole list for each member.
+	if len(names) > MaxInputs {
+		return fmt.Errorf("it holds %d files, more than the limit of %d inputs; name those to use", len(names), MaxInputs)
+	}
 	slices.SortFunc(names, naturalOrder)
 	var rasters, folders, archives []string
 	for _, name := range names {
 		switch {
 		case vfs.IsArchive(name):
 			archives = append(archives, name)
-		case vfs.IsSideFile(name):
 		case f.IsFolder(name):
 			folders = append(folders, strings.TrimSuffix(name, "/"))
 		case rasterName.MatchString(name) || vfs.Config().IsRaster(f.File(name)):
