@@ -100,7 +100,16 @@ func archived(name string) func(*testing.T, string) {
 	}
 }
 
+func savedSeries(name, driver string, chunk []int, options ...string) func(*testing.T, string) {
+	return func(t *testing.T, in string) {
+		check(t, series(40, chunk).Write(filepath.Join(in, name), driver, nil, options...))
+	}
+}
+
 const (
+	surveyed   = classified + " && pcraster classes sample --points 9 pc.classes.tif "
+	assessed   = "classes assess --field class --report out/r.csv in/pc.classes.tif --reference in/"
+	modelled   = classified + " && pcraster signatures create --sample 60 --training pc.classes.tif s.tif m.json --model "
 	classified = "pcraster --classes 3 s.tif pc.tif"
 	inPolygons = "signatures create --field crop in/s.tif out/s.json --training in/"
 )
@@ -122,6 +131,34 @@ var cutCases = []cutCase{
 	{name: "JPEG 2000", file: "s.jp2", make: saved(scene, "s.jp2", "JP2OpenJPEG", "REVERSIBLE=YES", "QUALITY=100")},
 	{name: "netCDF", file: "s.nc", make: made("gdal_translate -b 1 -mask none -ot Int32 -co FORMAT=NC s.tif s.nc")},
 	{name: "netCDF-4", file: "s.nc", make: made("gdal_translate -b 1 -mask none -co FORMAT=NC4 s.tif s.nc")},
+	{name: "ZSTD", file: "z.tif", make: made("gdal_translate -ot Float32 -co COMPRESS=ZSTD -co PREDICTOR=3 s.tif z.tif")},
+	{name: "plain cube", file: "s.nc", make: savedSeries("s.nc", "netCDF", nil)},
+	{name: "chunked cube", file: "s.nc", make: savedSeries("s.nc", "netCDF", []int{2, 16, 16}, "COMPRESS=DEFLATE")},
+	{name: "Zarr chunk", file: "s.zarr/radiance/1.0.1", make: savedSeries("s.zarr", "Zarr", []int{2, 16, 16}), arguments: "in/s.zarr out/pc.tif"},
+	{
+		name: "Zarr metadata", file: "s.zarr/.zmetadata", make: savedSeries("s.zarr", "Zarr", []int{2, 16, 16}),
+		arguments: "in/s.zarr out/pc.tif",
+	},
+	{name: "netCDF components", file: "pc.nc", make: made("pcraster s.tif pc.nc"), arguments: "inverse in/pc.nc out/back.tif"},
+	{
+		name: "places of a swath", file: "pc.tif.lonlat", arguments: "inverse in/pc.tif out/back.tif",
+		make: func(t *testing.T, in string) {
+			check(t, swath(40).Write(in+"/s.nc", "netCDF", nil))
+			succeed(t, in, "s.nc pc.tif")
+		},
+	},
+	{name: "tile of a mosaic", file: "t.tif", make: made("gdal_translate -srcwin 30 0 70 50 s.tif t.tif"), arguments: "--mosaic median in/s.tif in/t.tif out/pc.tif"},
+	{name: "later date", file: "t.tif", make: made("gdal_translate -srcwin 0.5 0 70 50 -r cubic -a_ullr 300000 5900000 302100 5898500 s.tif t.tif"), arguments: "change in/s.tif in/t.tif out/c.tif"},
+	{name: "legend of a map", file: "pc.classes.tif.aux.xml", make: made(classified), arguments: "classes edit in/pc.classes.tif out/c.tif"},
+	{name: "FlatGeobuf", file: "p.fgb", make: made(surveyed + "p.fgb"), arguments: assessed + "p.fgb"},
+	{name: "KML", file: "p.kml", make: made(surveyed + "p.kml"), arguments: assessed + "p.kml"},
+	{name: "CSV of points", file: "p.csv", make: made(surveyed + "p.csv"), arguments: assessed + "p.csv", wellFormed: `\n[^\n]*$`},
+	{
+		name: "legend", file: "l.csv", make: made(classified + ` && printf 'id,name\n1,Water\n2,"Forest, old"\n3,Town\n' >l.csv`),
+		arguments: "classes edit --legend in/l.csv in/pc.classes.tif out/c.tif", wellFormed: `\n(\d(,\w*|,".*")?)?$`,
+	},
+	{name: "forest", file: "m.json", make: made(modelled + "forest"), arguments: "classify --signatures in/m.json in/s.tif out/c.tif"},
+	{name: "kernel", file: "k.json", make: made("pcraster fit --method kernel --sample 100 s.tif k.json"), arguments: "apply --components 2 --stats in/k.json in/s.tif out/pc.tif"},
 	{name: "VRT", file: "s.vrt", make: made("gdal_translate s.tif s.vrt")},
 	{name: "source of a VRT", file: "s.tif", make: made("gdal_translate s.tif s.vrt"), arguments: "in/s.vrt out/pc.tif"},
 	{name: "tar", file: "s.tar", make: archived("s.tar")},
@@ -162,7 +199,7 @@ func TestCutInputs(t *testing.T) {
 			c.make(t, in)
 			succeed(t, folder, arguments)
 			given, want, rng := read(t, in), read(t, out), random(t)
-			whole, stem := given[c.file], strings.Split(filepath.Base(c.file), ".")[0]
+			whole, stem := given[c.file], filepath.Base(strings.Split(c.file, ".")[0])
 			for round := range max(2, 4**rounds) {
 				// Tags, indexes and last numbers lie near the ends.
 				near := rng.IntN(min(len(whole), 2<<rng.IntN(12)))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"pcraster/internal/cf"
 	"pcraster/internal/synthetic"
 	"pcraster/raster/pixel"
 )
@@ -32,7 +34,7 @@ var jobs = []*job{
 	{name: "main", arguments: "--components 3 in/scene.tif out/pc.tif"},
 	{name: "everything", arguments: "--components 2 --classes 3 --sample 2000 --confidence out/sure.tif --report out/r.html --report out/r.csv --preview out/p.png --overviews in/scene.tif out/pc.tif"},
 	{name: "ENVI", arguments: "--components 2 in/scene.tif in/training.tif out/pc.bil"},
-	{name: "COG", arguments: "--components 2 --format COG in/scene.tif out/pc.tif"},
+	{name: "COG", arguments: "--components 2 --format COG --stats out/s.json in/scene.tif out/pc.tif"},
 	{name: "HFA", arguments: "--components 2 --type int16 --overviews in/scene.tif out/pc.img"},
 	{name: "ZSTD", arguments: "stretch --bands 1-3 --co COMPRESS=ZSTD --overviews in/scene.tif out/s.tif"},
 	// These tiles are too many to stay in memory, so they pass through a scratch file.
@@ -56,6 +58,25 @@ var jobs = []*job{
 	{name: "stretch", arguments: "stretch --bands 1-3 in/scene.tif out/s.png"},
 	{name: "anomaly", arguments: "anomaly in/scene.tif out/a.tif"},
 	{name: "change", arguments: "change --magnitude out/m.tif --matched out/as.tif in/scene.tif in/other.tif out/c.tif"},
+	{name: "variates", arguments: "change --variates out/v.tif --report out/r.html in/scene.tif in/other.tif out/c.img"},
+	{name: "netCDF", arguments: "--components 2 in/scene.tif out/pc.nc"},
+	{name: "EOF", arguments: "--method eof --components 2 --report out/r.csv in/series.nc out/pc.nc"},
+	{name: "series", arguments: "inverse in/eof.tif out/back.nc"},
+	{name: "swath", arguments: "--components 2 in/swath.nc out/pc.tif"},
+	{name: "kernel", arguments: "--method kernel --components 2 --sample 100 in/scene.tif out/pc.tif"},
+	{name: "mosaic", arguments: "--mosaic median --index d=b4-b3 --robust --sample 1000 in/scene.tif in/other.tif out/pc.tif"},
+	// Its members are unpacked into a scratch file.
+	{name: "archive", arguments: "--components 2 in/scene.tar.gz out/pc.tif"},
+	{name: "legend", arguments: "cluster --classes 3 --sample 500 --legend out/legend.csv --probability out/p.nc in/scene.tif out/classes.nc"},
+	{name: "forest", arguments: "signatures create --model forest --sample 60 --training in/training.tif in/scene.tif out/s.json"},
+	{name: "GeoPackage", arguments: "classes edit in/training.tif out/map.gpkg"},
+	{name: "shapefile", arguments: "classes edit in/training.tif out/map.shp"},
+	{name: "WKT", arguments: "classes edit in/training.tif out/map.csv"},
+	{name: "KML", arguments: "classes sample --points 20 in/training.tif out/points.kml"},
+	{name: "areas", arguments: "classes show --report out/r.csv --preview out/p.png in/training.tif in/pc.classes.tif"},
+	{name: "assess", arguments: "classes assess --reference in/training.tif --report out/r.html in/pc.classes.tif"},
+	{name: "anomalies", arguments: "batch anomaly --out-dir out in/scene.tif in/other.tif"},
+	{name: "changes", arguments: "batch change --before in/scene.tif --out-dir out in/other.tif"},
 	{name: "batch", arguments: "batch --components 2 --format ENVI --out-dir out in/scene.tif in/other.tif"},
 	{name: "stretches", arguments: "batch stretch --basis shared --bands 1-3 --out-dir out in/scene.tif in/other.tif"},
 	{name: "shared", arguments: "batch --basis shared --components 2 --classes 3 --out-dir out in/scene.tif in/other.tif"},
@@ -71,6 +92,16 @@ func allOr(name string) []*job {
 		return jobs
 	}
 	return named(name)
+}
+
+// allOrHalf returns all jobs in a long run, and else every other one from the first or the second.
+func allOrHalf(first int) (chosen []*job) {
+	for i, j := range jobs {
+		if isLong() || i%2 == first {
+			chosen = append(chosen, j)
+		}
+	}
+	return chosen
 }
 
 // A batch replaces its outputs scene by scene.
@@ -98,11 +129,43 @@ func makeInputs(t *testing.T) {
 			check(t, synthetic.Landscape(width, height, synthetic.Multispectral, uint64(2*set+i)).Write(filepath.Join(folder, name), "GTiff", "COMPRESS=DEFLATE"))
 		}
 		training := synthetic.New(width, height, 1, pixel.Uint8, func(_, x, _ int) float64 { return float64(1 + x/100) })
+		training.Location = synthetic.UTM33
 		check(t, training.Write(filepath.Join(folder, "training.tif"), "GTiff"))
 		succeed(t, folder, "--components 3 --classes 3 --sample 2000 scene.tif pc.tif")
 		succeed(t, folder, "batch --fit-only --out-dir parts scene.tif other.tif")
+		check(t, series(width/4, nil).Write(filepath.Join(folder, "series.nc"), "netCDF", nil))
+		check(t, swath(width/4).Write(filepath.Join(folder, "swath.nc"), "netCDF", nil))
+		succeed(t, folder, "--method eof --components 2 series.nc eof.tif")
+		check(t, exec.Command("tar", "-C", folder, "-czf", filepath.Join(folder, "scene.tar.gz"), "scene.tif").Run())
 		inputs[set] = read(t, folder)
 	}
+}
+
+// cube adds an array of correlated layers.
+func cube(file *synthetic.Arrays, axes []cf.Dimension) *cf.Variable {
+	r := synthetic.Correlated(axes[2].Size, axes[1].Size, axes[0].Size, pixel.Float32, 1)
+	return file.Add("radiance", pixel.Float32, axes, func(at []int) float64 { return r.Bands[at[0]].Values[at[1]*r.Size.X+at[2]] })
+}
+
+// series is a cube of dates on a grid of degrees. Without a chunk, its values lie in one run.
+func series(width int, chunk []int) *synthetic.Arrays {
+	file := synthetic.NewArrays()
+	cube(file, []cf.Dimension{
+		file.AddAxis("time", 5, 14, 30, cf.Text("units", "days since 2020-01-01")),
+		file.AddAxis("lat", 30, 50, -0.25, cf.Text("units", "degrees_north")),
+		file.AddAxis("lon", width, 10, 0.25, cf.Text("units", "degrees_east")),
+	}).Chunk = chunk
+	return file
+}
+
+// swath is a cube whose pixels each have their own place.
+func swath(width int) *synthetic.Arrays {
+	file, axes := synthetic.NewArrays(), []cf.Dimension{{Name: "u", Size: 5}, {Name: "v", Size: 30}, {Name: "w", Size: width}}
+	for i, name := range []string{"longitude", "latitude"} {
+		file.Add(name, pixel.Float32, axes[1:], func(at []int) float64 { return float64(4*at[1-i]+at[i]) / 32 })
+	}
+	cube(file, axes)
+	return file
 }
 
 // use points a link at a set of inputs.

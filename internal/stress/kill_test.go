@@ -29,7 +29,7 @@ func (j *job) wantRecovery(t *testing.T, before files, killed outcome) {
 
 func (j *job) wantRefusedOnReading(t *testing.T, killed outcome) {
 	t.Helper()
-	readers := map[string]string{".tif": "info", ".bil": "info", ".dat": "info", ".img": "info", ".hdr": "info", ".json": "report"}
+	readers := map[string]string{".tif": "info", ".bil": "info", ".dat": "info", ".img": "info", ".hdr": "info", ".nc": "info", ".json": "report"}
 	for _, name := range j.new.names() {
 		if reader := readers[filepath.Ext(name)]; reader != "" {
 			if o := run(t, j.out(), "exec pcraster "+reader+" "+name); o.code != 1 || !o.says("was killed") {
@@ -56,7 +56,7 @@ func (j *job) stop(t *testing.T, signal syscall.Signal, share float64, onceWriti
 }
 
 func TestKilledAtRandom(t *testing.T) {
-	each(t, jobs, func(t *testing.T, j *job) {
+	each(t, allOrHalf(0), func(t *testing.T, j *job) {
 		rng := random(t)
 		for round := range max(1, *rounds) {
 			before := []files{j.old, j.old, {}}[round%3]

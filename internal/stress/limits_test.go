@@ -3,6 +3,7 @@
 package stress
 
 import (
+	"archive/zip"
 	"encoding/binary"
 	"fmt"
 	"maps"
@@ -46,10 +47,27 @@ func claimedVRT(width, height, bands int) string {
 		width, height, strings.Repeat(`<VRTRasterBand dataType="Byte"/>`, bands))
 }
 
+func zipOfEmptyRasters(t *testing.T, count int) string {
+	var data strings.Builder
+	archive := zip.NewWriter(&data)
+	for i := range count {
+		_, err := archive.CreateRaw(&zip.FileHeader{Name: fmt.Sprint(i, ".tif")})
+		check(t, err)
+	}
+	check(t, archive.Close())
+	return data.String()
+}
+
 func writeClaims(t *testing.T, folder string) {
 	const huge = 2_000_000_000
 	check(t, synthetic.Correlated(40, 30, 3, pixel.Uint8, 1).Write(folder+"/s.tif", "GTiff"))
 	succeed(t, folder, "--classes 2 s.tif pc.tif")
+	succeed(t, folder, "signatures create --model forest --sample 10 --training pc.classes.tif s.tif forest.json")
+	succeed(t, folder, "fit --method kernel --sample 20 s.tif kernel.json")
+	for _, count := range []int{101, 1025} {
+		classes := synthetic.New(40, 30, 1, pixel.Uint16, func(_, x, y int) float64 { return float64(1 + (40*y+x)%count) })
+		check(t, classes.Write(fmt.Sprint(folder, "/", count, ".tif"), "GTiff"))
+	}
 	saved := read(t, folder)
 	with := func(name, keys, value string) string {
 		return regexp.MustCompile(`"(`+keys+`)": ?\d+`).ReplaceAllString(saved[name], `"$1":`+value)
@@ -61,15 +79,20 @@ func writeClaims(t *testing.T, folder string) {
 		"huge.hdr":  claimedENVI(huge, huge, 3), "bands.hdr": claimedENVI(10, 10, huge), "most.hdr": claimedENVI(10, 10, 4096),
 		"huge.vrt": claimedVRT(huge, huge, 3), "large.vrt": claimedVRT(500_000, 500_000, 3), "wide.vrt": claimedVRT(huge, 2, 3),
 		"small.vrt": claimedVRT(100, 100, 3), "over.vrt": claimedVRT(10, 10, 4097), "broad.vrt": claimedVRT(10, 10, 425),
-		"count.json":   with("pc.stats.json", "count|population", "9000000000000000000"),
-		"stack.json":   with("pc.stats.json", "stack_size", "2000000000"),
-		"class.json":   with("pc.signatures.json", "count", "9000000000000000000"),
-		"classes.gsg":  "1 2000000000 3 3\n",
-		"layers.gsg":   "1 2 2000000000 2000000000\n",
-		"long.json":    "{",
-		"longer.json":  "{",
-		"long.txt":     "s.tif\n",
-		"long.geojson": "{",
+		"count.json":     with("pc.stats.json", "count|population", "9000000000000000000"),
+		"stack.json":     with("pc.stats.json", "stack_size", "2000000000"),
+		"class.json":     with("pc.signatures.json", "count", "9000000000000000000"),
+		"classes.gsg":    "1 2000000000 3 3\n",
+		"layers.gsg":     "1 2 2000000000 2000000000\n",
+		"long.json":      "{",
+		"longer.json":    "{",
+		"long.txt":       "s.tif\n",
+		"long.geojson":   "{",
+		"lines.txt":      strings.Repeat("s\n", 1<<22+1),
+		"formula.txt":    strings.Repeat("b1+", 1366),
+		"trees.json":     regexp.MustCompile(`"trees":\s*\[`).ReplaceAllString(saved["forest.json"], "$0"+strings.Repeat(`{"nodes":[-1]},`, 156)),
+		"landmarks.json": regexp.MustCompile(`"landmarks":\s*\[`).ReplaceAllString(saved["kernel.json"], "$0"+strings.Repeat("[1,2,3],", 256)),
+		"many.zip":       zipOfEmptyRasters(t, 16385),
 		"LC08_L2SP_193023_20240601_20240610_02_T1_MTL.txt": "GROUP = LANDSAT_METADATA_FILE\n",
 	}) {
 		write(t, filepath.Join(folder, name), text)
@@ -116,6 +139,26 @@ var claims = []struct{ arguments, cause string }{
 	{"batch --out-dir out --from long.txt", "long.txt.*limit of 256 MiB"},
 	{"classify --signatures pc.signatures.json --priors long.txt s.tif out/o.tif", "long.txt"},
 	{"--mask long.geojson s.tif out/o.tif", "long.geojson.*limit of 4 GiB"},
+	{"batch --out-dir out --from lines.txt", "lines.txt.*limit of 4194304"},
+	{"classes edit --legend lines.txt pc.classes.tif out/o.tif", "lines.txt.*limit of 4 MiB"},
+	{"anomaly --target lines.txt s.tif out/o.tif", "lines.txt.*limit of 4 MiB"},
+	{"anomaly $(yes -- --target lines.txt | head -n 4097) s.tif out/o.tif", "4097 targets.*limit of 4096"},
+	{"many.zip out/o.tif", "many.zip.*16385 files.*limit of 16384"},
+	{"--mosaic first $(yes small.vrt | head -n 16385) out/o.tif", "limit of 16384"},
+	{"--mosaic median $(yes broad.vrt | head -n 309) out/o.tif", "limit of 131072"},
+	{`--index "a=$(cat formula.txt)1" s.tif out/o.tif`, "limit of 4096"},
+	{"$(seq -f --index=i%g=b1 257) s.tif out/o.tif", "257 indices.*limit of 256"},
+	{"classes show 1025.tif", "1025.tif.*more than 1024"},
+	{"classes assess --reference 1025.tif pc.classes.tif", "1025.tif.*more than 1024"},
+	{"classes sample --points 1000001 pc.classes.tif out/p.csv", "1 to 1000000"},
+	{"classes edit --name 1=$(seq -s _ 99) pc.classes.tif out/o.shp", "class 1.*limit of 254 bytes"},
+	{"classes edit --majority 101 pc.classes.tif out/o.tif", "from 3 to 99"},
+	{"signatures create --model svm --training 101.tif s.tif out/s.json", "up to 100 classes"},
+	{"classify --signatures trees.json s.tif out/o.tif", "trees.json.*256 trees, not 1 to 255"},
+	{"apply --stats landmarks.json s.tif out/o.tif", "landmarks.json.*landmarks, too many"},
+	{"profile --radii 65 s.tif out/o.tif", "65.*64"},
+	{"profile --radii 1-17 s.tif out/o.tif", "16"},
+	{"profile --radii 1-5 broad.vrt out/o.tif", "4675.*4096"},
 	{"*_MTL.txt out/o.tif", "limit of 8 MiB"},
 }
 

@@ -129,6 +129,7 @@ func start(t *testing.T, folder, line string) *process {
 	p := &process{Cmd: exec.CommandContext(ctx, "sh", "-c", line), began: time.Now()}
 	p.Dir, p.Stdout, p.Stderr = folder, &p.stdout, &p.stderr
 	p.Env = append(os.Environ(), "PATH="+root+":"+os.Getenv("PATH"), "LC_ALL=C")
+	p.Env = append(p.Env, "OGR_CURRENT_DATE=2020-01-01T00:00:00.000Z") // or else no two GeoPackages are alike
 	check(t, p.Start())
 	return p
 }

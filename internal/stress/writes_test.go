@@ -15,7 +15,7 @@ import (
 // A limit just under each output's size fails its last write, and random ones fail the drafts and all between.
 func TestFileSizeLimit(t *testing.T) {
 	const block = 512 // the unit of ulimit -f
-	each(t, jobs, func(t *testing.T, j *job) {
+	each(t, allOrHalf(1), func(t *testing.T, j *job) {
 		rng, limits := random(t), []int{0}
 		for _, text := range j.new.results() {
 			limits = append(limits, (len(text)-1)/block)
