@@ -169,14 +169,13 @@ bench-products: build
 	$(GDAL_PYTHON) bench/make_products.py build/products
 	$(GDAL_PYTHON) bench/products.py bin/pcraster build/products
 
-# The parsers of metadata and of saved files, for longer than the seeds that `make test` runs.
-fuzz:
-	for target in FuzzLandsat FuzzSentinel2 FuzzNames FuzzManifests FuzzPRISMA; do go test ./bands/product -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
-	for target in FuzzDates FuzzAxes; do go test ./internal/cf -run '^$$' -fuzz $$target -fuzztime 30s || exit 1; done
-	go test ./bands/formula -run '^$$' -fuzz FuzzParse -fuzztime 30s
-	go test ./internal/textfile -run '^$$' -fuzz FuzzReadLarge -fuzztime 30s
-	for package in ./transform ./cluster; do go test $$package -run '^$$' -fuzz FuzzRead -fuzztime 30s || exit 1; done
-	go test ./cluster -run '^$$' -fuzz FuzzPairs -fuzztime 30s
+# Every fuzz function, for longer than the seeds that `make test` runs. FUZZ chooses some by a pattern.
+FUZZ ?= Fuzz
+FUZZTIME ?= 30s
+fuzz: gdal
+	@grep -rE --include='*_test.go' -o '^func Fuzz\w+' . | grep -E '$(FUZZ)' | sort | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $${file%/*}"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
 
 gdal:
 	@scripts/ensure-gdal

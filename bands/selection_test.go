@@ -104,3 +104,22 @@ func TestBriefCutsALongListAtAComma(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func FuzzSelection(f *testing.F) {
+	f.Add("1-2,red,2020-02..2020-03-01T06,500-850hPa,400-900nm,2:red")
+	list := []Band{
+		{Number: 1, Input: 1, Name: "red", Named: true, Wavelength: Some(660), Date: "2020-02-30"},
+		{Number: 2, Input: 2, Name: "red", Named: true, Date: "2020-03-01T06:00:00", Level: Level{"level", 500, "hPa"}},
+		{Number: 3, Input: 2, Name: "B8A", Named: true, Wavelength: Some(865), Scene: "2021-01-01 b"},
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Parse(text)
+		if err != nil {
+			return
+		}
+		chosen, err := Choose(list, s, Selection{})
+		if err == nil && (len(chosen) == 0 || len(chosen) > len(list)) {
+			t.Errorf("it chooses %v", chosen)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package bands
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -42,4 +43,19 @@ func TestSpectraAsPeopleSaveThem(t *testing.T) {
 	if got, err := values("480,7\n660,8", bare); err != nil || !slices.Equal(got, []float64{7, 8}) {
 		t.Errorf("wavelengths for bands that have none give %v, %v", got, err)
 	}
+}
+
+func FuzzSpectrum(f *testing.F) {
+	f.Add("nm;value\n480;0,125\n660;3e2\n")
+	f.Add("1\n2\n")
+	used := []Band{{Number: 1, Name: "a", Wavelength: Some(500)}, {Number: 2, Name: "b", Wavelength: Some(600)}}
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := ReadSpectrum(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		if values, err := s.For(used, 2); err == nil && (len(values) != 2 || math.IsNaN(0*values[0]+0*values[1])) {
+			t.Errorf("the values are %v", values)
+		}
+	})
 }

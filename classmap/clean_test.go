@@ -1,6 +1,9 @@
 package classmap
 
-import "testing"
+import (
+	"math"
+	"testing"
+)
 
 func TestParseSize(t *testing.T) {
 	for text, want := range map[string]Size{
@@ -11,4 +14,13 @@ func TestParseSize(t *testing.T) {
 			t.Errorf("%q gave %v, %v", text, got, err)
 		}
 	}
+}
+
+func FuzzParseSize(f *testing.F) {
+	f.Add("0.5e3 km²")
+	f.Fuzz(func(t *testing.T, text string) {
+		if size, err := ParseSize(text); err == nil && !(size.Value > 0 && size.Value <= math.MaxFloat64) {
+			t.Errorf("accepted %v", size)
+		}
+	})
 }

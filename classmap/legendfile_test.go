@@ -3,6 +3,8 @@ package classmap
 import (
 	"strings"
 	"testing"
+
+	"pcraster/cluster"
 )
 
 func editedBy(text string) (Legend, error) {
@@ -71,4 +73,17 @@ func TestFaultsInALegendFileAreNamed(t *testing.T) {
 			t.Errorf("%q gave %v, not %q", text, err, want)
 		}
 	}
+}
+
+func FuzzLegendFile(f *testing.F) {
+	f.Add("id,new_id,name,colour\n1,20,\"a, b\",navy\n2,20,,#102030\n3,0,,\n7,,'=1,\n")
+	f.Add("Title;;\r\nName;ID\r\nLake;1,0\r\nlake;2")
+	f.Fuzz(func(t *testing.T, text string) {
+		edited, err := editedBy(text)
+		for i, class := range edited {
+			if err == nil && (class.ID < 0 || class.ID > cluster.MaxID || i > 0 && class.ID <= edited[i-1].ID) {
+				t.Fatalf("the legend is %s", summary(edited))
+			}
+		}
+	})
 }

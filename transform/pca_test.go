@@ -2,6 +2,7 @@ package transform
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -132,6 +133,22 @@ func FuzzRead(f *testing.F) {
 		if m, err := Read(t.Context(), strings.NewReader(text)); err == nil {
 			if a := m.Forward(m.Pick(m.Components)); len(a.W) != len(m.Components)*len(m.Bands) {
 				t.Errorf("%d weights for %d bands", len(a.W), len(m.Bands))
+			}
+		}
+	})
+}
+
+// A component raster carries this text.
+func FuzzParseBasis(f *testing.F) {
+	text, err := json.Marshal(fitted(f, gaoCovariance[:2]).Basis())
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(string(text))
+	f.Fuzz(func(t *testing.T, text string) {
+		if b, err := ParseBasis(text); err == nil {
+			if byBand, _ := b.RMSError(nil); len(byBand) != len(b.Bands) {
+				t.Errorf("%d errors for %d bands", len(byBand), len(b.Bands))
 			}
 		}
 	})

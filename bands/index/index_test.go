@@ -101,3 +101,19 @@ func TestEachFolderOfBandFilesGetsItsOwnIndex(t *testing.T) {
 		t.Errorf("got %v, %v", all, err)
 	}
 }
+
+// Each line is the value of one --index.
+func FuzzIndices(f *testing.F) {
+	f.Add("a=ndvi*b1\nc=where(a>0,a,nir)\nsavi")
+	f.Fuzz(func(t *testing.T, text string) {
+		var asked []index.Index
+		for line := range strings.Lines(text) {
+			if i, err := index.Parse(line); err == nil {
+				asked = append(asked, i)
+			}
+		}
+		if all, err := index.Add(stackOf("red", "nir"), asked, nil); err == nil && len(all) < 2+len(asked) {
+			t.Errorf("%d indices give %d bands", len(asked), len(all))
+		}
+	})
+}

@@ -3,6 +3,7 @@ package product
 import (
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -111,6 +112,45 @@ func FuzzPRISMA(f *testing.F) {
 			})
 		}
 		p, err := Read(folder, "PRS_L2D_x.he5")
+		checkSound(t, p, err)
+	})
+}
+
+// repeated gives every array the same number, or the same text.
+type repeated struct {
+	number float64
+	text   string
+}
+
+func (r repeated) Numbers(v *cf.Variable) ([]float64, error) {
+	return slices.Repeat([]float64{r.number}, v.Dimensions[0].Size), nil
+}
+
+func (r repeated) Texts(*cf.Variable) ([]string, error) { return []string{r.text}, nil }
+
+func FuzzEMIT(f *testing.F) {
+	f.Add("10 0.5 0 50 0 -0.5", "nm", 500.0, uint8(3), uint8(3), "Cloud flag")
+	f.Fuzz(func(t *testing.T, transform, unit string, centre float64, layers, centres uint8, flag string) {
+		const scene = "_001_20230801T120000_2321308_001.nc"
+		folder := &oneFile{MapFS: fstest.MapFS{"EMIT_L2A_MASK" + scene: {}}}
+		axes := []cf.Dimension{{Name: "downtrack", Size: 2}, {Name: "crosstrack", Size: 2}, {Name: "bands", Size: int(layers)}}
+		listed := []cf.Dimension{{Name: "bands", Size: int(centres)}}
+		folder.file.Attributes, folder.file.Values = cf.Attributes{cf.Text("geotransform", transform)}, repeated{centre, flag}
+		folder.file.Variables = []*cf.Variable{
+			{Path: "/reflectance", Type: pixel.Float32, Dimensions: axes},
+			{Path: "/mask", Type: pixel.Float32, Dimensions: axes},
+			{Path: "/location/glt_x", Type: pixel.Int32, Dimensions: axes[:2]},
+			{Path: "/location/glt_y", Type: pixel.Int32, Dimensions: axes[:2]},
+			{Path: "/sensor_band_parameters/mask_bands", IsText: true, Dimensions: []cf.Dimension{{Name: "flags", Size: 1}}},
+			{
+				Path: "/sensor_band_parameters/wavelengths", Type: pixel.Float32, Dimensions: listed,
+				Attributes: cf.Attributes{cf.Text("units", unit)},
+			},
+		}
+		p, err := Read(folder, "EMIT_L2A_RFL"+scene)
+		if flag == "Cloud flag" && transform == "10 0.5 0 50 0 -0.5" && centre == 500 && unit == "nm" && layers == 3 && centres == 3 && err != nil {
+			t.Error(err)
+		}
 		checkSound(t, p, err)
 	})
 }

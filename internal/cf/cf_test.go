@@ -276,3 +276,27 @@ func TestLayOutFindsTheBandsAxes(t *testing.T) {
 		}
 	}
 }
+
+// Each line is an attribute of a grid mapping: its name, a space, and a text or numbers.
+func FuzzGridMappings(f *testing.F) {
+	f.Add("km", "grid_mapping_name lambert_conformal_conic\nstandard_parallel 30 60\nfalse_easting 4\nearth_radius 6e6")
+	f.Add("rad", "grid_mapping_name geostationary\nperspective_point_height 35786023\nsweep_angle_axis x")
+	f.Add("m", "crs_wkt EPSG:32633\nGeoTransform 0.5 1 0 2.5 0 -1")
+	f.Fuzz(func(t *testing.T, unit, text string) {
+		var mapping cf.Attributes
+		for line := range strings.SplitSeq(text, "\n") {
+			key, value, _ := strings.Cut(line, " ")
+			mapping = append(mapping, cf.Text(key, value))
+		}
+		file := synthetic.NewArrays()
+		file.Add("crs", pixel.Int32, nil, zero, mapping...)
+		axes := []cf.Dimension{file.AddAxis("y", 2, 2, -1, units(unit)), file.AddAxis("x", 3, 1, 1, units(unit))}
+		c, err := describe(file, "", axes, cf.Text("grid_mapping", "crs"))
+		if err != nil || c.Transform == nil {
+			return
+		}
+		if m := c.Transform; math.IsNaN(0*(m[0]+m[1]+m[2]+m[3]+m[4]+m[5])) || m[1]*m[5] == m[2]*m[4] {
+			t.Fatalf("accepted %v", m)
+		}
+	})
+}

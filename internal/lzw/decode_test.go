@@ -101,3 +101,14 @@ func TestDamageIsRefusedOrReadAsTheReferenceReadsIt(t *testing.T) {
 		}
 	}
 }
+
+func FuzzDecode(f *testing.F) {
+	f.Add(encode([]byte("abababababcabcabcaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"), 270), uint16(100))
+	f.Fuzz(func(t *testing.T, stream []byte, room uint16) {
+		if got := decode(t, stream, int(room)); len(got) > 0 {
+			if want, _ := readByReference(stream); !bytes.Equal(got, want) {
+				t.Fatalf("got %d bytes, and the reference %d others", len(got), len(want))
+			}
+		}
+	})
+}

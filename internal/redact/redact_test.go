@@ -1,6 +1,9 @@
 package redact
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestText(t *testing.T) {
 	for _, c := range [][2]string{
@@ -36,4 +39,18 @@ func TestNamesWithSpaces(t *testing.T) {
 			t.Errorf("the message about %q is %q", name, got)
 		}
 	}
+}
+
+func FuzzSecretsAreRemoved(f *testing.F) {
+	f.Add(`NETCDF:"/vsicurl/`, "a b/c.nc", `":v`)
+	f.Add("/vsizip/{/vsicurl/", "c.zip", "}/d.tif")
+	f.Fuzz(func(t *testing.T, before, file, after string) {
+		const secret = "s3cr3t"
+		if strings.Contains(before+file+after, secret) || strings.ContainsAny(before+file, "?") || strings.ContainsAny(file, `{}"`) {
+			return
+		}
+		if got := Name(before + "https://u:" + secret + "@127.0.0.1/" + file + "?sig=" + secret + after); strings.Contains(got, secret) {
+			t.Error(got)
+		}
+	})
 }

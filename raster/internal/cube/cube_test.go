@@ -94,13 +94,16 @@ func save(t *testing.T, file *synthetic.Arrays, container int) cube.Name {
 	return name
 }
 
-func TestAnyOrderDirectionChunkingAndContainerGivesOneMap(t *testing.T) {
-	for seed := range 42 {
+func FuzzAnyOrderDirectionChunkingAndContainerGivesOneMap(f *testing.F) {
+	for seed := range uint(42) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint) {
 		rng := rand.New(rand.NewPCG(uint64(seed), 15))
 		// The larger cubes have several bricks.
 		most := []int{12, 150}[seed%2]
 		size, times, levels := image.Pt(2+rng.IntN(most), 2+rng.IntN(most)), 1+rng.IntN(7), 1+rng.IntN(2)
-		container := seed % 7
+		container := int(seed % 7)
 		cubes, err := cube.Open(save(t, randomCube(rng, size, times, levels, container > 0), container), "", nil)
 		check(t, err)
 		c := cubes[0]
@@ -128,7 +131,7 @@ func TestAnyOrderDirectionChunkingAndContainerGivesOneMap(t *testing.T) {
 		if t.Failed() {
 			t.Fatalf("seed %d: %+v", seed, c.Variable)
 		}
-	}
+	})
 }
 
 // checkRead takes bands counted from 0.
@@ -203,4 +206,21 @@ func TestNamesAreThoseOfGDAL(t *testing.T) {
 			t.Errorf("%s is %+v, want %+v", text, got, want)
 		}
 	}
+}
+
+func FuzzNames(f *testing.F) {
+	f.Add(`netcdf:"a b.nc":/group/v`)
+	f.Add("HDF5:a.h5://g/v")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "?") || strings.HasPrefix(text, "HDF4_SDS") || !strings.HasSuffix(text, "v") {
+			return // GDAL would be asked to open it
+		}
+		name, isCube := cube.Recognise(text, nil)
+		if !isCube || name.Array == "" {
+			return
+		}
+		if again, _ := cube.Recognise(name.Prefixed(), nil); again.File != name.File || again.Driver != name.Driver {
+			t.Errorf("%+v comes back as %+v", name, again)
+		}
+	})
 }

@@ -27,3 +27,15 @@ func TestListsThatDoNotFitTheBandsAreNotUsed(t *testing.T) {
 		}
 	}
 }
+
+func FuzzLists(f *testing.F) {
+	f.Add("band_names={a, b}\nwavelength={0.5,6e2}\nbbl={1,0}\ndata_gain_values={2,3}\nreflectance_scale_factor=1e4")
+	f.Fuzz(func(t *testing.T, text string) {
+		lists := Header{Metadata: strings.Split(text, "\n")}.Lists(2)
+		for key, items := range lists.items {
+			if items != nil && len(items) != 2 { // a rejected list is nil
+				t.Errorf("%s of two bands is %q", key, items)
+			}
+		}
+	})
+}

@@ -37,3 +37,25 @@ func TestCutFilesThatGDALOpensAreFound(t *testing.T) {
 		}
 	}
 }
+
+func FuzzDeclaredLengths(f *testing.F) {
+	name := filepath.Join(f.TempDir(), "in")
+	for _, driver := range []string{"netCDF", "PCIDSK"} {
+		err := synthetic.Correlated(4, 3, 1, pixel.Int16, 1).Write(name+driver, driver)
+		data, readErr := os.ReadFile(name + driver)
+		if err != nil || readErr != nil {
+			f.Fatal(err, readErr)
+		}
+		f.Add(data[:min(len(data), 4096)])
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if err := os.WriteFile(name, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, declaredBytes := range []func(*os.File) float64{classicNetCDFBytes, pcidskBytes} {
+			if err := checkLocal(name, declaredBytes); err != nil && !strings.Contains(err.Error(), "truncated") {
+				t.Error(err)
+			}
+		}
+	})
+}

@@ -28,3 +28,26 @@ func TestNumbersInTextStandForThemselvesAndNamesIgnoreCase(t *testing.T) {
 		}
 	}
 }
+
+// Each line is a feature: its label, a comma, and another attribute.
+func FuzzLabels(f *testing.F) {
+	f.Add("code", "Water,3\nforest,1\nWater,3")
+	f.Add("name", "1,Water\n2.0,Town\n0,")
+	f.Fuzz(func(t *testing.T, field, text string) {
+		layer := gdal.VectorLayer{Fields: []string{field}, Attributes: gdal.Attributes{Varies: []bool{false}}}
+		for line := range strings.Lines(text) {
+			name, other, _ := strings.Cut(strings.TrimSpace(line), ",")
+			label := gdal.Label{Text: name}
+			if !slices.Contains(layer.Labels, label) {
+				layer.Attributes.First = append(layer.Attributes.First, gdal.LabelledRow{Label: label, Texts: []string{other}})
+			}
+			layer.Labels = append(layer.Labels, label)
+		}
+		names := numberLabels(&layer).Names
+		for _, label := range layer.Labels {
+			if isName(label) && names[int(label.Value)] != label.Text {
+				t.Fatalf("%+v is not among %q", label, names)
+			}
+		}
+	})
+}
