@@ -34,7 +34,7 @@ func (m *mosaic) open(t *tile) (_ *openTile, err error) {
 			in.Close()
 		}
 	}()
-	p := planner{inputs: in, selection: m.selection}
+	p := newPlanner(in, m.selection, nil)
 	p.selection.Bands = t.chosen
 	if p.members, err = in.membersOf(p.selection); err != nil {
 		return nil, err

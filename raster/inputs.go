@@ -32,7 +32,7 @@ type Inputs struct {
 	arguments []int
 
 	view       View
-	products   []openProduct
+	products   []*openProduct
 	masks      []*openMask
 	planes     []*overlayFile
 	sources    source.Set
@@ -45,13 +45,17 @@ type Inputs struct {
 
 // origin is where a band is stored.
 type origin struct {
-	source         *source.Source
-	err            error            // why it cannot be read; then source is nil
-	alsoInvalid    []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
-	tagged         source.Declaration
-	saturationBits uint64        // in its product's flags
-	blackIsFill    bool          // its product has no fill value, but 0 in all bands
-	coarser        *coarserFiles // of a product's band, or nil
+	source      *source.Source
+	err         error            // why it cannot be read; then source is nil
+	alsoInvalid []bands.Optional // besides nodata: a product's saturated value, and its file's own nodata
+	tagged      source.Declaration
+
+	// Of a product's band:
+	product        *openProduct
+	saturationBits uint64         // in its flags
+	blackIsFill    bool           // it has no fill value, but 0 in all bands
+	coarser        []string       // the provider's own files at coarser resolutions, finest first
+	fileNoData     bands.Optional // what its file declares, which those must declare too
 }
 
 // Open opens rasters by any name that GDAL takes, URLs, products, folders and archives. It reads no pixel.
@@ -156,14 +160,17 @@ func (in *Inputs) addRaster(e discover.Entry, input int, several bool) error {
 	if err != nil {
 		return err
 	}
-	if err = in.describePages(pages); err != nil {
-		return err
+	before := len(in.Bands)
+	for _, page := range pages {
+		if err = in.addBandsOf(page); err != nil {
+			return err
+		}
 	}
 	if misfits := first.Header.Lists(first.Bands).Misfits; misfits != nil {
 		in.notes.Warn("header", "the header of %s is not used where it does not fit the bands: %s",
 			first.Label, strings.Join(misfits, "; "))
 	}
-	own := in.Bands[len(in.Bands)-source.BandsOf(pages):]
+	own := in.Bands[before:]
 	for i := range own {
 		b := &own[i]
 		b.Input, b.Unclear = input, cmp.Or(b.Unclear, unclear)
@@ -183,28 +190,22 @@ func (in *Inputs) addRaster(e discover.Entry, input int, several bool) error {
 	return nil
 }
 
-// describePages adds the bands of a file's pages. Most files have one.
-func (in *Inputs) describePages(pages []source.Page) error {
-	if total := len(in.Bands) + source.BandsOf(pages); total > maxOpenBands {
-		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", pages[0].Label, total, maxOpenBands)
+func (in *Inputs) addBandsOf(s *source.Source) error {
+	if total := len(in.Bands) + s.Bands; total > maxOpenBands {
+		return fmt.Errorf("with %s the inputs have %d bands, more than the limit of %d", s.Label, total, maxOpenBands)
 	}
-	for _, p := range pages {
-		described, err := p.DescribeBands()
-		if err != nil {
-			return err
-		}
-		for _, b := range described {
-			b.Page = p.Number
-			h := origin{source: p.Source, tagged: p.Declare(&b)}
-			in.addBand(b, h)
-		}
+	described, err := s.DescribeBands()
+	for _, b := range described {
+		b.Page = s.Page
+		tagged := s.Declare(&b)
+		in.addBand(b, origin{source: s, tagged: tagged})
 	}
-	return nil
+	return err
 }
 
-func (in *Inputs) addBand(b bands.Band, h origin) {
+func (in *Inputs) addBand(b bands.Band, from origin) {
 	b.Number = len(in.Bands) + 1
-	in.Bands, in.origins = append(in.Bands, b), append(in.origins, h)
+	in.Bands, in.origins = append(in.Bands, b), append(in.origins, from)
 }
 
 // Close closes the rasters.

@@ -9,6 +9,7 @@ import (
 	"pcraster/internal/lists"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/source"
+	"pcraster/raster/internal/vector"
 )
 
 // PlaneLabels is what an extra plane's file says about its values.
@@ -17,12 +18,7 @@ type PlaneLabels struct {
 	// Attributes are those that features have, and Values those that they burn, ascending.
 	Attributes []string
 	Values     []float64
-	// Names has the name of each value from 0, where the file gives any.
-	Names []string
-	// ByName says that the features' attribute holds names. Companion is another attribute that gave their values or,
-	// if it holds numbers, their names; or "".
-	ByName    bool
-	Companion string
+	vector.Classes
 	// Legend has the values to which a raster gives a name or a colour.
 	Legend []gdal.Category
 }
@@ -34,9 +30,7 @@ func (in *Inputs) LabelsOf(plane int) PlaneLabels {
 		return rasterLabels(legendOf(f.source, f.band))
 	}
 	layer := f.polygons
-	l := PlaneLabels{
-		IsVector: true, Attributes: layer.Fields, Names: layer.Names, ByName: layer.ByName, Companion: layer.Companion,
-	}
+	l := PlaneLabels{IsVector: true, Attributes: layer.Fields, Classes: layer.Classes}
 	values := lists.Map(layer.Labels, func(label gdal.Label) float64 { return label.Value })
 	slices.Sort(values)
 	l.Values = slices.Compact(values)

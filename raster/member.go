@@ -51,8 +51,8 @@ func (in *Inputs) newMember(index int, selection Selection) (*member, error) {
 		m.alsoInvalid = append(slices.Clip(m.alsoInvalid), selection.Inherited.Value)
 	}
 	keepsAll := selection.NoData.isNone() || !selection.NoData.Replace && selection.Inherited.isNone()
-	isProduct := slices.ContainsFunc(in.products, func(p openProduct) bool { return p.input == m.band.Input })
-	m.mayHaveFill = !keepsAll && (!isProduct || m.blackIsFill) && !isWholeOutput(m.source)
+
+	m.mayHaveFill = !keepsAll && (m.product == nil || m.blackIsFill) && !isWholeOutput(m.source)
 	return m, nil
 }
 

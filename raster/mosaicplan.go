@@ -131,7 +131,7 @@ func (m *mosaic) depth(window image.Point) (most int) {
 
 // keepDataOfFirst leaves out the members that are masks or empty in the first input. Each input applies its own masks.
 func (p *planner) keepDataOfFirst() error {
-	own := planner{inputs: p.inputs, selection: p.selection, members: p.members.read().copies()}
+	own := newPlanner(p.inputs, p.selection, p.members.read().copies())
 	own.selection.Findings = nil
 	var err error
 	if own.frame, err = grid.NewFrame(own.members.inputs(), grid.Request{}, &own.notes); err != nil {
@@ -213,7 +213,7 @@ func (p *planner) tileOf(input *mosaicInput, m *mosaic, list members) (*tile, er
 // label names the input in messages.
 func (m *mosaicInput) label() string {
 	if len(m.products) > 0 {
-		return cmp.Or(m.products[0].folder.Label, "./")
+		return m.products[0].label()
 	}
 	return m.Bands[0].Source
 }

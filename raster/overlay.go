@@ -126,10 +126,10 @@ func (p *planner) planOverlay(f *overlayFile, burned pixel.Type) (o overlay, err
 }
 
 // planOverlays adds the masks of the products in use, the user's masks, and the extra planes.
-func (p *planner) planOverlays() (filters []filter, planes []overlay, err error) {
+func (p *planner) planOverlays() error {
 	clouds, err := p.cloudMasks()
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	for _, m := range append(clouds, p.userMasks...) {
 		o, err := p.planOverlay(m.file, pixel.Uint8)
@@ -137,18 +137,18 @@ func (p *planner) planOverlays() (filters []filter, planes []overlay, err error)
 			err = m.suits(o.values.Type)
 		}
 		if err != nil {
-			return nil, nil, m.unusable(err)
+			return m.unusable(err)
 		}
-		filters = append(filters, filter{m, o})
+		p.filters = append(p.filters, filter{m, o})
 	}
 	for _, f := range p.planeFiles {
 		o, err := p.planOverlay(f, pixel.Float64)
 		if err != nil {
-			return nil, nil, fmt.Errorf("cannot use %s: %w", f.label, err)
+			return fmt.Errorf("cannot use %s: %w", f.label, err)
 		}
-		planes = append(planes, o)
+		p.planes = append(p.planes, o)
 	}
-	return filters, planes, nil
+	return nil
 }
 
 // fillPlanes gives the chunk the values of the extra planes.

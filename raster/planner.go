@@ -9,7 +9,6 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/lists"
-	"pcraster/note"
 	"pcraster/raster/grid"
 	"pcraster/raster/internal/fetch"
 	"pcraster/raster/internal/source"
@@ -18,28 +17,24 @@ import (
 
 // planner makes a stack: the reads that bring its members and overlays onto its grid.
 type planner struct {
-	inputs     *Inputs
-	selection  Selection
-	members    members
-	frame      *grid.Frame
+	Stack      // as far as it is made
 	userMasks  []*openMask
 	planeFiles []*overlayFile
 	needed     image.Point // the size of the part of the frame that is read, if that is not all
+}
 
-	plan    *fetch.Plan
-	masks   []*fetch.Layer // stored masks that hide a whole input
-	unmixed []*unmixed
-	mosaic  *mosaic
-	covered *fetch.Layer // 0 where a mosaic has no valid pixel
-	notes   note.List
+func newPlanner(in *Inputs, selection Selection, list members) *planner {
+	return &planner{Stack: Stack{inputs: in, selection: selection, members: list}}
 }
 
 // Select makes a stack. Close it before the inputs.
-func (in *Inputs) Select(selection Selection) (s *Stack, err error) {
-	p := planner{inputs: in, selection: selection, userMasks: in.masks, planeFiles: in.planes}
-	if p.members, err = in.membersOf(selection); err != nil {
+func (in *Inputs) Select(selection Selection) (*Stack, error) {
+	list, err := in.membersOf(selection)
+	if err != nil {
 		return nil, err
 	}
+	p := newPlanner(in, selection, list)
+	p.userMasks, p.planeFiles = in.masks, in.planes
 	request := grid.Request{Window: in.view.Window, Box: in.view.Box, Resolution: in.view.Resolution}
 	if selection.ForNoise && request.Resolution == (Resolution{}) {
 		request.Resolution.Coarsest = true
@@ -72,30 +67,25 @@ func (p *planner) newStack() (*Stack, error) {
 			return nil, fmt.Errorf("cannot bring %s to the grid: %w", list[0].source.Label, err)
 		}
 	}
-	filters, planes, err := p.planOverlays()
-	if err != nil {
+	if err := p.planOverlays(); err != nil {
 		return nil, err
 	}
-	if err = p.plan.Finish(len(p.selection.Bands), p.selection.outputBytes()); err != nil {
+	if err := p.plan.Finish(len(p.selection.Bands), p.selection.outputBytes()); err != nil {
 		return nil, err
 	}
 	if p.mosaic != nil {
 		p.plan.Store.Wanted = p.mosaic.countWindows(p.plan.Layout)
 	}
 	p.noteReads(read)
-	hidesPixels := slices.ContainsFunc(filters, func(f filter) bool { return !f.FitOnly })
-	s := &Stack{
-		inputs: p.inputs, selection: p.selection, members: p.members, scenes: p.members.findScenes(), notes: p.notes,
-		masks: p.masks, filters: filters, planes: planes, unmixed: p.unmixed, frame: p.frame, plan: p.plan,
-		mosaic: p.mosaic, covered: p.covered, corners: p.frame,
-		seesCorners: p.frame.Part == p.frame.Whole.Bounds() && !hidesPixels,
-	}
+	hidesPixels := slices.ContainsFunc(p.filters, func(f filter) bool { return !f.FitOnly })
+	p.corners, p.seesCorners = p.frame, p.frame.Part == p.frame.Whole.Bounds() && !hidesPixels
+	p.scenes = p.members.findScenes()
 	if p.selection.Findings != nil {
-		s.setRules(p.selection.Findings.rules)
+		p.setRules(p.selection.Findings.rules)
 	} else {
-		s.setRules(s.rulesFrom(s.newTally()))
+		p.setRules(p.rulesFrom(p.newTally()))
 	}
-	return s, nil
+	return &p.Stack, nil
 }
 
 // planSource gives the members of one source their layers. Those that are stored alike share a read.

@@ -25,6 +25,9 @@ type openProduct struct {
 	input  int // its place among the inputs, from 1
 }
 
+// label names the product in messages.
+func (p *openProduct) label() string { return cmp.Or(p.folder.Label, "./") }
+
 // productPart is a file of a product, or an array in one.
 type productPart struct{ file, array string }
 
@@ -36,22 +39,18 @@ type productFile struct {
 }
 
 func (in *Inputs) addProduct(e discover.Entry, input int) error {
-	p := openProduct{folder: &source.ProductFolder{Folder: e.Folder}, files: map[productPart]*productFile{}, input: input}
+	p := &openProduct{folder: &source.ProductFolder{Folder: e.Folder}, files: map[productPart]*productFile{}, input: input}
 	err := vfs.Retry(e.Folder.File(e.Base), func(bool) (err error) {
 		p.Product, err = product.Read(p.folder, e.Base)
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("cannot read the product in %s: %w", cmp.Or(e.Folder.Label, "./"), err)
+		return fmt.Errorf("cannot read the product in %s: %w", p.label(), err)
 	}
-	in.products, in.otherFiles = append(in.products, p), append(in.otherFiles, e.Folder.File(e.Base))
-	if p.SaturationFile != "" {
-		in.otherFiles = append(in.otherFiles, e.Folder.File(p.SaturationFile))
-	}
+	in.products = append(in.products, p)
+	in.alsoReads(p, e.Base, p.SaturationFile)
 	for _, q := range p.Quality {
-		for _, file := range q.Files {
-			in.otherFiles = append(in.otherFiles, e.Folder.File(file))
-		}
+		in.alsoReads(p, q.Files...)
 	}
 	for _, b := range p.Bands {
 		if err := in.addProductBand(p, b); err != nil {
@@ -66,8 +65,17 @@ func (in *Inputs) addProduct(e discover.Entry, input int) error {
 	return nil
 }
 
+// alsoReads lists files of a product among those that the job reads. It passes over "".
+func (in *Inputs) alsoReads(p *openProduct, names ...string) {
+	for _, name := range names {
+		if name != "" {
+			in.otherFiles = append(in.otherFiles, p.folder.File(name))
+		}
+	}
+}
+
 // openPart opens a part of a product once. The error is [fs.ErrNotExist] if its file is missing.
-func (in *Inputs) openPart(p openProduct, file string, array *product.Array) *productFile {
+func (in *Inputs) openPart(p *openProduct, file string, array *product.Array) *productFile {
 	part := productPart{file: file}
 	if array != nil {
 		part.array = array.Path
@@ -92,24 +100,20 @@ func (in *Inputs) openPart(p openProduct, file string, array *product.Array) *pr
 }
 
 // addProductBand keeps the place of a band whose file cannot be opened. That is an error only if the band is chosen.
-func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
+func (in *Inputs) addProductBand(p *openProduct, from product.Band) error {
 	f, layer := in.openPart(p, from.File, from.Array), cmp.Or(from.Layer, 1)
 	b := bands.Band{Source: p.folder.Label + from.File, SourceBand: layer, Scale: 1}
-	h := origin{source: f.source, err: f.err, saturationBits: from.SaturationBits, blackIsFill: !from.Fill.Set}
-	if len(from.Coarser) > 0 {
-		h.coarser = &coarserFiles{folder: p.folder.Folder, names: from.Coarser, opened: map[string]*source.Source{}}
-	}
-	for _, name := range from.Coarser {
-		in.otherFiles = append(in.otherFiles, p.folder.File(name))
-	}
+	stored := origin{source: f.source, err: f.err, product: p, coarser: from.Coarser}
+	stored.saturationBits, stored.blackIsFill = from.SaturationBits, !from.Fill.Set
+	in.alsoReads(p, from.Coarser...)
 	if from.Saturated.Set {
-		h.alsoInvalid = append(h.alsoInvalid, from.Saturated)
+		stored.alsoInvalid = append(stored.alsoInvalid, from.Saturated)
 	}
 	switch {
 	case errors.Is(f.err, fs.ErrNotExist) && from.Layers > 1:
 		return fmt.Errorf("the product's image is missing: %s", b.Source)
 	case errors.Is(f.err, fs.ErrNotExist):
-		h.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands",
+		stored.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands",
 			from.Name, b.Source)
 	case f.err != nil && (from.Layers > 1 || f.source != nil):
 		return f.err
@@ -119,8 +123,10 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 			b.Source, len(f.bands), p.Kind, from.Layers)
 	default:
 		// Whoever cropped the file may have given it a nodata value of their own.
-		if b = f.bands[layer-1]; b.NoData.Set && !b.NoData.Equal(from.Fill) && !b.NoData.Equal(from.Saturated) {
-			h.alsoInvalid = append(h.alsoInvalid, b.NoData)
+		b = f.bands[layer-1]
+		stored.fileNoData = b.NoData
+		if b.NoData.Set && !b.NoData.Equal(from.Fill) && !b.NoData.Equal(from.Saturated) {
+			stored.alsoInvalid = append(stored.alsoInvalid, b.NoData)
 		}
 	}
 	identify(&b, from.Identity, p.Date)
@@ -131,7 +137,7 @@ func (in *Inputs) addProductBand(p openProduct, from product.Band) error {
 	if from.Scale != 0 {
 		b.Scale, b.Offset = from.Scale, from.Offset
 	}
-	in.addBand(b, h)
+	in.addBand(b, stored)
 	return nil
 }
 
@@ -207,14 +213,14 @@ func (p *planner) cloudMasks() (masks []*openMask, err error) {
 			masks = append(masks, saturation)
 		}
 		if p.inputs.view.KeepClouds && of.Quality != nil {
-			p.notes.Add("clouds", "the clouds of %s are kept", cmp.Or(of.folder.Label, "./"))
+			p.notes.Add("clouds", "the clouds of %s are kept", of.label())
 		}
 	}
 	return masks, nil
 }
 
 // qualityMask takes the file whose resolution is nearest the grid's.
-func (p *planner) qualityMask(of openProduct, q product.Quality, rule product.Rule) (*openMask, error) {
+func (p *planner) qualityMask(of *openProduct, q product.Quality, rule product.Rule) (*openMask, error) {
 	m, nearest := &openMask{Mask: Mask{Bits: rule.Bits}, meaning: rule.Meaning}, math.Inf(1)
 	for _, v := range rule.Values {
 		if last := len(m.Values) - 1; last >= 0 && m.Values[last].Max == v-1 {
@@ -242,7 +248,7 @@ func (p *planner) qualityMask(of openProduct, q product.Quality, rule product.Ru
 	return m, nil
 }
 
-func (in *Inputs) openQuality(p openProduct, q product.Quality, name string) (*overlayFile, error) {
+func (in *Inputs) openQuality(p *openProduct, q product.Quality, name string) (*overlayFile, error) {
 	label := p.folder.Label + name
 	if q.Array == nil {
 		return in.openOverlay(Overlay{File: p.folder.File(name), Band: q.Band}, label, false)
@@ -255,16 +261,16 @@ func (in *Inputs) openQuality(p openProduct, q product.Quality, name string) (*o
 }
 
 // saturationMask opens a product's saturation flags for its bands in use. It returns nil if there are none.
-func (p *planner) saturationMask(of openProduct) (*openMask, error) {
+func (p *planner) saturationMask(of *openProduct) (*openMask, error) {
 	m := &openMask{meaning: "saturation", input: of.input, isSaturation: true}
-	for _, band := range lists.Filter(p.members, func(m *member) bool { return m.band.Input == of.input }) {
+	for _, band := range lists.Filter(p.members, func(m *member) bool { return m.product == of }) {
 		m.Bits |= band.saturationBits
 	}
 	if m.Bits == 0 || p.selection.NoData.isNone() {
 		return nil, nil
 	}
 	if _, err := of.folder.Stat(of.SaturationFile); of.SaturationFile == "" || errors.Is(err, fs.ErrNotExist) {
-		p.notes.Add("saturation", "%s has no QA_RADSAT file, so saturated pixels are kept", cmp.Or(of.folder.Label, "./"))
+		p.notes.Add("saturation", "%s has no QA_RADSAT file, so saturated pixels are kept", of.label())
 		return nil, nil
 	}
 	var err error

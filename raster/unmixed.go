@@ -42,18 +42,20 @@ func (p *planner) planMixing(list members, place grid.Placement) (err error) {
 	if err = fetch.CheckWarp(first, place, len(list)*pixel.Float32.Size()); err != nil {
 		return err
 	}
-	own := planner{inputs: p.inputs, members: list, frame: p.frame.Own(&first.Input)}
-	own.selection = Selection{Fixed: p.selection.Fixed, NoData: p.selection.NoData, Bands: make([]bands.Choice, len(list))}
+	selection := Selection{Fixed: p.selection.Fixed, NoData: p.selection.NoData, Bands: make([]bands.Choice, len(list))}
+	own := newPlanner(p.inputs, selection, list)
+	own.frame = p.frame.Own(&first.Input)
 	// A source that is coarser than the grid takes no mask: its pixel would be hidden by its centre, with kept ones.
 	if place.Scale() <= 1.02 {
-		own.userMasks = slices.DeleteFunc(slices.Clone(p.userMasks), func(m *openMask) bool {
+		own.userMasks = lists.Filter(p.userMasks, func(m *openMask) bool {
 			raster := m.file.source
-			return m.FitOnly || raster != nil && raster.Grid.Transform == nil && raster.Grid.Size != own.frame.Grid.Size
+			canAlign := raster == nil || raster.Grid.Transform != nil || raster.Grid.Size == own.frame.Grid.Size
+			return canAlign && !m.FitOnly
 		})
 	}
 	near, axes := p.frame.Under(&first.Input, place)
 	own.needed = near.Size()
-	u := &unmixed{planner: own, near: near}
+	u := &unmixed{planner: *own, near: near}
 	// The warper asks for pixels by their place in the whole source.
 	if u.Stack, err = u.stackOver(own.frame.Part); err != nil {
 		return err

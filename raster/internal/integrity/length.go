@@ -30,7 +30,7 @@ func CheckENVI(dataset *gdal.Dataset, files []string) error {
 
 // CheckNetCDF checks the length of a local file in one of netCDF's classic formats. netCDF-4 checks itself.
 func CheckNetCDF(_ *gdal.Dataset, files []string) error {
-	return checkLocal(files[0], classicNetCDFBytes)
+	return CheckArrays(files[0])
 }
 
 // CheckArrays is [CheckNetCDF] for a file of any format that holds cubes.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -43,40 +42,22 @@ func (s *Source) openInside(name string) error {
 	return err
 }
 
-// array returns the file that holds a cube, and the cube's full name in it.
-func (s *Source) array() (file, array string) {
-	file, array = s.Name, s.Dataset.Band(1).Metadata("").Get("NETCDF_VARNAME")
-	if files := s.Dataset.Files(); len(files) > 0 {
-		file = files[0]
-	}
+// arrayName returns the path, without its first slash, of the array that a classic driver has opened, or "".
+func (s *Source) arrayName() string {
 	if i := strings.LastIndexByte(s.Name, ':'); i > 0 && !vfs.IsLocal(s.Name) && !strings.HasPrefix(s.Name, "/vsi") {
-		array = s.Name[i+1:]
+		return strings.TrimLeft(s.Name[i+1:], "/")
 	}
-	array = cmp.Or(array, "THE_NAME_THAT_gdalmdiminfo_SHOWS")
-	// The classic API shows the spaces in HDF5 names as underscores.
-	return file, "/" + strings.ReplaceAll(strings.TrimLeft(array, "/"), "/Data_Fields/", "/Data Fields/")
+	return ""
 }
 
-// Page is one image of a file. A TIFF can have several, and so can a netCDF file that pcraster wrote.
-type Page struct {
-	*Source
-	Number int // from 2; 0 for the first
-}
-
-// BandsOf counts the bands of all pages.
-func BandsOf(pages []Page) (count int) {
-	for _, p := range pages {
-		count += p.Bands
-	}
-	return count
-}
-
-// OpenPages returns the pages of a file that are as large as its first. GDAL lists no overview or mask among them.
+// OpenPages returns the images of a file that are as large as its first. A TIFF can have several, and so can a
+// netCDF file that pcraster wrote. GDAL lists no overview or mask among them.
 // unclear is set if a later page is larger, so that the first may be a preview.
-func (set *Set) OpenPages(first *Source) (pages []Page, unclear string, err error) {
-	pages = []Page{{Source: first}}
+func (set *Set) OpenPages(first *Source) (pages []*Source, unclear string, err error) {
+	pages = []*Source{first}
 	for i, c := range first.furtherCubes {
-		pages = append(pages, Page{set.addCube(c, first.Label), i + 2})
+		pages = append(pages, set.addCube(c, first.Label))
+		pages[i+1].Page = i + 2
 	}
 	if !first.isTIFF || strings.HasPrefix(strings.ToUpper(first.Name), "GTIFF_DIR:") {
 		return pages, "", nil
@@ -108,7 +89,7 @@ func (set *Set) OpenPages(first *Source) (pages []Page, unclear string, err erro
 				return nil, "", err
 			}
 			s.files, s.opened = nil, nil // the first page stands for the file
-			pages = append(pages, Page{s, number})
+			s.Page, pages = number, append(pages, s)
 		}
 	}
 	if listed > 1 {

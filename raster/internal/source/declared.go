@@ -81,8 +81,8 @@ type bandTags struct {
 func (t bandTags) text(key string) string {
 	text := cmp.Or(t.own.Get(key), t.source.Tags.Get(key))
 	if text == "" && t.source.prefixesTags {
-		_, array := t.source.array()
-		text = t.own.Get(strings.NewReplacer("/", "_", " ", "_").Replace(array[1:]) + "_" + key)
+
+		text = t.own.Get(strings.NewReplacer("/", "_", " ", "_").Replace(t.source.arrayName()) + "_" + key)
 	}
 	return text
 }

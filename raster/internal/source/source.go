@@ -34,6 +34,7 @@ type Source struct {
 	direct.Access
 	Dataset *gdal.Dataset // nil once it is parked
 	Bands   int
+	Page    int // in a file of several, from 2; 0 for the first
 	Tags    gdal.Metadata
 	Header  envi.Header
 	// Cube is nil for a raster that GDAL's classic API reads. A cube is parked from the start.
