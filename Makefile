@@ -3,7 +3,7 @@ export CGO_ENABLED := 1
 LINTER := build/tools/golangci-lint
 LINTER_MODULE := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # The packages that must build without GDAL.
-PURE := ./accuracy ./classmap ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./raster/internal/fill ./raster/internal/composite ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
+PURE := ./accuracy ./classmap ./bands/... ./note ./cluster/... ./stats ./transform/... ./report ./raster/pixel ./raster/focal ./raster/internal/fill ./raster/internal/ordered ./raster/internal/composite ./internal/kernel ./internal/lzw ./internal/linalg ./internal/textfile ./internal/fileset ./internal/sidefile ./internal/choice ./internal/lists ./raster/output/internal/...
 CONDA ?= micromamba
 GDAL_PYTHON ?= /usr/bin/python3
 PEER := build/peer/bin/python

@@ -157,6 +157,10 @@ func (e *Engine) checkPeak(peak int64) error {
 	return nil
 }
 
+// Expect warns if so many bytes pass the budget, and refuses them if they pass the machine's memory.
+// It is for a step whose needs show only once the stack is closed.
+func (e *Engine) Expect(bytes int64) error { return e.checkPeak(processBytes + bytes) }
+
 // share returns how many workers and parts fit. Spare parts let a worker go on while earlier windows await their commit.
 func share(memory, reader, part int64, threads, windows int) (workers, parts int) {
 	workers = int(max(1, min(int64(threads), int64(windows), memory/(reader+part))))

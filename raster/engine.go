@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/raster/internal/fetch"
+	"pcraster/raster/internal/ordered"
 	"pcraster/raster/pixel"
 )
 
@@ -146,7 +146,7 @@ func (e *Engine) Probe(ctx context.Context, s *Stack) error {
 				probed = append(probed, index)
 			}
 		}
-		seen, err := e.scan(ctx, s, pass{len(probed), func(i int) int { return probed[i] }, false, nil, func() {}})
+		seen, err := e.scan(ctx, s, pass{count: len(probed), windowAt: func(i int) int { return probed[i] }, advance: func() {}})
 		clear(s.cover) // the first whole scan must count these windows too
 		if err != nil || s.settle(seen) {
 			return err
@@ -184,34 +184,38 @@ func (e *Engine) scan(ctx context.Context, s *Stack, p pass) (*tally, error) {
 	if !s.plan.Store.HoldsAll() || p.sinks == nil {
 		workers = min(workers, s.budget.decoders)
 	}
-	queue := newQueue(p.count, parts, p.sinks, func(i int, part pixel.Part) error {
-		defer p.advance()
-		return part.Commit(s.plan.Bounds(p.windowAt(i)))
+	screens := lists.Map(lists.Indexes(0, workers), func(w int) *screen { return s.newScreen(s.plan.Reader(w), p.fitting) })
+	work := lists.Map(screens, func(sc *screen) ordered.Worker {
+		return func(i int, part pixel.Part) error { return sc.process(p.windowAt(i), part) }
 	})
-	group, groupCtx := errgroup.WithContext(ctx)
-	screens := make([]*screen, workers)
-	for w := range screens {
-		screens[w] = s.newScreen(s.plan.Reader(w), p.fitting)
-		process := func(i int, part pixel.Part) error {
-			if err := screens[w].process(p.windowAt(i), part); err != nil {
-				return err
-			}
-			return pixel.Seal(part, s.plan.Bounds(p.windowAt(i)))
-		}
-		work := func() error {
-			return s.plan.UntilCancelled(ctx, func() error { return queue.work(groupCtx, process) })
-		}
-		if workers > 1 {
-			group.Go(work)
-		} else if err := work(); err != nil { // a batch of small scenes would spend much time waking threads
-			return nil, cmp.Or(group.Wait(), err)
-		}
-	}
-	if err := group.Wait(); err != nil {
+	bounds := func(i int) image.Rectangle { return s.plan.Bounds(p.windowAt(i)) }
+	scan := ordered.Scan{Sink: p.sinks, Windows: p.count, Bounds: bounds, Parts: parts, Advance: p.advance}
+	if err := s.plan.UntilCancelled(ctx, func() error { return scan.Run(ctx, work) }); err != nil {
 		return nil, err
 	}
 	for _, other := range screens[1:] {
 		screens[0].tally.add(other.tally)
 	}
 	return screens[0].tally, nil
+}
+
+// ScanSource passes pixels that a job has set aside to a sink, as [Engine.Scan] does a stack's. It takes the whole
+// budget but for the held bytes, so close the stack first.
+func (e *Engine) ScanSource(ctx context.Context, source pixel.Source, held int64, stage string, sink pixel.Sink) error {
+	feeder := int64(source.FeederBytes)
+	part := int64(sink.PartBytes(source.Window.X*source.Window.Y, source.ChunkPixels))
+	held += processBytes
+	if err := e.checkPeak(held + feeder + part); err != nil {
+		return err
+	}
+	// What was freed since the last scan is not all back with the system.
+	workers, parts := share((e.Budget()-held)*3/4, feeder, part, e.Workers(), source.Count())
+	work := make([]ordered.Worker, workers)
+	for w := range work {
+		feed := source.NewFeeder()
+		work[w] = func(i int, part pixel.Part) error { return feed(source.Bounds(i), part) }
+	}
+	scan := ordered.Scan{Sink: sink, Windows: source.Count(), Bounds: source.Bounds, Parts: parts}
+	scan.Advance = e.counter(stage, source.Count())
+	return scan.Run(ctx, work)
 }
