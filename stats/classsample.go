@@ -17,8 +17,8 @@ import (
 // [ByClass]. Every class gets an equal part of the size, and a smaller class is kept whole. The pixels kept are those of
 // lowest priority, a hash of the seed and their place, so the sample does not depend on windows or threads.
 type ClassSample struct {
-	size, bands int
-	seed        uint64
+	size int
+	seed uint64
 
 	lock    sync.Mutex
 	classes map[float64]*classSample
@@ -38,8 +38,8 @@ type drawn struct {
 func ClassSampleMemory(size, bands int) int64 { return int64(size) * int64(10*bands+80) }
 
 // NewClassSample returns an empty sample of at most size pixels.
-func NewClassSample(bands, size int, seed uint64) *ClassSample {
-	return &ClassSample{size: size, bands: bands, seed: mix(seed), classes: map[float64]*classSample{}}
+func NewClassSample(size int, seed uint64) *ClassSample {
+	return &ClassSample{size: size, seed: mix(seed), classes: map[float64]*classSample{}}
 }
 
 // Pixels returns the band values of each pixel kept, for each class in ascending order. They are the sample's own.
@@ -125,11 +125,7 @@ func (p *classSamplePart) Add(c *pixel.Chunk) {
 			// The hash is one to one, so no two pixels tie.
 			priority := mix(p.sample.seed ^ uint64(row.At.Y)<<32 ^ uint64(row.At.X+x))
 			if priority <= class.limit.Load() {
-				values := make([]float64, p.sample.bands)
-				for b := range values {
-					values[b] = c.Values[b*c.Stride+row.Start+x]
-				}
-				p.sample.admit(class, drawn{priority, values})
+				p.sample.admit(class, drawn{priority, c.AppendPixel(nil, row.Start+x)})
 			}
 		}
 	}

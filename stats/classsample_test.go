@@ -21,7 +21,7 @@ func TestClassSampleIsBoundedEvenAndTheSameInAnyWindows(t *testing.T) {
 	}
 	scene.Planes[0][19999] = math.NaN()
 	sampled := func(window image.Point, seed uint64) [][][]float64 {
-		s := NewClassSample(1, 900, seed)
+		s := NewClassSample(900, seed)
 		pixeltest.Drain(t, scene.Source(window), s)
 		return s.Pixels()
 	}

@@ -88,9 +88,7 @@ func (p *samplePart) Add(c *pixel.Chunk) {
 				along := first + int((uint64(bits.Reverse8(uint8(rank)))>>(8-groupBits)+h)%group) - x
 				if 0 <= along && along < n && c.Valid.Has(i+along) {
 					p.candidates = append(p.candidates, sampled{rank<<(64-groupBits) | h>>groupBits, int32(x + along), int32(y)})
-					for b := range s.bands {
-						p.values = append(p.values, c.Values[b*c.Stride+i+along])
-					}
+					p.values = c.AppendPixel(p.values, i+along)
 				}
 			}
 		}
@@ -141,9 +139,17 @@ func (s *Sample) prune() {
 		before[i+1] += before[i]
 	}
 	if bin, _ := slices.BinarySearch(before[:], int32(s.size)); bin < bins {
-		s.limit.Store(min(s.limit.Load(), uint64(bin)*width))
+		s.lowerLimit(uint64(bin) * width)
 	}
-	limit, n := s.limit.Load(), len(s.kept)
+}
+
+// lowerLimit drops the pixels from that priority on, and admits none of those again.
+func (s *Sample) lowerLimit(limit uint64) {
+	if limit >= s.limit.Load() {
+		return
+	}
+	s.limit.Store(limit)
+	n := len(s.kept)
 	for i := n - 1; i >= 0; i-- {
 		if s.kept[i].priority >= limit { // the last takes its place
 			n--
@@ -173,7 +179,12 @@ func (s *Sample) gather(order []int) []*pixel.Chunk {
 // sorted returns the indexes of the pixels that make the sample, by ascending priority.
 func (s *Sample) sorted() []int {
 	order := lists.Indexes(0, len(s.kept))
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(s.kept[a].priority, s.kept[b].priority) })
+	slices.SortFunc(order, func(a, b int) int {
+		if s.kept[a].priority == s.kept[b].priority { // only in a pool
+			return slices.Compare(s.row(a), s.row(b))
+		}
+		return cmp.Compare(s.kept[a].priority, s.kept[b].priority)
+	})
 	return order[:min(len(order), s.size)]
 }
 

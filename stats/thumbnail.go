@@ -28,7 +28,7 @@ type Picture struct {
 	Values []float32
 }
 
-// NewThumbnail returns a thumbnail of at most so many pixels of so many bands, whose values that type must hold.
+// NewThumbnail returns a thumbnail of at most so many pixels of the first so many bands, whose values that type must hold.
 func NewThumbnail(grid image.Point, pixels, bands int, t pixel.Type) *Thumbnail {
 	// A long strip gets fewer pixels, since it has to fit a page.
 	side := math.Sqrt(float64(max(1, pixels)))
@@ -63,9 +63,7 @@ const thumbnailBatch = 64
 func (n *Thumbnail) PartBytes(int, int) int { return 16 * thumbnailBatch * n.bands }
 
 // NewPart implements [pixel.Sink]. Windows do not overlap, so parts write straight to the thumbnail.
-func (n *Thumbnail) NewPart() pixel.Part {
-	return &thumbnailPart{Thumbnail: n, pixel: make([]float64, n.bands)}
-}
+func (n *Thumbnail) NewPart() pixel.Part { return &thumbnailPart{Thumbnail: n} }
 
 type thumbnailPart struct {
 	*Thumbnail
@@ -109,10 +107,8 @@ func (p *thumbnailPart) flush() {
 		c = p.mapped
 	}
 	for i, place := range p.places {
-		for b := range p.pixel {
-			p.pixel[b] = c.Values[b*c.Stride+i]
-		}
-		p.typ.Pack(p.at(place), p.pixel)
+		p.pixel = c.AppendPixel(p.pixel[:0], i)
+		p.typ.Pack(p.at(place), p.pixel[:p.bands])
 		p.valid[place] = c.Valid.Has(i)
 	}
 	p.places = p.places[:0]
@@ -139,7 +135,7 @@ func (n *Thumbnail) Scan(sink pixel.Sink) {
 		clear(c.Valid)
 		for i := range c.Len {
 			if n.valid[c.Offset+i] {
-				c.Valid[0] |= 1 << i
+				c.Valid.Set(i)
 				c.Count++
 				n.typ.Unpack(values, n.at(c.Offset+i))
 				for b, v := range values {

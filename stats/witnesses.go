@@ -51,17 +51,10 @@ func (w *witnesses) see(c *pixel.Chunk, summaries []kernel.Summary) {
 // find keeps the first valid pixel that has the value in that band.
 func (w *witness) find(c *pixel.Chunk, band int, value, record float64) {
 	for i, v := range c.Plane(band) {
-		if v != value || !c.Valid.Has(i) {
-			continue
+		if v == value && c.Valid.Has(i) {
+			w.record, w.pixel = record, c.AppendPixel(w.pixel[:0], i)
+			return
 		}
-		if w.pixel == nil {
-			w.pixel = make([]float64, c.Bands)
-		}
-		w.record = record
-		for b := range w.pixel {
-			w.pixel[b] = c.Values[b*c.Stride+i]
-		}
-		return
 	}
 }
 

@@ -5,6 +5,7 @@ package pixel
 import (
 	"image"
 	"iter"
+	"slices"
 
 	"pcraster/internal/kernel"
 )
@@ -45,6 +46,15 @@ func (c *Chunk) Padded() int { return len(c.Valid) * kernel.Word }
 
 // Plane returns the values of one band, counted from 0.
 func (c *Chunk) Plane(band int) []float64 { return c.Values[band*c.Stride:][:c.Padded()] }
+
+// AppendPixel appends the value of each band at pixel i.
+func (c *Chunk) AppendPixel(values []float64, i int) []float64 {
+	values = slices.Grow(values, c.Bands)
+	for b := range c.Bands {
+		values = append(values, c.Values[b*c.Stride+i])
+	}
+	return values
+}
 
 // Blank sets the invalid pixels of a band to value and returns its plane.
 func (c *Chunk) Blank(band int, value float64) []float64 {

@@ -32,7 +32,7 @@ func (t *Trainer) Needs(bands int) raster.Needs {
 
 // NewSink returns an empty sample of a scan of so many bands.
 func (t *Trainer) NewSink(bands int) pixel.Sink {
-	t.sample = stats.NewClassSample(bands, t.Pixels, t.Seed)
+	t.sample = stats.NewClassSample(t.Pixels, t.Seed)
 	return t.sample
 }
 

@@ -76,7 +76,7 @@ func Read(ctx context.Context, parts []string, o Options) (pool *transform.Pool,
 		return nil, nil, mismatch
 	}
 	if samples.WantSample {
-		sample = samples.sample.Chunks(samples.size)
+		sample = samples.sample.Chunks()
 	}
 	return pool, sample, nil
 }

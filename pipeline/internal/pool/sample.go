@@ -47,32 +47,30 @@ func (s *PartSample) NewSink() pixel.Sink {
 
 // Write saves the sample of the scan that gave that model.
 func (s *PartSample) Write(model *transform.Model) error {
-	return s.document.Write(func(w io.Writer) error { return s.sample.Portable().Write(w, model.Parts[0]) })
+	return s.document.Write(func(w io.Writer) error { return s.sample.Write(w, model.Parts[0]) })
 }
 
 // pooledSample gathers the parts' saved samples, as stored values of the first part's bands.
 type pooledSample struct {
 	Options
-	size   int // 0 before the first part
-	sample *stats.Portable
+	sample *stats.Sample // nil before the first part
 }
 
 // add pools the sample of a part that the pool of that source has accepted.
 func (p *pooledSample) add(ctx context.Context, name string, part *transform.Model, source transform.Source) error {
-	if p.size == 0 {
+	if p.sample == nil {
 		needsPixels := cmp.Or(p.Method, part.Method).SamplePixels() > 0 || p.Robust || part.Robust != nil
 		p.WantSample = p.WantSample || needsPixels && saved.IsRegular(saved.SampleBeside(name))
-		p.size = stats.SampleSize(cluster.DefaultSample, len(part.Bands))
-		p.sample = stats.NewPortable(len(part.Bands))
+		p.sample = stats.NewSample(len(part.Bands), stats.SampleSize(cluster.DefaultSample, len(part.Bands)), 0)
 	}
 	if !p.WantSample {
 		return nil
 	}
-	own, err := saved.Read(ctx, "sample", saved.SampleBeside(name), func(r io.Reader) (*stats.Portable, error) {
+	own, err := saved.Read(ctx, "sample", saved.SampleBeside(name), func(r io.Reader) (*stats.Sample, error) {
 		if len(part.Parts) != 1 {
 			return nil, errors.New("its statistics are not those of one scene")
 		}
-		return stats.ReadPortable(r, part.Parts[0], len(part.Bands))
+		return stats.ReadSample(r, part.Parts[0], len(part.Bands))
 	})
 	if err != nil {
 		return fmt.Errorf("%w; this merge needs the pixels that batch --fit-only saves with each part", err)
@@ -83,7 +81,7 @@ func (p *pooledSample) add(ctx context.Context, name string, part *transform.Mod
 	}
 	scale, offset := bands.Scaling(source.Used(), source.Raw)
 	ownScale, ownOffset := bands.Scaling(part.Used(), part.Raw)
-	p.sample.Pool(own, p.size, func(stored []float64, b int) float64 {
+	p.sample.Pool(own, func(stored []float64, b int) float64 {
 		from := pairs[b].Index
 		return stored[from]*(ownScale[from]/scale[b]) + (ownOffset[from]-offset[b])/scale[b]
 	})

@@ -88,9 +88,7 @@ func (c *Comparer) Add(chunk *pixel.Chunk, origin image.Point, input int) {
 			case !chunk.Valid.Has(i):
 			case owner == 0:
 				c.owners[i+shift] = int32(input + 1)
-				for b := range first {
-					first[b] = chunk.Values[b*chunk.Stride+i]
-				}
+				chunk.AppendPixel(first[:0], i) // in place
 			case i > row.Start && chunk.Valid.Has(i-1):
 				if owner != sumsOwner {
 					sums, sumsOwner = c.Overlaps.of(Pair{int(owner) - 1, input}, chunk.Bands), owner
