@@ -41,10 +41,8 @@ type Arrays struct {
 
 // DriverOf returns the short name of the raster driver that recognises a file or folder, or "".
 func (config Config) DriverOf(name string) (driver string) {
-	var s cStrings
-	defer s.free()
 	config.listen(func() {
-		if found := C.GDALIdentifyDriverEx(s.add(name), C.GDAL_OF_RASTER, nil, nil); found != nil {
+		if found := C.GDALIdentifyDriverEx(cString(name), C.GDAL_OF_RASTER, nil, nil); found != nil {
 			driver = C.GoString(C.GDALGetDriverShortName(found))
 		}
 	})
@@ -59,7 +57,7 @@ func OpenArrays(name, driver string, config Config) (*Arrays, error) {
 		if driver == "HDF5" {
 			C.startHDF5()
 		}
-		return C.GDALOpenEx(s.add(name), C.GDAL_OF_MULTIDIM_RASTER|C.GDAL_OF_VERBOSE_ERROR, s.list([]string{driver}), nil, nil)
+		return C.GDALOpenEx(cString(name), C.GDAL_OF_MULTIDIM_RASTER|C.GDAL_OF_VERBOSE_ERROR, s.list([]string{driver}), nil, nil)
 	})
 }
 
@@ -98,25 +96,25 @@ func (a *Arrays) Close() error {
 // mostArrays bounds the work on a file whose groups hold one another.
 const mostArrays = 1 << 14
 
+var showAll = constantList("SHOW_ALL=YES")
+
 // Describe lists the arrays of all groups.
 func (a *Arrays) Describe() (*cf.File, error) {
-	var s cStrings
-	defer s.free()
-	file, everything, visited := &cf.File{Values: a}, s.list([]string{"SHOW_ALL=YES"}), 0
+	file, visited := &cf.File{Values: a}, 0
 	var walk func(group C.GDALGroupH, at string)
 	walk = func(group C.GDALGroupH, at string) {
-		for _, name := range takeStrings(C.GDALGroupGetMDArrayNames(group, everything)) {
+		for _, name := range takeStrings(C.GDALGroupGetMDArrayNames(group, showAll)) {
 			if visited++; visited > mostArrays {
 				return
 			}
 			var array C.GDALMDArrayH
 			err := Config(nil).call(func() bool {
-				array = C.GDALGroupOpenMDArray(group, s.add(name), nil)
+				array = C.GDALGroupOpenMDArray(group, cString(name), nil)
 				return array != nil
 			})
 			v := &cf.Variable{Path: path.Join(at, name), Err: err}
 			if array != nil {
-				v = describeArray(array, v.Path, everything)
+				v = describeArray(array, v.Path)
 				C.GDALMDArrayRelease(array)
 			}
 			file.Variables = append(file.Variables, v)
@@ -125,7 +123,7 @@ func (a *Arrays) Describe() (*cf.File, error) {
 			if visited++; visited > mostArrays {
 				return
 			}
-			if inner := C.GDALGroupOpenGroup(group, s.add(name), nil); inner != nil {
+			if inner := C.GDALGroupOpenGroup(group, cString(name), nil); inner != nil {
 				walk(inner, path.Join(at, name))
 				C.GDALGroupRelease(inner)
 			}
@@ -143,12 +141,7 @@ func (a *Arrays) Describe() (*cf.File, error) {
 	return file, nil
 }
 
-func takeStrings(list **C.char) []string {
-	defer C.CSLDestroy(list)
-	return goStrings(unsafe.Pointer(list))
-}
-
-func describeArray(array C.GDALMDArrayH, at string, everything **C.char) *cf.Variable {
+func describeArray(array C.GDALMDArrayH, at string) *cf.Variable {
 	v := &cf.Variable{Path: at}
 	v.Type, v.IsText = takeType(C.GDALMDArrayGetDataType(array))
 	var count C.size_t
@@ -165,7 +158,7 @@ func describeArray(array C.GDALMDArrayH, at string, everything **C.char) *cf.Var
 		}
 	}
 	C.VSIFree(unsafe.Pointer(chunk))
-	list := C.GDALMDArrayGetAttributes(array, &count, everything)
+	list := C.GDALMDArrayGetAttributes(array, &count, showAll)
 	v.Attributes = takeAttributes(list, count)
 	restoreAttributes(v, array)
 	return v
@@ -196,16 +189,7 @@ func restoreAttributes(v *cf.Variable, array C.GDALMDArrayH) {
 // takeType returns the type to read values as: 0 unless they are real numbers.
 func takeType(extended C.GDALExtendedDataTypeH) (t pixel.Type, isText bool) {
 	defer C.GDALExtendedDataTypeRelease(extended)
-	stored := C.GDALExtendedDataTypeGetNumericDataType(extended)
-	for t := pixel.Uint8; t <= pixel.Float64; t++ {
-		if dataType(t) == stored {
-			return t, false
-		}
-	}
-	if stored != C.GDT_Unknown && C.GoString(C.GDALGetDataTypeName(stored)) == "Float16" {
-		return pixel.Float32, false
-	}
-	return 0, C.GDALExtendedDataTypeGetClass(extended) == C.GEDTC_STRING
+	return typeOf(C.GDALExtendedDataTypeGetNumericDataType(extended)), C.GDALExtendedDataTypeGetClass(extended) == C.GEDTC_STRING
 }
 
 func takeAttributes(list *C.GDALAttributeH, count C.size_t) (attributes cf.Attributes) {
@@ -233,9 +217,7 @@ func (a *Arrays) array(at string) C.GDALMDArrayH {
 	if a.open[at] != nil {
 		return a.open[at]
 	}
-	var s cStrings
-	defer s.free()
-	array := C.GDALGroupOpenMDArrayFromFullname(a.root, s.add(at), nil)
+	array := C.GDALGroupOpenMDArrayFromFullname(a.root, cString(at), nil)
 	if array != nil {
 		a.open[at] = array
 	}

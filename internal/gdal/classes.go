@@ -39,7 +39,9 @@ func (b Band) Classes() []Category {
 	}
 	if b.HasColourPalette() {
 		for value, colour := range b.colourTable() {
-			add(value, "", colour)
+			if colour.A > 0 {
+				add(value, "", color.RGBA{colour.R, colour.G, colour.B, 255})
+			}
 		}
 	}
 	for _, row := range b.attributeRows() {
@@ -78,15 +80,12 @@ func (m Metadata) Classes() []Category {
 	return inOrder(named)
 }
 
-// colourTable gives zero for a transparent entry.
 func (b Band) colourTable() (colours []color.RGBA) {
 	b.config.listen(func() {
 		table := C.GDALGetRasterColorTable(b.c())
-		colours = make([]color.RGBA, C.GDALGetColorEntryCount(table))
-		for i := range colours {
-			if entry := C.GDALGetColorEntry(table, C.int(i)); entry.c4 > 0 {
-				colours[i] = color.RGBA{uint8(entry.c1), uint8(entry.c2), uint8(entry.c3), 255}
-			}
+		for i := C.int(0); table != nil && i < C.GDALGetColorEntryCount(table); i++ {
+			entry := C.GDALGetColorEntry(table, i)
+			colours = append(colours, color.RGBA{uint8(entry.c1), uint8(entry.c2), uint8(entry.c3), uint8(entry.c4)})
 		}
 	})
 	return colours
@@ -108,11 +107,18 @@ func (b Band) attributeRows() (rows []Category) {
 		}
 		red, green := columnFor(table, C.GFU_Red, "red"), columnFor(table, C.GFU_Green, "green")
 		blue := columnFor(table, C.GFU_Blue, "blue")
+		count, area := columnFor(table, C.GFU_PixelCount, "count", "histogram"), columnFor(table, C.GFU_MaxCount, "area_m2") // no column has that usage
+		number := func(row, column C.int) float64 {
+			if column < 0 {
+				return 0
+			}
+			return float64(C.GDALRATGetValueAsDouble(table, row, column))
+		}
 		for row := range C.GDALRATGetRowCount(table) {
-			c := Category{Value: int(row)}
+			c := Category{Value: int(row), Count: int64(number(row, count)), Area: number(row, area)}
 			level := func(column C.int) uint8 { return uint8(C.GDALRATGetValueAsInt(table, row, column)) }
 			if value >= 0 {
-				c.Value = int(C.GDALRATGetValueAsDouble(table, row, value))
+				c.Value = int(number(row, value))
 			}
 			if name >= 0 {
 				c.Name = C.GoString(C.GDALRATGetValueAsString(table, row, name))

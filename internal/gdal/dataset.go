@@ -1,7 +1,6 @@
 package gdal
 
 /*
-#include <cpl_string.h>
 #include <gdal.h>
 
 void findHDF5OfPlugins(void);
@@ -33,13 +32,13 @@ func Open(name string, config Config) (*Dataset, error) {
 // Edit opens a raster for update.
 func Edit(name string, config Config) (*Dataset, error) { return open(name, config, C.GDAL_OF_UPDATE) }
 
+// The netCDF driver would apply a valid range in the wrong units. The @ keeps other drivers from warning.
+var rasterOptions = constantList("@HONOUR_VALID_RANGE=NO")
+
 func open(name string, config Config, access C.uint) (*Dataset, error) {
-	var s cStrings
-	defer s.free()
-	// The netCDF driver would apply a valid range in the wrong units. The @ keeps other drivers from warning.
-	options := s.list([]string{"@HONOUR_VALID_RANGE=NO"})
+
 	return newDataset(config, func() C.GDALDatasetH {
-		return C.GDALOpenEx(cString(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, options, nil)
+		return C.GDALOpenEx(cString(name), C.GDAL_OF_RASTER|C.GDAL_OF_VERBOSE_ERROR|access, nil, rasterOptions, nil)
 	})
 }
 
@@ -86,11 +85,7 @@ func (d *Dataset) Driver() Driver {
 
 // Files lists the files that the dataset is read from, a VRT's sources included.
 func (d *Dataset) Files() (names []string) {
-	d.config.listen(func() {
-		list := C.GDALGetFileList(d.c())
-		names = goStrings(unsafe.Pointer(list))
-		C.CSLDestroy(list)
-	})
+	d.config.listen(func() { names = takeStrings(C.GDALGetFileList(d.c())) })
 	return names
 }
 

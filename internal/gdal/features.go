@@ -57,7 +57,7 @@ func (d Driver) CreateLayer(name string, spec LayerSpec, config Config) (*LayerW
 	var s cStrings
 	defer s.free()
 	dataset, err := newDataset(config, func() C.GDALDatasetH {
-		return C.GDALCreate(d.c(), s.add(name), 0, 0, 0, C.GDT_Unknown, nil)
+		return C.GDALCreate(d.c(), cString(name), 0, 0, 0, C.GDT_Unknown, nil)
 	})
 	if err != nil {
 		return nil, err
@@ -68,16 +68,16 @@ func (d Driver) CreateLayer(name string, spec LayerSpec, config Config) (*LayerW
 	}
 	err = config.call(func() bool {
 		crs := spec.CRS.c()
-		if crs != nil {
+		if crs != nil { // the layer may keep a reference
 			defer C.OSRRelease(crs)
 		}
-		w.layer = C.GDALDatasetCreateLayer(dataset.c(), s.add(spec.Name), crs, shape, s.list(spec.Options))
+		w.layer = C.GDALDatasetCreateLayer(dataset.c(), cString(spec.Name), crs, shape, s.list(spec.Options))
 		ok := w.layer != nil
 		for _, f := range spec.Fields {
 			ok = ok && w.addField(f)
 		}
 		// A database would otherwise commit each feature.
-		w.inTransaction = ok && C.GDALDatasetTestCapability(dataset.c(), s.add("Transactions")) != 0
+		w.inTransaction = ok && C.GDALDatasetTestCapability(dataset.c(), cString("Transactions")) != 0
 		return ok && (!w.inTransaction || C.GDALDatasetStartTransaction(dataset.c(), C.FALSE) == C.OGRERR_NONE)
 	})
 	if err != nil {
@@ -89,11 +89,9 @@ func (d Driver) CreateLayer(name string, spec LayerSpec, config Config) (*LayerW
 
 // addField makes a field, unless the format has it already, as KML has a name.
 func (w *LayerWriter) addField(f Field) bool {
-	var s cStrings
-	defer s.free()
-	index := func() C.int { return C.OGR_FD_GetFieldIndex(C.OGR_L_GetLayerDefn(w.layer), s.add(f.Name)) }
+	index := func() C.int { return C.OGR_FD_GetFieldIndex(C.OGR_L_GetLayerDefn(w.layer), cString(f.Name)) }
 	if index() < 0 {
-		field := C.OGR_Fld_Create(s.add(f.Name), C.OGRFieldType(f.Kind))
+		field := C.OGR_Fld_Create(cString(f.Name), C.OGRFieldType(f.Kind))
 		defer C.OGR_Fld_Destroy(field)
 		if C.OGR_L_CreateField(w.layer, field, C.FALSE) != C.OGRERR_NONE {
 			return false
@@ -116,13 +114,11 @@ func (w *LayerWriter) Add(features []Feature) error {
 }
 
 func (w *LayerWriter) add(f Feature) bool {
-	var s cStrings
-	defer s.free()
 	feature := C.OGR_F_Create(C.OGR_L_GetLayerDefn(w.layer))
 	defer C.OGR_F_Destroy(feature)
 	for i, value := range f.Values {
 		if value != "" {
-			C.OGR_F_SetFieldString(feature, w.fields[i], s.add(value))
+			C.OGR_F_SetFieldString(feature, w.fields[i], cString(value))
 		}
 	}
 	var geometry C.OGRGeometryH
@@ -160,11 +156,7 @@ func (w *LayerWriter) Close() (err error) {
 
 // EachPolygon passes visit the polygons of a file that [Band.Polygonize] filled, a few at a time, with their values.
 func EachPolygon(name string, config Config, visit func([]Polygon) error) error {
-	var s cStrings
-	defer s.free()
-	d, err := newDataset(config, func() C.GDALDatasetH {
-		return C.GDALOpenEx(s.add(name), C.GDAL_OF_VECTOR|C.GDAL_OF_VERBOSE_ERROR, nil, nil, nil)
-	})
+	d, err := openVector(name, config)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package gdal
 /*
 #include <cpl_conv.h>
 #include <cpl_minixml.h>
-#include <cpl_string.h>
 #include <cpl_vsi.h>
 #include <gdal.h>
 #include <ogr_api.h>
@@ -45,20 +44,13 @@ func (config Config) List(folder string) (names []string) {
 	if slices.Contains(config, TraceRequests) { // only curl's own trace has the status of a listing
 		config = append(slices.Clip(config), "CPL_CURL_VERBOSE=YES")
 	}
-	config.listen(func() {
-		list := C.VSIReadDir(cString(folder))
-		names = goStrings(unsafe.Pointer(list))
-		C.CSLDestroy(list)
-	})
+	config.listen(func() { names = takeStrings(C.VSIReadDir(cString(folder))) })
 	slices.Sort(names)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "." || name == ".." })
 }
 
 // IsRaster reports whether a raster driver recognises the file or folder.
-func (config Config) IsRaster(name string) (is bool) {
-	config.listen(func() { is = C.GDALIdentifyDriverEx(cString(name), C.GDAL_OF_RASTER, nil, nil) != nil })
-	return is
-}
+func (config Config) IsRaster(name string) bool { return config.DriverOf(name) != "" }
 
 // CheckXML returns an error unless GDAL can parse the file.
 func (config Config) CheckXML(name string) error {
@@ -137,11 +129,8 @@ func Inflate(dst, src []byte) int {
 
 // VectorLayers returns the names of a file's vector layers and tables, or none if it is no vector file.
 func (config Config) VectorLayers(name string) (names []string) {
-	var s cStrings
-	defer s.free()
 	config.listen(func() {
-		// The GML driver would leave a file beside its input.
-		dataset := C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
+		dataset := C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR, nil, vectorOptions, nil)
 		if dataset == nil {
 			return
 		}

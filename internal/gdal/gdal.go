@@ -276,6 +276,15 @@ func (s *cStrings) free() {
 	}
 }
 
+// constantList returns a list of options that lasts as long as the program.
+func constantList(options ...string) **C.char { return new(cStrings).list(options) }
+
+// takeStrings copies a C list that is the caller's, and frees it.
+func takeStrings(list **C.char) []string {
+	defer C.CSLDestroy(list)
+	return goStrings(unsafe.Pointer(list))
+}
+
 // goStrings copies a C list. It takes an untyped pointer because releases differ in const.
 func goStrings(list unsafe.Pointer) (texts []string) {
 	for ; list != nil && *(**C.char)(list) != nil; list = unsafe.Add(list, unsafe.Sizeof(list)) {

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"image/color"
+	"strings"
 	"unsafe"
 )
 
@@ -65,33 +66,15 @@ func (b Band) SetLegend(categories []Category, withArea bool) error {
 	})
 }
 
-// Legend returns the named rows of an attribute table like SetLegend's, with the colours that the colour table gives their values.
+// Legend returns the named rows of a band's attribute table, with the colours that its colour table gives their values.
 func (b Band) Legend() (categories []Category) {
-	b.config.listen(func() {
-		table, colours := C.GDALGetDefaultRAT(b.c()), C.GDALGetRasterColorTable(b.c())
-		if table == nil || colours == nil {
-			return
+	colours := b.colourTable()
+	for _, c := range b.attributeRows() {
+		if c.Name != "" && c.Value >= 0 && c.Value < len(colours) {
+			c.Colour = colours[c.Value]
+			categories = append(categories, c)
 		}
-		for row := range C.GDALRATGetRowCount(table) {
-			var c Category
-			for column := range C.GDALRATGetColumnCount(table) {
-				switch v := float64(C.GDALRATGetValueAsDouble(table, row, column)); C.GoString(C.GDALRATGetNameOfCol(table, column)) {
-				case "Value":
-					c.Value = int(v)
-				case "Count", "Histogram":
-					c.Count = int64(v)
-				case "Area_m2":
-					c.Area = v
-				case "Class_name", "Class_Names":
-					c.Name = C.GoString(C.GDALRATGetValueAsString(table, row, column))
-				}
-			}
-			if entry := C.GDALGetColorEntry(colours, C.int(c.Value)); entry != nil && c.Name != "" {
-				c.Colour = color.RGBA{uint8(entry.c1), uint8(entry.c2), uint8(entry.c3), uint8(entry.c4)}
-				categories = append(categories, c)
-			}
-		}
-	})
+	}
 	return categories
 }
 
@@ -103,29 +86,25 @@ func (b Band) CategoryNames() (names []string) {
 
 // HasColourPalette reports whether the band's values index a colour table.
 // A ramp of greys does not count: that is how some formats store plain brightness.
-func (b Band) HasColourPalette() (has bool) {
-	b.config.listen(func() {
-		table := C.GDALGetRasterColorTable(b.c())
-		if table == nil {
-			return
+func (b Band) HasColourPalette() bool {
+	var rises, falls bool
+	colours := b.colourTable()
+	for i, c := range colours {
+		if c.R != c.G || c.G != c.B {
+			return true
 		}
-		var rises, falls bool
-		var previous C.short
-		for i := range C.GDALGetColorEntryCount(table) {
-			entry := C.GDALGetColorEntry(table, i)
-			has = has || entry.c1 != entry.c2 || entry.c2 != entry.c3
-			if isPadding := i > 0 && entry.c1 == 0 && rises; i > 0 && !isPadding {
-				rises, falls = rises || entry.c1 > previous, falls || entry.c1 < previous
-			}
-			previous = entry.c1
+		if isPadding := c.R == 0 && rises; i > 0 && !isPadding {
+			rises, falls = rises || c.R > colours[i-1].R, falls || c.R < colours[i-1].R
 		}
-		has = has || rises && falls
-	})
-	return has
+	}
+	return rises && falls
 }
 
-// HasNamedRows reports whether the band has an attribute table that gives its values names.
-func (b Band) HasNamedRows() (has bool) {
+// NamesItsValues reports whether the band has category names, or an attribute table with any text.
+func (b Band) NamesItsValues() (has bool) {
+	if strings.Join(b.CategoryNames(), "") != "" {
+		return true
+	}
 	b.config.listen(func() {
 		table := C.GDALGetDefaultRAT(b.c())
 		if table == nil {

@@ -81,19 +81,19 @@ func (d *Dataset) SetLocation(l Location) error {
 	return d.AddMetadata("RPC", l.RPC...)
 }
 
+var inAnyAxisOrder, asWKT2 = constantList("IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"), constantList("FORMAT=WKT2_2018")
+
 // Same reports whether two descriptions mean the same system.
 func (a CRS) Same(b CRS) (same bool) {
 	if a.WKT == b.WKT || a.WKT == "" || b.WKT == "" {
 		return a.WKT == b.WKT
 	}
-	var s cStrings
-	defer s.free()
 	quietly(func() {
 		x, y := a.c(), b.c()
 		defer C.OSRDestroySpatialReference(x)
 		defer C.OSRDestroySpatialReference(y)
-		options := s.list([]string{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"})
-		same = x != nil && y != nil && C.OSRIsSameEx(x, y, options) != 0
+
+		same = x != nil && y != nil && C.OSRIsSameEx(x, y, inAnyAxisOrder) != 0
 	})
 	return same
 }
@@ -102,10 +102,8 @@ func goCRS(crs C.OGRSpatialReferenceH) CRS {
 	if crs == nil {
 		return CRS{}
 	}
-	var s cStrings
-	defer s.free()
 	var wkt *C.char
-	C.OSRExportToWktEx(crs, &wkt, s.list([]string{"FORMAT=WKT2_2018"}))
+	C.OSRExportToWktEx(crs, &wkt, asWKT2)
 	defer C.VSIFree(unsafe.Pointer(wkt))
 	return CRS{C.GoString(C.OSRGetName(crs)), C.GoString(wkt), float64(C.OSRGetCoordinateEpoch(crs))}
 }

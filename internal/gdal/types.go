@@ -41,16 +41,23 @@ func (b Band) Type() (pixel.Type, error) {
 	if stored == C.GDT_Byte && lacksInt8() && b.Metadata("IMAGE_STRUCTURE").Get("PIXELTYPE") == "SIGNEDBYTE" {
 		return pixel.Int8, nil
 	}
+	if t := typeOf(stored); t != 0 {
+		return t, nil
+	}
+	return 0, fmt.Errorf("holds complex numbers (%s)", C.GoString(C.GDALGetDataTypeName(stored)))
+}
+
+// typeOf returns the type to read stored values as: 0 unless they are real numbers.
+func typeOf(stored C.GDALDataType) pixel.Type {
 	for t := pixel.Uint8; t <= pixel.Float64; t++ {
 		if dataType(t) == stored {
-			return t, nil
+			return t
 		}
 	}
-	name := C.GoString(C.GDALGetDataTypeName(stored))
-	if name == "Float16" {
-		return pixel.Float32, nil
+	if stored != C.GDT_Unknown && C.GoString(C.GDALGetDataTypeName(stored)) == "Float16" {
+		return pixel.Float32
 	}
-	return 0, fmt.Errorf("holds complex numbers (%s)", name)
+	return 0
 }
 
 // SwapBytes reverses the byte order of each value of that size.

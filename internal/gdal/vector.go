@@ -63,15 +63,19 @@ type VectorLayer struct {
 	Shapeless, OtherShapes, Unlabelled []int64
 }
 
+// The GML driver would leave a file beside its input.
+var vectorOptions = constantList("@WRITE_GFS=NO")
+
+func openVector(name string, config Config) (*Dataset, error) {
+	return newDataset(config, func() C.GDALDatasetH {
+		return C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR|C.GDAL_OF_VERBOSE_ERROR, nil, vectorOptions, nil)
+	})
+}
+
 // ReadVector returns the layers of a vector file that have what the query asks for, and the files behind it.
 // Where a layer has the attribute, the features that leave it empty are listed as unlabelled.
 func ReadVector(name string, query VectorQuery, config Config) (layers []VectorLayer, files []string, err error) {
-	var s cStrings
-	defer s.free()
-	d, err := newDataset(config, func() C.GDALDatasetH {
-		// The GML driver would leave a file beside its input.
-		return C.GDALOpenEx(cString(name), C.GDAL_OF_VECTOR|C.GDAL_OF_VERBOSE_ERROR, nil, s.list([]string{"@WRITE_GFS=NO"}), nil)
-	})
+	d, err := openVector(name, config)
 	if err != nil {
 		return nil, nil, err
 	}

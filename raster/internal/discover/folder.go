@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"pcraster/bands/product"
-	"pcraster/internal/gdal"
 	"pcraster/internal/lists"
 	"pcraster/internal/vfs"
 	"pcraster/raster/internal/cube"
@@ -192,8 +191,8 @@ func inspect(e Entry) (k kind, isOutput bool) {
 	}
 	defer func() { _ = dataset.Close() }() // nothing was written
 	isOutput = dataset.Metadata("").Get(vfs.OutputTag) != ""
-	if dataset.BandCount() == 0 || holdsLabels(dataset.Band(1)) {
-		return k, isOutput
+	if dataset.BandCount() == 0 || dataset.Band(1).HasColourPalette() || dataset.Band(1).NamesItsValues() {
+		return k, isOutput // labels will be left out with a note
 	}
 	t, _ := dataset.Band(1).Type()
 	driver := dataset.Driver().Description()
@@ -203,11 +202,6 @@ func inspect(e Entry) (k kind, isOutput bool) {
 		k.size = dataset.Size()
 	}
 	return k, isOutput
-}
-
-// holdsLabels reports whether a band declares that it is no measurement, and so will be left out with a note.
-func holdsLabels(band gdal.Band) bool {
-	return band.HasColourPalette() || band.HasNamedRows() || strings.Join(band.CategoryNames(), "") != ""
 }
 
 // CloudAdvice tells the user of loose band files about the quality layer that lies beside them, or returns "".

@@ -131,9 +131,9 @@ func holdsFlags(b bands.Band, tags gdal.Metadata) bool {
 
 // nonMeasurementsIn says what a band holds if its values are only labels, or returns "".
 func nonMeasurementsIn(band gdal.Band, b bands.Band) string {
-	hasNames := slices.ContainsFunc(band.CategoryNames(), func(name string) bool { return name != "" })
+
 	switch {
-	case hasNames || holdsFlags(b, band.Metadata("")) || band.HasNamedRows():
+	case band.NamesItsValues() || holdsFlags(b, band.Metadata("")):
 		return "categories"
 	case band.HasColourPalette():
 		return "palette indices"
