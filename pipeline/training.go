@@ -157,7 +157,7 @@ func (t *training) newSink() pixel.Sink {
 	if t.trainer == nil {
 		return t.byClass
 	}
-	return pixel.Tee{t.trainer.NewSink(len(t.scene.Stack.Bands())), t.byClass}
+	return pixel.Tee{t.trainer.NewSink(), t.byClass}
 }
 
 // measure scans the training pixels, and returns their signatures.

@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"pcraster/raster/internal/fetch"
+	"pcraster/raster/pixel"
 )
 
 // plain is a job of 2 threads in 256 MiB, on a flat file with 100 windows of 256 x 256 pixels.
 func plain(bands int) demand {
-	layout := fetch.Layout{Size: image.Pt(2560, 2560), Window: image.Pt(256, 256), Chunk: 1024}
+	layout := fetch.Layout{Windows: pixel.Windows{Size: image.Pt(2560, 2560), Window: image.Pt(256, 256)}, Chunk: 1024}
 	return demand{
 		Layout: layout, Cost: fetch.Cost{Buffers: mebibyte},
 		budget: 256 * mebibyte, threads: 2, bands: bands, outputBytes: 4 * bands,

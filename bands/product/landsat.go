@@ -112,13 +112,10 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 		} else if b.File == "" {
 			return nil, fmt.Errorf("it names no file for band %s", n)
 		}
-		var offsetErr error
-		gain, bias := "REFLECTANCE_MULT_BAND_"+n, "REFLECTANCE_ADD_BAND_"+n
 		if scaled {
-			b.Scale, err = parseFactor(gain, mtl.get(factors, gain))
-			b.Offset, offsetErr = parseFactor(bias, mtl.get(factors, bias))
+			err = b.readFactors(mtl, factors, "REFLECTANCE", n)
 		}
-		if err = cmp.Or(err, offsetErr, checkInside(b.File)); err != nil {
+		if err = cmp.Or(err, checkInside(b.File)); err != nil {
 			return nil, err
 		} else if b.Scale <= 0 {
 			return nil, fmt.Errorf("the scale of band %s is %g", n, b.Scale)
@@ -148,20 +145,24 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	return p, cmp.Or(err, checkInside(qa))
 }
 
+// readFactors takes the scale and offset that turn a band into a quantity, from that group of the metadata.
+func (b *Band) readFactors(mtl fields, group, quantity, band string) error {
+	var scaleErr, offsetErr error
+	gain, bias := quantity+"_MULT_BAND_"+band, quantity+"_ADD_BAND_"+band
+	b.Scale, scaleErr = parseFactor(gain, mtl.get(group, gain))
+	b.Offset, offsetErr = parseFactor(bias, mtl.get(group, bias))
+	return cmp.Or(scaleErr, offsetErr)
+}
+
 // readTemperature returns the surface temperature band of a Level-2 product, or nil.
 func readTemperature(mtl fields) (*Band, error) {
 	const factors = "LEVEL2_SURFACE_TEMPERATURE_PARAMETERS"
 	for _, identity := range thermal {
 		identity.Name = "ST_" + identity.Name
 		b := &Band{Identity: identity, File: mtl.get("PRODUCT_CONTENTS", "FILE_NAME_BAND_"+identity.Name), Fill: bands.Some(0)}
-		gain, bias := "TEMPERATURE_MULT_BAND_"+identity.Name, "TEMPERATURE_ADD_BAND_"+identity.Name
-		if b.File == "" || mtl.get(factors, gain) == "" {
-			continue
+		if b.File != "" && mtl.get(factors, "TEMPERATURE_MULT_BAND_"+identity.Name) != "" {
+			return b, cmp.Or(b.readFactors(mtl, factors, "TEMPERATURE", identity.Name), checkInside(b.File))
 		}
-		var scaleErr, offsetErr error
-		b.Scale, scaleErr = parseFactor(gain, mtl.get(factors, gain))
-		b.Offset, offsetErr = parseFactor(bias, mtl.get(factors, bias))
-		return b, cmp.Or(scaleErr, offsetErr, checkInside(b.File))
 	}
 	return nil, nil
 }

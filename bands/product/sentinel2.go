@@ -14,7 +14,7 @@ import (
 	"pcraster/bands"
 )
 
-var sentinel2 = sensor{marks: sentinel2ID, manifest: true, read: readSentinel2, identify: identifySentinel2}
+var sentinel2 = sensor{marks: mtdName.FindString, manifest: true, read: readSentinel2, identify: identifySentinel2}
 
 // msi is in the order of the manifest's band_id. The 60 m bands are extra.
 var msi = []Identity{
@@ -28,8 +28,6 @@ var (
 	mtdName       = regexp.MustCompile(`(?i)^MTD_MSIL(1C|2A)\.xml$`)
 	sentinel2Name = regexp.MustCompile(`(?i)^(?:L2A_)?(T\d\d[A-Z]{3}_(\d{8})T\d{6})_(B\d[\dA]|SCL|TCI|PVI|AOT|WVP)(?:_(\d\d)m)?\.[\w.]+$`)
 )
-
-func sentinel2ID(name string) string { return mtdName.FindString(name) }
 
 func identifySentinel2(name string) (File, bool) {
 	m := sentinel2Name.FindStringSubmatch(name)

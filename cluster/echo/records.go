@@ -53,7 +53,8 @@ func (f *Fields) read(records []byte, firstRow int) error {
 
 // Labels follows the scan, and returns each pixel's class id.
 func (f *Fields) Labels(ctx context.Context) (pixel.Source, error) {
-	source := pixel.Source{Size: f.size, Window: image.Pt(f.size.X, min(f.size.Y, labelRows))}
+	var source pixel.Source
+	source.Size, source.Window = f.size, image.Pt(f.size.X, min(f.size.Y, labelRows))
 	source.ChunkPixels, source.FeederBytes = pixel.MaxCapacity, labelRows*f.recordBytes()
 	source.NewFeeder = func() pixel.Feeder {
 		records := kernel.Aligned[byte](labelRows / 2 * f.recordBytes())

@@ -3,7 +3,6 @@ package textfile
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,24 +10,9 @@ import (
 	"regexp"
 )
 
-// WriteJSON writes an object at full precision, with a line for each band, class or matrix row.
-func WriteJSON[Object any](w io.Writer, object Object) error { return writeJSON(w, object, nil) }
-
-// rowWriter writes the rows of the next stand-in for a matrix.
-type rowWriter func(out *bufio.Writer, beforeRow string) error
-
-// writeJSON takes nil for rows if the object has no stand-ins.
-func writeJSON[Object any](w io.Writer, object Object, rows rowWriter) error {
-	compact, err := json.Marshal(object)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriterSize(w, 1<<16)
-	return cmp.Or(breakLines(out, compact, rows), out.Flush())
-}
-
 // breakLines gives a line to each key of the top level, and to each object or array directly within one.
-func breakLines(out *bufio.Writer, compact []byte, rows rowWriter) error {
+// rows writes the matrix of each stand-in in turn.
+func breakLines(out *bufio.Writer, compact []byte, rows func(beforeRow string) error) error {
 	const rowBreak = "\n    "
 	depth, inString, copied := 0, false, 0
 	breakAt := func(i int, indent string) {
@@ -49,13 +33,13 @@ func breakLines(out *bufio.Writer, compact []byte, rows rowWriter) error {
 			if depth++; depth == 3 {
 				breakAt(i, rowBreak)
 			}
-			if rows != nil && bytes.HasPrefix(compact[i:], []byte(standIn)) {
+			if bytes.HasPrefix(compact[i:], []byte(standIn)) {
 				breakAt(i+1, "")
 				beforeRow := ""
 				if depth == 2 {
 					beforeRow = rowBreak
 				}
-				if err := rows(out, beforeRow); err != nil {
+				if err := rows(beforeRow); err != nil {
 					return err
 				}
 				i, copied = i+2, i+3

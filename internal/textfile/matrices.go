@@ -24,7 +24,8 @@ type Large interface {
 // standIn is the text of the matrix that takes the place of a real one.
 const standIn = "[[]]"
 
-// WriteLarge is [WriteJSON] for a large object. It takes the matrices out of it, so give it a copy.
+// WriteLarge writes an object at full precision, with a line for each band, class or matrix row.
+// It takes the matrices out of the object, so give it a copy.
 func WriteLarge(ctx context.Context, w io.Writer, object Large, threads int) error {
 	var matrices [][][]float64
 	for _, field := range object.Matrices() {
@@ -33,11 +34,17 @@ func WriteLarge(ctx context.Context, w io.Writer, object Large, threads int) err
 			*field = [][]float64{{}}
 		}
 	}
-	return writeJSON(w, object, func(out *bufio.Writer, beforeRow string) error {
+	outline, err := json.Marshal(object)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(w, 1<<16)
+	err = breakLines(out, outline, func(beforeRow string) error {
 		matrix := matrices[0]
 		matrices = matrices[1:]
 		return writeRows(ctx, out, matrix, beforeRow, threads)
 	})
+	return cmp.Or(err, out.Flush())
 }
 
 func writeRows(ctx context.Context, out *bufio.Writer, matrix [][]float64, beforeRow string, threads int) error {
@@ -60,26 +67,19 @@ func writeRows(ctx context.Context, out *bufio.Writer, matrix [][]float64, befor
 }
 
 // ReadLarge is [ReadJSON] for a large object.
-func ReadLarge[Object any, Pointer largePointer[Object]](ctx context.Context, text io.Reader, object Pointer, newest int) error {
+func ReadLarge(ctx context.Context, text io.Reader, object Large, newest int) error {
 	_, err := ReadLargeList(ctx, text, object, newest, "")
 	return err
 }
 
-type largePointer[Object any] interface {
-	*Object
-	Large
-}
-
 // ReadLargeList is [ReadLarge] for an object with a list, under that key, whose items hold matrices too.
 // It returns the text without the matrices' numbers, in which all else is on its own line still.
-func ReadLargeList[Object any, Pointer largePointer[Object]](
-	ctx context.Context, text io.Reader, object Pointer, newest int, listKey string,
-) (outline []byte, err error) {
+func ReadLargeList(ctx context.Context, text io.Reader, object Large, newest int, listKey string) ([]byte, error) {
 	rows, rest, err := takeRows(ctx, text, listKey)
 	if err != nil {
 		return nil, err
 	}
-	if err := ReadJSON(rest, object, newest); err != nil {
+	if err := ReadJSON(rest, &object, newest); err != nil {
 		return nil, err
 	}
 	for _, matrix := range object.Matrices() {

@@ -49,7 +49,8 @@ func (s *Spool[T]) Strips(rows int) pixel.Source {
 
 // newSource describes windows of at most that size, and the memory of reading one and feeding so many bands.
 func (s *Spool[T]) newSource(window image.Point, margin, bandsFed int) pixel.Source {
-	source := pixel.Source{Size: s.size, Window: image.Pt(min(window.X, s.size.X), min(window.Y, s.size.Y))}
+	var source pixel.Source
+	source.Size, source.Window = s.size, image.Pt(min(window.X, s.size.X), min(window.Y, s.size.Y))
 	source.ChunkPixels = pixel.GatherCapacity
 	if bandsFed == 1 {
 		source.ChunkPixels = pixel.MaxCapacity

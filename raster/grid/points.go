@@ -8,6 +8,7 @@ import (
 
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 )
 
 // dot is a point, as the pixel that holds it.
@@ -20,10 +21,7 @@ func inScanOrder(a, b dot) int { return cmp.Or(cmp.Compare(a.Y, b.Y), cmp.Compar
 
 // placePoints keeps the points that lie in a part of the grid. Of several in one pixel, the last stays.
 func (s *Shapes) placePoints(points []gdal.FeaturePoint, to *projection, part image.Rectangle) {
-	places := make([]gdal.Point, len(points))
-	for i, p := range points {
-		places[i] = p.Point
-	}
+	places := lists.Map(points, func(p gdal.FeaturePoint) gdal.Point { return p.Point })
 	to.Forward(places)
 	// A point on an edge belongs to the later pixel, even if rounding has put it just before.
 	const nudge = 1e-7

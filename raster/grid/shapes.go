@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"pcraster/internal/gdal"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -62,14 +63,12 @@ func outline(p gdal.Polygon) extent { return around(slices.Concat(p.Rings...)) }
 
 // moved returns a copy of p that lies so much further on.
 func moved(p gdal.Polygon, by gdal.Point) gdal.Polygon {
-	rings := make([][]gdal.Point, len(p.Rings))
-	for i, ring := range p.Rings {
-		rings[i] = make([]gdal.Point, len(ring))
-		for j, point := range ring {
-			rings[i][j] = plus(point, by)
-		}
-	}
-	return gdal.Polygon{Rings: rings, Value: p.Value}
+	p.Rings = lists.Map(p.Rings, func(ring []gdal.Point) []gdal.Point { return movedRing(ring, by) })
+	return p
+}
+
+func movedRing(ring []gdal.Point, by gdal.Point) []gdal.Point {
+	return lists.Map(ring, func(p gdal.Point) gdal.Point { return plus(p, by) })
 }
 
 // clipped returns a copy of the part of p that lies in e.
@@ -150,7 +149,7 @@ func (p *projection) pieces(polygon gdal.Polygon) (pieces []gdal.Polygon, err er
 			}
 			if i > 0 && p.bends { // a hole must be in the same turn as its outer ring
 				by := p.wrap.times(p.wrap.between(around(ring).centre(), around(piece.Rings[0]).centre()))
-				ring = moved(gdal.Polygon{Rings: [][]gdal.Point{ring}}, by).Rings[0]
+				ring = movedRing(ring, by)
 			}
 			piece.Rings[i] = ring
 		}

@@ -18,7 +18,7 @@ func isSwath(spec Spec) bool { return spec.Grid.Transform == nil && spec.Grid.Ge
 func eachPlace(ctx context.Context, spec Spec, visit func(window image.Rectangle, places []byte) error) error {
 	const pixels = 1 << 19
 	strip := image.Pt(spec.Grid.Size.X, max(1, pixels/spec.Grid.Size.X))
-	return eachPiece(ctx, spec.Grid.Size, strip, func(window image.Rectangle) error {
+	return pixel.Windows{Size: spec.Grid.Size, Window: strip}.Each(ctx, func(window image.Rectangle) error {
 		places, err := spec.Grid.Geolocation(window)
 		if err != nil {
 			return err

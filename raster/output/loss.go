@@ -132,25 +132,22 @@ func comparePixels(ctx context.Context, made, draft *gdal.Dataset) error {
 	if made.Size() != size {
 		return loss(fmt.Sprintf("cannot hold %d x %d pixels", size.X, size.Y))
 	}
-	step := comparedAtOnce(made)
+
 	want, got := newBandReaders(draft, draft.BandCount()), newBandReaders(made, draft.BandCount())
 	var wanted, found []float64
-	for y := 0; y < size.Y; y += step.Y {
-		for x := 0; x < size.X; x += step.X {
-			window := image.Rect(x, y, x+step.X, y+step.Y).Intersect(image.Rectangle{Max: size})
-			pixels := window.Dx() * window.Dy()
-			wanted, found = slices.Grow(wanted[:0], pixels)[:pixels], slices.Grow(found[:0], pixels)[:pixels]
-			for b := range want {
-				if err := cmp.Or(context.Cause(ctx), want[b].read(wanted, window), got[b].read(found, window)); err != nil {
-					return err
-				}
-				if i := firstChange(wanted, found, want[b].stored); i >= 0 {
-					return loss(fmt.Sprintf("would turn %s into %s in band %d", valueText(wanted[i]), valueText(found[i]), b+1))
-				}
+	return pixel.Windows{Size: size, Window: comparedAtOnce(made)}.Each(ctx, func(window image.Rectangle) error {
+		pixels := window.Dx() * window.Dy()
+		wanted, found = slices.Grow(wanted[:0], pixels)[:pixels], slices.Grow(found[:0], pixels)[:pixels]
+		for b := range want {
+			if err := cmp.Or(context.Cause(ctx), want[b].read(wanted, window), got[b].read(found, window)); err != nil {
+				return err
+			}
+			if i := firstChange(wanted, found, want[b].stored); i >= 0 {
+				return loss(fmt.Sprintf("would turn %s into %s in band %d", valueText(wanted[i]), valueText(found[i]), b+1))
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // firstChange returns the index of the first value that differs in type t, or -1.

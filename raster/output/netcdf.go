@@ -78,7 +78,7 @@ func (f format) writeCube(ctx context.Context, to string, draft *gdal.Dataset, s
 		layers := cf.Cube{Variable: v, X: rank - 1, Y: rank - 2}
 		for layer := 0; layer < layers.Count() && err == nil; layer++ {
 			band++
-			err = eachPiece(ctx, spec.Grid.Size, piece, func(window image.Rectangle) error {
+			err = pixel.Windows{Size: spec.Grid.Size, Window: piece}.Each(ctx, func(window image.Rectangle) error {
 				start, count := layers.Index(layer), slices.Repeat([]int{1}, rank)
 				start[rank-2], start[rank-1], count[rank-2], count[rank-1] = window.Min.Y, window.Min.X, window.Dy(), window.Dx()
 				if err := draft.Band(band).Read(values, window, spec.Type); err != nil {
@@ -98,19 +98,6 @@ func pieceOf(draft *gdal.Dataset) image.Point {
 	size, block := draft.Size(), draft.Band(1).BlockSize()
 	width := min(size.X, max(1, pixels/(block.X*block.Y))*block.X)
 	return image.Pt(width, min(size.Y, max(1, pixels/(width*block.Y))*block.Y))
-}
-
-// eachPiece visits the windows of a size that cover a grid, until one fails or the context ends.
-func eachPiece(ctx context.Context, size, piece image.Point, visit func(image.Rectangle) error) error {
-	for y := 0; y < size.Y; y += piece.Y {
-		for x := 0; x < size.X; x += piece.X {
-			window := image.Rect(x, y, min(size.X, x+piece.X), min(size.Y, y+piece.Y))
-			if err := cmp.Or(context.Cause(ctx), visit(window)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // writeCoordinates writes all but the bands.

@@ -30,8 +30,8 @@ func (t *Trainer) Needs(bands int) raster.Needs {
 	return needs
 }
 
-// NewSink returns an empty sample of a scan of so many bands.
-func (t *Trainer) NewSink(bands int) pixel.Sink {
+// NewSink returns an empty sample for a scan.
+func (t *Trainer) NewSink() pixel.Sink {
 	t.sample = stats.NewClassSample(t.Pixels, t.Seed)
 	return t.sample
 }

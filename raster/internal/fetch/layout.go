@@ -26,26 +26,12 @@ const (
 // threads or memory, and so do all results. A window's sides are multiples of [grid.TileStep] or
 // span the grid, except that one as wide as the grid may have any height.
 type Layout struct {
-	Size, Window image.Point
-	SliceRows    int // of a window, read from flat files at a time
-	Chunk        int // pixels
+	pixel.Windows
+	SliceRows int // of a window, read from flat files at a time
+	Chunk     int // pixels
 	// Staged is true where the sources are best decoded ahead of the scan; see [Plan.Stage].
 	Staged bool
 }
-
-func (l Layout) columns() int { return ints.CeilDiv(l.Size.X, l.Window.X) }
-
-// Count returns the number of windows.
-func (l Layout) Count() int { return l.columns() * ints.CeilDiv(l.Size.Y, l.Window.Y) }
-
-// Bounds returns the window of that index; they run in row order.
-func (l Layout) Bounds(index int) image.Rectangle {
-	corner := image.Pt(index%l.columns()*l.Window.X, index/l.columns()*l.Window.Y)
-	return image.Rectangle{corner, corner.Add(l.Window)}.Intersect(image.Rectangle{Max: l.Size})
-}
-
-// IndexAt returns the index of the window that holds a pixel.
-func (l Layout) IndexAt(p image.Point) int { return p.Y/l.Window.Y*l.columns() + p.X/l.Window.X }
 
 func (p *Plan) chooseLayout(bands, outputBytes int) {
 	p.Chunk = chunkPixels(outputBytes / 4)

@@ -65,7 +65,7 @@ type Layer struct {
 // NewPlan returns a plan without reads. One that serves only [Reader.Load],
 // in a part of the grid, may be given that part's Size before it is finished.
 func NewPlan(g grid.Grid) *Plan {
-	return &Plan{Layout: Layout{Size: g.Size}, grid: g, stopWarps: new(atomic.Int32)}
+	return &Plan{Layout: Layout{Windows: pixel.Windows{Size: g.Size}}, grid: g, stopWarps: new(atomic.Int32)}
 }
 
 // AddRead starts a read for bands that are stored like the given one. [Read.Add] adds each.

@@ -40,7 +40,8 @@ func (m *Image) At(band, x, y int) float64 {
 // Source cuts the image into windows. As in a scan, one without a valid pixel gives no chunks.
 func (m *Image) Source(window image.Point) pixel.Source {
 	newFeeder := func() pixel.Feeder { return m.feed }
-	return pixel.Source{Size: m.Size, Window: window, ChunkPixels: pixel.GatherCapacity, NewFeeder: newFeeder}
+	windows := pixel.Windows{Size: m.Size, Window: window}
+	return pixel.Source{Windows: windows, ChunkPixels: pixel.GatherCapacity, NewFeeder: newFeeder}
 }
 
 func (m *Image) feed(window image.Rectangle, part pixel.Part) error {
