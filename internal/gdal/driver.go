@@ -3,7 +3,6 @@ package gdal
 /*
 #include <stdlib.h>
 #include <gdal.h>
-#include <gdal_alg.h>
 
 // Copying is shared with a goroutine that watches it.
 typedef struct { int permille, cancelled; } Copying;
@@ -20,10 +19,6 @@ static GDALDatasetH createCopy(GDALDriverH driver, const char *name, GDALDataset
 
 static CPLErr buildOverviews(GDALDatasetH dataset, const char *resampling, int count, int *factors, Copying *copying) {
 	return GDALBuildOverviews(dataset, resampling, count, factors, 0, NULL, advance, copying);
-}
-
-static CPLErr polygonize(GDALRasterBandH band, OGRLayerH layer, Copying *copying) {
-	return GDALPolygonize(band, GDALGetMaskBand(band), layer, 0, NULL, advance, copying);
 }
 */
 import "C"
@@ -155,14 +150,6 @@ func (d *Dataset) BuildOverviews(ctx context.Context, resampling string, factors
 		return d.config.call(func() bool {
 			return C.buildOverviews(d.c(), cString(resampling), C.int(len(list)), &list[0], copying) == C.CE_None
 		})
-	})
-}
-
-// Polygonize adds to a layer a polygon for each patch of valid pixels that share a value and are joined along their
-// sides. The value goes in the layer's first field. It reports progress as Copy does.
-func (b Band) Polygonize(ctx context.Context, to *LayerWriter, progress func(permille int)) error {
-	return watch(ctx, progress, func(copying *C.Copying) error {
-		return b.config.call(func() bool { return C.polygonize(b.c(), to.layer, copying) == C.CE_None })
 	})
 }
 

@@ -13,9 +13,13 @@ import (
 
 	"pcraster/internal/fileset"
 	"pcraster/internal/gdal"
+	"pcraster/internal/kernel"
+	"pcraster/internal/lists"
 	"pcraster/internal/sidefile"
 	"pcraster/internal/textfile"
 	"pcraster/raster"
+	"pcraster/raster/output/internal/outline"
+	"pcraster/raster/pixel"
 )
 
 // vectorFormat is how to write the vector files of one extension.
@@ -175,51 +179,58 @@ func (v *Vector) OfPatches() *Raster {
 
 // writePatches follows the finished draft of a thematic raster.
 func (v *Vector) writePatches(ctx context.Context, spec Spec, progress func(permille int)) error {
-	outlines := v.target.Draft() + ".fgb"
 	makeRoomForGDAL(spec)
-	err := trace(ctx, v.target.Draft(), outlines, progress)
-	if err == nil {
-		err = v.describePatches(ctx, outlines, spec.Legend)
+	layer, err := v.create(spec.Legend, false, gdal.Field{Name: "colour", Kind: gdal.TextField},
+		gdal.Field{Name: "pixels", Kind: gdal.WholeField}, gdal.Field{Name: "area_m2", Kind: gdal.RealField})
+	if err != nil {
+		return cmp.Or(v.target.CheckRoom(), err)
 	}
+	byValue, areaAbove := map[uint16]Category{}, areasAbove(v.grid)
+	for _, c := range spec.Legend {
+		byValue[uint16(c.Value)] = c
+	}
+	err = trace(v.target.Draft(), spec, func(patches []outline.Patch, rowsDone int) error {
+		progress(1000 * rowsDone / spec.Grid.Size.Y)
+		features := make([]gdal.Feature, len(patches))
+		for i, p := range patches {
+			features[i] = v.describePatch(corners(p), byValue[p.Value], areaAbove)
+		}
+		return cmp.Or(ctx.Err(), layer.Add(features))
+	})
+	err = cmp.Or(err, layer.Close())
 	// Lack of room goes first: the drivers of vectors seldom name it as their cause.
-	return cmp.Or(v.target.CheckRoom(), err, os.Remove(outlines), os.Remove(v.target.Draft()))
+	return cmp.Or(v.target.CheckRoom(), err, os.Remove(v.target.Draft()))
 }
 
-// trace writes the outlines of a raster's patches, in columns and rows.
-func trace(ctx context.Context, draft, outlines string, progress func(permille int)) error {
-	source, err := gdal.Open(draft, append(slices.Clip(writeConfig), "GDAL_GEOREF_SOURCES=NONE"))
+// trace passes on the patches of a thematic raster as they end.
+func trace(draft string, spec Spec, use func(patches []outline.Patch, rowsDone int) error) error {
+	source, err := gdal.Open(draft, writeConfig)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = source.Close() }() // nothing is written to it
-	driver, _ := gdal.DriverNamed("FlatGeobuf")
-	layer, err := driver.CreateLayer(outlines, gdal.LayerSpec{
-		Name: "outlines", Fields: []gdal.Field{classField}, Options: []string{"SPATIAL_INDEX=NO"},
-	}, writeConfig)
-	if err != nil {
-		return err
+	const stripPixels = 4 << 20
+	size, tracer := spec.Grid.Size, outline.Tracer{NoData: uint16(spec.NoData.Value)}
+	rows := min(size.Y, max(1, stripPixels/size.X))
+	strip := kernel.Aligned[byte](2 * rows * size.X)
+	for top := 0; top < size.Y; top += rows {
+		window := image.Rect(0, top, size.X, min(top+rows, size.Y))
+		if err = source.Read(strip, window, []int{1}, pixel.Uint16, false); err != nil {
+			return err
+		}
+		for y := range window.Dy() {
+			if err = use(tracer.Add(kernel.View[uint16](strip)[y*size.X:][:size.X]), top+y); err != nil {
+				return err
+			}
+		}
 	}
-	return cmp.Or(source.Band(1).Polygonize(ctx, layer, progress), layer.Close())
+	return use(tracer.Finish(), size.Y)
 }
 
-func (v *Vector) describePatches(ctx context.Context, outlines string, legend []Category) error {
-	layer, err := v.create(legend, false, gdal.Field{Name: "colour", Kind: gdal.TextField},
-		gdal.Field{Name: "pixels", Kind: gdal.WholeField}, gdal.Field{Name: "area_m2", Kind: gdal.RealField})
-	if err != nil {
-		return err
-	}
-	byValue, areaAbove := map[float64]Category{}, areasAbove(v.grid)
-	for _, c := range legend {
-		byValue[float64(c.Value)] = c
-	}
-	err = gdal.EachPolygon(outlines, writeConfig, func(polygons []gdal.Polygon) error {
-		features := make([]gdal.Feature, len(polygons))
-		for i, p := range polygons {
-			features[i] = v.describePatch(p.Rings, byValue[p.Value], areaAbove)
-		}
-		return cmp.Or(ctx.Err(), layer.Add(features))
+func corners(p outline.Patch) [][]gdal.Point {
+	return lists.Map(p.Rings, func(ring []image.Point) []gdal.Point {
+		return lists.Map(ring, func(p image.Point) gdal.Point { return gdal.Point{X: float64(p.X), Y: float64(p.Y)} })
 	})
-	return cmp.Or(err, layer.Close())
 }
 
 // describePatch measures an outline, and moves it from the grid to the map.
