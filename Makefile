@@ -150,7 +150,7 @@ bench-classes: build scenes
 	bin/pcraster --quiet --overwrite --components 3 build/scenes/multi-raw.tif build/scenes/components.tif
 	/usr/bin/python3 bench/classes.py speed bin/pcraster build/scenes/components.tif $(PEER)
 
-# Needs Debian's grass-core, and 25 GB more of disk. ROWS chooses some by pattern, as in ROWS='train*'.
+# Needs Debian's grass-core, and 15 GB more of disk. ROWS chooses some by pattern, as in ROWS='train*'.
 .PHONY: bench-features bench-spatial
 bench-features: build scenes
 	go build -o build/tools/api ./bench/api

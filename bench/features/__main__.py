@@ -97,7 +97,8 @@ class Bench(NamedTuple):
 
         calls = compare(name, lambda out: [self.api, name, large, out.parent, str(RUNS)], self.peer(feature, large, RUNS),
                         runs=1, own_clock=True)
-        return Result(name, race(chip), race(large), calls, alone(feature.command), alone(feature.plain) if feature.plain else None)
+        plain = alone(feature.plain) if feature.plain else None
+        return Result(name, race(chip), race(large), calls, alone(feature.command), plain)
 
 
 def main(bench: Bench, patterns: list[str]) -> bool:

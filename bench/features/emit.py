@@ -6,11 +6,12 @@ import numpy as np
 
 BANDS = 285
 NAME = "EMIT_L2A_{}_001_20230801T120000_2321308_001.nc"
-FLAGS = ["Cloud flag", "Cirrus flag", "Water flag", "Spacecraft Flag", "Dilated Cloud Flag", "AOD550", "H2O (g cm-2)", "Aggregate Flag"]
+FLAGS = ["Cloud flag", "Cirrus flag", "Water flag", "Spacecraft Flag", "Dilated Cloud Flag",
+         "AOD550", "H2O (g cm-2)", "Aggregate Flag"]
 
 
 def lookup_table(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    """The swath's columns and rows on a map that is turned by 35 degrees, and finer from west to east, as at 37 degrees north."""
+    """The swath's columns and rows on a map that is turned by 35 degrees, and squeezed as at 37 degrees north."""
     cos, sin, squeeze = np.cos(np.radians(35)), np.sin(np.radians(35)), 0.8
     width, height = int((columns * cos + rows * sin) / squeeze), int(columns * sin + rows * cos)
     y, x = np.mgrid[:height, :width]
@@ -24,7 +25,8 @@ def create(path: Path, variable: str, rows: int, columns: int, bands: int) -> ne
     file, table = netCDF4.Dataset(path, "w"), lookup_table(rows, columns)
     file.set_fill_off()
     file.summary, file.geotransform = "synthetic", [-115.0, 0.00054, 0, 37.5, 0, -0.00054]
-    for name, size in zip(("downtrack", "crosstrack", "bands", "ortho_y", "ortho_x"), (rows, columns, bands, *table[0].shape)):
+    dimensions = "downtrack", "crosstrack", "bands", "ortho_y", "ortho_x"
+    for name, size in zip(dimensions, (rows, columns, bands, *table[0].shape)):
         file.createDimension(name, size)
     file.createVariable(variable, "f4", ("downtrack", "crosstrack", "bands"), fill_value=-9999)
     for name, values in zip(("glt_x", "glt_y"), table):

@@ -105,5 +105,6 @@ def emit(folder: Path, out: Path, count: int = 10) -> None:
     list(POOL.map(project, pieces))
     swath[:, np.append(~clear, True)] = np.nan
     places = np.where(columns > 0, (rows - 1) * cube.shape[1] + columns - 1, -1)
-    grid = dict(width=places.shape[1], height=places.shape[0], crs="EPSG:4326", transform=rasterio.Affine.from_gdal(*transform))
+    grid = dict(width=places.shape[1], height=places.shape[0], crs="EPSG:4326",
+                transform=rasterio.Affine.from_gdal(*transform))
     write(str(out / "out.tif"), swath.take(places.ravel(), axis=1), grid)

@@ -14,7 +14,7 @@ def load(path: Path) -> Scene:
 
 
 def save_classes(out: Path, classes: Pixels, like: Profile) -> None:
-    write(str(out / "out.tif"), classes.astype(np.uint8, copy=False).reshape(1, -1), like, 0, options=["compress=deflate", "zlevel=1"])
+    write(str(out / "out.tif"), classes.reshape(1, -1), like, 0, options=["compress=deflate", "zlevel=1"])
 
 
 def drawn(scene: Scene, count: int) -> Pixels:

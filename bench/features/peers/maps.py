@@ -25,7 +25,8 @@ def counted(scene: Scene) -> NDArray[np.int_]:
 
 def legend(folder: Path, out: Path) -> None:
     scene, new_ids = load(folder / "map.tif"), ((np.arange(256) + 2) // 3).astype(np.uint8)
-    save_classes(out, np.concatenate(list(POOL.map(lambda piece: new_ids.take(scene.pixels[0, piece]), scene.pieces()))), scene.profile)
+    pieces = POOL.map(lambda piece: new_ids.take(scene.pixels[0, piece]), scene.pieces())
+    save_classes(out, np.concatenate(list(pieces)), scene.profile)
 
 
 def commonest(padded: Classes) -> Classes:
@@ -55,7 +56,8 @@ def neighbors(folder: Path, out: Path) -> None:
         f"r.external.out directory={shlex.quote(str(out))} format=GTiff",
         f"r.neighbors input=in output=out.tif method=mode size={SIDE} nprocs=$(nproc)",
     ]
-    subprocess.run(["grass", "--tmp-location", folder / "map.tif", "--exec", "sh", "-c", " && ".join(steps)], check=True, capture_output=True)
+    session = ["grass", "--tmp-location", folder / "map.tif", "--exec"]
+    subprocess.run([*session, "sh", "-c", " && ".join(steps)], check=True, capture_output=True)
 
 
 def sieve(folder: Path, out: Path) -> None:

@@ -71,7 +71,8 @@ def change(folder: Path, out: Path) -> None:
     earlier, later = load(folder / "scene.tif"), load(folder / "later.tif")
     places = np.random.default_rng(0).integers(earlier.pixels.shape[1], size=2 * SAMPLE)
     both = Scene(np.concatenate([earlier.pixels[:, places], later.pixels[:, places]]), earlier.profile)
-    weights, centre, threshold = fit_change(both.pixels.compress(both.valid(both.pixels), axis=1)[:, :SAMPLE].astype(np.float64))
+    sample = both.pixels.compress(both.valid(both.pixels), axis=1)[:, :SAMPLE]
+    weights, centre, threshold = fit_change(sample.astype(np.float64))
     to_variates, labels = affine(weights, -weights @ centre), np.empty(earlier.pixels.shape[1], np.uint8)
 
     def label(piece: slice) -> None:
