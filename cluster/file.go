@@ -27,42 +27,9 @@ func (s *Signatures) leastVersion() int {
 
 // Write writes the signatures as JSON.
 func (s *Signatures) Write(w io.Writer) error {
-	// Writing takes the matrices out, so all that holds one is copied.
-	whole := file(*s)
-	whole.FormatVersion, whole.Classes = s.leastVersion(), slices.Clone(s.Classes)
-	if s.Gaps != nil {
-		whole.Gaps = new(*s.Gaps)
-	}
-	if r := s.Rotation; r != nil {
-		whole.Rotation = &Rotation{r.Detached(), r.Components}
-	}
-	if s.Model != nil {
-		whole.Model = s.Model.copyOfParts()
-	}
-	return textfile.WriteLarge(context.Background(), w, &whole, 1)
-}
-
-// file is signatures as their text has them.
-type file Signatures
-
-// Matrices implements [textfile.Large].
-func (f *file) Matrices() (list []*[][]float64) {
-	if f.Gaps != nil {
-		list = append(list, &f.Gaps.Loadings)
-	}
-	if r := f.Rotation; r != nil && r.Basis != nil {
-		list = append(list, r.Matrices()...)
-	}
-	for i := range f.Classes {
-		list = append(list, &f.Classes[i].Covariance)
-	}
-	if m := f.Model; m != nil && m.SVM != nil {
-		list = append(list, &m.SVM.Weights)
-	}
-	if m := f.Model; m != nil && m.Forest != nil {
-		list = append(list, &m.Forest.Cuts)
-	}
-	return list
+	whole := *s
+	whole.FormatVersion = s.leastVersion()
+	return textfile.WriteLarge(context.Background(), w, whole, 1)
 }
 
 // Read reads and checks signatures, as JSON or in ArcGIS's .gsg format, whichever the text is.
@@ -77,7 +44,7 @@ func Read(r io.Reader) (*Signatures, error) {
 	if isJSON {
 		var data []byte
 		s, lines = &Signatures{}, func() []int { return classLines(data) }
-		data, err = textfile.ReadLargeList(context.Background(), text, (*file)(s), FormatVersion, "classes")
+		data, err = textfile.ReadLargeList(context.Background(), text, s, FormatVersion, "classes")
 	} else {
 		var starts []int
 		s, starts, err = readGSG(text)

@@ -154,15 +154,3 @@ func (m *Model) withIDs(newIDs map[int]int) (*Model, error) {
 	}
 	return &changed, nil
 }
-
-// copyOfParts returns a model whose fields, and those of its parts, can be set without changing m.
-func (m *Model) copyOfParts() *Model {
-	own := *m
-	if m.SVM != nil {
-		own.SVM = new(*m.SVM)
-	}
-	if m.Forest != nil {
-		own.Forest = new(*m.Forest)
-	}
-	return &own
-}

@@ -41,24 +41,6 @@ func (m *Model) Basis() *Basis {
 	}
 }
 
-// Matrices lists those of the basis, for a file that holds it and is a [textfile.Large].
-func (b *Basis) Matrices() (list []*[][]float64) {
-	if b.Gaps != nil {
-		list = append(list, &b.Gaps.Loadings)
-	}
-	if b.Kernel != nil {
-		list = append(list, &b.Kernel.Landmarks)
-	}
-	return list
-}
-
-// Detached returns a copy whose matrices can be taken out, and leave b as it is.
-func (b *Basis) Detached() *Basis {
-	detached := *b
-	detached.Gaps, detached.Kernel = copyOf(b.Gaps), copyOf(b.Kernel)
-	return &detached
-}
-
 // Mark is what one band of a component raster carries.
 type Mark struct {
 	Basis string `json:"basis"` // the ID of its rotation

@@ -9,31 +9,52 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
 	"pcraster/internal/parallel"
 )
 
-// Large is an object that is mostly matrices. Their text is several times their size, so it is handled a row at a time.
-type Large interface {
-	// Matrices lists every field that is a list of lists, in the order of the text.
-	Matrices() []*[][]float64
+// eachMatrix visits every [][]float64 that v holds, in the order of its JSON. It replaces each pointer and each
+// list of objects on the way by a copy, so that setting a matrix changes nothing that v shared.
+func eachMatrix(v reflect.Value, visit func(*[][]float64)) {
+	switch {
+	case v.Type() == reflect.TypeFor[[][]float64]():
+		matrix, _ := reflect.TypeAssert[*[][]float64](v.Addr())
+		visit(matrix)
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		own := reflect.New(v.Type().Elem())
+		own.Elem().Set(v.Elem())
+		v.Set(own)
+		eachMatrix(own.Elem(), visit)
+	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Struct:
+		v.Set(reflect.AppendSlice(v.Slice3(0, 0, 0), v))
+		for i := range v.Len() {
+			eachMatrix(v.Index(i), visit)
+		}
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			if v.Field(i).CanSet() && v.Type().Field(i).Tag.Get("json") != "-" {
+				eachMatrix(v.Field(i), visit)
+			}
+		}
+	}
 }
 
 // standIn is the text of the matrix that takes the place of a real one.
 const standIn = "[[]]"
 
 // WriteLarge writes an object at full precision, with a line for each band, class or matrix row.
-// It takes the matrices out of the object, so give it a copy.
-func WriteLarge(ctx context.Context, w io.Writer, object Large, threads int) error {
+// The text of its matrices is several times their size, so it is handled a row at a time.
+func WriteLarge[Object any](ctx context.Context, w io.Writer, object Object, threads int) error {
 	var matrices [][][]float64
-	for _, field := range object.Matrices() {
+	eachMatrix(reflect.ValueOf(&object).Elem(), func(field *[][]float64) {
 		if len(*field) > 0 {
 			matrices = append(matrices, *field)
 			*field = [][]float64{{}}
 		}
-	}
+	})
 	outline, err := json.Marshal(object)
 	if err != nil {
 		return err
@@ -66,29 +87,31 @@ func writeRows(ctx context.Context, out *bufio.Writer, matrix [][]float64, befor
 	return nil
 }
 
-// ReadLarge is [ReadJSON] for a large object.
-func ReadLarge(ctx context.Context, text io.Reader, object Large, newest int) error {
+// ReadLarge is [ReadJSON] for an object that is mostly matrices.
+func ReadLarge[Object any](ctx context.Context, text io.Reader, object *Object, newest int) error {
 	_, err := ReadLargeList(ctx, text, object, newest, "")
 	return err
 }
 
 // ReadLargeList is [ReadLarge] for an object with a list, under that key, whose items hold matrices too.
 // It returns the text without the matrices' numbers, in which all else is on its own line still.
-func ReadLargeList(ctx context.Context, text io.Reader, object Large, newest int, listKey string) ([]byte, error) {
+func ReadLargeList[Object any](
+	ctx context.Context, text io.Reader, object *Object, newest int, listKey string,
+) ([]byte, error) {
 	rows, rest, err := takeRows(ctx, text, listKey)
 	if err != nil {
 		return nil, err
 	}
-	if err := ReadJSON(rest, &object, newest); err != nil {
+	if err := ReadJSON(rest, object, newest); err != nil {
 		return nil, err
 	}
-	for _, matrix := range object.Matrices() {
+	eachMatrix(reflect.ValueOf(object).Elem(), func(matrix *[][]float64) {
 		for i, row := range *matrix {
 			if len(row) > 0 {
 				(*matrix)[i] = rows[int(row[0])]
 			}
 		}
-	}
+	})
 	return rest, nil
 }
 

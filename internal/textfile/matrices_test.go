@@ -29,10 +29,6 @@ type document struct {
 	} `json:"inner"`
 }
 
-func (d *document) Matrices() []*[][]float64 {
-	return []*[][]float64{&d.Matrix, &d.Absent, &d.Inner.Matrix}
-}
-
 func example(rows, columns int) document {
 	rng := rand.New(rand.NewPCG(1, 2))
 	d := document{Version: 1, Name: `"[[]],[1]\`, Vector: []float64{1, 2}}
@@ -66,6 +62,33 @@ func TestLargeObjectsAreWrittenAndReadAsAnyOther(t *testing.T) {
 		if err := ReadLarge(t.Context(), Decode(&got), &read, 1); err != nil || !reflect.DeepEqual(read, d) {
 			t.Errorf("%v: what is read differs; error %v", shape, err)
 		}
+	}
+}
+
+func TestMatricesAreFoundAtAnyDepthAndLeftAsTheyWere(t *testing.T) {
+	type nested struct {
+		Version int         `json:"format_version"`
+		Unsaved [][]float64 `json:"-"`
+		Absent  *document
+		Pointer *document
+		List    []document
+		Empty   []document
+	}
+	sample := func() *nested {
+		return &nested{1, [][]float64{{9}}, nil, new(example(2, 3)), []document{example(1, 1), example(3, 2)}, []document{}}
+	}
+	var got, compact bytes.Buffer
+	written, read := sample(), &nested{Unsaved: [][]float64{{9}}}
+	want, _ := json.Marshal(written)
+	err := errors.Join(WriteLarge(t.Context(), &got, written, 1), json.Compact(&compact, got.Bytes()))
+	if err != nil || !bytes.Equal(compact.Bytes(), want) {
+		t.Fatalf("error %v; wrote %s\nwant %s", err, &compact, want)
+	}
+	if !reflect.DeepEqual(written, sample()) {
+		t.Error("writing changed the object")
+	}
+	if _, err = ReadLargeList(t.Context(), &got, read, 1, "list"); err != nil || !reflect.DeepEqual(read, sample()) {
+		t.Errorf("what is read differs; error %v", err)
 	}
 }
 
