@@ -75,25 +75,20 @@ func (s *classSums) explained() (total float64) {
 	return total
 }
 
-// settle moves each mean to that of its class, as Lloyd does.
-func (s *classSums) settle(means [][]float64) {
-	s.each(means, func(mean, step *float64, target float64) { *mean, *step = target, 0 })
-}
-
-// stride moves each mean beyond that.
-func (s *classSums) stride(means [][]float64) {
-	s.each(means, func(mean, step *float64, target float64) {
-		*step = overshoot*(target-*mean) + momentum**step
-		*mean += *step
-	})
-}
-
-// each visits every band of the means whose classes have points.
-func (s *classSums) each(means [][]float64, update func(mean, step *float64, target float64)) {
+// advance moves each mean to that of its class, as Lloyd does, or by a long step beyond. One without points stays.
+func (s *classSums) advance(means [][]float64, isLong bool) {
 	for j, mean := range means {
-		if count := float64(s.counts[j]); count > 0 {
-			for b, sums := range s.sums {
-				update(&mean[b], &s.steps[j*len(mean)+b], sums[j]/count)
+		if s.counts[j] == 0 {
+			continue
+		}
+		steps := s.steps[j*len(mean):]
+		for b, sums := range s.sums {
+			target := sums[j] / float64(s.counts[j])
+			if isLong {
+				steps[b] = overshoot*(target-mean[b]) + momentum*steps[b]
+				mean[b] += steps[b]
+			} else {
+				mean[b], steps[b] = target, 0
 			}
 		}
 	}

@@ -77,24 +77,18 @@ func (s *search) divideContinuum() {
 	// Refining adds to the gain of a split. Reckoning with this many times as much keeps a round from going too far.
 	const mostGain = 3
 	goal := (1 - explainedShare) * (floats.Sum(s.squares) - float64(s.n)*floats.Dot(s.mean, s.mean))
-	for len(s.best.means) < s.MaxClasses && s.ctx.Err() == nil {
-		count, means := len(s.best.means), s.best.means
+	for count := 0; len(s.best.means) > count; {
+		count = len(s.best.means)
 		excess := s.best.scatter - goal
-		for _, cut := range s.splits(1, splitPoints) {
-			isLarge := cut.smaller >= leastApartShare*float64(s.n)
-			if len(means) < s.MaxClasses && (excess > 0 || isLarge && cut.separation() >= clearlyApart) {
-				means = cut.applyTo(means)
+		isWanted := func(cut split, _ int) bool {
+			if excess > 0 {
 				excess -= mostGain * cut.gain
+				return true
 			}
+			return cut.smaller >= leastApartShare*float64(s.n) && cut.separation() >= clearlyApart
 		}
-		if len(means) == count {
-			return
-		}
-		s.outcome.Splits += len(means) - count
-		s.reshape(means)
-		s.dissolveSmall()
-		if len(s.best.means) <= count {
-			return
+		if s.splitSome(1, s.MaxClasses, isWanted) {
+			s.dissolveSmall()
 		}
 	}
 }

@@ -85,11 +85,8 @@ func (p *points) relax(ctx context.Context, means [][]float64, until goal) *part
 		}
 		// Steps are plain at first, after one that did harm, and near the end.
 		isNearEnd := 1-r.unchanged < longStepMoves*(1-min(until.convergence, DefaultConvergence))
-		if wasLong = !isDone && !until.isPlain && gain > 0 && setbacks <= mostSetbacks && !isNearEnd; wasLong {
-			sums.stride(r.means)
-		} else {
-			sums.settle(r.means)
-		}
+		wasLong = !isDone && !until.isPlain && gain > 0 && setbacks <= mostSetbacks && !isNearEnd
+		sums.advance(r.means, wasLong)
 		if isDone {
 			r.counts = sums.counts
 			return r

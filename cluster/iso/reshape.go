@@ -108,8 +108,10 @@ func (r *partition) mergeCost(a, b int) float64 {
 // fitRange splits and merges until the class count is from least to most and, within that, each class is one group.
 func (s *search) fitRange(least, most int) {
 	const rounds = 3 // a merge can make room for another split
+	// Any split helps to reach the least count. Beyond that, the halves must be distinct.
+	isWanted := func(cut split, count int) bool { return count < least || cut.separation() >= splitAbove }
 	for range rounds {
-		for budget := mostSteps; budget > 0 && s.splitSome(least, most); budget-- {
+		for budget := mostSteps; budget > 0 && s.splitSome(3, most, isWanted); budget-- {
 			s.dissolveSmall()
 		}
 		merges := 0
@@ -122,18 +124,15 @@ func (s *search) fitRange(least, most int) {
 	}
 }
 
-// splitSome cuts the classes that gain most: any, to reach the least count, and beyond that only those with distinct halves.
-func (s *search) splitSome(least, most int) bool {
+// splitSome makes the cuts that are wanted at the count so far, those that gain most first, and reports whether any was.
+func (s *search) splitSome(tries, most int, isWanted func(cut split, count int) bool) bool {
 	means := s.best.means
 	if len(means) >= most || s.ctx.Err() != nil {
 		return false
 	}
 	done := map[int]bool{}
-	for _, cut := range s.splits(3, splitPoints) {
-		if done[cut.class] {
-			continue
-		}
-		if len(means) < least || len(means) < most && cut.separation() >= splitAbove {
+	for _, cut := range s.splits(tries, splitPoints) {
+		if !done[cut.class] && len(means) < most && isWanted(cut, len(means)) {
 			means, done[cut.class] = cut.applyTo(means), true
 		}
 	}
