@@ -181,10 +181,8 @@ func (s *Signatures) Check() error {
 	if s.Bands != nil && len(s.Bands) != n {
 		return fmt.Errorf("it lists %d bands, and its means have %d values", len(s.Bands), n)
 	}
-	if s.Gaps != nil {
-		if err := s.Gaps.Check(n); err != nil {
-			return err
-		}
+	if err := s.Gaps.Check(n); err != nil {
+		return err
 	}
 	if s.Model != nil {
 		if err := s.Model.check(s); err != nil {

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -24,27 +25,17 @@ func (s Source) check() error {
 	if s.StackSize > maxStackSize {
 		return fmt.Errorf("its stack_size is more than the limit of %d", maxStackSize)
 	}
-	placed := 0
+	all, placed := s.Used(), 0
 	for _, d := range s.Dropped {
 		if d.Position <= placed || d.Position > len(s.Bands)+len(s.Dropped) {
 			return fmt.Errorf("dropped %v has no proper position", d.Band)
 		}
-		if err := s.checkBand(d.Band); err != nil {
-			return err
-		}
-		placed = d.Position
+		all, placed = append(all, d.Band), d.Position
 	}
-	for _, b := range s.Bands {
-		if err := s.checkBand(b.Band); err != nil {
-			return err
+	for _, b := range all {
+		if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize {
+			return fmt.Errorf("%v lacks a type, a scale, or a number within stack_size", b)
 		}
-	}
-	return nil
-}
-
-func (s Source) checkBand(b bands.Band) error {
-	if b.Type == 0 || b.Scale == 0 || b.Number < 1 || b.Number > s.StackSize {
-		return fmt.Errorf("%v lacks a type, a scale, or a number within stack_size", b)
 	}
 	return nil
 }
@@ -103,12 +94,7 @@ func (m *Model) check() error {
 			return errors.New("its eigenvalues must descend and not be negative")
 		}
 	}
-	if m.Gaps != nil {
-		if err := m.Gaps.Check(n); err != nil {
-			return err
-		}
-	}
-	return m.Method.traits().check(m)
+	return cmp.Or(m.Gaps.Check(n), m.Method.traits().check(m))
 }
 
 func isMatrix(matrix [][]float64, rows, columns int) bool {

@@ -69,10 +69,7 @@ func (b *Basis) Check() error {
 			return err
 		}
 	}
-	if b.Gaps != nil {
-		return cmp.Or(b.check(), b.Gaps.Check(len(b.Bands)))
-	}
-	return b.check()
+	return cmp.Or(b.check(), b.Gaps.Check(len(b.Bands)))
 }
 
 // Accept returns an error unless the mark is of a component of this basis.

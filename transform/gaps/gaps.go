@@ -64,8 +64,11 @@ func (m *Model) Notes(isStandardised bool) []note.Note {
 	return []note.Note{n}
 }
 
-// Check finds what would make a model from outside give a wrong result or a panic.
+// Check finds what would make a model from outside give a wrong result or a panic. It may be nil.
 func (m *Model) Check(bands int) error {
+	if m == nil {
+		return nil
+	}
 	misfits := func(row []float64) bool { return len(row) != bands }
 	if m.Rank < 1 || m.Rank > maxRank || len(m.Loadings) != m.Rank || misfits(m.Mean) || misfits(m.Noise) ||
 		slices.ContainsFunc(m.Loadings, misfits) || bands == 0 || slices.Min(m.Noise) <= 0 {
