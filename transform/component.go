@@ -121,27 +121,6 @@ func (m *Model) ID() string {
 	return fmt.Sprintf("%x", h.Sum(nil)[:8])
 }
 
-// usedBand returns the place, from 1, of the one used band that a selection
-// names. Numbers are those of the fitted stack.
-func (s Source) usedBand(selection bands.Selection) (int, error) {
-	stack := make([]bands.Band, s.StackSize)
-	for _, b := range s.Bands {
-		stack[b.Number-1] = b.Band
-	}
-	found, err := selection.Resolve(stack)
-	if err != nil {
-		return 0, err
-	}
-	if len(found) != 1 {
-		return 0, fmt.Errorf("%s names %d bands, not one", selection, len(found))
-	}
-	place := slices.IndexFunc(s.Bands, func(b Band) bool { return b.Number == found[0].Index+1 })
-	if place < 0 {
-		return 0, fmt.Errorf("band %s is not among the used bands, %s", selection, bands.Format(s.Used()))
-	}
-	return place + 1, nil
-}
-
 // Scores returns the map from the stored values of the model's bands to those components.
 func (m *Model) Scores(numbers []int) pixel.Op {
 	scale, offset := bands.Scaling(m.Used(), m.Raw)

@@ -3,8 +3,6 @@ package transform
 import (
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"pcraster/internal/linalg"
 )
 
@@ -99,10 +97,4 @@ func (s sphere) rotate(ctx context.Context, rotation [][]float64, threads int) e
 		}
 	}
 	return context.Cause(ctx)
-}
-
-// stretch multiplies a component's scores by a factor.
-func (s sphere) stretch(k int, factor float64) {
-	floats.Scale(factor, s.weights[k])
-	floats.Scale(1/factor, s.loadings[k])
 }

@@ -25,7 +25,7 @@ const (
 	Kernel Method = "kernel" // principal components in the feature space of a Gaussian kernel
 )
 
-// methodTraits is all that tells one method from another. Only fit and check are required of the functions.
+// methodTraits is all that tells one method from another. Of the functions, memory and refine may be nil.
 type methodTraits struct {
 	method        Method
 	prefix, title string // of its components

@@ -37,7 +37,7 @@ func fitMNF(ctx context.Context, evidence Evidence, r Request) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Noise, err = m.estimateNoise(ctx, evidence, r.Noise, r.Threads); err != nil {
+	if m.Noise, err = m.estimateNoise(ctx, evidence, r); err != nil {
 		return nil, err
 	}
 	if m.Noise.Estimate != ShiftNoise {
@@ -64,7 +64,9 @@ func fitMNF(ctx context.Context, evidence Evidence, r Request) (*Model, error) {
 	clear(m.Eigenvalues)
 	for k, fraction := range fractions {
 		m.Eigenvalues[k] = 1 / fraction
-		s.stretch(k, math.Sqrt(m.Eigenvalues[k]))
+		deviation := math.Sqrt(m.Eigenvalues[k])
+		floats.Scale(deviation, s.weights[k])
+		floats.Scale(1/deviation, s.loadings[k])
 	}
 	m.Method, m.Matrix, m.Eigenvectors, m.Loadings = MNF, Covariance, s.weights, s.loadings
 	m.Reorient(r.Orient)

@@ -91,32 +91,25 @@ var ErrNoise = errors.New("cannot estimate the noise")
 
 // estimateNoise chooses an estimate and makes it. m is the PCA of the correlation matrix.
 // The choice rests on the covariance alone, so that pooled parts choose as the whole would.
-func (m *Model) estimateNoise(ctx context.Context, evidence Evidence, asked NoiseEstimate, threads int) (*Noise, error) {
-	requested := cmp.Or(asked, AutoNoise)
+func (m *Model) estimateNoise(ctx context.Context, e Evidence, r Request) (noise *Noise, err error) {
 	var objection string
-	if requested != ShiftNoise {
-		var noise *Noise
-		var err error
-		noise, objection, err = m.regressNoise(ctx, evidence, asked == RegressionNoise, threads)
-		switch {
-		case err != nil:
+	if r.Noise != ShiftNoise {
+		if noise, objection, err = m.regressNoise(ctx, e, r.Noise == RegressionNoise, r.Threads); err != nil {
 			return nil, err
-		case noise != nil:
-			noise.Requested, noise.Objection = requested, objection
-			return noise, nil
-		case requested == RegressionNoise:
-			return nil, fmt.Errorf("%w by regression: %s; use --noise shift", ErrNoise, objection)
 		}
 	}
-	noise, err := m.shiftNoise(evidence.Differences)
-	if err != nil && objection != "" {
+	if noise == nil && r.Noise == RegressionNoise {
+		return nil, fmt.Errorf("%w by regression: %s; use --noise shift", ErrNoise, objection)
+	}
+	if noise == nil {
+		noise, err = m.shiftNoise(e.Differences)
+	}
+	if err == nil {
+		noise.Requested, noise.Objection = cmp.Or(r.Noise, AutoNoise), objection
+	} else if objection != "" {
 		err = fmt.Errorf("%w. Regression cannot take its place: %s", err, objection)
 	}
-	if err != nil {
-		return nil, err
-	}
-	noise.Requested, noise.Objection = requested, objection
-	return noise, nil
+	return noise, err
 }
 
 // With p pairs for n bands, chance puts the noise of some direction at (1 − √(n/p))² of the truth (Marchenko and

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -79,15 +80,27 @@ func fitPCA(ctx context.Context, e Evidence, r Request) (*Model, error) {
 }
 
 // Orientation returns the place, from 1, of the band to orient by among those used, or 0 for none.
+// Numbers are those of the fitted stack.
 func (s Source) Orientation(band bands.Selection) (int, error) {
 	if band.IsZero() {
 		return 0, nil
 	}
-	place, err := s.usedBand(band)
+	stack := make([]bands.Band, s.StackSize)
+	for _, b := range s.Bands {
+		stack[b.Number-1] = b.Band
+	}
+	found, err := band.Resolve(stack)
 	if err != nil {
 		return 0, fmt.Errorf("--orient: %w", err)
 	}
-	return place, nil
+	if len(found) != 1 {
+		return 0, fmt.Errorf("--orient: %s names %d bands, not one", band, len(found))
+	}
+	place := slices.IndexFunc(s.Bands, func(b Band) bool { return b.Number == found[0].Index+1 })
+	if place < 0 {
+		return 0, fmt.Errorf("--orient: band %s is not among the used bands, %s", band, bands.Format(s.Used()))
+	}
+	return place + 1, nil
 }
 
 // OrientBy flips a fitted model's components so that a band's weight is positive. The zero selection does nothing.
@@ -129,8 +142,6 @@ func (m *Model) Remarks() (notes note.List) {
 		}
 		notes.Add("rank", text, len(used), m.Rank)
 	}
-	if remarks := m.Method.traits().remarks; remarks != nil {
-		notes = append(notes, remarks(m)...)
-	}
+	notes = append(notes, m.Method.traits().remarks(m)...)
 	return append(notes, m.Gaps.Notes(m.Matrix == Correlation)...)
 }
