@@ -98,7 +98,7 @@ func TestAContinuumGetsTheLeastSumOfSquaresOnAnyThreadCount(t *testing.T) {
 	if again, _ := clustered(t, &cluster.Signatures{}, points, Options{Classes: 9}, 5); !reflect.DeepEqual(again, s) {
 		t.Error("five threads gave other classes")
 	}
-	if _, outcome = clustered(t, &cluster.Signatures{}, points, Options{Classes: 9, Iterations: 2}, 1); !strings.Contains(outcome.String(), "limit, iteration 2") {
+	if _, outcome = clustered(t, &cluster.Signatures{}, points, Options{Classes: 9, Iterations: 2}, 1); !strings.Contains(outcome.String(), "limit of 2 iterations") {
 		t.Error(outcome)
 	}
 }
