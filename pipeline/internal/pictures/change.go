@@ -14,16 +14,10 @@ import (
 // datePixels is the size of each date's picture, of which three stand side by side.
 const datePixels = 560 * 560
 
-// changePictures are what a report of change shows besides the map.
-type changePictures struct {
-	report.Change
-	dates, magnitude *stats.Thumbnail // nil if no report has pictures
-}
-
 // ChangeSinks makes change the subject of the reports, and returns the sinks, if any, that want the stack's stored values.
 func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
-	c := &changePictures{Change: report.Change{Threshold: m.Threshold, Correlations: m.Correlations}}
-	p.change = c
+	c := &report.Change{Threshold: m.Threshold, Correlations: m.Correlations}
+	p.later(func(r *report.Report) { r.Change = c })
 	if !p.files.hasFigures {
 		return nil
 	}
@@ -39,9 +33,13 @@ func (p *Reporter) ChangeSinks(m *change.Model) []pixel.Sink {
 		c.Names = append(c.Names, all[b].Name)
 	}
 	size := p.scene.Stack.Grid().Size
-	c.dates = stats.NewMappedThumbnail(size, datePixels, view.FromStored(p.scene.Scaling()))
-	c.magnitude = stats.NewMappedThumbnail(size, datePixels, change.Magnitude{Variates: m.Variates.FromStored(p.scene.Scaling())})
-	return []pixel.Sink{c.dates, c.magnitude}
+	dates := stats.NewMappedThumbnail(size, datePixels, view.FromStored(p.scene.Scaling()))
+	magnitude := stats.NewMappedThumbnail(size, datePixels, change.Magnitude{Variates: m.Variates.FromStored(p.scene.Scaling())})
+	p.later(func(*report.Report) {
+		both := dates.Pictures()
+		c.Before, c.After, c.Magnitude = both[:len(shown)], both[len(shown):], magnitude.Pictures()[0]
+	})
+	return []pixel.Sink{dates, magnitude}
 }
 
 // shownBands returns the red, green and blue bands, or else three that are far apart.
@@ -50,15 +48,4 @@ func shownBands(list []bands.Band) (shown []int, isNatural bool) {
 		return natural, true
 	}
 	return slices.Compact([]int{len(list) - 1, len(list) / 2, 0}), false
-}
-
-func (c *changePictures) content() *report.Change {
-	if c == nil {
-		return nil
-	}
-	if c.dates != nil {
-		both := c.dates.Pictures()
-		c.Before, c.After, c.Magnitude = both[:len(c.Names)], both[len(c.Names):], c.magnitude.Pictures()[0]
-	}
-	return &c.Change
 }

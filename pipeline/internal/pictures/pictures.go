@@ -82,18 +82,10 @@ type Reporter struct {
 	files Files
 	scene *scene.Scene
 
-	source   *stats.Thumbnail // of all bands, where there is no writing scan
-	wanted   []report.Scores
-	scores   []*stats.Thumbnail // for each of wanted
-	classMap *stats.Thumbnail
-	kept     *stats.Thumbnail // 0 where a robust fit set a pixel aside
-	// look shows the scene itself.
-	look      *stats.Thumbnail
-	isNatural bool
-	// product describes a raster that is not components, and productMap is its thumbnail.
-	product    *report.Product
-	productMap *stats.Thumbnail
-	change     *changePictures
+	source       *stats.Thumbnail // of all bands, where there is no writing scan
+	showsProduct bool             // its subject is a raster that is not components
+	// additions put the thumbnails' pictures in the report, once the scans are done.
+	additions []func(*report.Report)
 }
 
 // sourceBytes bounds a thumbnail of all bands.
@@ -113,6 +105,8 @@ func Claim(sc *scene.Scene, request Request, writesRaster bool) *Reporter {
 	return p
 }
 
+func (p *Reporter) later(add func(*report.Report)) { p.additions = append(p.additions, add) }
+
 func (p *Reporter) wantsPixels() bool { return p.files.hasFigures || p.files.Preview != "" }
 
 // NewSourceSink starts a thumbnail of the stored values afresh, for a fitting scan.
@@ -130,25 +124,30 @@ func (p *Reporter) NewSourceSink() pixel.Sink {
 // AddScores takes the pictures of a model's components from the thumbnail of the source, or else in the writing scan.
 func (p *Reporter) AddScores(model *transform.Model) {
 	// The preview of a product shows the product.
-	if !p.files.hasFigures && (p.files.Preview == "" || p.product != nil) {
+	if !p.files.hasFigures && (p.files.Preview == "" || p.showsProduct) {
 		return
 	}
 	grid := p.scene.Stack.Grid().Size
 	if p.source != nil {
 		grid = p.source.Size()
 	}
-	p.wanted = report.Pictures(len(model.Eigenvalues), model.Components)
+	wanted := report.Pictures(len(model.Eigenvalues), model.Components)
 	if !p.files.hasFigures {
-		p.wanted = p.wanted[:1]
+		wanted = wanted[:1]
 	}
 	var sinks pixel.Tee
-	for _, wanted := range p.wanted {
-		thumbnail := stats.NewMappedThumbnail(grid, wanted.Pixels, model.Scores(wanted.Numbers))
-		p.scores, sinks = append(p.scores, thumbnail), append(sinks, thumbnail)
+	for _, scores := range wanted {
+		thumbnail := stats.NewMappedThumbnail(grid, scores.Pixels, model.Scores(scores.Numbers))
+		sinks = append(sinks, thumbnail)
+		p.later(func(r *report.Report) {
+			scores.Pictures = thumbnail.Pictures()
+			r.Scores = append(r.Scores, scores)
+		})
 	}
-	if r := model.Robust; r != nil && r.Rule != nil && p.files.hasFigures {
-		p.kept = stats.NewMappedThumbnail(grid, p.wanted[0].Pixels, r.Rule)
-		sinks = append(sinks, p.kept)
+	if robust := model.Robust; robust != nil && robust.Rule != nil && p.files.hasFigures {
+		kept := stats.NewMappedThumbnail(grid, wanted[0].Pixels, robust.Rule)
+		sinks = append(sinks, kept)
+		p.later(func(r *report.Report) { r.Kept = kept.Pictures()[0] })
 	}
 	if look, found := p.naturalLook(); found && p.files.hasFigures {
 		sinks = append(sinks, p.newLook(grid, look))
@@ -171,8 +170,11 @@ func (p *Reporter) naturalLook() (look cluster.Look, found bool) {
 }
 
 func (p *Reporter) newLook(grid image.Point, look cluster.Look) pixel.Sink {
-	p.look, p.isNatural = stats.NewMappedThumbnail(grid, report.MapPixels, look.Affine), look.IsNatural
-	return p.look
+	thumbnail := stats.NewMappedThumbnail(grid, report.MapPixels, look.Affine)
+	p.later(func(r *report.Report) {
+		r.Look = &report.Look{Pictures: thumbnail.Pictures(), IsNatural: look.IsNatural}
+	})
+	return thumbnail
 }
 
 // AddLook takes a picture of the scene in the writing scan of a job that shows no components.
@@ -201,13 +203,15 @@ func (p *Reporter) NewMapSink() pixel.Sink {
 	if !p.wantsPixels() {
 		return pixel.Tee{}
 	}
-	p.classMap = stats.NewThumbnail(p.scene.Stack.Grid().Size, report.MapPixels, 1, pixel.Float32)
-	return p.classMap
+	ids := stats.NewThumbnail(p.scene.Stack.Grid().Size, report.MapPixels, 1, pixel.Float32)
+	p.later(func(r *report.Report) { r.Classes.Map = ids.Pictures()[0] })
+	return ids
 }
 
 // ProductSink makes a raster the subject of the reports, and returns the sink for its stored values.
 func (p *Reporter) ProductSink(product report.Product, spec output.Spec) pixel.Sink {
-	p.product = &product
+	p.showsProduct = true
+	p.later(func(r *report.Report) { r.Product = &product })
 	if !p.wantsPixels() {
 		return pixel.Tee{}
 	}
@@ -216,8 +220,9 @@ func (p *Reporter) ProductSink(product report.Product, spec output.Spec) pixel.S
 	if product.IsColours { // rounded as the raster is
 		t = pixel.Uint8
 	}
-	p.productMap = stats.NewThumbnail(spec.Grid.Size, report.MapPixels, len(product.Names), t)
-	return p.productMap
+	thumbnail := stats.NewThumbnail(spec.Grid.Size, report.MapPixels, len(product.Names), t)
+	p.later(func(r *report.Report) { r.Product.Pictures = thumbnail.Pictures() })
+	return thumbnail
 }
 
 // Finish follows the last scan. It adds the run and the pictures to the content, writes the files, and returns their names.
@@ -231,22 +236,9 @@ func (p *Reporter) Finish(content report.Report) ([]string, error) {
 		CRS: stack.Grid().CRS.Name, Pixels: stack.Census(), Notes: p.scene.Notes,
 		Given: lists.Map(p.scene.Input.Files, redact.Name),
 	}
-	content.Scores, content.Product, content.Change = p.wanted, p.product, p.change.content()
-	if p.look != nil {
-		content.Look = &report.Look{Pictures: p.look.Pictures(), IsNatural: p.isNatural}
-	}
-	for i, thumbnail := range p.scores {
-		content.Scores[i].Pictures = thumbnail.Pictures()
-		p.scores[i] = nil // frees its memory
-	}
-	if p.kept != nil {
-		content.Kept = p.kept.Pictures()[0]
-	}
-	if p.productMap != nil {
-		content.Product.Pictures = p.productMap.Pictures()
-	}
-	if p.classMap != nil {
-		content.Classes.Map = p.classMap.Pictures()[0]
+	for i, add := range p.additions {
+		add(&content)
+		p.additions[i] = nil // frees its thumbnail
 	}
 	return p.files.Names(), p.files.Save(&content)
 }
