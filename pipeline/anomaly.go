@@ -152,9 +152,7 @@ func (job AnomalyJob) on(ctx context.Context, sc *scene.Scene, targets []target)
 	if err != nil {
 		return nil, err
 	}
-	if err = sc.AddRaster(ctx, raster, p, reporter.ProductSink(product, p.Spec)); err != nil {
-		return nil, err
-	}
+	sc.AddRaster(ctx, raster, p, reporter.ProductSink(product, p.Spec))
 	return b.write(ctx, sc, reporter, result)
 }
 

@@ -124,9 +124,7 @@ func (job ApplyJob) on(
 			features = scores
 		}
 		match.WatchClasses(sc, s, features)
-		if err = labeller.Add(s, features, reporter.NewMapSink()); err != nil {
-			return nil, err
-		}
+		labeller.Add(s, features, reporter.NewMapSink())
 	}
 	match.WatchFit(sc, model)
 	reporter.AddScores(shown)

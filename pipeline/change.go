@@ -130,9 +130,7 @@ func (job ChangeJob) on(ctx context.Context, sc *scene.Scene) (*ChangeResult, er
 	sc.Feed(pixel.Tee(reporter.ChangeSinks(model)))
 	for _, r := range further {
 		r.mapping.First, r.mapping.Values = r.op(model), transform.Identity(len(r.mapping.Spec.Bands))
-		if err = sc.AddRaster(ctx, r.target, r.mapping); err != nil {
-			return nil, err
-		}
+		sc.AddRaster(ctx, r.target, r.mapping)
 	}
 	if err = sc.Write(ctx); err != nil {
 		return nil, err

@@ -98,12 +98,8 @@ func (job ClassifyJob) on(ctx context.Context, sc *scene.Scene, s *cluster.Signa
 		return nil, err
 	}
 	match.WatchClasses(sc, s, features)
-	if err = labeller.Add(s, features, reporter.NewMapSink()); err != nil {
-		return nil, err
-	}
-	if err = reporter.AddLook(ctx, s, features); err != nil {
-		return nil, err
-	}
+	labeller.Add(s, features, reporter.NewMapSink())
+	reporter.AddLook(ctx, s, features)
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

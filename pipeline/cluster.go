@@ -103,9 +103,7 @@ func (job ClusterJob) on(ctx context.Context, sc *scene.Scene, start *cluster.Si
 	if err = clusterer.Add(ctx, s, features, sample.Chunks(), reporter.NewMapSink()); err != nil {
 		return nil, err
 	}
-	if err = reporter.AddLook(ctx, s, features); err != nil {
-		return nil, err
-	}
+	reporter.AddLook(ctx, s, features)
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

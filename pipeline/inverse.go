@@ -89,9 +89,7 @@ func (job InverseJob) on(ctx context.Context, sc *scene.Scene, model *transform.
 	p.Spec.Grid, p.Values = sc.Stack.Grid(), p.Values.FromStored(sc.Scaling())
 	p.Spec.Metadata = append(p.Spec.Metadata, scene.RestoredKey+"=yes")
 	target := sc.ClaimRaster(ctx, scene.Output(job.Output), p.Spec, len(p.Spec.Bands))
-	if err = sc.AddRaster(ctx, target, p); err != nil {
-		return nil, err
-	}
+	sc.AddRaster(ctx, target, p)
 	if err = sc.Write(ctx); err != nil {
 		return nil, err
 	}

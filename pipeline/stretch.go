@@ -128,9 +128,7 @@ func (job StretchJob) on(ctx context.Context, sc *scene.Scene) (*Result, error) 
 		p.First, p.Values = display(sc, p.Values, job.clip(), model, sample), transform.Identity(3)
 	}
 	product := report.Product{Title: "Decorrelation stretch", IsColours: isPicture}
-	if err = sc.AddRaster(ctx, target, p, reporter.ProductSink(product, p.Spec)); err != nil {
-		return nil, err
-	}
+	sc.AddRaster(ctx, target, p, reporter.ProductSink(product, p.Spec))
 	return b.write(ctx, sc, reporter, &Result{Model: model, Raster: job.Output.File})
 }
 

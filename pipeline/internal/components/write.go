@@ -58,5 +58,6 @@ func Add(
 	}
 	scores := scene.Share(model.Scores(model.Components))
 	p.SetValues(scores)
-	return scores, sc.AddRaster(ctx, target, p)
+	sc.AddRaster(ctx, target, p)
+	return scores, sc.Refusal
 }

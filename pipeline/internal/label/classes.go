@@ -1,6 +1,7 @@
 package label
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -57,12 +58,10 @@ func (c *Clusterer) Add(
 		return err
 	}
 	c.scene.Notes, c.result.Outcome = append(c.scene.Notes, notes...), &outcome
-	if err = c.Labeller.Add(s, features, further...); err != nil {
-		return err
-	}
+	c.Labeller.Add(s, features, further...)
 	s.Notes = c.scene.Notes
 	_, err = c.save(s) // its notes are for a .gsg file
-	return err
+	return cmp.Or(c.scene.Refusal, err)
 }
 
 // Cluster puts in s the classes of a sample of stored values, which features maps to their dimensions.

@@ -155,22 +155,22 @@ func Claim(ctx context.Context, sc *scene.Scene, out scene.Output, o Options, mo
 }
 
 // Add adds the classification to the writing scan. features maps the stack's stored
-// values to the signatures' dimensions. The further sinks get the labels too.
-func (l *Labeller) Add(s *cluster.Signatures, features pixel.Op, further ...pixel.Sink) error {
+// values to the signatures' dimensions. The further sinks get the labels too. It leaves its error to the scene.
+func (l *Labeller) Add(s *cluster.Signatures, features pixel.Op, further ...pixel.Sink) {
 	priors, err := l.priors(l.priorList, s)
-	if err != nil {
-		return err
+	if l.scene.Refuse(err) {
+		return
 	}
 	l.noteClasses(s, priors)
 	l.result.Signatures = s
 	classifier, spec := s.Classifier(l.Rule, priors, l.Reject > 0 || l.confidence != nil), ClassSpec(l.scene, s)
 	if l.Rule == cluster.Echo {
-		return l.addEcho(classifier, features, spec, further)
+		l.scene.Refuse(l.addEcho(classifier, features, spec, further))
+		return
 	}
 	l.labels = l.scene.Create(l.classes, spec)
 	first, rest := l.decide(classifier, pixel.Join(l.labels, further...))
 	l.scene.FeedThrough(features, first, rest)
-	return nil
 }
 
 // decide returns the operation on the features, and the sink that makes all rasters from its result.

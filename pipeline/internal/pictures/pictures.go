@@ -179,23 +179,23 @@ func (p *Reporter) newLook(grid image.Point, look cluster.Look) pixel.Sink {
 
 // AddLook takes a picture of the scene in the writing scan of a job that shows no components.
 // features maps the stack's stored values to the signatures' dimensions.
-func (p *Reporter) AddLook(ctx context.Context, s *cluster.Signatures, features pixel.Op) (err error) {
+func (p *Reporter) AddLook(ctx context.Context, s *cluster.Signatures, features pixel.Op) {
 	if !p.files.hasFigures {
-		return nil
+		return
 	}
 	look, found := p.naturalLook()
 	if !found {
 		linear, isLinear := features.(transform.Affine)
 		if !isLinear { // the picture would cost a kernel's work again
-			return nil
+			return
 		}
-		if look, err = s.Look(ctx); err != nil {
-			return err
+		var err error
+		if look, err = s.Look(ctx); p.scene.Refuse(err) {
+			return
 		}
 		look.Affine = look.After(linear)
 	}
 	p.scene.Feed(p.newLook(p.scene.Stack.Grid().Size, look))
-	return nil
 }
 
 // NewMapSink starts a thumbnail of a class raster's ids afresh.

@@ -136,21 +136,20 @@ func SpareValue(t pixel.Type) bands.Optional {
 }
 
 // AddRaster adds the raster to the writing scan, after another scan if its range must be found first.
-// The further sinks get its stored values too.
-func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping, further ...pixel.Sink) error {
+// The further sinks get its stored values too. It leaves its error to [Scene.Refuse].
+func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping, further ...pixel.Sink) {
 	var written []*output.Band
 	for i := range p.Spec.Bands {
 		if !p.Spec.Bands[i].Empty {
 			written = append(written, &p.Spec.Bands[i])
 		}
 	}
-	if err := sc.prepare(ctx, p.FitToType); err != nil {
-		return err
+	err := sc.prepare(ctx, p.FitToType)
+	if err == nil && p.FitToType {
+		err = sc.scaleBands(ctx, p, written)
 	}
-	if p.FitToType {
-		if err := sc.scaleBands(ctx, p, written); err != nil {
-			return err
-		}
+	if sc.Refuse(err) {
+		return
 	}
 	declared := lists.Map(written, func(b *output.Band) bands.Band { return b.Band })
 	stored := p.Values.ToStored(bands.Scaling(declared, p.Raw && !p.FitToType))
@@ -163,7 +162,6 @@ func (sc *Scene) AddRaster(ctx context.Context, target *output.Raster, p Mapping
 	} else {
 		sc.Feed(p.through(stored, sink))
 	}
-	return sc.Refusal
 }
 
 // scaleBands scans for the range of each written band, and spreads that over the type.
