@@ -48,20 +48,15 @@ func (b background) precheck(ctx context.Context) (model *transform.Model, most 
 
 // selectStack makes the stack, and returns the saved model if there is one.
 func (b background) selectStack(ctx context.Context, sc *scene.Scene) (*transform.Model, error) {
-	if b.stats != "" {
-		return selectSaved(ctx, sc, b.stats, b.rotation.Gaps)
+	if b.stats == "" {
+		_, err := fit.Select(sc, fit.Rotation(b.rotation), 0)
+		return nil, err
 	}
-	_, err := fit.Select(sc, fit.Rotation(b.rotation), 0)
-	return nil, err
-}
-
-// selectSaved makes the stack for the statistics in that file, and returns them.
-func selectSaved(ctx context.Context, sc *scene.Scene, file string, asked Gaps) (*transform.Model, error) {
-	model, err := saved.ReadStats(ctx, file)
+	model, err := saved.ReadStats(ctx, b.stats)
 	if err != nil {
 		return nil, err
 	}
-	return match.Statistics(sc, *model, file, asked, 0)
+	return match.Statistics(sc, *model, b.stats, b.rotation.Gaps, 0)
 }
 
 // fit returns the saved model if there is one, and else a new model with a sample of the pixels wanted.

@@ -54,13 +54,11 @@ func Fit(ctx context.Context, job FitJob) (*Result, error) {
 
 func (job FitJob) on(ctx context.Context, sc *scene.Scene, filler string) (_ *Result, err error) {
 	plan := fit.Plan{Rotation: fit.Rotation(job.Rotation), Sampling: fit.Sampling(job.Sampling), IsPart: job.Part != nil}
-	if filler == "" {
-		_, err = fit.Select(sc, plan.Rotation, 0)
-	} else {
-		_, err = selectSaved(ctx, sc, filler, FillGaps)
-		plan.Gaps = "" // the stack fills them already
+	source := background{stats: filler, rotation: job.Rotation}
+	if filler != "" { // the stack then fills the gaps, so the fit need not
+		source.rotation.Gaps, plan.Gaps = FillGaps, ""
 	}
-	if err != nil {
+	if _, err = source.selectStack(ctx, sc); err != nil {
 		return nil, err
 	}
 	var sample *pool.PartSample
