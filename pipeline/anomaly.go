@@ -36,7 +36,7 @@ type AnomalyJob struct {
 	Score Score
 	// Target is a file with a spectrum, after scale and offset. Its matched filter is then the score.
 	Target string
-	// OtherTargets are more such files. Each adds a band.
+	// OtherTargets are more such files, with or without Target. Each adds a band.
 	OtherTargets []string
 	// Rotation gives the components of the Residual, and any that a Target is sought in.
 	// Gaps and Robust apply to every score, and Uncentered to a Target.

@@ -36,10 +36,9 @@ func anomalyCommand() action {
 			flags.Matrix(), flags.Robust(), flags.Sampling(), flags.Input(), flags.Gaps(),
 			flags.Report("the scores"), flags.Raster("float32"), flags.Job()),
 	}, func(o *flags.Reader) error {
-		first, others := targetsOf(o)
 		return perform(o, pipeline.Anomaly, o.Console.ShowRaster, pipeline.AnomalyJob{
 			Input: o.Input(o.Inputs()), Stats: o.String("stats"), Score: flags.Parsed(o, "score", pipeline.Scores.Parse),
-			Target: first, OtherTargets: others, Rotation: o.Rotation(), Sampling: o.Sampling(),
+			OtherTargets: o.StringSlice("target"), Rotation: o.Rotation(), Sampling: o.Sampling(),
 			Output: o.Output(o.Last()), Reporting: o.Reporting(), Settings: o.Settings(),
 		})
 	}}
@@ -53,14 +52,6 @@ func anomalyBatchCommand() action {
 		"pcraster batch anomaly --out-dir out --basis shared --target alunite.csv --from scenes.txt",
 	), func(o *flags.Reader, job *batch.Job) {
 		job.Anomaly = &batch.Anomaly{Score: flags.Parsed(o, "score", pipeline.Scores.Parse)}
-		job.Anomaly.Target, job.Anomaly.OtherTargets = targetsOf(o)
+		job.Anomaly.OtherTargets = o.StringSlice("target")
 	})
-}
-
-func targetsOf(o *flags.Reader) (first string, others []string) {
-	files := o.StringSlice("target")
-	if len(files) == 0 {
-		return "", nil
-	}
-	return files[0], append(others, files[1:]...)
 }

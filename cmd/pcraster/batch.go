@@ -94,32 +94,16 @@ func batchOf(single action, shown []manual.Example, choose func(*flags.Reader, *
 
 func batchAction(choose func(*flags.Reader, *batch.Job)) func(*flags.Reader) error {
 	return func(o *flags.Reader) error {
-		job, err := batchJob(o, choose)
-		if err != nil {
-			return err
-		}
-		result, err := batch.Run(o.Context.Context, job)
+		err := perform(o, batch.Run, o.Console.ShowBatch, batchJob(o, choose))
 		if stopped, ok := errors.AsType[interrupted](err); ok {
-			return batchInterrupted{stopped}
+			return interrupted{stopped.signal, "the finished scenes are kept, and the same command does the rest"}
 		}
-		if err != nil {
-			return err
-		}
-		return o.Console.ShowBatch(result)
+		return err
 	}
 }
 
-// batchInterrupted has other words, since a batch keeps what it has finished.
-type batchInterrupted struct{ interrupted }
-
-func (b batchInterrupted) Error() string {
-	return b.signal.String() + "; the finished scenes are kept, and the same command does the rest"
-}
-
-func (b batchInterrupted) Unwrap() error { return b.interrupted }
-
-func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batch.Job, err error) {
-	job = batch.Job{
+func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) batch.Job {
+	job := batch.Job{
 		Scenes: o.Files, OutDir: o.String("out-dir"),
 		Shared: o.Chosen("basis") == "shared", FitOnly: o.Bool("fit-only"),
 		Stats: o.String("stats"), Signatures: o.String("signatures"), Shard: flags.Parsed(o, "shard", batch.ParseShard),
@@ -131,7 +115,7 @@ func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batc
 	if job.Signatures == "" {
 		o.NeedClasses(slices.Concat(flags.Clustering(), flags.Labelling()))
 	}
-	if err = job.Check(); err != nil {
+	if err := job.Check(); err != nil {
 		o.Refuse("%w", err)
 	}
 	refuseUnused(o, job)
@@ -141,7 +125,7 @@ func batchJob(o *flags.Reader, choose func(*flags.Reader, *batch.Job)) (job batc
 	if o.Mistake == nil && o.IsSet("from") {
 		job.Scenes, o.Mistake = readList(o.String("from"), o.App.Reader)
 	}
-	return job, o.Mistake
+	return job
 }
 
 // refuseUnused refuses the flags that the commands which this kind of batch stands for would refuse.

@@ -34,9 +34,12 @@ func main() {
 }
 
 // interrupted is the error of a job that a signal stopped.
-type interrupted struct{ signal syscall.Signal }
+type interrupted struct {
+	signal  syscall.Signal
+	outcome string // what became of its work
+}
 
-func (i interrupted) Error() string { return i.signal.String() + "; no output was changed" }
+func (i interrupted) Error() string { return i.signal.String() + "; " + i.outcome }
 
 // untilSignal returns a context that the first signal cancels. A second one kills the process.
 func untilSignal() context.Context {
@@ -50,7 +53,7 @@ func untilSignal() context.Context {
 	go func() {
 		s, _ := (<-signals).(syscall.Signal)
 		signal.Stop(signals)
-		cancel(interrupted{s})
+		cancel(interrupted{s, "no output was changed"})
 	}()
 	return ctx
 }
@@ -70,17 +73,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if stopped, ok := errors.AsType[interrupted](err); ok {
 		return exitSignal + int(stopped.signal)
 	}
-	if isWrongUsage(err) {
+	if errors.As(err, new(pipeline.OptionError)) || errors.As(err, new(output.FormatError)) {
 		_, _ = fmt.Fprintf(stderr, "Try '%s --help'.\n", line.Command.Path())
 		return exitUsage
 	}
 	return exitFailure
-}
-
-// isWrongUsage reports whether the command line is wrong whatever the files hold.
-func isWrongUsage(err error) bool {
-	return errors.As(err, new(flags.UsageError)) || errors.As(err, new(output.FormatError)) ||
-		errors.As(err, new(pipeline.OptionError))
 }
 
 func carryOut(ctx context.Context, c *show.Console, line flags.Line) error {

@@ -216,10 +216,7 @@ func (o *Reader) RotateJob(inputs []string, output string) pipeline.RotateJob {
 	}
 }
 
-// UsageError is a command line that is wrong whatever the files hold.
-type UsageError struct{ Cause error }
-
-func (u UsageError) Error() string { return u.Cause.Error() }
-
-// Usagef formats a [UsageError].
-func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+// Usagef formats the error of a command line that is wrong whatever the files hold.
+func Usagef(format string, args ...any) error {
+	return pipeline.OptionError(fmt.Errorf(format, args...).Error())
+}
