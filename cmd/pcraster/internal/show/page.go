@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
 	"pcraster/bands"
+	"pcraster/internal/lists"
 	"pcraster/raster/pixel"
 )
 
@@ -25,6 +25,10 @@ func (p *page) line(format string, args ...any) {
 	p.WriteString(printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
+func (p *page) lines(texts []string) {
+	p.WriteString(strings.Join(lists.Map(texts, printable), "\n") + "\n")
+}
+
 func (p *page) gap() { p.WriteString("\n") }
 
 type column struct {
@@ -32,53 +36,37 @@ type column struct {
 	cell  func(row int) string
 }
 
-const columnGap = 2
-
-func (p *page) table(rows int, columns ...column) {
-	w := tabwriter.NewWriter(p, 0, 0, columnGap, ' ', tabwriter.AlignRight)
-	for row := -1; row < rows; row++ {
-		for _, c := range columns {
-			cell := c.title
-			if row >= 0 {
-				cell = c.cell(row)
-			}
-			_, _ = fmt.Fprint(w, printable(cell), "\t") // a buffer cannot fail
-		}
-		_, _ = fmt.Fprintln(w)
-	}
-	_ = w.Flush()
+// aligned returns the title and then each cell, set right in one width, which includes the gap before the column.
+func (c column) aligned(rows int) []string {
+	const gap = 2
+	texts := append([]string{c.title}, lists.Map(lists.Indexes(0, rows), c.cell)...)
+	width := gap + slices.Max(lists.Map(texts, utf8.RuneCountInString))
+	return lists.Map(texts, func(text string) string { return fmt.Sprintf("%*s", width, text) })
 }
+
+func (p *page) table(rows int, columns ...column) { p.wideTable(rows, len(columns), columns...) }
 
 // tableWidth is the most characters in a line of a wide table, unless one column alone needs more.
 const tableWidth = 120
 
 // wideTable continues below, as often as needed, with the columns that do not fit. Each part repeats the first few.
 func (p *page) wideTable(rows, repeated int, columns ...column) {
-	part, width := []column{}, 0
-	take := func(more ...column) {
-		for _, c := range more {
-			part, width = append(part, c), width+c.width(rows)
-		}
-	}
-	for _, c := range columns {
-		if len(part) > repeated && width+c.width(rows) > tableWidth {
-			p.table(rows, part...)
+	lines := make([]string, 1+rows)
+	var start []string // the lines as far as they are repeated
+	for i, c := range columns {
+		texts := c.aligned(rows)
+		if i == repeated {
+			start = slices.Clone(lines)
+		} else if i > repeated && utf8.RuneCountInString(lines[0]+texts[0]) > tableWidth {
+			p.lines(lines)
 			p.gap()
-			part, width = nil, 0
-			take(columns[:repeated]...)
+			copy(lines, start)
 		}
-		take(c)
+		for row, text := range texts {
+			lines[row] += text
+		}
 	}
-	p.table(rows, part...)
-}
-
-// width includes the gap before the column.
-func (c column) width(rows int) int {
-	widest := utf8.RuneCountInString(c.title)
-	for row := range rows {
-		widest = max(widest, utf8.RuneCountInString(c.cell(row)))
-	}
-	return columnGap + widest
+	p.lines(lines)
 }
 
 func number(v float64) string { return strconv.FormatFloat(v, 'g', 7, 64) }
