@@ -30,6 +30,7 @@ var (
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
 			"rounded": rounded, "percent": percent, "comma": humanize.Comma, "shell": shellWord, "ratio": ratio,
+			"numbers": bands.Format, "join": strings.Join,
 			"style": func() template.CSS { return template.CSS(pageStyle) },
 		}).Parse(pageText))
 	})
@@ -130,9 +131,6 @@ func (l *layout) Method() string {
 	return text
 }
 
-// BandList gives the used bands' numbers.
-func (l *layout) BandList() string { return bands.Format(l.Bands) }
-
 // DroppedBands gives the numbers of the bands that each rule left out.
 func (l *layout) DroppedBands() (lines []string) {
 	for _, reason := range []bands.Reason{bands.Empty, bands.Flagged, bands.Constant} {
@@ -143,9 +141,6 @@ func (l *layout) DroppedBands() (lines []string) {
 	}
 	return lines
 }
-
-// DroppedPixels gives the count for each reason.
-func (l *layout) DroppedPixels() string { return strings.Join(l.Pixels.Reasons(), ", ") }
 
 // bandTable has the contributions to the components that have cards.
 type bandTable struct {

@@ -118,11 +118,15 @@ func greys(levels int) (ramp color.Palette) {
 
 // grey stretches a picture over so many levels. Nodata is transparent.
 func grey(p stats.Picture, stretch interval, levels int) *image.Paletted {
-	palette := append(color.Palette{color.Transparent}, greys(levels)...)
-	img := image.NewPaletted(image.Rectangle{Max: p.Size}, palette)
+	return painted(p, stretch, greys(levels), color.Transparent)
+}
+
+// painted stretches a picture over a ramp, and gives nodata that colour.
+func painted(p stats.Picture, stretch interval, ramp color.Palette, noData color.Color) *image.Paletted {
+	img := image.NewPaletted(image.Rectangle{Max: p.Size}, append(color.Palette{noData}, ramp...))
 	for i, v := range p.Values {
 		if isValid(v) {
-			img.Pix[i] = 1 + stretch.level(v, levels)
+			img.Pix[i] = 1 + stretch.level(v, len(ramp))
 		}
 	}
 	return img

@@ -34,14 +34,7 @@ func (s spread) balanced() interval {
 
 // signedMap paints a pattern. Nodata is grey, since a pale tint would pass for a small value.
 func signedMap(p stats.Picture, noData color.Color) image.Image {
-	stretch := spreadOf(p).balanced()
-	img := image.NewPaletted(image.Rectangle{Max: p.Size}, append(color.Palette{noData}, anomalyRamp...))
-	for i, v := range p.Values {
-		if isValid(v) {
-			img.Pix[i] = 1 + stretch.level(v, rampLevels)
-		}
-	}
-	return img
+	return painted(p, spreadOf(p).balanced(), anomalyRamp, noData)
 }
 
 const signedCaption = "White is zero, orange above it and blue below. Grey is nodata."
