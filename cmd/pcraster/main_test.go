@@ -292,3 +292,12 @@ func TestARemoteSideFileIsReadInSilence(t *testing.T) {
 		t.Errorf("%v: %.200s", err, printed)
 	}
 }
+
+func TestAnUnknownFormatNamesTheFileOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	noError(t, os.WriteFile("text.tif", []byte("hello"), 0o666))
+	_, stderr := command(t, 1, "text.tif out.tif")
+	if !strings.Contains(stderr, "cannot open text.tif: it is not recognized") || strings.Count(stderr, "text.tif") != 1 {
+		t.Errorf("the error is %q", stderr)
+	}
+}

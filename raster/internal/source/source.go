@@ -249,6 +249,10 @@ func explainOpen(name string, err error) error {
 	if strings.Contains(err.Error(), "IO error during reading") {
 		return fmt.Errorf("it is truncated or corrupt: %w", err)
 	}
+	// The caller names the file. Another name, such as that of a VRT's source, must stay.
+	if cause, found := strings.CutPrefix(err.Error(), "`"+name+"' not recognized"); found {
+		return errors.New("it is not recognized" + cause)
+	}
 	return err
 }
 
