@@ -113,6 +113,15 @@ func TestBatchGoesOnPastBadScenes(t *testing.T) {
 	wantBatch(t, [4]int{1, 3, 0, 1}, line)
 }
 
+func TestBatchNamesAFailedSceneOnce(t *testing.T) {
+	withChips(t, "a.tif", "cut.tif")
+	noError(t, os.Truncate("cut.tif", 4000))
+	stderr := wantBatch(t, [4]int{1, 0, 0, 2}, "--out-dir out a.tif cut.tif gone.tif")
+	if !strings.Contains(stderr, "failed: gone.tif: cannot open it: file does not exist") || strings.Count(stderr, "cut.tif") != 1 {
+		t.Errorf("the failures are:\n%s", stderr)
+	}
+}
+
 func TestBatchRedoesExactlyWhatChanged(t *testing.T) {
 	withChips(t, "a.tif", "b.tif", "c.tif", "mask.tif")
 	all, none, one := [4]int{3, 0, 0, 0}, [4]int{0, 3, 0, 0}, [4]int{1, 2, 0, 0}

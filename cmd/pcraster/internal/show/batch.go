@@ -12,6 +12,11 @@ import (
 // ShowOutcome reports what needs attention. The notes of scenes that went well are in batch.jsonl.
 func (c *Console) ShowOutcome(o batch.Outcome) {
 	scene := strings.TrimSpace(o.Scene + " " + o.Window)
+	for _, verb := range []string{"cannot open ", "cannot read "} { // the line starts with the scene's name already
+		if rest, found := strings.CutPrefix(o.Reason, verb+o.Scene); found && strings.IndexAny(rest, ":,") == 0 {
+			o.Reason = verb + "it" + rest
+		}
+	}
 	switch {
 	case o.Fitting && o.Status == batch.Failed:
 		c.Say("warning", "left out of the basis: "+scene+": "+o.Reason)
