@@ -300,3 +300,13 @@ func FuzzGridMappings(f *testing.F) {
 		}
 	})
 }
+
+// xarray leaves such a coordinate after .sel(band="B04"), and ERA5's files have one for their version.
+func TestASingleTextAmongTheCoordinatesIsPassedOver(t *testing.T) {
+	file := synthetic.NewArrays()
+	file.Variables = append(file.Variables, &cf.Variable{Path: "/expver", IsText: true})
+	c, err := describe(file, "", named("time y x"), cf.Text("coordinates", "expver"))
+	if err != nil || len(c.Bands) != 2 || c.Bands[0].Level != (bands.Level{}) {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
