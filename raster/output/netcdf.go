@@ -12,6 +12,7 @@ import (
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
 	"pcraster/internal/kernel"
+	"pcraster/raster"
 	"pcraster/raster/internal/cube"
 	"pcraster/raster/pixel"
 )
@@ -44,7 +45,7 @@ func cubeOf(draft *gdal.Dataset, spec Spec) cf.Raster {
 	case m.Metres == 1:
 		r.Unit = "m"
 	}
-	if spec.Bands[0].Metadata != nil { // only components have any
+	if gdal.Metadata(r.Tags).Get(raster.BasisTag) != "" {
 		r.Name, r.Axis = "components", "component"
 	}
 	if len(spec.Legend) > 0 {
