@@ -80,7 +80,8 @@ func (b *Band) SetWavelength(centre, fwhm, unit string) {
 	b.FWHM, b.WavelengthUnit = parse(fwhm), unit
 	if rare, ok := rareUnits[strings.ToLower(unit)]; ok {
 		nanometres := rare.nanometres(b.Wavelength.Value)
-		b.FWHM.Value = tidy(b.FWHM.Value / b.Wavelength.Value * nanometres) // a narrow band is the same share of its centre in any unit
+		// A narrow band is the same share of its centre in any unit.
+		b.FWHM.Value = tidy(b.FWHM.Value / b.Wavelength.Value * nanometres)
 		b.Wavelength.Value, b.WavelengthUnit = nanometres, "Nanometers"
 	}
 }

@@ -162,7 +162,7 @@ func (s *Stack) fillNotes() (list note.List) {
 	return list
 }
 
-// formatStored gives a value in as few digits as its type needs.
+// formatStored gives a value in as few digits as its type needs. Adding 0 turns −0 into 0.
 func formatStored(value float64, t pixel.Type) string {
 	switch t {
 	case pixel.Float32:

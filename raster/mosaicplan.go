@@ -144,6 +144,7 @@ func (p *planner) keepDataOfFirst() error {
 	defer s.Close()
 	ctx, engine := context.Background(), Engine{Threads: 1}
 	err = engine.Probe(ctx, s)
+	// Only a whole scan can prove that a band is empty.
 	for isDoubtful := slices.Contains(s.rules.roles, roleEmpty); err == nil && isDoubtful; {
 		err = engine.Scan(ctx, s, "Checking")
 		isDoubtful = err == nil && !s.Settle()

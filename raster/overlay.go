@@ -87,7 +87,8 @@ func (in *Inputs) AddPlane(o Overlay) error {
 // That plane must be of a vector file.
 func (in *Inputs) AddFeatureNumbers(plane int) {
 	f := *in.planes[plane]
-	f.numbered, in.planes = true, append(in.planes, &f)
+	f.numbered = true
+	in.planes = append(in.planes, &f)
 }
 
 func (f *overlayFile) valueOf(feature int) float64 {

@@ -113,8 +113,8 @@ func (in *Inputs) addProductBand(p *openProduct, from product.Band) error {
 	case errors.Is(f.err, fs.ErrNotExist) && from.Layers > 1:
 		return fmt.Errorf("the product's image is missing: %s", b.Source)
 	case errors.Is(f.err, fs.ErrNotExist):
-		stored.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, or choose the other bands with --bands or --exclude-bands",
-			from.Name, b.Source)
+		stored.err = fmt.Errorf("the file of band %s is missing: %s; fetch it, "+
+			"or choose the other bands with --bands or --exclude-bands", from.Name, b.Source)
 	case f.err != nil && (from.Layers > 1 || f.source != nil):
 		return f.err
 	case f.err != nil:

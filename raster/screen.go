@@ -197,7 +197,7 @@ func (sc *screen) unpackSpare(l *fetch.Layer) []float64 {
 	return plane
 }
 
-// within returns the pixels whose value is in lo..Hi. The result lasts until the next call.
+// within returns the pixels whose value is in lo..hi. The result lasts until the next call.
 func (sc *screen) within(plane []float64, lo, hi float64) pixel.Mask {
 	kernel.Within(sc.found, plane, lo, hi)
 	return sc.found

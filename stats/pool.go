@@ -73,7 +73,8 @@ func ReadSample(r io.Reader, part string, bands int) (*Sample, error) {
 		return nil, damaged
 	}
 	s, row := NewSample(bands, int(h.Pixels), 0), make([]byte, 8*(1+bands))
-	s.limit.Store(max(h.Limit, h.Limit+1)) // ours is the first priority that is too high, if there is one
+	// A sample's own limit is the first priority that is too high. The highest of all must not overflow.
+	s.limit.Store(max(h.Limit, h.Limit+1))
 	s.values = make([]float64, 0, s.size*bands)
 	for range s.size {
 		if _, err := io.ReadFull(in, row); err != nil {

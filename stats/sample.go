@@ -84,10 +84,15 @@ func (p *samplePart) Add(c *pixel.Chunk) {
 		x, y, i, n := row.At.X, row.At.Y, row.Start, row.Len
 		for first := x &^ (group - 1); first < x+n; first += group {
 			h := mix(s.seed ^ uint64(y)<<32 ^ uint64(first))
-			for rank := uint64(0); rank < group && rank<<(64-groupBits)|h>>groupBits < limit; rank++ {
-				along := first + int((uint64(bits.Reverse8(uint8(rank)))>>(8-groupBits)+h)%group) - x
+			for rank := range uint64(group) {
+				priority := rank<<(64-groupBits) | h>>groupBits
+				if priority >= limit {
+					break
+				}
+				reversed := uint64(bits.Reverse8(uint8(rank))) >> (8 - groupBits)
+				along := first + int((reversed+h)%group) - x
 				if 0 <= along && along < n && c.Valid.Has(i+along) {
-					p.candidates = append(p.candidates, sampled{rank<<(64-groupBits) | h>>groupBits, int32(x + along), int32(y)})
+					p.candidates = append(p.candidates, sampled{priority, int32(x + along), int32(y)})
 					p.values = c.AppendPixel(p.values, i+along)
 				}
 			}

@@ -72,7 +72,8 @@ func (item *stacItem) factorsOf(a stacAsset) (scale, offset float64, err error) 
 	if len(a.Bands) > 0 {
 		a.Scale, a.Offset = cmp.Or(a.Scale, a.Bands[0].Scale), cmp.Or(a.Offset, a.Bands[0].Offset)
 	}
-	if scale = 1e-4; a.Scale != nil {
+	scale = 1e-4
+	if a.Scale != nil {
 		scale = *a.Scale
 	}
 	const firstWithOffset = 4

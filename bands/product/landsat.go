@@ -106,7 +106,8 @@ func readLandsat(folder fs.FS, name string) (*Product, error) {
 	scaled := !isOld || mtl.get(factors, "REFLECTANCE_MULT_BAND_"+table[0].Name[1:]) != ""
 	for _, identity := range table {
 		n := identity.Name[1:]
-		b := Band{Identity: identity, File: mtl.get(files, "FILE_NAME_BAND_"+n, "BAND"+n+"_FILE_NAME"), Scale: 1, Fill: bands.Some(0)}
+		file := mtl.get(files, "FILE_NAME_BAND_"+n, "BAND"+n+"_FILE_NAME")
+		b := Band{Identity: identity, File: file, Scale: 1, Fill: bands.Some(0)}
 		if b.File == "" && b.Extra {
 			continue
 		} else if b.File == "" {
@@ -175,7 +176,8 @@ func flagSaturation(p *Product, file string) error {
 			p.Bands[i].SaturationBits = 1 << (b.Name[1] - '1')
 		}
 	}
-	if p.SaturationFile = file; file == "" {
+	p.SaturationFile = file
+	if file == "" {
 		return nil
 	}
 	return checkInside(file)

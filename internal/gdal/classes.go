@@ -107,7 +107,8 @@ func (b Band) attributeRows() (rows []Category) {
 		}
 		red, green := columnFor(table, C.GFU_Red, "red"), columnFor(table, C.GFU_Green, "green")
 		blue := columnFor(table, C.GFU_Blue, "blue")
-		count, area := columnFor(table, C.GFU_PixelCount, "count", "histogram"), columnFor(table, C.GFU_MaxCount, "area_m2") // no column has that usage
+		count := columnFor(table, C.GFU_PixelCount, "count", "histogram")
+		area := columnFor(table, C.GFU_MaxCount, "area_m2") // by name alone: no column has that usage
 		number := func(row, column C.int) float64 {
 			if column < 0 {
 				return 0

@@ -184,7 +184,8 @@ func SetCacheSize(bytes int) {
 	}
 }
 
-// PinCacheSize sets the limit and keeps it until every pin is released, so that jobs side by side do not shrink it under each other.
+// PinCacheSize sets the limit and keeps it until every pin is released,
+// so that jobs side by side do not shrink it under each other.
 func PinCacheSize(bytes int) (release func()) {
 	SetCacheSize(bytes)
 	cachePins.Add(1)

@@ -111,7 +111,8 @@ func (b Band) NamesItsValues() (has bool) {
 			return
 		}
 		for column := range C.GDALRATGetColumnCount(table) {
-			for row := C.int(0); !has && C.GDALRATGetTypeOfCol(table, column) == C.GFT_String && row < C.GDALRATGetRowCount(table); row++ {
+			isText := C.GDALRATGetTypeOfCol(table, column) == C.GFT_String
+			for row := C.int(0); isText && !has && row < C.GDALRATGetRowCount(table); row++ {
 				has = C.GoString(C.GDALRATGetValueAsString(table, row, column)) != ""
 			}
 		}

@@ -139,7 +139,8 @@ func (b builder) annotate(list cf.Attributes, create attributeMaker) bool {
 		} else {
 			ok = C.GDALAttributeWriteDoubleArray(handle, (*C.double)(&a.Numbers[0]), C.size_t(size))
 		}
-		if C.GDALAttributeRelease(handle); ok == 0 {
+		C.GDALAttributeRelease(handle)
+		if ok == 0 {
 			return false
 		}
 	}

@@ -122,7 +122,8 @@ func readLayer(handle C.OGRLayerH, query VectorQuery) (layer VectorLayer, err er
 			err = cmp.Or(err, checkRow(feature, wkt))
 		}
 		found, problem := shapesOf(feature, columns)
-		if err = cmp.Or(err, problem); !query.Points {
+		err = cmp.Or(err, problem)
+		if !query.Points {
 			found.points = nil
 		}
 		layer.add(feature, found, label, labelled)
@@ -236,7 +237,8 @@ func (layer *VectorLayer) add(feature C.OGRFeatureH, found shapes, label Label, 
 		for _, point := range found.points {
 			layer.Points = append(layer.Points, FeaturePoint{point, len(layer.Labels)})
 		}
-		if layer.Labels = append(layer.Labels, label); layer.HasField {
+		layer.Labels = append(layer.Labels, label)
+		if layer.HasField {
 			layer.Attributes.add(label, textsOf(feature))
 		}
 	}

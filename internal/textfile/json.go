@@ -78,7 +78,8 @@ func ReadJSON[Object any](data []byte, object *Object, newest int) error {
 	case err != nil:
 		return errors.New("its format_version is not a whole number such as 1")
 	case version.Number > newest:
-		return fmt.Errorf("its format_version is %d, newer than the %d that this release reads; upgrade pcraster", version.Number, newest)
+		return fmt.Errorf("its format_version is %d, newer than the %d that this release reads; upgrade pcraster",
+			version.Number, newest)
 	case version.Number < 1:
 		return errors.New("it has no format_version, so pcraster did not write it")
 	}
@@ -112,7 +113,8 @@ func nullInList(data []byte) int64 {
 		// An object's value follows a colon, and a string, which has no line break, leaves an odd quote before it.
 		before := bytes.TrimSpace(data[:from])
 		if last := before[len(before)-1]; last == ',' || last == '[' {
-			if line := before[bytes.LastIndexByte(before, '\n')+1:]; !bytes.Contains(jsonString.ReplaceAll(line, nil), []byte(`"`)) {
+			line := before[bytes.LastIndexByte(before, '\n')+1:]
+			if !bytes.Contains(jsonString.ReplaceAll(line, nil), []byte(`"`)) {
 				return int64(from) + 1
 			}
 		}

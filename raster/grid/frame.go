@@ -82,7 +82,8 @@ func (f *Frame) group(inputs []*Input) (distinct []*Input, err error) {
 			}
 		}
 		if leaders[s] == nil {
-			f.own[s], leaders[s], distinct = s.Grid, s, append(distinct, s)
+			f.own[s], leaders[s] = s.Grid, s
+			distinct = append(distinct, s)
 		}
 	}
 	for s, leader := range leaders {

@@ -92,7 +92,7 @@ func (b Box) pixelsOf(g Grid) (pixels image.Rectangle, err error) {
 	return pixels, nil
 }
 
-// pixelsOnGlobe returns the pixels that a box reaches into on a grid that has a turn.
+// pixelsOnGlobe returns the pixels that a box reaches into on a grid of longitudes and latitudes.
 func (p *projection) pixelsOnGlobe(box extent) (pixels image.Rectangle, err error) {
 	corners := []gdal.Point{box.min, {X: box.max.X, Y: box.min.Y}, box.max, {X: box.min.X, Y: box.max.Y}}
 	pieces, err := p.pieces(gdal.Polygon{Rings: [][]gdal.Point{corners}})

@@ -17,7 +17,8 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 	first := inputs[0]
 	for _, in := range inputs {
 		if in.Grid.Transform == nil {
-			return nil, nil, fmt.Errorf("--mosaic: %s has no geotransform, so its place is unknown; georeference it first", in.Label)
+			return nil, nil, fmt.Errorf("--mosaic: %s has no geotransform, so its place is unknown; georeference it first",
+				in.Label)
 		}
 		if (in.Grid.CRS.WKT == "") != (first.Grid.CRS.WKT == "") {
 			return nil, nil, fmt.Errorf("--mosaic: only one of %s and %s has a CRS; assign the other's", first.Label, in.Label)
@@ -66,8 +67,8 @@ func NewUnion(inputs []*Input, request Request, notes *note.List) (f *Frame, pla
 		}
 	}
 	x, y := f.Whole.PixelSize()
-	notes.Add("grid", "the mosaic of %s has %d x %d pixels of %.10g x %.10g in %s", note.Counted(int64(len(inputs)), "input", "inputs"),
-		f.Whole.Size.X, f.Whole.Size.Y, x, y, cmp.Or(f.Whole.CRS.Name, "no CRS"))
+	notes.Add("grid", "the mosaic of %s has %d x %d pixels of %.10g x %.10g in %s",
+		note.Counted(int64(len(inputs)), "input", "inputs"), f.Whole.Size.X, f.Whole.Size.Y, x, y, cmp.Or(f.Whole.CRS.Name, "no CRS"))
 	part, err := request.partOf(f.Whole, notes)
 	return f.At(part), places, err
 }

@@ -89,7 +89,8 @@ func sortingNetwork(n int) (needed [][2]int) {
 	matters[n/2], matters[max(0, n/2-1)] = true, true
 	for _, pair := range slices.Backward(all) {
 		if matters[pair[0]] || matters[pair[1]] {
-			needed, matters[pair[0]], matters[pair[1]] = append(needed, pair), true, true
+			needed = append(needed, pair)
+			matters[pair[0]], matters[pair[1]] = true, true
 		}
 	}
 	slices.Reverse(needed)

@@ -89,7 +89,8 @@ func (set *Set) OpenPages(first *Source) (pages []*Source, unclear string, err e
 				return nil, "", err
 			}
 			s.files, s.opened = nil, nil // the first page stands for the file
-			s.Page, pages = number, append(pages, s)
+			s.Page = number
+			pages = append(pages, s)
 		}
 	}
 	if listed > 1 {

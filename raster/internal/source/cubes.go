@@ -90,7 +90,8 @@ func (s *Source) describeCube() []bands.Band {
 	list := slices.Clone(s.Cube.Bands)
 	for i := range list {
 		b, tags := &list[i], s.TagsOf(i+1)
-		if b.Source = s.Label; holdsFlags(*b, tags) {
+		b.Source = s.Label
+		if holdsFlags(*b, tags) {
 			b.Holds, b.Extra = "categories", true
 		}
 		if s.declaresDivisor(*b, tags) {

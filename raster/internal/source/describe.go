@@ -27,7 +27,8 @@ func (s *Source) DescribeBands() ([]bands.Band, error) {
 		band := s.Dataset.Band(i + 1)
 		t, err := band.Type()
 		if err != nil {
-			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first", i+1, s.Label, err)
+			return nil, fmt.Errorf("band %d of %s %w; take its amplitude, or its real and imaginary parts, first",
+				i+1, s.Label, err)
 		}
 		p, tags := band.Properties(), band.Metadata("")
 		for _, item := range tags {

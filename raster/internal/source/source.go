@@ -64,7 +64,8 @@ func (s *Source) open(bandAxis string) error {
 	if !isCube {
 		given := s.Name
 		err := s.openClassic()
-		if err == nil && !s.isArray || !vfs.IsLocal(given) && !strings.HasPrefix(given, "/vsi") || vfs.IsServerError(err) {
+		namesAFile := vfs.IsLocal(given) || strings.HasPrefix(given, "/vsi") // and is no driver's own syntax
+		if err == nil && !s.isArray || !namesAFile || vfs.IsServerError(err) {
 			return err
 		}
 		if name, isCube = cube.OfDriver(given, vfs.Config().DriverOf(given)); !isCube {
@@ -161,7 +162,8 @@ func (set *Set) ParkTiles() bool {
 		if !s.isTIFF || s.Flat != nil || s.Grid.Pixels() > mostPixels {
 			return false
 		}
-		if s.park(); s.parked == nil {
+		s.park()
+		if s.parked == nil {
 			return false
 		}
 	}
