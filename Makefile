@@ -174,7 +174,8 @@ FUZZ ?= Fuzz
 FUZZTIME ?= 30s
 fuzz: gdal
 	@grep -rE --include='*_test.go' -o '^func Fuzz\w+' . | grep -E '$(FUZZ)' | sort | while IFS=': ' read -r file _ name; do \
-		echo "$$name in $${file%/*}"; go test "$${file%/*}" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit 1; \
+		echo "$$name in $${file%/*}"; go test "$${file%/*}" -run '^$$' \
+			-fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit 1; \
 	done
 
 gdal:
