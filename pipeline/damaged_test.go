@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,11 @@ func FuzzJobsOnDamagedSavedFiles(f *testing.F) {
 	if err != nil || names == nil {
 		f.Fatal("no saved files: ", err)
 	}
-	f.Add(uint8(0), uint16(0), uint8(3))
+	// A kernel's loading of 1e300 overflows the covariance by which a scene is compared with its fit.
+	kernel := slices.Index(names, "../testdata/format-2/kernel.stats.json")
+	text, _ := os.ReadFile(names[kernel])
+	before, _, _ := strings.Cut(string(text), `"loadings"`)
+	f.Add(uint8(kernel), uint16(len(valueStart.FindAllString(before, -1))+2), uint8(slices.Index(values, "1e300")))
 	f.Fuzz(func(t *testing.T, file uint8, place uint16, value uint8) {
 		name := names[int(file)%len(names)]
 		text, damaged := string(must(os.ReadFile(name))(t)), temp(t, "saved.json")

@@ -74,6 +74,11 @@ func checkKernel(m *Model) error {
 		!isMatrix(m.Eigenvectors, count, len(m.Kernel.Landmarks)) || !isMatrix(m.Loadings, count, len(m.Bands)) {
 		return errors.New("its components do not fit its kernel's landmarks and its bands")
 	}
+	// No decomposition vouches for these, and products of larger ones overflow.
+	isHuge := func(row []float64) bool { return floats.Norm(row, math.Inf(1)) > 1e90 }
+	if isHuge(m.Mean) || slices.ContainsFunc(slices.Concat(m.Loadings, m.Covariance), isHuge) {
+		return errors.New("its mean, covariance or loadings pass 1e90")
+	}
 	return nil
 }
 

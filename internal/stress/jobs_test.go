@@ -74,7 +74,7 @@ var jobs = []*job{
 	{name: "WKT", arguments: "classes edit in/training.tif out/map.csv"},
 	{name: "KML", arguments: "classes sample --points 20 in/training.tif out/points.kml"},
 	{name: "areas", arguments: "classes show --report out/r.csv --preview out/p.png in/training.tif in/pc.classes.tif"},
-	{name: "assess", arguments: "classes assess --reference in/training.tif --report out/r.html in/pc.classes.tif"},
+	{name: "assess", arguments: "classes assess --reference in/training.tif --report out/r.html --preview out/p.png in/pc.classes.tif"},
 	{name: "anomalies", arguments: "batch anomaly --out-dir out in/scene.tif in/other.tif"},
 	{name: "changes", arguments: "batch change --before in/scene.tif --out-dir out in/other.tif"},
 	{name: "batch", arguments: "batch --components 2 --format ENVI --out-dir out in/scene.tif in/other.tif"},

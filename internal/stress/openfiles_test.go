@@ -20,12 +20,17 @@ func TestOpenFileLimit(t *testing.T) {
 		limits = append(limits, limit)
 	}
 	each(t, some(t, 4, jobs), func(t *testing.T, j *job) {
+		wasEnough := false
 		for _, limit := range append(some(t, 1, limits), 64) {
+			if wasEnough && limit%8 != 0 { // every step at which a job can fail has been tried
+				continue
+			}
 			j.old.replace(t, j.out())
 			o := run(t, j.folder(), fmt.Sprintf("ulimit -n %d; exec %s", limit, j.command()))
 			if j.wantAllOrNothing(t, j.old, o, 1, tooManyFiles); limit == 64 && o.code != 0 {
 				t.Errorf("that should be enough: %v", o)
 			}
+			wasEnough = o.code == 0
 		}
 	})
 }
