@@ -1,6 +1,7 @@
 package bands
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 )
@@ -12,6 +13,18 @@ type Computed struct {
 	Operands []Band `json:"operands"`
 	// StoredBands counts the bands of the stack that are not computed. Those come first.
 	StoredBands int `json:"stored_bands"`
+}
+
+// UnmarshalJSON refuses a band of a damaged file that is made from nothing.
+func (c *Computed) UnmarshalJSON(text []byte) error {
+	type fields Computed
+	if err := json.Unmarshal(text, (*fields)(c)); err != nil {
+		return err
+	}
+	if len(c.Operands) == 0 {
+		return fmt.Errorf("the formula %.40q has no operands", c.Formula)
+	}
+	return nil
 }
 
 // IsComputed reports whether a formula makes the band.

@@ -32,11 +32,15 @@ func FuzzJobsOnDamagedSavedFiles(f *testing.F) {
 	if err != nil || names == nil {
 		f.Fatal("no saved files: ", err)
 	}
-	// A kernel's loading of 1e300 overflows the covariance by which a scene is compared with its fit.
-	kernel := slices.Index(names, "../testdata/format-2/kernel.stats.json")
-	text, _ := os.ReadFile(names[kernel])
-	before, _, _ := strings.Cut(string(text), `"loadings"`)
-	f.Add(uint8(kernel), uint16(len(valueStart.FindAllString(before, -1))+2), uint8(slices.Index(values, "1e300")))
+	seed := func(name, key string, depth int, value string) {
+		file := slices.Index(names, "../testdata/format-2/"+name)
+		text, _ := os.ReadFile(names[file])
+		before, _, _ := strings.Cut(string(text), `"`+key)
+		f.Add(uint8(file), uint16(len(valueStart.FindAllString(before, -1))+depth), uint8(slices.Index(values, value)))
+	}
+	seed("kernel.stats.json", "loadings", 2, "1e300")
+	seed("index.stats.json", "operands", 0, "null")
+	seed("index.signatures.json", "operands", 0, "[]")
 	f.Fuzz(func(t *testing.T, file uint8, place uint16, value uint8) {
 		name := names[int(file)%len(names)]
 		text, damaged := string(must(os.ReadFile(name))(t)), temp(t, "saved.json")
