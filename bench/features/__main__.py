@@ -32,7 +32,9 @@ class Result(NamedTuple):
     large: Row
     call: Row
     tenfold: Cost
-    plain: Cost | None  # on the tenfold input
+    # Those of the plainer command and of the peer, on the tenfold input.
+    plain: Cost | None
+    peer: Cost | None
 
     def growth(self) -> float:
         return self.tenfold.seconds / self.large.ours.seconds
@@ -55,6 +57,8 @@ class Result(NamedTuple):
         tenfold = f"{self.tenfold.seconds:.1f} s, {self.tenfold.mib:.0f} MiB"
         if self.plain:
             tenfold += f"; {self.tenfold.seconds / self.plain.seconds:.2f} of the plain job"
+        if self.peer:
+            tenfold += f"; {self.peer.seconds / self.tenfold.seconds:.1f} times faster"
         times = (f"{side.seconds:.2f} s" for side in (self.large.ours, self.large.theirs))
         ratios = (f"{row.ratio():.1f}" for row in (self.large, self.call, self.chip))
         cells = f"`{self.name}`", f"{feature.megapixels:g}", *times, *ratios, f"{feature.target:g}", tenfold
@@ -92,13 +96,14 @@ class Bench(NamedTuple):
         def race(folder: Path) -> Row:
             return compare(name, self.ours(feature.command, folder), self.peer(feature, folder), RUNS)
 
-        def alone(command: str) -> Cost:
-            return best_of([measure(self.ours(command, tenfold)) for _ in range(min(RUNS, 2))])
+        def alone(command: Command) -> Cost:
+            return best_of([measure(command) for _ in range(min(RUNS, 2))])
 
         calls = compare(name, lambda out: [self.api, name, large, out.parent, str(RUNS)], self.peer(feature, large, RUNS),
                         runs=1, own_clock=True)
-        plain = alone(feature.plain) if feature.plain else None
-        return Result(name, race(chip), race(large), calls, alone(feature.command), plain)
+        plain = alone(self.ours(feature.plain, tenfold)) if feature.plain else None
+        peer = alone(self.peer(feature, tenfold)) if feature.races_tenfold else None
+        return Result(name, race(chip), race(large), calls, alone(self.ours(feature.command, tenfold)), plain, peer)
 
 
 def main(bench: Bench, patterns: list[str]) -> bool:

@@ -15,6 +15,8 @@ class Feature(NamedTuple):
     # A plainer command of ours, and how many times its time this one may take.
     plain: str = ""
     most_cost: float = 0
+    # The peer is timed on the tenfold input too, as that is the size of real ones.
+    races_tenfold: bool = False
 
 
 THREE = "--components 3"
@@ -29,7 +31,7 @@ FEATURES: dict[str, Feature] = {
     "netcdf": Feature(f"{THREE} IN/series.nc OUT/out.tif", 0.4, "cubes.netcdf"),
     "zarr": Feature(f"{THREE} IN/series.zarr OUT/out.tif", 0.4, "cubes.zarr_store"),
     "to-netcdf": Feature(f"{THREE} IN/scene.tif OUT/out.nc", 12, "cubes.to_netcdf"),
-    "emit": Feature("--method mnf --components 10 IN/emit OUT/out.tif", 0.16, "cubes.emit"),
+    "emit": Feature("--method mnf --components 10 IN/emit OUT/out.tif", 0.16, "cubes.emit", races_tenfold=True),
     "average": Feature(f"{THREE} --resolution 75 IN/scene.tif OUT/out.tif", 4, "scenes.average"),
     "bilinear": Feature(f"{THREE} --resolution 20 --resampling bilinear IN/scene.tif OUT/out.tif", 1.2, "scenes.bilinear"),
     "reproject": Feature(f"{THREE} IN/scene.tif IN/next-zone.tif OUT/out.tif", 4, "scenes.reproject"),
@@ -45,7 +47,7 @@ FEATURES: dict[str, Feature] = {
     "mnf-shift": Feature("--method mnf --noise shift --components 10 IN/cube.bil OUT/out.tif", 0.16, "spectra.mnf", 4),
     "rx": Feature("anomaly IN/cube.bil OUT/out.tif", 0.16, "spectra.rx", 4),
     "target": Feature("anomaly --target IN/target.csv IN/cube.bil OUT/out.tif", 0.4, "rotations.matched_filter"),
-    "change": Feature("change IN/scene.tif IN/later.tif OUT/out.tif", 12, "rotations.change", 3),
+    "change": Feature("change IN/scene.tif IN/later.tif OUT/out.tif", 12, "rotations.change", 3, races_tenfold=True),
 
     "train": Feature(f"{TRAIN} IN/scene.tif OUT/out.json", 12, "training.train"),
     "train-svm": Feature(f"{TRAIN} --model svm IN/scene.tif OUT/out.json", 1.2, "training.train_svm"),
@@ -60,7 +62,7 @@ FEATURES: dict[str, Feature] = {
     "majority": Feature("classes edit --majority 5 IN/map.tif OUT/out.tif", 40, "maps.majority"),
     "majority-grass": Feature("classes edit --majority 5 IN/map.tif OUT/out.tif", 4, "maps.neighbors", 5),
     "sieve": Feature("classes edit --min-area 6px IN/map.tif OUT/out.tif", 12, "maps.sieve"),
-    "polygons": Feature("classes edit IN/cover.tif OUT/out.gpkg", 1.2, "maps.polygons"),
+    "polygons": Feature("classes edit IN/cover.tif OUT/out.gpkg", 1.2, "maps.polygons", races_tenfold=True),
     "areas": Feature("classes show IN/map.tif", 40, "maps.areas"),
     "from-to": Feature("classes show IN/map.tif IN/cover.tif", 40, "maps.from_to"),
     "sample": Feature("classes sample --points 50 IN/map.tif OUT/out.gpkg", 40, "maps.sample"),
