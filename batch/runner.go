@@ -26,8 +26,9 @@ import (
 type runner struct {
 	Job
 	*stage
-	folder folder.Folder
-	lanes  raster.Lanes
+	folder  folder.Folder
+	lanes   raster.Lanes
+	written folder.Settler
 	// namesScene says that each report's command is to end with its own scene.
 	namesScene bool
 	// readByScenes returns the names in the folder that scenes read.
@@ -35,9 +36,9 @@ type runner struct {
 	// alone is held for reading by a scene in a lane, and for writing by one that runs alone.
 	alone sync.RWMutex
 
-	reporting sync.Mutex
-	result    Result
-	finished  int
+	reporting       sync.Mutex
+	result          Result
+	finished, total int
 }
 
 // runStage does this shard's share of the scenes.
@@ -56,12 +57,15 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene.Scene) (*R
 		return nil, err
 	}
 	defer release()
-	if !s.holdsBasis {
-		leave, err := job.joinBasis(s.files.In(ctx))
+	if !job.Shared { // else the run has locked the folder's basis already
+		leave, err := r.folder.LockBasis(ctx, false)
 		if err != nil {
 			return nil, err
 		}
 		defer leave()
+		if err = job.refuseOtherBasis(s.files.In(ctx), r.folder); err != nil {
+			return nil, err
+		}
 	}
 	if job.FitOnly {
 		if err = r.folder.WriteRoster(work, s.recipe, all); err != nil {
@@ -72,7 +76,7 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene.Scene) (*R
 	var next atomic.Int64
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	written := r.folder.StartSettling(stop)
+	r.total, r.written = len(scenes), r.folder.StartSettling(stop)
 	group, ctx := errgroup.WithContext(ctx)
 	for lane := range r.lanes.Count {
 		group.Go(func() error {
@@ -83,21 +87,15 @@ func (job Job) runStage(ctx context.Context, s *stage, scenes []scene.Scene) (*R
 				return err
 			}
 			for i := int(next.Add(1)) - 1; i < len(scenes); i = int(next.Add(1)) - 1 {
-				outcome, unsettled, err := r.process(ctx, scenes[i], staging)
-				switch {
-				case err != nil:
+				if err := r.process(ctx, scenes[i], staging); err != nil {
 					return err
-				case unsettled != nil:
-					written.Add(unsettled, func() { r.report(outcome, len(scenes)) })
-				default:
-					r.report(outcome, len(scenes))
 				}
 			}
 			return nil
 		})
 	}
 	err = group.Wait()
-	err = cmp.Or(written.Finish(), err)
+	err = cmp.Or(r.written.Finish(), err)
 	if logErr := r.folder.WriteLog(work); logErr != nil {
 		err = cmp.Or(err, fmt.Errorf("cannot write %s: %w", r.folder.Log(), logErr))
 	}
@@ -118,7 +116,7 @@ func (job Job) commandWithoutScenes() (command []string, hadScenes bool) {
 	return command, len(command) < len(whole)
 }
 
-func (r *runner) report(outcome Outcome, total int) {
+func (r *runner) report(outcome Outcome) {
 	r.reporting.Lock()
 	defer r.reporting.Unlock()
 	r.result.count(outcome)
@@ -131,12 +129,12 @@ func (r *runner) report(outcome Outcome, total int) {
 		if r.FitOnly {
 			title = "Fitting"
 		}
-		r.Each.Progress(title, r.finished, total)
+		r.Each.Progress(title, r.finished, r.total)
 	}
 }
 
-// process returns an error only if the batch must stop. If it wrote the scene, it returns the entry to settle.
-func (r *runner) process(ctx context.Context, s scene.Scene, staging string) (Outcome, *folder.Entry, error) {
+// process does a scene and reports it, once what it wrote is on disk. It returns an error only if the batch must stop.
+func (r *runner) process(ctx context.Context, s scene.Scene, staging string) error {
 	for inLane := r.lanes.Count > 1; ; {
 		a := &attempt{runner: r, scene: s, staging: staging, inLane: inLane}
 		outcome, err := r.schedule(ctx, a)
@@ -144,12 +142,15 @@ func (r *runner) process(ctx context.Context, s scene.Scene, staging string) (Ou
 		switch {
 		case errors.Is(err, errTooLarge):
 			inLane = false
+			continue
 		case errors.Is(err, errNameTaken):
-		case a.entry.Status == Done:
-			return outcome, &a.entry, err
-		default:
-			return outcome, nil, err
+			continue
+		case err == nil && a.entry.Status == Done:
+			r.written.Add(&a.entry, func() { r.report(outcome) })
+		case err == nil:
+			r.report(outcome)
 		}
+		return err
 	}
 }
 

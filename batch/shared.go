@@ -84,7 +84,6 @@ func (job Job) runShared(ctx context.Context, scenes []scene.Scene) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	stage.holdsBasis = true
 	result, err := job.runStage(ctx, stage, scenes)
 	if err != nil {
 		return nil, err
@@ -186,20 +185,8 @@ func rotationOfParts(whole pipeline.Rotation) pipeline.Rotation {
 	return parts
 }
 
-// joinBasis admits a batch that fits no shared basis, and keeps the folder's as it is until leave is called.
-func (job Job) joinBasis(ctx context.Context) (leave func(), err error) {
-	out := folder.Folder(job.OutDir)
-	if leave, err = out.LockBasis(ctx, false); err != nil {
-		return nil, err
-	}
-	if err = job.refuseOtherBasis(ctx, out.SharedStats()); err != nil {
-		leave()
-		return nil, err
-	}
-	return leave, nil
-}
-
-func (job Job) refuseOtherBasis(ctx context.Context, sharedStats string) error {
+func (job Job) refuseOtherBasis(ctx context.Context, out folder.Folder) error {
+	sharedStats := out.SharedStats()
 	if job.FitOnly || !fileset.Exists(sharedStats) {
 		return nil
 	}

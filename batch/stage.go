@@ -29,8 +29,6 @@ type stage struct {
 	files  saved.Kept
 	// sample is the least size of each saved sample, or 0.
 	sample int
-	// holdsBasis says that the run has locked the folder's basis already.
-	holdsBasis bool
 }
 
 // leastSample is so large that a pool of a few dozen scenes is as good as any.
