@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"pcraster/internal/lists"
-	"pcraster/internal/parallel"
 )
 
 // ErrNoConvergence is the error of a matrix with a NaN or an infinity, and of an iteration that reaches its limit.
@@ -22,9 +21,7 @@ var ErrNoConvergence = errors.New("the eigenvalues did not converge")
 // The method is Householder's reduction and the QR algorithm. Divide and conquer would
 // take fewer operations, but lose the small eigenvalues of bands that differ widely in scale.
 func Eigen(ctx context.Context, matrix [][]float64, threads int) (values []float64, vectors [][]float64, err error) {
-	team := newTeam(len(matrix), threads)
-	defer team.Close()
-	run := each(team.Each)
+	run := onThreadsFor(len(matrix), threads)
 	r, err := reduce(ctx, matrix, run)
 	if err == nil {
 		err = multiplyOut(ctx, r.work, r.taus, run)
@@ -48,9 +45,7 @@ func Eigen(ctx context.Context, matrix [][]float64, threads int) (values []float
 
 // Eigenvalues is [Eigen] without the vectors, in about half the time.
 func Eigenvalues(ctx context.Context, matrix [][]float64, threads int) ([]float64, error) {
-	team := newTeam(len(matrix), threads)
-	r, err := reduce(ctx, matrix, team.Each)
-	team.Close()
+	r, err := reduce(ctx, matrix, onThreadsFor(len(matrix), threads))
 	if err != nil {
 		return nil, err
 	}
@@ -67,10 +62,8 @@ func Eigenvalues(ctx context.Context, matrix [][]float64, threads int) ([]float6
 	return r.diagonal, nil
 }
 
-// newTeam takes no more threads than so many rows keep busy.
-func newTeam(rows, threads int) *parallel.Team {
-	return parallel.NewTeam(min(threads, 1+rows/rowsWorthSharing))
-}
+// onThreadsFor takes no more threads than so many rows keep busy.
+func onThreadsFor(rows, threads int) each { return onThreads(min(threads, 1+rows/rowsWorthSharing)) }
 
 // reduced is the tridiagonal form of a matrix times scale, with its rows and columns in that order.
 type reduced struct {
