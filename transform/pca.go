@@ -111,7 +111,7 @@ func (m *Model) Reorient(band int) {
 		deciding = m.Loadings
 	}
 	for k, v := range deciding {
-		largest, length := floats.Norm(v, math.Inf(1)), floats.Norm(v, 2)
+		largest, length := max(floats.Max(v), -floats.Min(v)), floats.Norm(v, 2)
 		decisive := slices.IndexFunc(v, func(w float64) bool { return math.Abs(w) >= largest-tieTolerance*length })
 		if band > 0 && math.Abs(v[band-1]) > 1e-14*length {
 			decisive = band - 1

@@ -14,8 +14,8 @@ type Metadata []string
 // Get returns the value of key, in any letter case, or "".
 func (m Metadata) Get(key string) string {
 	for _, item := range m {
-		if k, value, _ := strings.Cut(item, "="); strings.EqualFold(k, key) {
-			return value
+		if len(item) > len(key) && item[len(key)] == '=' && strings.EqualFold(item[:len(key)], key) {
+			return item[len(key)+1:]
 		}
 	}
 	return ""
