@@ -50,7 +50,8 @@ func (c *Compressed) IsRowsOfOneBlock(bounds image.Rectangle, size image.Point) 
 // well and bounds are whole blocks, or rows of one that the reader [Reader.HoldsBlock].
 func (r *Reader) ReadCompressed(buffer []byte, c *Compressed, d *gdal.Dataset, bands []int, bounds image.Rectangle) bool {
 	isWhole := bounds == c.blocksOver(bounds).Intersect(image.Rectangle{Max: d.Size()})
-	if !isWhole && !(r.HoldsBlock && c.IsRowsOfOneBlock(bounds, d.Size())) {
+	isHeld := r.HoldsBlock && c.IsRowsOfOneBlock(bounds, d.Size())
+	if !isWhole && !isHeld {
 		return false
 	}
 	for top, bottom := range ints.Pieces(bounds.Min.Y, bounds.Max.Y, c.block.Y) {
