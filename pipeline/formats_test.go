@@ -77,7 +77,9 @@ func TestEveryReleasesFilesFitTheirSchemaAndOpenWhole(t *testing.T) {
 		count   int
 		rewrite func(name string, w io.Writer) error
 	}{
-		{"stats", 12, func(name string, w io.Writer) error { return must(pipeline.ReadStats(name))(t).Write(t.Context(), w, 1) }},
+		{"stats", 12, func(name string, w io.Writer) error {
+			return must(pipeline.ReadStats(name))(t).Write(t.Context(), w, 1)
+		}},
 		{"signatures", 14, func(name string, w io.Writer) error { return must(pipeline.ReadSignatures(name))(t).Write(w) }},
 	} {
 		schema, ending := must(jsonschema.NewCompiler().Compile("../docs/"+kind.name+".schema.json"))(t), "."+kind.name+".json"

@@ -23,8 +23,8 @@ import (
 
 	"pcraster/bands"
 	"pcraster/cluster"
-	"pcraster/raster/pixel"
 	"pcraster/internal/lists"
+	"pcraster/raster/pixel"
 	"pcraster/stats"
 	"pcraster/transform"
 )

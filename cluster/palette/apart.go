@@ -7,7 +7,7 @@ import (
 
 	"github.com/lucasb-eyer/go-colorful"
 
-"pcraster/internal/lists"
+	"pcraster/internal/lists"
 )
 
 // lab is a colour in CIELAB, where white has a lightness of 100. Its chroma is compressed, as in DIN 99, since

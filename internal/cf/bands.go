@@ -38,7 +38,7 @@ func (f *File) describeBands(c *Cube, axes []axis, count int) error {
 	}
 	for _, single := range f.named(v, "coordinates") { // a file of one date may have no axis for it
 		isNumber := len(single.Dimensions) == 0 && single.Type != 0
-if roles := declaredRoles(single); isNumber && len(roles) > 0 && !roles[0].isMap() {
+		if roles := declaredRoles(single); isNumber && len(roles) > 0 && !roles[0].isMap() {
 			label, err := f.coordinateLabeller(axis{Dimension{single.Name(), 1}, roles[0], single})
 			if err != nil {
 				return err
