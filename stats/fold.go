@@ -47,7 +47,7 @@ func (f *Fold) Moments() *Moments {
 // PartBytes implements [pixel.Sink].
 func (f *Fold) PartBytes(_, chunkPixels int) int {
 	order := kernel.GramOrder(len(f.total.Mean))
-	bytes := order * (8*order + 10*chunkPixels)
+	bytes := order * (8*order + 12*chunkPixels)
 	if f.witnesses != nil {
 		bytes += witnessBytes(len(f.total.Mean))
 	}
@@ -77,6 +77,12 @@ func (p *foldPart) Add(c *pixel.Chunk) {
 	}
 }
 
+// Seal implements [pixel.Sealer].
+func (p *foldPart) Seal(image.Rectangle) error {
+	p.multiplyWaiting()
+	return nil
+}
+
 func (p *foldPart) Commit(image.Rectangle) error {
 	p.fold.take(p.windowSums)
 	if p.witnesses != nil {
@@ -91,6 +97,7 @@ func (f *Fold) take(s *windowSums) {
 		return
 	}
 	if f.exact != nil {
+		s.multiplyWaiting()
 		f.exact.add(s)
 		widen(f.total.Min, f.total.Max, s.lo, s.hi, f.total.Count == 0)
 		f.total.Count += s.count

@@ -89,6 +89,27 @@ func TestSmallIntegersAreSummedExactly(t *testing.T) {
 	}
 }
 
+// After a first pixel of 0, a chunk whose values are all alike fills every 32-bit lane as far as its size allows.
+// Neighbouring chunks take each pair of sizes, on both sides of what lets two be multiplied together.
+func TestChunksThatAreMultipliedTogetherDoNotOverflow(t *testing.T) {
+	const bands, chunk = minInt16Bands, 512
+	sizes := []float64{1, 1448, 2047, 4095, 4097, 5792, 5793, 8191, 8193, 32767, 40000}
+	for _, first := range sizes {
+		for _, second := range sizes {
+			var pixels [][]float64
+			for _, size := range []float64{first, second, first} {
+				pixels = append(pixels, slices.Repeat([][]float64{slices.Repeat([]float64{size}, bands)}, chunk)...)
+			}
+			pixels[0] = make([]float64, bands)
+			fold := NewFold(slices.Repeat([]pixel.Type{pixel.Uint16}, bands))
+			feed(t, fold, pixels, bands, len(pixels))
+			if got, want := fold.Moments().Covariance()[1][0], exactCovariance(pixels, 1, 0); math.Abs(got-want) > 5e-16*want {
+				t.Errorf("chunks of %v and %v: got %v, want %v", first, second, got, want)
+			}
+		}
+	}
+}
+
 func TestFloatsFarFromZeroKeepTheirDigits(t *testing.T) {
 	pixels := randomPixels(5000, 2, func(rng *rand.Rand) float64 { return 1e12 + rng.NormFloat64() })
 	fold, extremes := NewFold([]pixel.Type{pixel.Float64, pixel.Float64}), NewExtremes(2)

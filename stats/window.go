@@ -19,7 +19,8 @@ type windowSums struct {
 	tryInt16  bool
 	summaries []kernel.Summary // of the chunk in hand
 	centred   []float64
-	narrowed  []int16
+	narrowed  []int16 // planes with room for two chunks
+	waiting   int     // pixels in those that are not multiplied yet
 }
 
 func newWindowSums(bands int, smallIntegers bool) *windowSums {
@@ -71,25 +72,46 @@ func (s *windowSums) Add(c *pixel.Chunk) {
 	}
 }
 
-// multiplyAsInt16 adds the chunk's products, unless its range is too wide for
+// multiplyAsInt16 takes the chunk's products, unless its range is too wide for
 // 32-bit sums. The float64 path is exact for such values too, only slower.
+//
+// Adding up a product's lanes costs a quarter as much as a chunk of it. So a chunk
+// that takes at most half of the 32 bits waits, and is multiplied with the next.
 func (s *windowSums) multiplyAsInt16(c *pixel.Chunk) bool {
-	stride, n := c.Capacity()+32, c.Padded()
 	if s.narrowed == nil {
-		s.narrowed = kernel.Aligned[int16](kernel.GramOrder(c.Bands) * stride)
+		s.narrowed = kernel.Aligned[int16](kernel.GramOrder(c.Bands) * (2*c.Capacity() + 32))
 	}
-	run := n
+	n, stride := c.Padded(), s.narrowedStride()
+	run := 2 * n
 	for b, shift := range s.shift {
 		summary := kernel.Centre(s.centred, c.Blank(b, shift), shift)
-		run = min(run, kernel.GramInt16Run(max(summary.Max-shift, shift-summary.Min), summary.Squares))
+		run = min(run, kernel.GramInt16Run(max(summary.Max-shift, shift-summary.Min), 2*summary.Squares))
 		if run == 0 {
 			return false
 		}
 		s.summaries[b] = summary
-		kernel.Narrow(s.narrowed[b*stride:], s.centred[:n])
+		kernel.Narrow(s.narrowed[b*stride+s.waiting:], s.centred[:n])
 	}
-	for start := 0; start < n; start += run {
-		kernel.GramInt16(s.products, s.narrowed[start:], stride, c.Bands, min(run, n-start))
+	if run < 2*n {
+		for start := 0; start < n; start += run {
+			kernel.GramInt16(s.products, s.narrowed[s.waiting+start:], stride, c.Bands, min(run, n-start))
+		}
+		return true
+	}
+	isSecond := s.waiting > 0
+	s.waiting += n
+	if isSecond {
+		s.multiplyWaiting()
 	}
 	return true
 }
+
+// multiplyWaiting makes the products complete.
+func (s *windowSums) multiplyWaiting() {
+	if s.waiting > 0 {
+		kernel.GramInt16(s.products, s.narrowed, s.narrowedStride(), len(s.sum), s.waiting)
+		s.waiting = 0
+	}
+}
+
+func (s *windowSums) narrowedStride() int { return len(s.narrowed) / kernel.GramOrder(len(s.sum)) }
