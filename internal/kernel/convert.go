@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // convertStep is the number of values that the assembly converts at a time.
 const convertStep = 32
@@ -8,20 +11,21 @@ const convertStep = 32
 // converters holds one routine for each stored type that has assembly.
 type converters[F any] struct{ u8, i8, u16, i16, i32, f32 F }
 
+// converterFor tells the types apart by constants. A type switch would run in every call.
 func converterFor[T Number, F any](c *converters[F]) (none F) {
-	switch any(T(0)).(type) {
-	case uint8:
+	switch size, isSigned, isFloat := unsafe.Sizeof(T(0)), T(0)-T(1) < 0, T(1)/2 != 0; {
+	case size == 1 && !isSigned:
 		return c.u8
-	case int8:
+	case size == 1:
 		return c.i8
-	case uint16:
+	case size == 2 && !isSigned:
 		return c.u16
-	case int16:
+	case size == 2:
 		return c.i16
-	case int32:
-		return c.i32
-	case float32:
+	case size == 4 && isFloat:
 		return c.f32
+	case size == 4 && isSigned:
+		return c.i32
 	}
 	return none
 }
