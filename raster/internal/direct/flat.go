@@ -53,6 +53,7 @@ type Flat struct {
 	block            image.Point // as stored; for ENVI the whole raster
 	bands, valueSize int
 	swapped          bool
+	isRaw            bool // locate needs no dataset
 	// locate returns where a band starts in the block of that column and row, and how many bytes are stored from there.
 	locate func(dataset *gdal.Dataset, band int, block image.Point) (offset, bytes int64)
 }
@@ -90,6 +91,7 @@ func OpenENVI(name string, dataset *gdal.Dataset, h envi.Header, isPacked bool) 
 			return access
 		}
 	}
+	f.isRaw = true
 	f.swapped = h.Get("byte_order") != "" && (byteOrder != 0) != hostIsBigEndian
 	bandStride := int64(f.block.X * t.Size())
 	if f.IsByBand() {
@@ -101,6 +103,9 @@ func OpenENVI(name string, dataset *gdal.Dataset, h envi.Header, isPacked bool) 
 	access.Flat = f
 	return access
 }
+
+// NeedsDataset reports whether [Reader.ReadFlat] may use one, or leave a read to it. An ENVI file takes 10 ms to open.
+func (f *Flat) NeedsDataset() bool { return !f.isRaw || f.file == nil }
 
 // IsByBand reports whether each band lies in one piece in a block.
 func (f *Flat) IsByBand() bool { return f.Interleave != gdal.ByLine && f.Interleave != gdal.ByPixel }

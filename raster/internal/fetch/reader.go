@@ -153,6 +153,9 @@ func (r *Reader) fetch(buffer []byte, rd *Read, bands []int, bounds image.Rectan
 			r.drop(rd.Source)
 			r.cubes.Close()
 		}
+		if flat := rd.Source.Flat; flat != nil && rd.IsFlat() && !flat.NeedsDataset() {
+			return r.copy(buffer, nil, rd, bands, rd.OnSource(bounds))
+		}
 		dataset, err := r.dataset(rd.Source)
 		switch {
 		case err != nil:
