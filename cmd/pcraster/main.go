@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -27,9 +26,7 @@ const (
 )
 
 func main() {
-	// The heap is mostly pixel buffers, which cost nothing to trace. Left to
-	// double before each collection, it would break the memory promise.
-	debug.SetGCPercent(25)
+	paceCollector()
 	os.Exit(run(untilSignal(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
