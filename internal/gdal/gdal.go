@@ -78,11 +78,6 @@ static void silenceHDF5(void) {
 	if (!silenced && setHDF5Printer && hdf5ErrorClass && *hdf5ErrorClass > 0) silenced = setHDF5Printer(0, NULL, NULL) >= 0;
 }
 
-// startHDF5 is for a call that would start the library and fail in one go.
-void startHDF5(void) {
-	if (setHDF5Printer) setHDF5Printer(0, NULL, NULL);
-}
-
 static void findHDF5In(void *library) {
 	hdf5ErrorClass = dlsym(library, "H5E_ERR_CLS_g");
 	setHDF5Printer = dlsym(library, "H5Eset_auto2");
@@ -102,6 +97,14 @@ void findHDF5OfPlugins(void) {
 	void *library = !setHDF5Printer && dl_iterate_phdr(nameHDF5, &name) ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 	if (library) findHDF5In(library);
 #endif
+}
+
+// startHDF5 is for a call that would start the library and fail in one go. Asking for a driver's metadata loads its plugin.
+void startHDF5(void) {
+	GDALDriverH driver = GDALGetDriverByName("HDF5");
+	if (driver) GDALGetMetadata(driver, NULL);
+	findHDF5OfPlugins();
+	if (setHDF5Printer) setHDF5Printer(0, NULL, NULL);
 }
 
 // options holds count strings, one after another.
