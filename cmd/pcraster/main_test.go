@@ -281,6 +281,18 @@ func TestRemoteCubesAreReadInSilenceWithAQuery(t *testing.T) {
 	}
 }
 
+func TestACutRemoteCubeIsCalledTruncated(t *testing.T) {
+	inFolder(t)
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
+	noError(t, synthetic.Correlated(90, 70, 1, pixel.Float32, 1).Write("cut.nc", "netCDF", "FORMAT=NC4"))
+	noError(t, os.Truncate("cut.nc", 3000))
+	printed, err := program(t, ":", "info "+server.URL+"/cut.nc").CombinedOutput()
+	if err == nil || !strings.Contains(string(printed), "it is truncated") || strings.Contains(string(printed), "HDF5-DIAG") {
+		t.Errorf("%v: %.200s", err, printed)
+	}
+}
+
 // GDAL prints its trace of requests, with whole URLs, while it reads an .aux.xml.
 func TestARemoteSideFileIsReadInSilence(t *testing.T) {
 	inFolder(t)

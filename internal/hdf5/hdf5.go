@@ -109,7 +109,6 @@ import "C"
 import (
 	"encoding/binary"
 	"math"
-	"os"
 	"slices"
 	"sync"
 	"unsafe"
@@ -124,18 +123,6 @@ type Array struct {
 	Offset int64
 	// Shuffled and Deflated say what was done to each chunk, in that order.
 	Shuffled, Deflated bool
-}
-
-// IsFile reports whether a local file starts as HDF5 does, and so as netCDF-4 does.
-func IsFile(name string) bool {
-	file, err := os.Open(name)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }() // nothing was written
-	var start [4]byte
-	_, _ = file.Read(start[:]) // a short one does not match
-	return string(start[:]) == "\x89HDF"
 }
 
 // Open returns nil unless the library is there, the array has that shape and values of that size,

@@ -18,7 +18,6 @@ import (
 	"pcraster/bands"
 	"pcraster/internal/cf"
 	"pcraster/internal/gdal"
-	"pcraster/internal/hdf5"
 	"pcraster/internal/lists"
 	"pcraster/internal/system"
 	"pcraster/internal/vfs"
@@ -96,7 +95,7 @@ func OpenFile(name Name, config gdal.Config) (f *File, err error) {
 			break
 		}
 	}
-	if err != nil && !system.IsExhausted(err) && hdf5.IsFile(name.File) { // GDAL would say that there is no such file
+	if err != nil && !system.IsExhausted(err) && startsAsHDF5(name.File, config) { // GDAL would say that there is no such file
 		return nil, errors.New("it is truncated or corrupt, or another program is writing it: HDF5 cannot open it")
 	} else if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"pcraster/internal/gdal"
 	"pcraster/internal/hdf5"
 	"pcraster/internal/kernel"
+	"pcraster/internal/vfs"
 	"pcraster/raster/pixel"
 )
 
@@ -34,13 +35,25 @@ func (f *File) planStorage(c *Cube) {
 	c.access, c.brick = f.access, brickOf(c.Cube)
 	_, hasFill := c.Variable.Attributes.Number("_FillValue")
 	c.needsAllChunks = c.Name.Driver == Zarr && c.brick != nil && !hasFill && !f.isZarr3()
-	if !hdf5.IsFile(c.Name.File) {
+	if !vfs.IsLocal(c.Name.File) || !startsAsHDF5(c.Name.File, f.config) {
 		return
 	}
 	if direct := c.openDirect(); direct != nil {
 		c.offset, c.isDirect = direct.Offset, c.brick != nil
 		direct.Close()
 	}
+}
+
+// startsAsHDF5 is true of netCDF-4 too.
+func startsAsHDF5(name string, config gdal.Config) bool {
+	file, err := config.OpenUnsized(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [4]byte
+	_, _ = file.ReadAt(start[:], 0) // a short one does not match
+	return string(start[:]) == "\x89HDF"
 }
 
 func (c *Cube) openDirect() *hdf5.Array {
