@@ -105,6 +105,21 @@ func TestAnyCubeGivesOneResult(t *testing.T) {
 	}
 }
 
+// GDAL's classic API would take the latitudes for bands, and turn the map over.
+func TestAGzippedCubeIsReadByItsAxes(t *testing.T) {
+	r := inDegrees(t, scene(5, pixel.Float32))
+	for _, order := range []string{"Yxt", "tYx"} {
+		file, _ := cubeOf(r, order)
+		name := temp(t, "in.nc.gz")
+		check(t, os.Rename(saveArrays(t, file, "in.nc"), name))
+		checkScores(t, rotate(t, defaults, gzipInPlace(t, name, 1)), r, nil)
+		_, err := pipeline.Fit(t.Context(), pipeline.FitJob{
+			Input: pipeline.Input{Files: []string{name}}, Stats: name, Settings: pipeline.Settings{Overwrite: true},
+		})
+		wantError(t, err, "this run reads it")
+	}
+}
+
 func TestCubesAreResampledLikeRasters(t *testing.T) {
 	r := inDegrees(t, scene(3, pixel.Float32))
 	file, v := cubeOf(r, "xYt")

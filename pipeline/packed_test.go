@@ -80,7 +80,9 @@ func TestDamagedPackedFilesAreRefused(t *testing.T) {
 	content[len(content)/2] ^= 1
 	cut := gzipInPlace(t, saveAs(t, r, "in.tif.gz", "GTiff"), 1)
 	check(t, os.Truncate(cut, must(os.Stat(cut))(t).Size()/2))
-	for _, name := range []string{write(t, flipped, string(content)), cut, gzippedENVI(t, r, 0.9)} {
+	cutENVI := gzippedENVI(t, r, 1)
+	check(t, os.Truncate(cutENVI, must(os.Stat(cutENVI))(t).Size()/2))
+	for _, name := range []string{write(t, flipped, string(content)), cut, cutENVI, gzippedENVI(t, r, 0.9)} {
 		_, err := tryRotate(t, pipeline.RotateJob{}, name)
 		wantError(t, err, filepath.Base(name), "truncated or corrupt")
 	}

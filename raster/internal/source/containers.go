@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"path"
 	"regexp"
 	"strings"
 
@@ -29,15 +30,19 @@ func (s *Source) openOnlyRaster() error {
 	if len(names) == 0 || names[0] == s.Name {
 		return errors.New("it has no bands")
 	}
-	return s.openInside(names[0])
+	return s.openInside(names[0], s.openClassic)
+}
+
+func isGzippedRaster(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".gz") && vfs.IsLocal(name) && vfs.Config().IsRaster(vfs.Gzip+name)
 }
 
 // openInside replaces a container with a raster that it holds.
-func (s *Source) openInside(name string) error {
+func (s *Source) openInside(name string, open func() error) error {
 	container := s.Name
 	s.close()
 	s.Name, s.opened = name, nil
-	err := s.openClassic()
+	err := open()
 	s.files = append(s.files, container)
 	return err
 }

@@ -64,6 +64,9 @@ func (s *Source) open(bandAxis string) error {
 	if !isCube {
 		given := s.Name
 		err := s.openClassic()
+		if err != nil && isGzippedRaster(given) { // some drivers read gzip themselves
+			return s.openInside(vfs.Gzip+given, func() error { return s.open(bandAxis) })
+		}
 		namesAFile := vfs.IsLocal(given) || strings.HasPrefix(given, "/vsi") // and is no driver's own syntax
 		if err == nil && !s.isArray || !namesAFile || vfs.IsServerError(err) {
 			return err
@@ -93,9 +96,6 @@ func (s *Source) openClassic() (err error) {
 		s.opened = info
 	}
 	if s.Dataset, err = vfs.Open(s.Name); err != nil {
-		if strings.EqualFold(path.Ext(s.Name), ".gz") && vfs.IsLocal(s.Name) && vfs.Config().IsRaster(vfs.Gzip+s.Name) {
-			return s.openInside(vfs.Gzip + s.Name)
-		}
 		return explainOpen(s.Name, err)
 	}
 	if s.Dataset.BandCount() == 0 {
@@ -248,7 +248,7 @@ func explainOpen(name string, err error) error {
 	if _, statErr := os.Stat(name); isPath && errors.Is(statErr, fs.ErrNotExist) {
 		return fs.ErrNotExist
 	}
-	if strings.Contains(err.Error(), "IO error during reading") {
+	if text := err.Error(); strings.Contains(text, "IO error during reading") || strings.Contains(text, "decompression failed") {
 		return fmt.Errorf("it is truncated or corrupt: %w", err)
 	}
 	// The caller names the file. Another name, such as that of a VRT's source, must stay.
