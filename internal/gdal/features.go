@@ -45,6 +45,7 @@ type Feature struct {
 
 // LayerWriter writes a new vector file of one layer.
 type LayerWriter struct {
+	Added         int // features
 	dataset       *Dataset
 	layer         C.OGRLayerH
 	fields        []C.int // the index of each in the layer
@@ -103,6 +104,7 @@ func (w *LayerWriter) addField(f Field) bool {
 
 // Add writes features.
 func (w *LayerWriter) Add(features []Feature) error {
+	w.Added += len(features)
 	return w.dataset.config.call(func() bool {
 		for _, f := range features {
 			if !w.add(f) {
@@ -152,4 +154,19 @@ func (w *LayerWriter) Close() (err error) {
 		err = w.dataset.config.call(func() bool { return C.GDALDatasetCommitTransaction(w.dataset.c()) == C.OGRERR_NONE })
 	}
 	return cmp.Or(err, w.dataset.Close())
+}
+
+// HasFeature reports whether the feature with that id can be read from the first layer of a file.
+func (config Config) HasFeature(name string, id int) bool {
+	d, err := openVector(name, config)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = d.Close() }() // nothing was written
+	err = config.call(func() bool {
+		feature := C.OGR_L_GetFeature(C.GDALDatasetGetLayer(d.c(), 0), C.GIntBig(id))
+		C.OGR_F_Destroy(feature)
+		return feature != nil
+	})
+	return err == nil
 }

@@ -3,6 +3,7 @@ package output
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -31,11 +32,13 @@ type vectorFormat struct {
 	needsCRS                    bool
 	isTable                     bool // spreadsheets open it
 	nameBytes                   int  // the most that a text field holds, or 0
+	// hidesFullDisk says that the driver ignores a failure of its last write, and then frees space of its own.
+	hidesFullDisk bool
 }
 
 var vectorFormats = map[string]vectorFormat{
 	"gpkg":    {driver: "GPKG"},
-	"fgb":     {driver: "FlatGeobuf"},
+	"fgb":     {driver: "FlatGeobuf", hidesFullDisk: true},
 	"geojson": {driver: "GeoJSON"},
 	"kml":     {driver: "KML", needsCRS: true},
 	"csv": {
@@ -139,6 +142,15 @@ func (v *Vector) create(legend []Category, ofPoints bool, further ...gdal.Field)
 	return driver.CreateLayer(v.target.Path(), spec, writeConfig)
 }
 
+// finish closes the layer, and makes sure that its end was written.
+func (v *Vector) finish(layer *gdal.LayerWriter) error {
+	err := layer.Close()
+	if err == nil && v.format.hidesFullDisk && !writeConfig.HasFeature(v.target.Path(), layer.Added-1) {
+		return errors.New("its end is missing, probably because there is no space left on the disk")
+	}
+	return err
+}
+
 func (v *Vector) values(c Category, further ...string) []string {
 	if v.format.isTable {
 		c.Name = textfile.Inert(c.Name)
@@ -167,7 +179,7 @@ func (v *Vector) WriteSurvey(legend []Category, pixelsOf func(class int) []image
 		}
 		err = layer.Add(features)
 	}
-	err = cmp.Or(err, layer.Close())
+	err = cmp.Or(err, v.finish(layer))
 	return v.target.WriteError(cmp.Or(v.target.CheckRoom(), err))
 }
 
@@ -197,7 +209,7 @@ func (v *Vector) writePatches(ctx context.Context, spec Spec, progress func(perm
 		}
 		return cmp.Or(ctx.Err(), layer.Add(features))
 	})
-	err = cmp.Or(err, layer.Close())
+	err = cmp.Or(err, v.finish(layer))
 	// Lack of room goes first: the drivers of vectors seldom name it as their cause.
 	return cmp.Or(v.target.CheckRoom(), err, os.Remove(v.target.Draft()))
 }
