@@ -82,26 +82,29 @@ func TestPastTwoToThe32Pixels(t *testing.T) {
 	onlyIfLong(t)
 	folder := t.TempDir()
 	out := folder + "/out"
-	files{}.replace(t, out)
 	statisticsOf := func(arguments string) statistics {
-		t.Logf("%s: %v", arguments, succeed(t, folder, arguments, "--overwrite out/s.json").took)
+		files{}.replace(t, out)
+		t.Logf("%s: %v", arguments, succeed(t, folder, arguments, "out/s.json").took)
 		return loadStatistics(t, out)
 	}
 	writeMosaic(t, folder, pixel.Float32, "Float32")
-	statisticsOf("fit mosaic.vrt").wantMoments(t, 64*groups, 1e-12)
+	statisticsOf("fit --nodata none mosaic.vrt").wantMoments(t, 64*groups, 1e-12)
 	writeMosaic(t, folder, pixel.Uint16, "UInt16")
-	statisticsOf("fit mosaic.vrt").wantMoments(t, 64*groups, 1e-15)
-	statisticsOf("fit --sample 1000000 mosaic.vrt").wantMoments(t, 1000000, 0.04) // five standard errors of the rare kinds' counts
+	statisticsOf("fit --nodata none mosaic.vrt").wantMoments(t, 64*groups, 1e-15)
+	statisticsOf("fit --nodata none --sample 1000000 mosaic.vrt").wantMoments(t, 1000000, 0.04) // five standard errors of the rare kinds' counts
 	if got := statisticsOf("fit --nodata 65535 mosaic.vrt"); got.Pixels != (pixel.Census{Total: 64 * groups, Valid: 2 * groups, NoData: 62 * groups}) || got.Mean[0] != 2 {
 		t.Errorf("got %+v", got)
 	}
-	succeed(t, folder, fmt.Sprintf("fit --window 0,0,%d,40000 mosaic.vrt north.json", side))
-	succeed(t, folder, fmt.Sprintf("fit --window 0,40000,%d,%d mosaic.vrt south.json", side, side-40000))
+	if got := statisticsOf("fit mosaic.vrt"); got.Pixels != (pixel.Census{Total: 64 * groups, Valid: 2 * groups, Fill: 62 * groups}) {
+		t.Errorf("65535 stands apart, so by default it is fill, but got %+v", got)
+	}
+	succeed(t, folder, fmt.Sprintf("fit --nodata none --window 0,0,%d,40000 mosaic.vrt north.json", side))
+	succeed(t, folder, fmt.Sprintf("fit --nodata none --window 0,40000,%d,%d mosaic.vrt south.json", side, side-40000))
 	statisticsOf("merge north.json south.json").wantMoments(t, 64*groups, 1e-14)
 
 	write(t, folder+"/s.gsg", "1 2 2 2\n1 9\n0 30000\n1 1 0\n2 0 1\n2 9\n65535 60000\n1 1 0\n2 0 1\n")
 	var result struct{ Classes []struct{ Count int64 } }
-	check(t, json.Unmarshal([]byte(succeed(t, folder, "classify --json --rule distance --signatures s.gsg mosaic.vrt classes.tif").stdout), &result))
+	check(t, json.Unmarshal([]byte(succeed(t, folder, "classify --json --nodata none --rule distance --signatures s.gsg mosaic.vrt classes.tif").stdout), &result))
 	if got := result.Classes; len(got) != 2 || got[0].Count != 2*groups || got[1].Count != 62*groups {
 		t.Errorf("the classes are %+v", got)
 	}

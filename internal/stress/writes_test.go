@@ -42,12 +42,13 @@ func TestFullDisk(t *testing.T) {
 		if err := syscall.Mount("tmpfs", j.out(), "tmpfs", 0, "size=16m"); err != nil {
 			t.Skip("cannot mount a small file system: ", err)
 		}
-		defer func() { check(t, syscall.Unmount(j.out(), 0)) }()
+		// Another test that is starting its program may hold our files for a moment.
+		defer func() { check(t, syscall.Unmount(j.out(), syscall.MNT_DETACH)) }()
 		fitsIn := func(pages int) bool {
 			j.old.replace(t, j.out())
 			write(t, j.out()+"/.ballast", string(make([]byte, system.FreeSpace(j.out())-int64(pages*page))))
 			o := run(t, j.folder(), fmt.Sprintf("exec %s # with %d pages free", j.command(), pages))
-			j.wantAllOrNothing(t, j.old, o, 1, "cannot (write|keep the record).*no space left")
+			j.wantAllOrNothing(t, j.old, o, 1, "cannot (write|keep the record|make a scratch file).*no space left")
 			return o.code == 0
 		}
 		tooFew, enough := 0, 2048
