@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"math"
 	"regexp"
 	"slices"
@@ -29,12 +30,14 @@ type bandAxis struct {
 	at      []float64
 	// runs are the indexes of bands that a curve joins. It breaks where bands are missing.
 	runs [][]int
+	// above and below are the colours of bars on each side of zero.
+	above, below color.Color
 }
 
 var lengthUnit = regexp.MustCompile(`(?i)^(|unknown|.m|.*(meter|metre|micron)s?)$`)
 
 func newBandAxis(list []bands.Band) bandAxis {
-	a := bandAxis{bands: list, names: shortNames(list), title: "Band"}
+	a := bandAxis{bands: list, names: shortNames(list), title: "Band", above: blue, below: vermilion}
 	a.labels = lists.Map(a.names, func(name string) string { return shorten(name, labelLength) })
 	a.place()
 	order := lists.Order(len(list), func(i, j int) int { return list[i].Number - list[j].Number })

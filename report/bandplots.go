@@ -18,10 +18,10 @@ import (
 // A range that starts at 0 is one of shares.
 func (a bandAxis) profile(values []float64, span interval, width, height vg.Length) drawing {
 	if a.isFew() {
-		colours := slices.Repeat([]color.Color{blue}, len(values))
+		colours := slices.Repeat([]color.Color{a.above}, len(values))
 		for i, v := range values {
 			if v < 0 {
-				colours[i] = vermilion
+				colours[i] = a.below
 			}
 		}
 		return bars(a.labels, values, colours, span, width, height)

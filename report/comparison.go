@@ -1,9 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"image/color"
 	"math"
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -188,6 +191,41 @@ func (c *Comparison) estimates() drawing {
 		}
 	})
 	return chart.drawn(plotWidth, vg.Length(26*len(names)+60), 0)
+}
+
+// change is the pixels that went from one class to another.
+type change struct {
+	from, to int // places among the classes
+	pixels   int64
+}
+
+// largestChanges returns as many as a plot has room for.
+func (c *Comparison) largestChanges() (changes []change) {
+	const most = 10
+	for from, pairs := range c.Pairs {
+		for to, pair := range pairs {
+			if from != to && pair.Pixels > 0 {
+				changes = append(changes, change{from, to, pair.Pixels})
+			}
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(b.pixels, a.pixels) })
+	return changes[:min(most, len(changes))]
+}
+
+// changes draws a bar for each of the largest, in the colour of the new class.
+func (c *Comparison) changes() drawing {
+	var names []string
+	var shares []float64
+	var colours []color.Color
+	all := float64(c.Counts().Count())
+	for _, each := range c.largestChanges() {
+		from, to := c.Classes[each.from], c.Classes[each.to]
+		names = append(names, shorten(from.Name, labelLength)+" → "+shorten(to.Name, labelLength))
+		shares = append(shares, float64(each.pixels)/all)
+		colours = append(colours, visible(to.Colour))
+	}
+	return bars(names, shares, colours, interval{0, shares[0]}, plotWidth, plotHeight)
 }
 
 // figureNames are those of a class's accuracies and areas in the tables. The areas are NaN where they are unknown.

@@ -39,8 +39,11 @@ func (l *layout) addMap(c *Classes) {
 	if !l.Comparison.IsReference && l.Map != nil {
 		l.Map.Title = "Class map, before"
 	}
+	if !l.Comparison.IsReference && len(l.Comparison.largestChanges()) > 0 {
+		l.Compared = plotted("Largest changes", "Each is a share of the pixels that both maps cover.", l.Comparison.changes)
+	}
 	if l.Comparison.IsReference && len(c.Cover) <= mostPaired {
-		l.Estimates = plotted("Mapped area (bars) and estimated area (dots)",
+		l.Compared = plotted("Mapped area (bars) and estimated area (dots)",
 			"The estimates have their 95% intervals.", l.Comparison.estimates)
 	}
 }

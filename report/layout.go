@@ -28,7 +28,7 @@ type layout struct {
 	Correlations, Explained, Contribution  *figure
 	Map, Spectra, Separability, Dendrogram *figure
 	Dates                                  []*figure
-	Scene, Estimates                       *figure
+	Scene, Compared                        *figure
 	ClassCards                             []card
 }
 

@@ -63,7 +63,7 @@ func (f *figure) embed() {
 
 func (l *layout) writePage(w io.Writer) error {
 	figures := []*figure{l.Composite, l.Outliers, l.Map, l.Density, l.Scree, l.Spectrum, l.Correlations, l.Explained,
-		l.Contribution, l.Spectra, l.Separability, l.Dendrogram, l.Scene, l.Estimates}
+		l.Contribution, l.Spectra, l.Separability, l.Dendrogram, l.Scene, l.Compared}
 	figures = append(figures, l.Dates...)
 	for _, c := range slices.Concat(l.Cards, l.ClassCards) {
 		figures = append(figures, c.Figures...)

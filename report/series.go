@@ -55,7 +55,9 @@ func (a *analysis) patternFigures(c component, p stats.Picture) (figures []*figu
 	}
 	largest := floats.Norm(c.eigenvector, math.Inf(1))
 	series := plotted("Time coefficients", "", func() drawing {
-		return a.axis.profile(c.eigenvector, interval{-largest, largest}, 2*cardWidth+sheetGap, cardHeight)
+		axis := a.axis
+		axis.above, axis.below = axis.below, axis.above // as in the pattern
+		return axis.profile(c.eigenvector, interval{-largest, largest}, 2*cardWidth+sheetGap, cardHeight)
 	})
 	series.IsWide = true
 	return append(figures, series)

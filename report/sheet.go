@@ -38,7 +38,7 @@ func (l *layout) sheet() drawing {
 	}
 	if l.Classes != nil {
 		areas := plotted(l.Classes.coverTitle(), "", l.Classes.areas)
-		figures := []*figure{l.Scene, l.Map, areas, l.Spectra, l.Separability, l.Dendrogram, l.Estimates}
+		figures := []*figure{l.Scene, l.Map, areas, l.Spectra, l.Separability, l.Dendrogram, l.Compared}
 		rows = append(rows, rule())
 		for three := range slices.Chunk(slices.DeleteFunc(figures, func(f *figure) bool { return f == nil }), 3) {
 			rows = append(rows, row(plotWidth, three...))
