@@ -206,7 +206,7 @@ func (d *definer) compute(i Index, list []bands.Band) ([]bands.Band, error) {
 	c := &bands.Computed{Formula: row.formula, StoredBands: len(d.stored)}
 	for _, name := range f.Names {
 		operand, err := find(name, list)
-		if errors.Is(err, errNoBand) && i.Formula == "" {
+		if errors.Is(err, errNoBand) && i.Formula == "" && name != "thermal" {
 			err = fmt.Errorf("%w; say which with a formula, such as --index \"ndvi=(b4-b3)/(b4+b3)\" if b4 is nir and b3 red", err)
 		}
 		if err != nil {

@@ -73,7 +73,7 @@ func (c *Console) showRotation(r *pipeline.Result, caveat string) error {
 		p.gap()
 		p.rotation(m, r.Components, rows)
 		p.gap()
-		p.meanings(r.Components, rows)
+		p.meanings(m.Method, r.Components, rows)
 		p.classTable(document.ClassMap, r.Pixels.Valid)
 		p.wrote(slices.Concat([]string{r.Raster, r.Stats, r.Coefficients}, document.ClassMap.files(), r.Reports)...)
 	})
@@ -118,8 +118,12 @@ func (p *page) rotation(m *transform.Model, kept []int, rows []componentRow) {
 	p.componentTable(rows, m.Used())
 }
 
-func (p *page) meanings(kept []int, rows []componentRow) {
-	p.line("What the kept components show:")
+func (p *page) meanings(method transform.Method, kept []int, rows []componentRow) {
+	if method == transform.MNF || method == transform.ICA { // their weights can have other signs
+		p.line("What the kept components show, by their correlations with the bands:")
+	} else {
+		p.line("What the kept components show:")
+	}
 	for i, number := range kept {
 		row := rows[number-1]
 		if row.Meaning == "" {
