@@ -13,6 +13,18 @@ static int statFile(const char *name, long long *size, long long *modified, int 
 	*size = stat.st_size, *modified = stat.st_mtime, *isFolder = VSI_ISDIR(stat.st_mode);
 	return 1;
 }
+
+// GDAL 3.12 remembers whether it debugs, and only setting that option by itself tells it anew.
+// If it believes not, curl prints its trace to stderr, with the credentials.
+static char **listFolder(const char *name) {
+	const char *debug = CPLGetThreadLocalConfigOption("CPL_DEBUG", NULL);
+	if (debug) {
+		char *same = CPLStrdup(debug);
+		CPLSetThreadLocalConfigOption("CPL_DEBUG", same);
+		CPLFree(same);
+	}
+	return VSIReadDir(name);
+}
 */
 import "C"
 
@@ -44,7 +56,7 @@ func (config Config) List(folder string) (names []string) {
 	if slices.Contains(config, TraceRequests) { // only curl's own trace has the status of a listing
 		config = append(slices.Clip(config), "CPL_CURL_VERBOSE=YES")
 	}
-	config.listen(func() { names = takeStrings(C.VSIReadDir(cString(folder))) })
+	config.listen(func() { names = takeStrings(C.listFolder(cString(folder))) })
 	slices.Sort(names)
 	return slices.DeleteFunc(names, func(name string) bool { return name == "." || name == ".." })
 }
