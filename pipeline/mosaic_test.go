@@ -180,6 +180,30 @@ func TestFoldersAndBandFilesGiveTheScenesOfAMosaic(t *testing.T) {
 	}
 }
 
+func TestAFolderLosesNoPackedRaster(t *testing.T) {
+	whole, tiles, stack := scene(3, pixel.Uint16), t.TempDir(), t.TempDir()
+	strip := func(left, right int) *synthetic.Raster {
+		return at(t, whole.Crop(image.Rect(left, 0, right, height)), 30, 30*float64(left), 0)
+	}
+	put(t, strip(0, 10), filepath.Join(tiles, "a.tif"), "GTiff")
+	put(t, strip(10, 20), filepath.Join(tiles, "b.tif.gz"), "GTiff")
+	gzipInPlace(t, filepath.Join(tiles, "b.tif.gz"), 1)
+	put(t, strip(20, 30), filepath.Join(tiles, "c", "c.tif"), "GTiff")
+	check(t, os.Rename(pack(t, filepath.Dir(save(t, strip(30, width))), "d.zip"), filepath.Join(tiles, "d.zip")))
+	check(t, os.Mkdir(filepath.Join(tiles, "empty"), 0o700))
+	checkFit(t, rotate(t, viewing(median), tiles).Model, whole, nil)
+
+	for name, band := range map[string]int{"a.tif": 0, "a.tif.gz": 0, "b.tif.gz": 1, "c.tif": 2, "old/d.tif": 0} {
+		put(t, whole.Pick(band), filepath.Join(stack, name), "GTiff")
+		if filepath.Ext(name) == ".gz" {
+			gzipInPlace(t, filepath.Join(stack, name), 1)
+		}
+	}
+	model := fit(t, stack).Model
+	checkFit(t, model, whole, nil)
+	wantNote(t, model.Notes, "left-out", "old")
+}
+
 func TestTilesJoinAcrossTheAntimeridian(t *testing.T) {
 	whole, crs := scene(2, pixel.Uint16), located(t, "EPSG:4326", 2, 2, 0, 0, 1).Location.CRS
 	from := func(west float64, left, right int) string {

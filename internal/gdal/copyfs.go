@@ -9,6 +9,7 @@ package gdal
 #include <cpl_vsi.h>
 
 extern int findCopy(char *name, vsi_l_offset *offset, vsi_l_offset *size);
+extern char *findOriginal(char *name);
 
 // A copyFile reads a copy through its descriptor, or else the original.
 typedef struct {
@@ -17,26 +18,41 @@ typedef struct {
 	vsi_l_offset offset, size, at;
 } copyFile;
 
-static const char *originalOf(const char *name) {
-	const char *slash = strchr(name, '/');
-	return slash ? slash : "";
+static int statOriginal(const char *name, VSIStatBufL *stat, int flags) {
+	char *original = findOriginal((char *)name);
+	int status = VSIStatExL(original, stat, flags);
+	free(original);
+	return status;
+}
+
+static VSILFILE *openOriginal(const char *name, const char *access) {
+	char *original = findOriginal((char *)name);
+	VSILFILE *file = VSIFOpenL(original, access);
+	free(original);
+	return file;
 }
 
 static int copyStat(void *unused, const char *name, VSIStatBufL *stat, int flags) {
 	vsi_l_offset offset, size;
-	if (findCopy((char *)name, &offset, &size) < 0) return VSIStatExL(originalOf(name), stat, flags);
+	if (findCopy((char *)name, &offset, &size) < 0) return statOriginal(name, stat, flags);
 	memset(stat, 0, sizeof *stat);
 	stat->st_mode = S_IFREG | 0444, stat->st_size = size;
 	return 0;
 }
 
-static char **copyList(void *unused, const char *folder, int most) { return VSIReadDirEx(originalOf(folder), most); }
+// Without a list GDAL asks for each side file, which is all that a URL with a query allows.
+static char **copyList(void *unused, const char *folder, int most) {
+	char *original = findOriginal((char *)folder);
+	char **names = strchr(original, '?') ? NULL : VSIReadDirEx(original, most);
+	free(original);
+	return names;
+}
 
 static void *copyOpen(void *unused, const char *name, const char *access) {
 	copyFile f = {0};
 	if (strpbrk(access, "wa+")) return NULL;
 	f.descriptor = findCopy((char *)name, &f.offset, &f.size);
-	if (f.descriptor < 0 && !(f.original = VSIFOpenL(originalOf(name), access))) return NULL;
+	if (f.descriptor < 0 && !(f.original = openOriginal(name, access))) return NULL;
 	return memcpy(CPLMalloc(sizeof f), &f, sizeof f);
 }
 

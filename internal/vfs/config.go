@@ -37,9 +37,6 @@ func Config() gdal.Config {
 	return config
 }
 
-// Open opens a raster for reading, with [Config].
-func Open(name string) (*gdal.Dataset, error) { return gdal.Open(name, Config()) }
-
 // UsualPool is the size of the one pool in which GDAL keeps the sources of all VRTs open.
 const UsualPool = 24
 

@@ -56,6 +56,7 @@ func blame(name string, failed []gdal.Request, stepErr error) error {
 		case failure.isTransient() || request.Kind == gdal.ForBytes:
 			return failure
 		case request.Kind == gdal.ForListing || refusedAlike[request.Status]: // many servers list no folder
+		case spoilsQuery(name, request):
 		case statusOfAbsent(name, request) != request.Status:
 			return failure
 		default:
@@ -69,6 +70,12 @@ func blame(name string, failed []gdal.Request, stepErr error) error {
 		return fmt.Errorf("%w; %w", stepErr, serverError{failed[0]})
 	}
 	return nil
+}
+
+// spoilsQuery reports whether GDAL has put a side file's ending after the name's query, which voids a signature.
+func spoilsQuery(name string, request gdal.Request) bool {
+	_, query := splitQuery(name)
+	return query != "" && strings.Contains(request.URL, query+".")
 }
 
 // statusOfAbsent returns what the server answers for a file that cannot exist, beside the refused one.

@@ -33,7 +33,9 @@ func (r *Result) addFolder(f vfs.Folder) error {
 	case len(found) > 1:
 		return r.addScenes(f, lists.Map(found, product.Handle))
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return vfs.IsSideFile(name) && !vfs.IsArchive(name) })
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return vfs.IsSideFile(name) && !vfs.IsArchive(name) && !isOnlyGzipped(f, name)
+	})
 	// This comes before any is opened: GDAL searches an archive's whole list for each member.
 	if len(names) > MaxInputs {
 		return fmt.Errorf("it holds %d files, more than the limit of %d inputs; name those to use", len(names), MaxInputs)
@@ -46,19 +48,56 @@ func (r *Result) addFolder(f vfs.Folder) error {
 			archives = append(archives, name)
 		case f.IsFolder(name):
 			folders = append(folders, strings.TrimSuffix(name, "/"))
-		case rasterName.MatchString(name) || vfs.Config().IsRaster(f.File(name)):
+		case rasterName.MatchString(name) || vfs.Config().IsRaster(f.File(name)) || vfs.IsGzippedRaster(f.File(name)):
 			rasters = append(rasters, name)
 		}
 	}
 	switch scenes := append(folders, archives...); {
 	case rasters != nil:
-		return r.addRasters(f, rasters)
+		if err := r.addRasters(f, rasters); err != nil {
+			return err
+		}
+		r.addBesideRasters(f, scenes)
+		return nil
 	case len(scenes) == 1 && folders != nil: // as archives and orders wrap their product
 		return r.addFolder(f.Sub(folders[0]))
 	case scenes != nil:
 		return r.addScenes(f, scenes)
 	}
-	return errors.New("it holds no raster and no known product")
+	return errNoRaster
+}
+
+var errNoRaster = errors.New("it holds no raster and no known product")
+
+// isOnlyGzipped reports whether a file is a gzipped raster that does not also lie there unpacked.
+func isOnlyGzipped(f vfs.Folder, name string) bool {
+	plain := strings.TrimSuffix(name, path.Ext(name))
+	if vfs.IsSideFile(plain) || !vfs.IsGzippedRaster(f.File(name)) {
+		return false
+	}
+	_, err := f.Stat(plain)
+	return err != nil
+}
+
+// addBesideRasters takes the folders and archives among a mosaic's rasters. They are not bands of one scene.
+func (r *Result) addBesideRasters(f vfs.Folder, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	if !r.isMosaic {
+		r.Notes.Add("left-out", "left out the folders and archives in %s: %s", f.Label, strings.Join(lists.Few(names, 24), ", "))
+		return
+	}
+	for _, name := range names {
+		if _, err := Expand([]string{f.File(name)}); !errors.Is(err, errNoRaster) {
+			r.Entries = append(r.Entries, sceneEntry(f, name))
+		}
+	}
+	slices.SortStableFunc(r.Entries, func(a, b Entry) int { return naturalOrder(a.Base, b.Base) })
+}
+
+func sceneEntry(f vfs.Folder, name string) Entry {
+	return Entry{Name: f.File(name), Label: f.Label + name, Folder: f, Base: name}
 }
 
 func (r *Result) addProduct(f vfs.Folder, name string) {
@@ -88,7 +127,7 @@ func (r *Result) addScenes(f vfs.Folder, names []string) error {
 		return severalScenes(f, names)
 	}
 	for _, name := range names {
-		r.Entries = append(r.Entries, Entry{Name: f.File(name), Label: f.Label + name, Folder: f, Base: name})
+		r.Entries = append(r.Entries, sceneEntry(f, name))
 	}
 	return nil
 }

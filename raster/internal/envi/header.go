@@ -76,7 +76,7 @@ func DataFileOf(header string) (string, error) {
 			continue
 		}
 		if dataset, err := vfs.Open(f.File(name)); err == nil {
-			if slices.Contains(dataset.Files(), f.File(base)) {
+			if slices.ContainsFunc(dataset.Files(), func(file string) bool { return path.Base(file) == base }) {
 				found = append(found, name)
 			}
 			_ = dataset.Close() // nothing was written
@@ -84,10 +84,6 @@ func DataFileOf(header string) (string, error) {
 	}
 	switch len(found) {
 	case 0:
-		if f.Query != "" {
-			return "", errors.New("GDAL cannot pair a header with its data file when the URL has a query; " +
-				"leave that out, or download both files")
-		}
 		return "", errors.New("it is a header, and no data file beside it opens with it")
 	case 1:
 		return f.File(found[0]), nil

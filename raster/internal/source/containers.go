@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"path"
 	"regexp"
 	"strings"
 
@@ -31,10 +30,6 @@ func (s *Source) openOnlyRaster() error {
 		return errors.New("it has no bands")
 	}
 	return s.openInside(names[0], s.openClassic)
-}
-
-func isGzippedRaster(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".gz") && vfs.IsLocal(name) && vfs.Config().IsRaster(vfs.Gzip+name)
 }
 
 // openInside replaces a container with a raster that it holds.

@@ -64,7 +64,7 @@ func (s *Source) open(bandAxis string) error {
 	if !isCube {
 		given := s.Name
 		err := s.openClassic()
-		if err != nil && isGzippedRaster(given) { // some drivers read gzip themselves
+		if err != nil && !vfs.IsServerError(err) && vfs.IsGzippedRaster(given) { // some drivers read gzip themselves
 			return s.openInside(vfs.Gzip+given, func() error { return s.open(bandAxis) })
 		}
 		namesAFile := vfs.IsLocal(given) || strings.HasPrefix(given, "/vsi") // and is no driver's own syntax
