@@ -71,6 +71,9 @@ func withCompanions(files []string) []string {
 				}
 			}
 		}
+		if container := vfs.ContainerOf(file); container != "" && !slices.Contains(all, container) {
+			all = append(all, container)
+		}
 		if log, hasEdits := writeAheadLog(file); hasEdits {
 			all = append(all, log)
 		}

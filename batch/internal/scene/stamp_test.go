@@ -40,6 +40,13 @@ func TestStampsSeeCompanionFiles(t *testing.T) {
 			t.Errorf("a change of %s does not show", companion)
 		}
 	}
+	for _, member := range []string{"/vsitar/x.tar/in/x.tif", "/vsigzip//vsitar/{x.tar}/x.tif.gz"} {
+		write("x.tar", "old")
+		before := Stamp([]string{member})
+		if write("x.tar", "another"); Stamp([]string{member}) == before {
+			t.Errorf("a change of the archive of %s does not show", member)
+		}
+	}
 	before := Stamp([]string{"read.gpkg"})
 	if write("read.gpkg-wal", ""); Stamp([]string{"read.gpkg"}) != before {
 		t.Error("a reader's empty log counts as a change")
