@@ -7,7 +7,10 @@ package gdal
 */
 import "C"
 
-import "unsafe"
+import (
+	"strings"
+	"unsafe"
+)
 
 // Location is a raster's georeferencing. Each part may be absent.
 type Location struct {
@@ -127,6 +130,8 @@ type Measures struct {
 	Metres float64
 	// Radians is the size of a unit of a geographic system, else 0. The axes are its ellipsoid's, in metres.
 	Radians, SemiMajor, SemiMinor float64
+	// IsWebMercator is true of EPSG:3857 under any name.
+	IsWebMercator bool
 }
 
 // Measures returns the system's measures, all 0 for no system.
@@ -137,11 +142,22 @@ func (a CRS) Measures() (m Measures) {
 		switch {
 		case crs == nil:
 		case C.OSRIsProjected(crs) != 0:
-			m.Metres = float64(C.OSRGetLinearUnits(crs, nil))
+			m.Metres, m.IsWebMercator = float64(C.OSRGetLinearUnits(crs, nil)), isWebMercator(crs)
 		case C.OSRIsGeographic(crs) != 0:
-			m = Measures{0, float64(C.OSRGetAngularUnits(crs, nil)), float64(C.OSRGetSemiMajor(crs, nil)),
-				float64(C.OSRGetSemiMinor(crs, nil))}
+			m.Radians = float64(C.OSRGetAngularUnits(crs, nil))
+			m.SemiMajor, m.SemiMinor = float64(C.OSRGetSemiMajor(crs, nil)), float64(C.OSRGetSemiMinor(crs, nil))
 		}
 	})
 	return m
+}
+
+func isWebMercator(crs C.OGRSpatialReferenceH) bool {
+	projection := C.GoString(C.OSRGetAttrValue(crs, cString("PROJECTION"), 0))
+	if !strings.Contains(projection, "Mercator") || strings.Contains(projection, "Transverse") {
+		return false
+	}
+	var text *C.char
+	C.OSRExportToProj4(crs, &text)
+	defer C.VSIFree(unsafe.Pointer(text))
+	return strings.HasPrefix(C.GoString(text), "+proj=merc +a=6378137 +b=6378137 +lat_ts=0 +lon_0=0 +x_0=0 +y_0=0 +k=1 +units=m")
 }

@@ -109,17 +109,24 @@ func (g Grid) resized(x, y float64) Grid {
 	return g
 }
 
-// PixelArea returns a function that gives the area of a pixel of each row in
-// square metres, or nil if that is unknown. It is the area on the map for a
-// projected grid, and on the ellipsoid for a geographic one.
-func (g Grid) PixelArea() func(row int) float64 { return g.areaBy(g.CRS.Measures()) }
+// PixelArea returns a function that gives the area of a pixel of each row in square metres, or nil if that is unknown.
+// It is the area on the ellipsoid for a geographic grid or one in Web Mercator, and on the map for any other.
+func (g Grid) PixelArea() func(row int) float64 { return g.areaBy(groundMeasures(g.CRS)) }
 
-// AreaOnSphere is [Grid.PixelArea] as climatology takes it, in proportion to the
-// cosine of the latitude. It is nil unless the grid is geographic.
+// AreaOnSphere is [Grid.PixelArea] as climatology takes it, on a sphere. It is nil where areas are those on the map.
 func (g Grid) AreaOnSphere() func(row int) float64 {
-	m := g.CRS.Measures()
+	m := groundMeasures(g.CRS)
 	m.Metres, m.SemiMinor = 0, m.SemiMajor
 	return g.areaBy(m)
+}
+
+// groundMeasures takes Web Mercator's coordinates for angles on WGS 84, as its map has four times the area at 60 degrees.
+func groundMeasures(crs gdal.CRS) gdal.Measures {
+	const semiMajor, semiMinor = 6378137, 6356752.314245179
+	if m := crs.Measures(); !m.IsWebMercator {
+		return m
+	}
+	return gdal.Measures{Radians: 1.0 / semiMajor, SemiMajor: semiMajor, SemiMinor: semiMinor, IsWebMercator: true}
 }
 
 func (g Grid) areaBy(m gdal.Measures) func(row int) float64 {
@@ -136,7 +143,11 @@ func (g Grid) areaBy(m gdal.Measures) func(row int) float64 {
 	e := math.Sqrt(max(1e-20, 1-m.SemiMinor*m.SemiMinor/(m.SemiMajor*m.SemiMajor)))
 	// fromEquator is the area up to a row's top edge, for a radian of longitude.
 	fromEquator := func(row int) float64 {
-		sin := math.Sin(max(-math.Pi/2, min(math.Pi/2, (t[3]+float64(row)*t[5])*m.Radians)))
+		north := (t[3] + float64(row)*t[5]) * m.Radians
+		sin := math.Sin(max(-math.Pi/2, min(math.Pi/2, north)))
+		if m.IsWebMercator {
+			sin = math.Tanh(north)
+		}
 		return m.SemiMinor * m.SemiMinor / 2 * (sin/(1-e*e*sin*sin) + math.Atanh(e*sin)/e)
 	}
 	return func(row int) float64 { return math.Abs((fromEquator(row) - fromEquator(row+1)) * t[1] * m.Radians) }

@@ -48,6 +48,18 @@ func TestCropMovesAllGeoreferencing(t *testing.T) {
 }
 
 // The WGS 84 ellipsoid has a surface of 5.10065621724e14 square metres, by the formula for an oblate spheroid.
+// The same ground in degrees is the independent figure. Mercator's y is a·ln(tan(45° + latitude/2)).
+func TestWebMercatorHasAreasOnTheGround(t *testing.T) {
+	const a = 6378137
+	y := func(degrees float64) float64 { return a * math.Log(math.Tan(math.Pi/4+degrees*math.Pi/360)) }
+	for _, name := range []string{"EPSG:3857", "ESRI:102100"} {
+		g := Grid{Location: gdal.Location{CRS: must(gdal.ParseCRS(name)), Transform: &[6]float64{0, a * math.Pi / 180, 0, y(62), 0, y(61) - y(62)}}}
+		if got, want := g.PixelArea()(0), world(-180).PixelArea()(90-62); math.Abs(got/want-1) > 1e-9 {
+			t.Errorf("%s: a square degree below 62 N has %g square metres, want %g", name, got, want)
+		}
+	}
+}
+
 func TestPixelAreasAddUpToTheEarth(t *testing.T) {
 	area, total := world(-180).PixelArea(), 0.0
 	for row := range 180 {

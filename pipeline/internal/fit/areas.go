@@ -40,7 +40,7 @@ func (a *areas) anomalies(plain *stats.Moments) *transform.Anomalies {
 		}
 		return transform.NewAnomalies(area, plain.Mean, covariance)
 	}
-	a.scene.Notes.Add("area-weights", "each pixel counts by its area, which shrinks with the cosine of its latitude")
+	a.scene.Notes.Add("area-weights", "each pixel counts by its area, which shrinks towards the poles")
 	mean, covariance := a.weighted.Moments()
 	return transform.NewAnomalies(a.weighted.Weight(), mean, covariance)
 }
