@@ -109,7 +109,7 @@ func TestPastTwoToThe32Pixels(t *testing.T) {
 		t.Errorf("the classes are %+v", got)
 	}
 	// Its last pixels lie past 4 GiB in the file.
-	succeed(t, folder, fmt.Sprintf("fit --window %d,%d,64,1 classes.tif --overwrite out/s.json", side-64, side-1))
+	succeed(t, folder, fmt.Sprintf("fit --bands 1 --window %d,%d,64,1 classes.tif --overwrite out/s.json", side-64, side-1))
 	if got := loadStatistics(t, out); got.Count != 64 || got.Mean[0] != (2*1+62*2)/64. {
 		t.Errorf("the end of the class raster has %+v", got)
 	}
