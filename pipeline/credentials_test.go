@@ -49,6 +49,7 @@ func TestAQueryIsPassedOnToSideFiles(t *testing.T) {
 	put(t, r, filepath.Join(folder, "bare.tif"), "GTiff", "PROFILE=BASELINE")
 	put(t, r, filepath.Join(folder, "world.tif"), "GTiff", "PROFILE=BASELINE", "TFW=YES")
 	check(t, os.Remove(filepath.Join(folder, "world.tif.aux.xml")))
+	check(t, os.Rename(filepath.Join(folder, "world.tfw"), filepath.Join(folder, "world.WLD")))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.URL.RawQuery != "sig=SECRET" {
 			w.WriteHeader(http.StatusForbidden)

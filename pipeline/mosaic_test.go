@@ -191,7 +191,12 @@ func TestAFolderLosesNoPackedRaster(t *testing.T) {
 	put(t, strip(20, 30), filepath.Join(tiles, "c", "c.tif"), "GTiff")
 	check(t, os.Rename(pack(t, filepath.Dir(save(t, strip(30, width))), "d.zip"), filepath.Join(tiles, "d.zip")))
 	check(t, os.Mkdir(filepath.Join(tiles, "empty"), 0o700))
-	checkFit(t, rotate(t, viewing(median), tiles).Model, whole, nil)
+	check(t, os.Mkdir(filepath.Join(tiles, "0 results"), 0o700))
+	for _, output := range []string{"0 results/out.tif", "0 results/again.tif"} {
+		job := viewing(firstValid)
+		job.Output.File = filepath.Join(tiles, output)
+		checkFit(t, rotate(t, job, tiles).Model, whole, nil)
+	}
 
 	for name, band := range map[string]int{"a.tif": 0, "a.tif.gz": 0, "b.tif.gz": 1, "c.tif": 2, "old/d.tif": 0} {
 		put(t, whole.Pick(band), filepath.Join(stack, name), "GTiff")

@@ -16,25 +16,50 @@ import (
 // GDAL looks for no side file of a URL that has a query, and would lose a scale, a mask or the raster's place.
 // If there is one, the raster is opened by a name that hides the query. Others keep GDAL's faster way.
 func Open(name string) (*gdal.Dataset, error) {
-	if file, query := splitQuery(name); query != "" && hasSideFile(file, query) {
-		name = gdal.HideQuery(file, query)
+	file, query := splitQuery(name)
+	if query == "" {
+		return gdal.Open(name, Config())
 	}
-	return gdal.Open(name, Config())
+	if !servesAny(describingFiles(file), file, query) {
+		dataset, err := gdal.Open(name, Config())
+		if err != nil || dataset.Location().Transform != nil || !servesAny(worldFiles(file), file, query) {
+			return dataset, err
+		}
+		_ = dataset.Close() // nothing was written
+	}
+	return gdal.Open(gdal.HideQuery(file, query), Config())
 }
 
-// usuallyWhole matches the formats of products, whose many files should cost few requests.
-var usuallyWhole = regexp.MustCompile(`(?i)^\.(tiff?|jp2)$`)
+// needsNoHeader matches the formats of products, whose many files should cost few requests.
+var needsNoHeader = regexp.MustCompile(`(?i)\.(tiff?|jp2)$`)
 
-// hasSideFile asks a server for the files that change how a raster is read.
-func hasSideFile(file, query string) bool {
+func describingFiles(file string) []string {
+	names := []string{file + sidefile.Auxiliary, file + ".msk", file + ".vat.dbf"}
+	if needsNoHeader.MatchString(file) {
+		return names
+	}
+	return slices.Concat(names, bothCases(sidefile.Stem(file), sidefile.Header), bothCases(file, sidefile.Header))
+}
+
+// worldFiles are such as a.tfw, a.tifw and a.wld for a.tif, and MapInfo's a.tab.
+func worldFiles(file string) []string {
 	extension := path.Ext(file)
-	stem, names := strings.TrimSuffix(file, extension), []string{file + sidefile.Auxiliary, file + ".msk", file + ".vat.dbf"}
-	if len(extension) > 2 { // as .tfw goes with .tif
-		names = append(names, stem+extension[:2]+extension[len(extension)-1:]+"w")
+	endings := []string{extension + "w", ".wld", ".tab"}
+	if len(extension) > 2 {
+		endings = append(endings, extension[:2]+extension[len(extension)-1:]+"w")
 	}
-	if !usuallyWhole.MatchString(extension) {
-		names = append(names, stem+sidefile.Header, file+sidefile.Header, stem+".wld", file+"w")
+	return bothCases(sidefile.Stem(file), endings...)
+}
+
+func bothCases(start string, endings ...string) (names []string) {
+	for _, ending := range endings {
+		names = append(names, start+strings.ToLower(ending), start+strings.ToUpper(ending))
 	}
+	return names
+}
+
+// servesAny reports whether a server has any of those side files of a file.
+func servesAny(names []string, file, query string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		size, _, exists := Config().Stat(name + query)
 		if !exists {

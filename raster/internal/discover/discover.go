@@ -36,6 +36,8 @@ type Result struct {
 
 	// isMosaic says that a folder holds scenes, which may differ in size, and not the bands of one.
 	isMosaic bool
+	// onlyResults says that the last folder's rasters are all pcraster's, or pictures beside such.
+	onlyResults bool
 }
 
 func newEntry(f vfs.Folder, base string) Entry {

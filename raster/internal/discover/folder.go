@@ -88,11 +88,17 @@ func (r *Result) addBesideRasters(f vfs.Folder, names []string) {
 		r.Notes.Add("left-out", "left out the folders and archives in %s: %s", f.Label, strings.Join(lists.Few(names, 24), ", "))
 		return
 	}
+	var scenes []Entry
 	for _, name := range names {
-		if _, err := Expand([]string{f.File(name)}); !errors.Is(err, errNoRaster) {
-			r.Entries = append(r.Entries, sceneEntry(f, name))
+		inner, err := Expand([]string{f.File(name)})
+		if !errors.Is(err, errNoRaster) && !inner.onlyResults {
+			scenes = append(scenes, sceneEntry(f, name))
 		}
 	}
+	if r.onlyResults && scenes != nil {
+		r.Entries = nil
+	}
+	r.Entries = append(r.Entries, scenes...)
 	slices.SortStableFunc(r.Entries, func(a, b Entry) int { return naturalOrder(a.Base, b.Base) })
 }
 
@@ -168,6 +174,7 @@ func (r *Result) addRasters(f vfs.Folder, names []string) error {
 			judged = append(judged, e)
 		}
 	}
+	r.onlyResults = ours != nil && !slices.ContainsFunc(entries, func(e Entry) bool { return !kinds[e.Base].isPicture })
 	if groups := lists.Group(judged, func(e Entry) kind { return kinds[e.Base] }); len(groups) > 1 {
 		lines := lists.Map(groups, func(alike []Entry) string { return kinds[alike[0].Base].String() + ": " + basesOf(alike) })
 		return fmt.Errorf("it is no known product, and its rasters are not alike, so some may be masks or previews; "+
