@@ -10,8 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"runtime"
-	"runtime/metrics"
 
 	"pcraster/bands"
 	"pcraster/batch/internal/folder"
@@ -19,6 +17,7 @@ import (
 	"pcraster/batch/internal/scene"
 	"pcraster/internal/batching"
 	"pcraster/internal/fileset"
+	"pcraster/internal/system"
 	"pcraster/note"
 	"pcraster/pipeline"
 	"pcraster/raster"
@@ -170,7 +169,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	}
 	budget := (&raster.Engine{Threads: job.Each.Threads, Memory: job.Each.Memory}).Budget()
 	garbage := min(maxGarbage, budget/16)
-	defer allowGarbage(garbage)()
+	defer system.AllowGarbage(garbage)()
 	job.Each.Memory = budget - garbage
 	scenes, err := job.list()
 	if err != nil {
@@ -202,7 +201,7 @@ func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error)
 		parts, notes = append(parts, found...), append(notes, warnings...)
 	}
 	job.Parts = parts
-	defer allowGarbage(maxGarbage)()
+	defer system.AllowGarbage(maxGarbage)()
 	result, err := pipeline.Merge(ctx, job)
 	if err == nil {
 		result.Notes = append(notes, result.Notes...)
@@ -212,18 +211,3 @@ func Merge(ctx context.Context, job pipeline.MergeJob) (*pipeline.Result, error)
 
 // maxGarbage is the most of the budget that is left to garbage.
 const maxGarbage = 16 << 20
-
-// allowGarbage lets so many more bytes pile up between collections, until its result is called.
-// The heap of a small scene, or of a part to merge, is so small that it would be collected several times for each. The
-// ballast is never written, so it takes no real memory, and the process's settings stay as they are.
-func allowGarbage(bytes int64) (end func()) {
-	percent := []metrics.Sample{{Name: "/gc/gogc:percent"}}
-	metrics.Read(percent)
-	// In pieces, because Go clears the whole of an allocation that starts in memory used before.
-	const piece = 256 << 10
-	ballast := make([][]byte, uint64(bytes)*100/max(25, percent[0].Value.Uint64())/piece)
-	for i := range ballast {
-		ballast[i] = make([]byte, piece)
-	}
-	return func() { runtime.KeepAlive(ballast) }
-}

@@ -9,12 +9,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
 	"pcraster/cmd/pcraster/internal/flags"
 	"pcraster/cmd/pcraster/internal/show"
 	"pcraster/internal/redact"
+	"pcraster/internal/system"
 	"pcraster/pipeline"
 	"pcraster/raster/output"
 )
@@ -25,9 +27,17 @@ const (
 	exitSignal  = 128 // plus the signal's number
 )
 
+// leastGarbage spares a job with a small heap most of its collections.
+const leastGarbage = 4 << 20
+
 func main() {
-	paceCollector()
-	os.Exit(run(untilSignal(), os.Args[1:], os.Stdout, os.Stderr))
+	// The heap is mostly pixel buffers, which cost nothing to trace. Left to
+	// double before each collection, it would break the memory promise.
+	debug.SetGCPercent(25)
+	end := system.AllowGarbage(leastGarbage)
+	code := run(untilSignal(), os.Args[1:], os.Stdout, os.Stderr)
+	end()
+	os.Exit(code)
 }
 
 // interrupted is the error of a job that a signal stopped.
