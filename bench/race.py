@@ -12,11 +12,11 @@ from timing import race
 PEER = Path(__file__).with_name("peer_numpy.py")
 # scene: (components, times faster than the baseline)
 TARGETS: dict[str, tuple[int, float]] = {
-    "multi-raw.tif": (3, 3.0),
-    "multi-float.tif": (3, 2.5),
-    "multi-deflate.tif": (3, 1.5),
-    "multi-bands": (3, 1.5),
-    "hyper.bil": (10, 2.0),
+    "multi-raw.tif": (3, 3.5),
+    "multi-float.tif": (3, 3.5),
+    "multi-deflate.tif": (3, 1.8),
+    "multi-bands": (3, 2.4),
+    "hyper.bil": (10, 3.5),
 }
 
 
