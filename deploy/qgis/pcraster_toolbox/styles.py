@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 from osgeo import gdal
 from qgis.core import (
@@ -40,6 +41,7 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         self.waiting.append(self)
 
     def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, _: QgsProcessingFeedback) -> None:
+        complete_name(layer)
         if isinstance(layer, QgsVectorLayer):
             style_features(layer)
         else:
@@ -49,6 +51,13 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         if context.project() and (node := context.project().layerTreeRoot().findLayer(layer)):
             node.setExpanded(True)
         self.waiting.remove(self)
+
+
+def complete_name(layer: QgsMapLayer) -> None:
+    """QGIS names a layer by its file up to the first dot, which gives scene.classes.tif the name of scene.tif."""
+    stem = Path(layer.source().partition("|")[0]).stem
+    if layer.name() == stem.partition(".")[0]:
+        layer.setName(stem)
 
 
 def style_raster(layer: QgsRasterLayer) -> None:

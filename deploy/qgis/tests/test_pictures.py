@@ -153,6 +153,13 @@ class Pictures(Case):
         self.assert_stretched(layers["scene"], "batch", [1, 1, 1])
         self.assertEqual(sorted(run_and_load("batch", INPUT=[SCENE, OTHER], **values)), ["other", "other.classes"])
 
+    def test_a_class_map_and_its_components_have_different_names(self) -> None:
+        """QGIS names the layers in its temporary folder by their labels, and all others by their files."""
+        layers = run_and_load("components", INPUT=SCENE, CLASSES="3", OUTPUT=self.file("june.v2.tif"))
+        names = [layers[output].name() for output in ("OUTPUT", "CLASS_MAP")]
+        self.assertEqual(names[1], "Class map" if layers["OUTPUT"].isTemporary() else "june.v2.classes")
+        self.assertNotEqual(*names)
+
     def test_compressed_files_and_overviews_look_like_plain_ones(self) -> None:
         """These are opened as any file is, without the toolbox."""
         command(f"--classes 5 '{SCENE}' plain.tif", self.folder)
